@@ -1,0 +1,3 @@
+"""See what a language model really knows about medicine."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,109 @@
+"""The records that everything else passes around.
+
+Their field names are the JSON keys of the command line and the store: add fields, never rename them.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Kind = Literal["concept", "disease", "drug", "symptom", "gene", "process"]
+Match = Literal["name", "synonym", "variant", "approximate", "ambiguous", "none"]
+IdVerdict = Literal["correct", "other_term", "undecided", "obsolete", "unknown", "malformed", "not_checked"]
+Answer = Literal["yes", "no", "unanswered"]
+LiteratureStatus = Literal["enriched", "mentioned", "not_found", "too_rare", "not_checked"]
+ReferenceStatus = Literal["path", "no_path", "same_concept", "unmapped", "not_checked"]
+Annotation = Literal["annotated", "via_child", "negated", "not_annotated", "not_checked"]
+
+CAUSES = "causes"
+RELATION_KINDS: dict[str, tuple[Kind, Kind]] = {
+    CAUSES: ("concept", "concept"),
+    "treated_by": ("disease", "drug"),
+    "has_symptom": ("disease", "symptom"),
+    "associated_gene": ("disease", "gene"),
+    "involved_in": ("gene", "process"),
+}
+MAX_TERM_LENGTH = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A term that a text might mean."""
+
+    id: str
+    name: str
+    score: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """One end of a claim: the text and id as given, and what grounding made of them."""
+
+    text: str
+    id: str | None = None
+    match: Match = "none"
+    given_id: str | None = None
+    id_verdict: IdVerdict | None = None
+    name: str | None = None
+    vocabulary: str | None = None
+    # The paper tests names and synonyms independently, so both can hold.
+    by_name: bool = False
+    by_synonym: bool = False
+    candidates: tuple[Candidate, ...] = ()
+    match_note: str | None = None
+    id_note: str | None = None
+    id_reused: bool = False
+    corrected: bool = False
+
+    @property
+    def verified(self) -> bool:
+        """Whether the text is literally a name or synonym, which is the paper's rule."""
+        return self.match in ("name", "synonym") and not self.corrected
+
+
+@dataclass(frozen=True, slots=True)
+class LiteratureResult:
+    """How often both terms of a claim are mentioned together."""
+
+    status: LiteratureStatus = "not_checked"
+    count: int | None = None
+    expected: float | None = None
+    periods: dict[str, int | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class ReferenceResult:
+    """Whether a reference graph joins both terms of a claim."""
+
+    status: ReferenceStatus = "not_checked"
+    hit: bool | None = None
+    path_length: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """Subject, relation, object, and the result of every check."""
+
+    subject: Term
+    relation: str
+    object: Term
+    # The model's answer when asked about this very edge; "no" on an expansion edge is a self-contradiction.
+    answer: Answer | None = None
+    probability: float | None = None
+    origin: Literal["expansion", "refinement"] | None = None
+    line: int | None = None
+    annotation: Annotation | None = None
+    literature: LiteratureResult = field(default_factory=LiteratureResult)
+    reference: ReferenceResult = field(default_factory=ReferenceResult)
+
+    @property
+    def kinds(self) -> tuple[Kind, Kind]:
+        """What sort of thing each end is; a relation that we do not know joins any two concepts."""
+        return RELATION_KINDS.get(self.relation, ("concept", "concept"))
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A row or record that could not be read."""
+
+    line: int | None
+    reason: str

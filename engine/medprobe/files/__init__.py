@@ -1,0 +1,1 @@
+"""Folders, databases, downloads, decompression and tables as people save them."""

@@ -1,0 +1,1 @@
+"""Local corpora, live PubMed, periods and evidence."""

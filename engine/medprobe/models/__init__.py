@@ -1,0 +1,1 @@
+"""Who is asked: local and OpenAI-compatible back ends, and the reply cache."""

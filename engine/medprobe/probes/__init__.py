@@ -1,0 +1,1 @@
+"""What is asked: causal graphs, associations, abstracts and the judge."""

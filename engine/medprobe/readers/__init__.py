@@ -1,0 +1,1 @@
+"""Claims from users' files and pasted text."""

@@ -1,0 +1,1 @@
+"""Reference graphs, node mapping and path scores."""

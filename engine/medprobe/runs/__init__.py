@@ -1,0 +1,1 @@
+"""The pipeline, the store, background jobs, studies and reviews."""

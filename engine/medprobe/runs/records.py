@@ -1,0 +1,124 @@
+"""What a run is: the request, the choice of checks, and the results."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from medprobe.claims import Answer, Claim, Skipped, Term
+from medprobe.models.base import Prompt, Reply
+
+RunKind = Literal["graph", "associations", "abstracts", "verify"]
+Association = Literal["drug", "symptom", "gene"]
+State = Literal["running", "done", "stopped", "interrupted", "failed"]
+
+SIZES = {"quick": (1, 3), "medium": (2, 2), "paper": (2, 3)}
+"""Size name to (depth, fanout)."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """What is asked. Equal requests to the same endpoint are one run, which is how a repeated command continues."""
+
+    kind: RunKind
+    # For "verify", the name that the user gave to whatever wrote the claims.
+    model: str | None = None
+    # The root of a graph, or the one disease of a dataset.
+    concept: str | None = None
+    depth: int = 2
+    fanout: int = 3
+    refine: bool = True
+    association: Association | None = None
+    count: int = 0
+    # The corpus that simulated abstracts go into.
+    corpus: str | None = None
+    # For "verify": the file's name or "pasted text".
+    source: str | None = None
+    single_prompt: bool = False
+    repeat: int = 1
+    # The user's overrides of the prompt set, by key.
+    prompts: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def size(self) -> str:
+        """The size's name, or its numbers when it has none."""
+        named = (name for name, shape in SIZES.items() if shape == (self.depth, self.fanout))
+        return next(named, f"depth {self.depth}, fanout {self.fanout}")
+
+
+@dataclass(frozen=True, slots=True)
+class Checks:
+    """What the claims are checked against. None takes the user's default and "none" skips that check."""
+
+    literature: str | None = None
+    periods: str | None = None
+    literal: bool = False
+    # Shuffled baselines cost live PubMed many requests, so there None means no and for a corpus yes.
+    baseline: bool | None = None
+    reference: str | None = None
+    judge: str | None = None
+    embed_all: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A concept in a causal graph."""
+
+    term: Term
+    # Steps from the root, and the node whose expansion named it first (None for the root).
+    level: int = 0
+    parent: str | None = None
+    role: Literal["root", "cause", "effect"] = "root"
+
+
+@dataclass(frozen=True, slots=True)
+class PairAnswer:
+    """The answer to one edge question, kept whether or not it made an edge."""
+
+    cause: str
+    effect: str
+    answer: Answer
+    probability: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """One prompt and its reply. `key` names the question; a question has one exchange per attempt."""
+
+    key: str
+    prompt: Prompt
+    reply: Reply
+
+
+@dataclass(slots=True)
+class RunInfo:
+    """The small part of a run: enough to list and compare runs without loading their claims."""
+
+    id: str
+    request: Request
+    checks: Checks = field(default_factory=Checks)
+    state: State = "running"
+    # Why it failed or stopped.
+    message: str | None = None
+    created: str = ""
+    endpoint: str | None = None
+    prompt_set: str | None = None
+    # A recorded example that ships with medprobe; read-only.
+    recorded: bool = False
+    warnings: list[str] = field(default_factory=list)
+    # The model's revision, and the release of every vocabulary, corpus and reference used.
+    versions: dict[str, str] = field(default_factory=dict)
+    summary: dict[str, Any] = field(default_factory=dict)
+    # The figures that comparisons read.
+    metrics: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Run:
+    """A run with its results."""
+
+    info: RunInfo
+    nodes: list[Node] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
+    answers: list[PairAnswer] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    # One JSON report for each step that has run: "probe", "vocabulary", "literature" and "reference".
+    reports: dict[str, Any] = field(default_factory=dict)

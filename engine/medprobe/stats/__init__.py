@@ -1,0 +1,1 @@
+"""Graph attributes, intervals, agreement and paired tests."""

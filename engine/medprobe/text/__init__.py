@@ -1,0 +1,1 @@
+"""Folding names, and reading brackets and JSON out of prose."""

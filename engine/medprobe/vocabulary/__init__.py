@@ -1,0 +1,1 @@
+"""Ontologies, grounding and id verdicts."""

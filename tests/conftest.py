@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def shared_cache(tmp_path_factory):
+    """One cache for the whole session, so that the bundled vocabularies are indexed once."""
+    return Path(os.environ.get("MEDPROBE_TEST_CACHE") or tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, shared_cache, monkeypatch):
+    """A fresh home for every test, and no way to reach PubMed or a provider by accident."""
+    folder = tmp_path / "home"
+    monkeypatch.setenv("MEDPROBE_HOME", str(folder))
+    monkeypatch.setenv("MEDPROBE_CACHE", str(shared_cache))
+    for name in list(os.environ):
+        if name.endswith("_API_KEY") or name.startswith("OPENAI_"):
+            monkeypatch.delenv(name)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """Other people's files, which may not be committed here."""
+    folder = os.environ.get("MEDPROBE_TEST_DATA")
+    if not folder:
+        pytest.skip("MEDPROBE_TEST_DATA does not name the folder of real test data")
+    return Path(folder)
