@@ -1,0 +1,78 @@
+"""The look that every chart shares.
+
+Backgrounds are transparent and text has no colour of its own, so one figure suits the light theme, the dark theme and
+an exported page.
+"""
+
+import html
+import textwrap
+from typing import Any
+
+# Okabe and Ito's colours, which stay apart under every common form of colour blindness.
+BLUE = "#0072B2"
+SKY = "#56B4E9"
+GREEN = "#009E73"
+YELLOW = "#F0E442"
+ORANGE = "#E69F00"
+VERMILION = "#D55E00"
+PINK = "#CC79A7"
+GREY = "#8A8F98"
+
+PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, GREY)
+# Paired with the palette, so that colour is never the only cue.
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "triangle-down")
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+PATTERNS = ("", "/", ".", "x", "\\", "-", "+")
+
+CHANCE = GREY
+GRID = "rgba(138, 143, 152, 0.25)"
+TRANSPARENT = "rgba(0, 0, 0, 0)"
+SEQUENTIAL = "Cividis"
+
+PLOTLY_CONFIG: dict[str, Any] = {
+    "displaylogo": False,
+    "modeBarButtonsToRemove": ["lasso2d", "select2d", "autoScale2d", "zoomIn2d", "zoomOut2d", "sendChartToCloud"],
+    "toImageButtonOptions": {"format": "png", "scale": 3},
+}
+
+
+def colour(index: int) -> str:
+    """The colour of the `index`th series."""
+    return PALETTE[index % len(PALETTE)]
+
+
+def symbol(index: int) -> str:
+    """The marker of the `index`th series."""
+    return SYMBOLS[index % len(SYMBOLS)]
+
+
+def escape(text: str) -> str:
+    """Keep text as text in Plotly, which reads some HTML tags, `%{...}` in templates and `$...$` as mathematics."""
+    return html.escape(text, quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def wrap(text: str, width: int) -> str:
+    """Escaped text broken into lines, as Plotly never wraps by itself."""
+    return "<br>".join(escape(line) for line in textwrap.wrap(text, width))
+
+
+def base_layout(title: str | None = None, height: int = 380, **overrides: Any) -> dict[str, Any]:
+    """Keyword arguments for `Figure(layout=...)` or `update_layout`. `title` is escaped; dicts are merged in."""
+    axis = {"gridcolor": GRID, "zerolinecolor": GRID, "automargin": True}
+    layout: dict[str, Any] = {
+        "height": height,
+        "paper_bgcolor": TRANSPARENT,
+        "plot_bgcolor": TRANSPARENT,
+        "colorway": list(PALETTE),
+        "font": {"size": 14},
+        "margin": {"l": 10, "r": 10, "t": 80 if title else 40, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "title": {"text": ""}},
+        "xaxis": axis,
+        "yaxis": axis,
+    }
+    if title:
+        layout["title"] = {"text": escape(title), "x": 0, "xref": "container", "xanchor": "left", "pad": {"l": 8}}
+    for key, value in overrides.items():
+        mergeable = isinstance(value, dict) and isinstance(layout.get(key), dict)
+        layout[key] = layout[key] | value if mergeable else value
+    return layout
