@@ -1,0 +1,103 @@
+"""Prompts as data: the two built-in sets, and a user's overrides."""
+
+import hashlib
+import json
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from medprobe.errors import InputError
+from medprobe.files.streams import open_text
+from medprobe.models.base import Message, Model, Prompt
+
+_SETS = Path(__file__).parent / "prompt_sets"
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_REQUIRED = {"causes": ("concept",), "effects": ("concept",), "edge": ("cause", "effect")}
+
+
+@dataclass(frozen=True)
+class PromptSet:
+    """Templates by key. KEY_start, if present, opens the reply to KEY."""
+
+    family: str
+    entries: Mapping[str, Any]
+    overrides: Mapping[str, str]
+
+    @property
+    def name(self) -> str:
+        """The family, marked when the user changed it, so that comparisons can tell."""
+        if not self.overrides:
+            return self.family
+        digest = hashlib.sha256(json.dumps(dict(self.overrides), sort_keys=True).encode()).hexdigest()[:6]
+        return f"{self.family}+custom-{digest}"
+
+    @property
+    def small(self) -> bool:
+        """Whether this is the set for small local models."""
+        return self.family == "small"
+
+    def text(self, key: str, values: Mapping[str, object]) -> str:
+        """Fill a template in one pass, so that braces in a value or in JSON stay as they are."""
+        template = self.overrides.get(key, self.entries.get(key, ""))
+        return _PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), template)
+
+    def prompt(
+        self, key: str, values: Mapping[str, object], examples: Iterable[tuple[str, str]] = (), **settings: Any
+    ) -> Prompt:
+        """The system message, any (question, answer) example turns, then the question.
+
+        A user's own template goes as written: without our examples, and without an opening that restates our question.
+        """
+        custom = key in self.overrides
+        system = self.text("system", {})
+        messages = [Message("system", system)] if system else []
+        for question, answer in () if custom else examples:
+            messages += [Message("user", question), Message("assistant", answer)]
+        messages.append(Message("user", self.text(key, values)))
+        opening = f"{key}_start"
+        restates = opening not in self.overrides and _PLACEHOLDER.search(self.entries.get(opening, ""))
+        if self.small and not (custom and restates):
+            settings.setdefault("start", self.text(opening, values))
+        return Prompt(tuple(messages), **settings)
+
+
+@cache
+def _entries(family: str) -> dict[str, Any]:
+    entries: dict[str, Any] = {}
+    for path in sorted((_SETS / family).glob("*.toml")):
+        entries |= tomllib.loads(path.read_text(encoding="utf-8"))
+    return entries
+
+
+def prompt_set(family: str, overrides: Mapping[str, str] | None = None) -> PromptSet:
+    """The set named "chat" or "small"."""
+    return PromptSet(family, _entries(family), dict(overrides or {}))
+
+
+def prompts_for(model: Model, overrides: Mapping[str, str] | None = None) -> PromptSet:
+    """The set that suits a model."""
+    return prompt_set("small" if model.reads_logits else "chat", overrides)
+
+
+def read_overrides(path: Path) -> dict[str, str]:
+    """Read and check a user's prompts file."""
+    try:
+        with open_text(path) as stream:
+            overrides = tomllib.loads(stream.read())
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f'{path.name} is not valid TOML ({error}); write each prompt as key = "text".') from error
+    templates = (_entries("chat") | _entries("small")).items()
+    known = sorted(key for key, value in templates if isinstance(value, str))
+    for key, template in overrides.items():
+        if key not in known:
+            raise InputError(f"{path.name} has the unknown key {key!r}; the keys are {', '.join(known)}.")
+        if not isinstance(template, str):
+            raise InputError(f"{key!r} in {path.name} is not text; put the prompt in quotes.")
+        for name in _REQUIRED.get(key, ()):
+            if f"{{{name}}}" not in template + str(overrides.get(f"{key}_start", "")):
+                raise InputError(f"{key!r} in {path.name} never names what is asked about; add {{{name}}} to it.")
+    return overrides
