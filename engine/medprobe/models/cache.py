@@ -1,0 +1,89 @@
+"""Whole replies, kept so that no question is paid for twice. Deleting the file loses nothing but time."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock
+
+from medprobe.files.database import DamagedDatabaseError, NewerFormatError, connect
+from medprobe.files.folders import cache
+from medprobe.models.base import Model, Prompt, Reply
+
+T = TypeVar("T")
+
+_MIGRATIONS = ["CREATE TABLE replies (key BLOB PRIMARY KEY, reply BLOB NOT NULL, digest BLOB NOT NULL)"]
+
+
+def cached_replies(model: Model, prompts: Sequence[Prompt], repeat: int) -> list[Reply | None]:
+    """The remembered reply to each prompt, or None."""
+    keys = [_key(model, prompt, repeat) for prompt in prompts]
+    query = "SELECT CAST(reply AS BLOB), CAST(digest AS BLOB) FROM replies WHERE key = ?"
+    rows = _using_cache(lambda connection: [connection.execute(query, (key,)).fetchone() for key in keys])
+    return [_decode(key, *row) if row else None for key, row in zip(keys, rows, strict=True)]
+
+
+def remember(model: Model, prompt: Prompt, repeat: int, reply: Reply) -> None:
+    """Keep a reply. A cut-off, refused or failed one is not an answer and is left out."""
+    remember_all(model, [(prompt, reply)], repeat)
+
+
+def remember_all(model: Model, exchanges: Sequence[tuple[Prompt, Reply]], repeat: int) -> None:
+    """Keep several replies in one transaction."""
+    rows = []
+    for prompt, reply in exchanges:
+        if reply.finish == "stop":
+            key, body = _key(model, prompt, repeat), json.dumps(asdict(replace(reply, cached=False))).encode("ascii")
+            rows.append((key, body, _digest(key, body)))
+    if rows:
+        _using_cache(lambda connection: connection.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", rows))
+
+
+def _key(model: Model, prompt: Prompt, repeat: int) -> bytes:
+    identity = json.dumps([model.endpoint, model.name, asdict(prompt), repeat], sort_keys=True)
+    return hashlib.sha256(identity.encode("ascii")).digest()
+
+
+def _digest(key: bytes, body: bytes) -> bytes:
+    return hashlib.sha256(key + body).digest()[:8]
+
+
+def _decode(key: bytes, body: bytes | None, digest: bytes | None) -> Reply | None:
+    # SQLite does not notice damage inside a value, and a changed byte could change an answer.
+    if body is None or digest != _digest(key, body):
+        return None
+    try:
+        return Reply(**{**json.loads(body), "cached": True})
+    except TypeError:
+        return None
+
+
+def _using_cache(work: Callable[[sqlite3.Connection], T]) -> T:
+    path = cache() / "replies-1.sqlite"
+    try:
+        return _transact(path, work)
+    except (DamagedDatabaseError, NewerFormatError):
+        with FileLock(f"{path}.lock"):
+            try:
+                # Another thread or process may have rebuilt it meanwhile.
+                return _transact(path, work)
+            except (DamagedDatabaseError, NewerFormatError):
+                for suffix in ("-wal", "-shm", ""):
+                    Path(f"{path}{suffix}").unlink(missing_ok=True)
+                return _transact(path, work)
+
+
+def _transact(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
+    with connect(path, _MIGRATIONS) as connection:
+        try:
+            connection.execute("PRAGMA synchronous = OFF")
+            return work(connection)
+        except sqlite3.OperationalError as error:
+            # The statements are fixed, so a plain SQL error means that the schema is not ours.
+            if error.sqlite_errorcode == sqlite3.SQLITE_ERROR:
+                raise DamagedDatabaseError(str(error)) from error
+            raise
