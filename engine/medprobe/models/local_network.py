@@ -171,11 +171,11 @@ class _Reading:
             input_ids=torch.tensor([self.tree.tokens[first:]], device=network.device),
             position_ids=places,
             attention_mask=self._mask(first).to(network.device) if network.shares_prefixes else None,
-            past_key_values=self._cache,
+            cache=self._cache,
             use_cache=True,
             logits_to_keep=torch.tensor(wanted, device=network.device) - first,
         )
-        self._cache = output.past_key_values
+        self._cache = output.cache
         logits: torch.Tensor = output.logits[0]
         return logits
 

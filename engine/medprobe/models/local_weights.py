@@ -8,9 +8,9 @@ from torch import nn
 from transformers import AutoModelForCausalLM
 
 # Converting the weights costs as much as multiplying by this many rows in bfloat16.
-_FEW_ROWS = 6
-# Elements converted at a time: small enough to be multiplied while still in the processor's cache.
-_BLOCK = 1 << 21
+_FEW_ROWS = 2
+# Elements converted at a time: few enough to be multiplied while still in the processor's cache.
+_BLOCK = 1 << 19
 
 
 class Precision:
@@ -40,13 +40,13 @@ class UpcastLinear(nn.Module):
 
     def _exact_product(self, rows: torch.Tensor) -> torch.Tensor:
         outputs, inputs = self.weight.shape
-        step = min(outputs, max(1, _BLOCK // inputs))
+        step = min(outputs, max(1, _BLOCK // inputs)) if rows.is_cpu else outputs
         block = rows.new_empty(step, inputs)
-        result = rows.new_empty(len(rows), outputs)
+        result = rows.new_empty(outputs, len(rows))
         for first in range(0, outputs, step):
             weights = self.weight[first : first + step]
-            torch.mm(rows, block[: len(weights)].copy_(weights).T, out=result[:, first : first + step])
-        return result
+            torch.mm(block[: len(weights)].copy_(weights), rows.T, out=result[first : first + step])
+        return result.T.contiguous()
 
 
 def best_device() -> str:
