@@ -68,6 +68,31 @@ class LiteratureResult:
     count: int | None = None
     expected: float | None = None
     periods: dict[str, int | None] = field(default_factory=dict)
+    # Records in `count` that lie in no period, such as "before 2009" and "no year"; only those above zero.
+    outside: dict[str, int] = field(default_factory=dict)
+    # A few of the records, under the labels of `periods` and `outside`.
+    pmids: dict[str, list[str]] = field(default_factory=dict)
+    # How many records mention each term at all.
+    subject_count: int | None = None
+    object_count: int | None = None
+    # Retracted records that mention both. They are in no other figure. None when not asked.
+    retracted: int | None = None
+    # Hits in model-written abstracts. They are not evidence, so `status` stays "not_checked".
+    simulated: int | None = None
+    # What live PubMed was asked, and the day on which it answered.
+    query: str | None = None
+    asked_on: str | None = None
+    note: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PathStep:
+    """One edge of a path through a reference graph. Against its direction, it reads "end relation start"."""
+
+    start: str
+    relation: str
+    end: str
+    forward: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +102,10 @@ class ReferenceResult:
     status: ReferenceStatus = "not_checked"
     hit: bool | None = None
     path_length: int | None = None
+    path: tuple[PathStep, ...] = ()
+    # Whether causal relations alone lead from subject to object. None where that cannot be asked.
+    causal: bool | None = None
+    causal_path: tuple[PathStep, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,53 @@
+"""The five reference concepts nearest to a text. They are offered to a judge or the user; cosine alone never maps."""
+
+from collections.abc import Sequence
+
+from medprobe.progress import Progress, silent
+from medprobe.reference.embedder import Vectors, embed
+from medprobe.reference.graph import ReferenceGraph
+from medprobe.reference.shortlist import shortlist
+
+CANDIDATES = 5
+SHORTLIST = 20
+_CONCEPTS_AT_ONCE = 2048
+
+
+def similar_concepts(graph: ReferenceGraph, texts: Sequence[str], progress: Progress = silent) -> list[list[int]]:
+    """Candidates by spelling alone."""
+    lists = shortlist(graph, texts, CANDIDATES, progress)
+    return [[int(graph.label_concepts[label]) for label in labels] for labels in lists]
+
+
+def _best(cosines: dict[int, float]) -> list[tuple[int, float]]:
+    return sorted(cosines.items(), key=lambda item: (-item[1], item[0]))[:CANDIDATES]
+
+
+def nearest_concepts(
+    graph: ReferenceGraph, texts: Sequence[str], *, embed_all: bool = False, progress: Progress = silent
+) -> list[list[tuple[int, float]]]:
+    """(concept, cosine) for each text, best first, from its shortlist and, with `embed_all`, from every concept."""
+    if not texts:
+        return []
+    lists = shortlist(graph, texts, SHORTLIST, progress)
+    names = list(dict.fromkeys([*texts, *(graph.labels[label] for labels in lists for label in labels)]))
+    vectors = embed(names, progress, lambda done: progress("Comparing names by meaning", done, len(names)))
+    rows = {name: row for row, name in enumerate(names)}
+    queries = vectors[[rows[text] for text in texts]]
+    found = [
+        {int(graph.label_concepts[label]): float(vectors[rows[graph.labels[label]]] @ query) for label in labels}
+        for labels, query in zip(lists, queries, strict=True)
+    ]
+    if embed_all:
+        for start in range(0, len(graph), _CONCEPTS_AT_ONCE):
+            cosines = queries @ _embed_concepts(graph, start, progress).T
+            for index, row in enumerate(cosines):
+                nearest = dict(_best(found[index]))
+                for column in (-row).argsort()[:CANDIDATES].tolist():
+                    nearest[start + column] = max(float(row[column]), nearest.get(start + column, -1.0))
+                found[index] = nearest
+    return [_best(cosines) for cosines in found]
+
+
+def _embed_concepts(graph: ReferenceGraph, start: int, progress: Progress) -> Vectors:
+    names = [graph.name(concept) for concept in range(start, min(start + _CONCEPTS_AT_ONCE, len(graph)))]
+    return embed(names, progress, lambda done: progress("Embedding every concept (once)", start + done, len(graph)))

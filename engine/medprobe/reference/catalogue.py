@@ -1,0 +1,149 @@
+"""The reference graphs that can be named: the embedded one, and those that the user imported."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from medprobe.errors import InputError, StorageError
+from medprobe.files.atomic import cannot_write
+from medprobe.files.folders import cache, file_name_for, home
+from medprobe.files.preferences import preference, set_preference
+from medprobe.progress import Progress, silent
+from medprobe.reference.storage import FORMAT, DamagedReferenceError, ReferenceInfo, read_graph, read_info
+from medprobe.text.folding import tidy
+
+if TYPE_CHECKING:
+    from medprobe.reference.graph import ReferenceGraph
+
+EMBEDDED = "hpo"
+NONE = "none"
+MAX_NAME_LENGTH = 100
+_EMBEDDED_TITLE = "HPO annotations"
+_PREFERENCE = "reference"
+
+
+def _folder() -> Path:
+    return home() / "references"
+
+
+def _path(name: str) -> Path:
+    # A file whose header cannot be read is listed, and so removed, under its file name.
+    listed = (path for path in _folder().glob("*.graph") if path.stem == name)
+    return next(listed, _folder() / f"{file_name_for(tidy(name).casefold())}.graph")
+
+
+def _embedded_path() -> Path:
+    from medprobe import __version__
+    from medprobe.reference import hpo
+
+    return cache() / "references" / f"{file_name_for(f'hpo {hpo.release()} {FORMAT} {__version__}')}.graph"
+
+
+def _listed(path: Path) -> ReferenceInfo:
+    try:
+        return read_info(path)
+    except StorageError as error:
+        return ReferenceInfo(path.stem, path.stem, problem=str(error))
+
+
+def list_references() -> list[ReferenceInfo]:
+    """The embedded graph, then the imported ones by name. Nothing is indexed or loaded."""
+    embedded = _listed(_embedded_path())
+    if embedded.problem:
+        embedded = ReferenceInfo(EMBEDDED, _EMBEDDED_TITLE, causal_edges=0, embedded=True)
+    return [embedded, *sorted(map(_listed, _folder().glob("*.graph")), key=lambda info: info.name.casefold())]
+
+
+def resolve_reference(name: str | None) -> str | None:
+    """The graph's own name. None gives the user's default, and "none" gives None."""
+    if name is None:
+        chosen = str(preference(_PREFERENCE) or EMBEDDED)
+        name = chosen if chosen == NONE or _path(chosen).is_file() else EMBEDDED
+    special = tidy(name).casefold()
+    if special in (NONE, EMBEDDED):
+        return EMBEDDED if special == EMBEDDED else None
+    if _path(name).is_file():
+        return read_info(_path(name)).name
+    known = ", ".join([*(info.name for info in list_references()), NONE])
+    raise InputError(
+        f"There is no reference graph named {name!r}; choose one of {known}, "
+        "or import it with `medprobe reference add NAME FILE`."
+    )
+
+
+def set_default_reference(name: str) -> None:
+    """Use this graph, or "none", wherever no other is named."""
+    set_preference(_PREFERENCE, resolve_reference(name) or NONE)
+
+
+def open_reference(name: str, progress: Progress = silent) -> "ReferenceGraph":
+    """Open a graph by name. The embedded one is indexed on first use, and again if the cache was damaged."""
+    from medprobe.reference.graph import ReferenceGraph
+
+    resolved = resolve_reference(name)
+    if resolved is None:
+        raise InputError("No reference graph is chosen; name one with --reference.")
+    if resolved != EMBEDDED:
+        return ReferenceGraph(*read_graph(_path(resolved)))
+    with suppress(StorageError):
+        return ReferenceGraph(*read_graph(_embedded_path()))
+    _index_embedded(progress)
+    return ReferenceGraph(*read_graph(_embedded_path()))
+
+
+def _index_embedded(progress: Progress) -> None:
+    from medprobe.reference import hpo
+    from medprobe.reference.builder import GraphBuilder
+    from medprobe.reference.importing import store
+
+    builder = GraphBuilder()
+    hpo.read_annotations(builder, progress)
+    info = ReferenceInfo(EMBEDDED, _EMBEDDED_TITLE, version=hpo.release(), layout="HPO", embedded=True)
+    store(builder, info, _embedded_path(), progress)
+
+
+def check_name(name: str) -> str:
+    """The name under which an import will be stored."""
+    name = tidy(name)
+    if not name or len(name) > MAX_NAME_LENGTH:
+        raise InputError(f"A reference graph needs a name of 1 to {MAX_NAME_LENGTH} characters; choose another.")
+    if name.casefold() in (NONE, EMBEDDED):
+        raise InputError(f"The name {name!r} is reserved; choose another for this reference graph.")
+    return name
+
+
+def is_imported(name: str) -> bool:
+    """Whether an import under this name would replace a graph."""
+    return _path(name).is_file()
+
+
+def add_reference(
+    name: str, paths: Sequence[Path], progress: Progress = silent, *, title: str | None = None
+) -> ReferenceInfo:
+    """Import files as one graph. An earlier graph of that name is replaced, but only once the new one is whole."""
+    from medprobe.reference.builder import GraphBuilder
+    from medprobe.reference.importing import read_files, store
+
+    name = check_name(name)
+    if not paths:
+        raise InputError("No file was given; name the files of the reference graph.")
+    # Refuses a graph in a newer format before any work is done.
+    with suppress(DamagedReferenceError):
+        read_info(_path(name))
+    builder = GraphBuilder()
+    layout = read_files(paths, builder, progress)
+    info = ReferenceInfo(name, title or name, layout=layout, files=[path.name for path in paths])
+    return store(builder, info, _path(name), progress)
+
+
+def remove_reference(name: str) -> None:
+    """Delete an imported graph. Runs keep their results, and corrections wait for a graph of the same name."""
+    path = _path(name)
+    if not path.is_file():
+        resolve_reference(name)
+        raise InputError(f"{name!r} is built in and cannot be removed; choose another default instead.")
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise cannot_write(path, error) from error

@@ -1,0 +1,76 @@
+"""The reference graphs that their publishers offer openly. BIOS is not among them: users fetch it under its licence."""
+
+import shutil
+from collections.abc import Mapping
+from functools import partial
+
+from filelock import FileLock, Timeout
+
+from medprobe.errors import MedprobeError
+from medprobe.files.atomic import cannot_write
+from medprobe.files.download import download
+from medprobe.files.folders import cache, file_name_for
+from medprobe.files.offers import Offer
+from medprobe.progress import Progress
+from medprobe.reference.catalogue import add_reference
+
+_HETIONET = "https://github.com/hetio/hetionet/raw/main/hetnet/tsv"
+
+
+def install(name: str, title: str, files: Mapping[str, str], progress: Progress) -> str:
+    """Fetch {file name: address} and import them as `name`. After a stop, whole files are not fetched again."""
+    folder = cache() / "downloads" / file_name_for(f"reference {name}")
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock"), timeout=0):
+            for file, url in files.items():
+                if not (folder / file).is_file():
+                    download(url, folder / file, progress)
+            try:
+                info = add_reference(name, [folder / file for file in files], progress, title=title)
+            except MedprobeError:
+                shutil.rmtree(folder, ignore_errors=True)
+                raise
+            shutil.rmtree(folder, ignore_errors=True)
+    except Timeout as error:
+        raise MedprobeError(f"{title} is already being downloaded; wait for that to finish.") from error
+    except OSError as error:
+        raise cannot_write(folder, error) from error
+    return f"{title} is installed as the reference graph {name}: {info.concepts:,} concepts and {info.edges:,} edges."
+
+
+DOWNLOADS: dict[str, Offer] = {
+    "causenet": Offer(
+        title="CauseNet: about 200,000 causal relations mined from the web, not curated",
+        size="135 MB",
+        licence="CC BY 4.0",
+        origin="zenodo.org",
+        install=partial(
+            install,
+            "causenet",
+            "CauseNet",
+            {"causenet-precision.jsonl.bz2": "https://zenodo.org/records/3876154/files/causenet-precision.jsonl.bz2"},
+        ),
+    ),
+    "hetionet": Offer(
+        title="Hetionet: 2.3 million links among genes, drugs, symptoms and 137 common diseases",
+        size="about 15 MB",
+        licence="CC0, with sources under licences of their own",
+        origin="github.com",
+        install=partial(
+            install,
+            "hetionet",
+            "Hetionet",
+            {file: f"{_HETIONET}/{file}" for file in ("hetionet-v1.0-nodes.tsv", "hetionet-v1.0-edges.sif.gz")},
+        ),
+    ),
+    "primekg": Offer(
+        title="PrimeKG: 4 million links among diseases, drugs, phenotypes and genes",
+        size="about 1 GB",
+        licence="Each source's own; see github.com/mims-harvard/PrimeKG",
+        origin="dataverse.harvard.edu",
+        install=partial(
+            install, "primekg", "PrimeKG", {"kg.csv": "https://dataverse.harvard.edu/api/access/datafile/6180620"}
+        ),
+    ),
+}
