@@ -17,7 +17,7 @@ def home(tmp_path, shared_cache, monkeypatch):
     monkeypatch.setenv("MEDPROBE_HOME", str(folder))
     monkeypatch.setenv("MEDPROBE_CACHE", str(shared_cache))
     for name in list(os.environ):
-        if name.endswith("_API_KEY") or name.startswith("OPENAI_"):
+        if name.endswith(("_API_KEY", "_BASE_URL")) or name.startswith(("OPENAI_", "MEDPROBE_PASSWORD")):
             monkeypatch.delenv(name)
     return folder
 

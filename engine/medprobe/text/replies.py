@@ -7,6 +7,8 @@ from typing import Literal
 
 from medprobe.text.folding import tidy
 
+_Span = tuple[int, int]
+
 _LONGEST_NAME = 200
 # Answers come last, so only the end of a runaway reply is read.
 _LONGEST_ANSWER = 50_000
@@ -15,19 +17,25 @@ _THOUGHT_OPENS = re.compile(r"<(?:think|thinking|thought|reasoning)>|\[THINK\]|<
 _THOUGHT_CLOSES = re.compile(
     r"</(?:think|thinking|thought|reasoning)>|\[/THINK\]|<\|channel\|>final<\|message\|>", re.I
 )
+_OPEN_INTERVAL = re.compile(r"\[[\d., ]{3,20}\)")
 _BRACKET = re.compile(r"[\[\]]")
-_CITATION = re.compile(r"\^?[\d\s,;\u2013-]*\d|(?:pmid|doi|ref|source|citation)\b.*|.* et al\b.*|\.{3}|\u2026", re.I)
+_CITATION = re.compile(
+    r"\^?[\d\s,;\u2013-]*\d|(?:pmid|doi|ref|source|citation)(?::|\W+\d| needed).*|.* et al\b.*|\.{3}|\u2026", re.I
+)
 _NOTHING = re.compile(
     r"|none|n/?a|nil|null|empty|nothing|unknown|none (?:known|identified|found)"
     r"|no (?:(?:other|new|known|more|further|additional|direct) )*(?:causes?|effects?|concepts?|answers?)\b.*",
     re.I,
 )
 _BULLET = re.compile(r"[\s#>*_]*(?:(\d{1,3})[.)]|[-+\u2022\u2013]|\*(?=\s))")
-_JOINER = re.compile(r"[\s,;&*_`\"'.]*(?:(?:and|or|\d{1,2}[.)])[\s*_`\"']*)?", re.I)
-_FINAL = re.compile(r"\bfinal (?:answers?|list)\b|^\W*answers?\W{0,4}(?::|$)", re.I)
+_JOINER = re.compile(r"[\s,;&|*_`\"']*(?:(?:and|or|\d{1,2}[.)])[\s*_`\"']*)?", re.I)
+_GLOSS = re.compile(r"[ *_]{0,4}\(.*\)\W{0,4}(?:and\W{0,4})?")
+_FINAL = re.compile(
+    r"\bfinal (?:answers?|list)\b(?=[^.:]{0,60}:|\W{0,4}$| is| are)|^\W{0,8}answers?\W{0,4}(?::|$)", re.I
+)
 _CONCLUDES = re.compile(r"^\W*(?:therefore|thus|so|hence|in (?:summary|conclusion))\b|\banswers?\b", re.I)
 _INTRODUCES = re.compile(r"(?::|\b(?:is|are|includes?))[\s*_`\"']*$", re.I)
-_ASIDE = re.compile(r"\W*(?:note|nb|references?|sources?|disclaimer)\b", re.I)
+_ASIDE = re.compile(r"[\s*_(#>-]*(?:note|nb|references?|sources?|disclaimer)\b", re.I)
 # What follows the comma in an inverted name such as "Diabetes mellitus, type 2".
 _QUALIFIER = re.compile(
     r"(?:type|stage|grade|class) \w{1,4}|unspecified|acute|chronic|primary|secondary|familial|congenital|essential",
@@ -75,11 +83,14 @@ def bracketed_names(text: str) -> list[str] | None:
     Reads "[a], [b]", one name a line and "[a, b]". Brackets in the reasoning before the answer are passed over.
     """
     answer = without_reasoning(text)[0][-_LONGEST_ANSWER:].replace("\\[", "[").replace("\\]", "]")
-    if answer.rfind("[") > answer.rfind("]") or answer.count("[") > answer.count("]"):
+    # An interval in the reasoning may leave a bracket open; in the answer it means a cut.
+    answer = _OPEN_INTERVAL.sub("", answer)
+    spans = _spans(answer)
+    if "[" in answer[spans[-1][1] if spans else 0 :]:
         return None
     groups = _final_groups(_lines(answer))
     if not groups:
-        return [] if answer and _NOTHING.fullmatch(_clean(answer)) and _clean(answer) else None
+        return [] if _has_words(answer) and _NOTHING.fullmatch(_clean(answer)) else None
     names = [_clean(name) for group in groups for name in _split(group, alone=len(groups) == 1)]
     names = [name for name in names if not _NOTHING.fullmatch(name)]
     readable = all(len(name) <= _LONGEST_NAME and any(c.isalpha() for c in name) for name in names)
@@ -92,13 +103,14 @@ class _Line:
 
     text: str
     groups: list[str]
-    # "item" opens with its name, "list" ends with its names, and "prose" mentions names in passing.
-    shape: Literal["item", "list", "prose", "none"] = "none"
+    # "bare" holds names only, "item" explains the name that opens it, "list" leads up to its names, and "prose"
+    # mentions names in passing.
+    shape: Literal["bare", "item", "list", "prose"] = "prose"
     lead: str = ""
     number: int | None = None
 
 
-def _spans(text: str) -> list[tuple[int, int]]:
+def _spans(text: str) -> list[_Span]:
     """Outermost bracket pairs, so that "[Benzo[a]pyrene]" is one."""
     spans, depth, start = [], 0, 0
     for bracket in _BRACKET.finditer(text):
@@ -113,6 +125,7 @@ def _spans(text: str) -> list[tuple[int, int]]:
 
 
 def _lines(answer: str) -> list[_Line]:
+    """Without citation marks, links and verdicts, and with each pair of brackets on one line."""
     pieces, position = [], 0
     for start, end in _spans(answer):
         inner = answer[start + 1 : end - 1].strip()
@@ -124,57 +137,76 @@ def _lines(answer: str) -> list[_Line]:
     return [_line(text) for text in "".join([*pieces, answer[position:]]).splitlines() if text.strip()]
 
 
+def _has_words(text: str) -> bool:
+    return any(character.isalnum() for character in text)
+
+
 def _line(text: str) -> _Line:
     spans = _spans(text)
     if not spans or _ASIDE.match(text):
         return _Line(text, [])
-    bullet = _BULLET.match(text)
-    number = int(bullet[1]) if bullet and bullet[1] else None
     runs = [[spans[0]]]
     for span in spans[1:]:
         if _JOINER.fullmatch(text, runs[-1][-1][1], span[0]):
             runs[-1].append(span)
         else:
             runs.append([span])
+    bullet = _BULLET.match(text)
+    opening, number = (bullet.end(), int(bullet[1]) if bullet[1] else None) if bullet else (0, None)
+    last = runs[-1]
+    lead = text[opening : last[0][0]]
+    opens, ends = not _has_words(text[opening : spans[0][0]]), not _has_words(text[last[-1][1] :])
 
-    def inside(run: list[tuple[int, int]]) -> list[str]:
+    def inside(run: list[_Span]) -> list[str]:
         return [text[start + 1 : end - 1] for start, end in run]
 
-    opening = bullet.end() if bullet else 0
-    lead, last = text[opening : runs[-1][0][0]], runs[-1]
-    ends_line = not any(c.isalnum() for c in text[last[-1][1] :])
-    if not any(c.isalnum() for c in text[opening : spans[0][0]]) and not (ends_line and len(last) > 1 < len(runs)):
-        # "[a] (why), [b] (why)" is a list, while "[a]: leads to [root]" names one thing.
-        glossed = all(re.fullmatch(r"\W*\(.*\)\W*(?:and\W*)?", text[a[-1][1] : b[0][0]]) for a, b in pairwise(runs))
-        return _Line(text, inside(spans if glossed else runs[0]), "item", "", number)
-    if ends_line and (len(last) > 1 or _INTRODUCES.search(lead[-40:])):
+    if opens and ends and len(runs) == 1:
+        return _Line(text, inside(spans), "bare", "", number)
+    if ends and (len(last) > 1 or (_INTRODUCES.search(lead[-40:]) and not (opens and bullet))):
         return _Line(text, inside(last), "list", re.sub(r"[\W\d]", "", lead).lower(), number)
-    return _Line(text, inside(spans), "list" if _CONCLUDES.search(text) else "prose", text, number)
+    if opens:
+        # "[a] (why), [b] (why)" names two things, while "[a]: leads to [root]" names one.
+        glossed = all(_GLOSS.fullmatch(text, a[-1][1], b[0][0]) for a, b in pairwise(runs))
+        return _Line(text, inside(spans if glossed else runs[0]), "item", "", number)
+    if _CONCLUDES.search(text):
+        # In "so [a] and [b] cause [root]" the answer is what stands together.
+        longest = max(runs, key=len)
+        return _Line(text, inside(longest if len(longest) > 1 else spans), "list", text, number)
+    return _Line(text, inside(spans), "prose", text, number)
 
 
 def _continues(previous: _Line, line: _Line, between: list[_Line]) -> bool:
     """Whether two lines belong to one list."""
-    if previous.shape != line.shape or _FINAL.search(line.text) or any(_FINAL.search(b.text) for b in between):
+    if _FINAL.search(line.text) or any(_FINAL.search(other.text) for other in between):
         return False
     counts_on = previous.number is not None and line.number == previous.number + 1
     single = len(previous.groups) == len(line.groups) == 1
+    bulleted = [bool(_BULLET.match(each.text)) for each in (previous, line)]
+    if {previous.shape, line.shape} == {"bare", "item"}:
+        return counts_on or (all(bulleted) and line.number is None and not between)
+    if previous.shape != line.shape:
+        # The first name may share the line that introduces the list.
+        introduced = previous.shape == "list" and line.shape == "bare" and not bulleted[0]
+        return introduced and single and not between and bool(_FINAL.search(previous.text))
     if line.shape == "prose":
         return counts_on or not between
     if line.shape == "list":
         return single and (counts_on or previous.lead == line.lead) and not _CONCLUDES.search(line.text)
-    if previous.number is not None or line.number is not None:
+    if previous.number is not None or line.number is not None or bulleted[0] != bulleted[1]:
         return counts_on
-    if not single:
-        return not between and not _BULLET.match(previous.text)
+    if line.shape == "bare":
+        return not between or (all(bulleted) and all(other.text[0].isspace() for other in between))
     # An explanation may follow each name, but a heading starts another list.
-    return not any(b.text.rstrip(" *_").endswith(":") or b.text.startswith("#") for b in between)
+    return not any(other.text.rstrip(" *_").endswith(":") or other.text.startswith("#") for other in between)
 
 
 def _blocks(lines: list[_Line]) -> list[list[_Line]]:
+    """The lists among the lines. Passing mentions count only where there is nothing else."""
+    only_prose = all(line.shape == "prose" for line in lines)
     blocks: list[list[_Line]] = []
     between: list[_Line] = []
     for line in lines:
-        if not line.groups:
+        if not line.groups or (line.shape == "prose" and not only_prose):
             between.append(line)
             continue
         if blocks and _continues(blocks[-1][-1], line, between):
@@ -186,27 +218,22 @@ def _blocks(lines: list[_Line]) -> list[list[_Line]]:
 
 
 def _final_groups(lines: list[_Line]) -> list[str]:
-    """The first list after a "final answer" heading, or else the last list; passing mentions only if nothing else."""
-    headings = [i for i, line in enumerate(lines) if _FINAL.search(line.text)]
-    if headings and _ends_with_nothing(lines[headings[-1] :]):
-        return [""]
-    headed = lines[headings[-1] :] if headings else []
-    if headed and headed[0].groups and (marker := _FINAL.search(headed[0].text)):
-        headed[0] = _line(headed[0].text[marker.end() :])
-    for part, pick in ((headed, 0), (lines, -1)):
-        blocks = _blocks([line if line.shape != "prose" else _Line(line.text, []) for line in part])
-        # An announced answer counts only if nothing but explanation follows it.
-        if pick == 0 and any(block[0].shape == "list" and _CONCLUDES.search(block[0].text) for block in blocks[1:]):
-            continue
-        if blocks := blocks or _blocks(part):
-            return [group for line in blocks[pick] for group in line.groups]
-    return []
-
-
-def _ends_with_nothing(lines: list[_Line]) -> bool:
-    """Whether a final answer reads "none" without brackets."""
-    rest = _clean(_FINAL.split(" ".join(line.text for line in lines))[-1].lstrip(":*_ "))
-    return bool(rest and _NOTHING.fullmatch(rest))
+    """The list under the last "final answer" heading; without one, the last list, preferring one of names alone."""
+    heading = max((place for place, line in enumerate(lines) if _FINAL.search(line.text)), default=None)
+    if heading is not None:
+        rest = _clean(_FINAL.split(" ".join(line.text for line in lines[heading:]))[-1].lstrip(":*_ "))
+        if rest and _NOTHING.fullmatch(rest):
+            return [""]
+    headed = _blocks(lines[heading:]) if heading is not None else []
+    blocks = headed or _blocks(lines)
+    plain = [block for block in blocks if block[0].shape in ("bare", "list")]
+    if headed and headed[0] in plain[:1]:
+        chosen = headed[0]
+    elif plain and (plain[-1][0].shape == "bare" or plain[-1] is blocks[-1]):
+        chosen = plain[-1]
+    else:
+        chosen = blocks[-1] if blocks else []
+    return [group for line in chosen for group in line.groups]
 
 
 def _split(group: str, *, alone: bool) -> list[str]:
@@ -221,9 +248,9 @@ def _split(group: str, *, alone: bool) -> list[str]:
     if not alone:
         return [group]
     parts, depth, start = [], 0, 0
-    for mark in re.finditer(r"[(\[]|[)\]]|;" if ";" in group else r"[(\[]|[)\]]|(?<!\d),|,(?!\d)", group):
+    for mark in re.finditer(r"[(\[)\]]|; " if "; " in group else r"[(\[)\]]|(?<!\d),|,(?!\d)", group):
         depth = max(0, depth + (mark[0] in "([") - (mark[0] in ")]"))
-        if mark[0] in ",;" and not depth:
+        if mark[0] in (",", "; ") and not depth:
             parts.append(group[start : mark.start()])
             start = mark.end()
     names: list[str] = []
@@ -236,4 +263,4 @@ def _split(group: str, *, alone: bool) -> list[str]:
 
 
 def _clean(name: str) -> str:
-    return tidy(name).strip(_DECORATION).rstrip(".,;").strip(_DECORATION)
+    return tidy(name).lstrip(_DECORATION).rstrip(_DECORATION + ".,;")

@@ -1,0 +1,87 @@
+"""What all pages share: navigation, the notice, this session's keys, and errors in plain words."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from medprobe.errors import MedprobeError, describe
+from medprobe.models.presets import is_loopback
+from pages.server.login import LOGIN_IN_FORCE
+from pages.widgets.indexing import indexing_status, start_indexing
+from pages.widgets.safe_text import plain
+
+NOTICE = "medprobe evaluates language models. It is not medical advice."
+
+_FOLDER = Path(__file__).resolve().parents[1]
+_ICONS = {
+    "Explore": "hub",
+    "Associations": "join_inner",
+    "Literature": "library_books",
+    "Compare": "bar_chart",
+    "Review": "rate_review",
+    "Runs": "history",
+    "Settings": "settings",
+}
+
+
+def run_current_page() -> None:
+    """The whole of one script run."""
+    page = _navigation()
+    try:
+        with friendly_errors():
+            page.run()
+    finally:
+        # Only now, so that it does not compete with the first screen.
+        start_indexing()
+
+
+def setup_page(title: str) -> None:
+    """Called first by every page; draws the heading."""
+    if not st.session_state.get("shell.navigated"):
+        # A deep link that is a server's first request runs the page without the entry script.
+        _navigation()
+        st.rerun()
+    st.set_page_config(page_title=f"{title} · medprobe", page_icon=_FOLDER / "widgets" / "icon.svg", layout="wide")
+    if is_shared_server() and not LOGIN_IN_FORCE.is_set():
+        st.error(
+            "Other computers can reach this server, so it needs a login; start it with `medprobe dashboard --host`."
+        )
+        st.stop()
+    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
+        st.title(title, anchor=False, width="content")
+        st.caption(NOTICE, width="content")
+    indexing_status()
+
+
+def session_keys() -> dict[str, str]:
+    """The keys typed in this browser session, by server address. They live in memory only."""
+    keys: dict[str, str] = st.session_state.setdefault("shell.keys", {})
+    return keys
+
+
+def is_shared_server() -> bool:
+    """Whether visitors may be other people, who must not name this server's paths or a model's address."""
+    return LOGIN_IN_FORCE.is_set() or not is_loopback(st.get_option("server.address") or "")
+
+
+def is_dark() -> bool:
+    return st.context.theme.type == "dark"
+
+
+@contextmanager
+def friendly_errors() -> Iterator[None]:
+    """Show a failure inside the block as its one sentence, and go on after the block."""
+    try:
+        yield
+    except (MedprobeError, OSError) as error:
+        st.error(plain(describe(error)), icon=":material/error:")
+
+
+def _navigation() -> StreamlitPage:
+    st.session_state["shell.navigated"] = True
+    names = [name for name in _ICONS if (_FOLDER / f"{name.lower()}.py").exists()]
+    pages = [st.Page(_FOLDER / f"{name.lower()}.py", title=name, icon=f":material/{_ICONS[name]}:") for name in names]
+    return st.navigation(pages, position="top")
