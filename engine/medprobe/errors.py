@@ -23,3 +23,15 @@ class StorageError(MedprobeError):
 
 class Stopped(Exception):  # noqa: N818 - a request, not a fault
     """Raised by a progress callback to end the work at a safe point."""
+
+
+def describe(error: BaseException) -> str:
+    """One sentence for any failure. An unforeseen one shows its type only, since its text could hold a key."""
+    if isinstance(error, MedprobeError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        place = f" ({error.filename})" if error.filename else ""
+        return f"{error.strerror}{place}; check the path, its permissions and the free disk space."
+    if isinstance(error, MemoryError):
+        return "The machine ran out of memory; close other programs and try again."
+    return f"An unexpected {type(error).__name__} occurred; what was stored is intact, so try again or report it."

@@ -45,7 +45,7 @@ class Reply:
     sent: dict[str, Any] = field(default_factory=dict)
     prompt_tokens: int | None = None
     reply_tokens: int | None = None
-    # This reply's share of the wall-clock time of the call that produced it.
+    # How long the request took; local prompts that were computed together share their time.
     seconds: float = 0.0
     asked_at: str = ""
     cached: bool = False

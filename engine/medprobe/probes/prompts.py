@@ -46,14 +46,20 @@ class PromptSet:
         return _PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), template)
 
     def prompt(
-        self, key: str, values: Mapping[str, object], examples: Iterable[tuple[str, str]] = (), **settings: Any
+        self,
+        key: str,
+        values: Mapping[str, object],
+        examples: Iterable[tuple[str, str]] = (),
+        *,
+        system_key: str = "system",
+        **settings: Any,
     ) -> Prompt:
         """The system message, any (question, answer) example turns, then the question.
 
         A user's own template goes as written: without our examples, and without an opening that restates our question.
         """
         custom = key in self.overrides
-        system = self.text("system", {})
+        system = self.text(system_key, {})
         messages = [Message("system", system)] if system else []
         for question, answer in () if custom else examples:
             messages += [Message("user", question), Message("assistant", answer)]

@@ -1,0 +1,27 @@
+"""Runs as the JSON documents of the command line."""
+
+from typing import Any
+
+from medprobe.runs.records import Run, RunInfo
+
+
+def info_document(info: RunInfo) -> dict[str, Any]:
+    return {
+        "run": info.id,
+        "state": info.state,
+        "message": info.message,
+        "created": info.created,
+        "recorded": info.recorded,
+        "request": info.request,
+        "checks": info.checks,
+        "prompt_set": info.prompt_set,
+        "summary": info.summary,
+        "versions": info.versions,
+        "warnings": info.warnings,
+    }
+
+
+def run_document(run: Run) -> dict[str, Any]:
+    """Holds records; `runs.encoding.to_json` writes it."""
+    results = {"claims": run.claims, "nodes": run.nodes, "skipped": run.skipped, "reports": run.reports}
+    return info_document(run.info) | results

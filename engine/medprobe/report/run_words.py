@@ -1,0 +1,56 @@
+"""Plain words for runs, shared by the pages, the command line and exports."""
+
+from typing import Any
+
+from medprobe.models.registry import BUILT_IN_MODELS
+from medprobe.runs.estimates import Estimate
+from medprobe.runs.records import Request, RunInfo
+
+STATES = {"running": "Running", "done": "Done", "stopped": "Stopped", "interrupted": "Interrupted", "failed": "Failed"}
+ANSWERS = {"yes": "Yes", "no": "No", "unanswered": "No readable answer", None: "Not asked"}
+SMALL_MODEL = "This is a small model, made to run on a laptop. Expect mistakes that a large model would not make."
+
+
+def model_title(name: str | None) -> str:
+    """A model's name without the publisher of a built-in one."""
+    if name in BUILT_IN_MODELS:
+        return str(name).rpartition("/")[2].removesuffix("-Instruct")
+    return name or "an unnamed source"
+
+
+def run_title(request: Request) -> str:
+    if request.kind == "graph":
+        return f"{request.concept}, {request.size} graph"
+    if request.kind == "associations":
+        return f"{request.count:,} {request.concept or 'disease'}-{request.association} associations"
+    if request.kind == "abstracts":
+        return f"{request.count:,} simulated abstracts"
+    return f"{request.concept}, from {request.source}" if request.concept else f"Claims from {request.source}"
+
+
+def duration(seconds: float) -> str:
+    """As rough as an estimate deserves."""
+    if seconds < 55:
+        return f"{max(5, round(seconds / 5) * 5)} seconds"
+    if seconds < 90:
+        return "a minute"
+    return f"{round(seconds / 60)} minutes" if seconds < 5400 else f"{seconds / 3600:.1f} hours"
+
+
+def estimate_sentence(request: Request, estimate: Estimate) -> str:
+    bound = "Up to" if request.kind == "graph" else "At least"
+    basis = "at this model's last pace here" if estimate.measured else "a rough guess until this model has run here"
+    return f"{bound} {estimate.questions:,} questions, taking about {duration(estimate.seconds)} ({basis})."
+
+
+def figure(value: float | None, digits: int = 2) -> str:
+    return "undefined" if value is None else f"{value:.{digits}f}"
+
+
+def cycles(summary: dict[str, Any]) -> str:
+    return ("at least " if summary.get("cycles_capped") else "") + f"{summary.get('cycles') or 0:,}"
+
+
+def from_logits(info: RunInfo) -> bool:
+    """Whether its edge answers are probabilities, whose density and reciprocity a chat model's do not compare with."""
+    return (info.prompt_set or "").startswith("small")

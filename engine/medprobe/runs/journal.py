@@ -1,0 +1,61 @@
+"""A stored run's exchanges, as the asker sees them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from medprobe.models.base import Prompt, Reply
+from medprobe.runs import store
+from medprobe.runs.records import Exchange
+
+JUDGE_PREFIX = "judge "
+
+
+class RunJournal:
+    """The exchanges with the model under test or, given its name, with a judge."""
+
+    def __init__(self, run_id: str, judge: str | None = None) -> None:
+        self._run_id = run_id
+        self._prefix = f"{JUDGE_PREFIX}{judge}\t" if judge else ""
+        self._replies: dict[tuple[str, Prompt], list[Reply]] = defaultdict(list)
+        for exchange in store.exchanges(run_id):
+            if exchange.key.startswith(self._prefix) and (judge or not exchange.key.startswith(JUDGE_PREFIX)):
+                self._replies[exchange.key, exchange.prompt].append(exchange.reply)
+        # Whether anything beyond a replay has happened.
+        self.grown = False
+
+    def replies(self, key: str, prompt: Prompt) -> list[Reply]:
+        return list(self._replies.get((self._prefix + key, prompt), ()))
+
+    def record(self, exchanges: Sequence[tuple[str, Prompt, Reply]]) -> None:
+        if new := [Exchange(self._prefix + key, prompt, reply) for key, prompt, reply in exchanges]:
+            store.add_exchanges(self._run_id, new)
+            for exchange in new:
+                self._replies[exchange.key, exchange.prompt].append(exchange.reply)
+            self.grown = True
+
+    def usage(self) -> dict[str, Any]:
+        """What the run has cost, and when its replies were given."""
+        replies = [(key, reply) for (key, _), attempts in self._replies.items() for reply in attempts]
+        asked = [reply for _, reply in replies if not reply.cached]
+        dates = sorted(reply.asked_at for _, reply in replies if reply.asked_at)
+        return {
+            "questions": len(self._replies),
+            "requests": len(asked),
+            "from_cache": len(replies) - len(asked),
+            "prompt_tokens": _total([reply.prompt_tokens for reply in asked]),
+            "reply_tokens": _total([reply.reply_tokens for reply in asked]),
+            "first_asked": dates[0] if dates else None,
+            "last_asked": dates[-1] if dates else None,
+            "seconds_per_edge": _mean([reply.seconds for key, reply in replies if key.startswith("edge\t")]),
+            "seconds_per_reply": _mean([reply.seconds for key, reply in replies if not key.startswith("edge\t")]),
+        }
+
+
+def _total(counts: list[int | None]) -> int | None:
+    return None if None in counts else sum(count or 0 for count in counts)
+
+
+def _mean(seconds: list[float]) -> float | None:
+    return round(fmean(seconds), 4) if seconds else None
