@@ -1,0 +1,135 @@
+"""The full-text index of a corpus: which rows hold a phrase, in any case or in the case given."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import tantivy
+
+from medprobe.errors import StorageError
+from medprobe.literature.mentions import Form, record_words
+from medprobe.progress import Progress
+
+# Raise the number when `mentions.words_of` changes: the index is then built anew.
+_FOLDER = "index-1"
+_HEAP_BYTES = 200_000_000
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_unsigned_field("row", fast=True)
+    builder.add_text_field("lower", tokenizer_name="whitespace")
+    builder.add_text_field("cased", tokenizer_name="whitespace")
+    return builder.build()
+
+
+_SCHEMA = _schema()
+
+
+class Index:
+    """A view of the index as it was when opened. Deleted and replaced rows stay in it; the store knows them."""
+
+    def __init__(self, index: tantivy.Index) -> None:
+        index.config_reader("manual")
+        self._searcher = index.searcher()
+        newest = self._searcher.search(tantivy.Query.all_query(), 1, count=False, order_by_field="row").hits
+        self.last_row: int = newest[0][0] if newest else 0
+
+    def rows(self, forms: Sequence[Form]) -> list[int]:
+        """The rows that hold any of the forms, in no order."""
+        queries = []
+        most = 0
+        for words, cased in forms:
+            field = "cased" if cased else "lower"
+            # Most synonyms have a word that no record uses, and finding that out costs far less than a search.
+            rarest = self._rarest(field, words)
+            if rarest:
+                most += rarest
+                query = (
+                    tantivy.Query.phrase_query(_SCHEMA, field, list(words))
+                    if len(words) > 1
+                    else tantivy.Query.term_query(_SCHEMA, field, words[0], "basic")
+                )
+                queries.append((tantivy.Occur.Should, query))
+        if not queries:
+            return []
+        query = tantivy.Query.boolean_query(queries) if len(queries) > 1 else queries[0][1]
+        return [row for row, _ in self._searcher.search(query, most, count=False, order_by_field="row").hits]
+
+    def _rarest(self, field: str, words: Sequence[str]) -> int:
+        rarest = self.last_row
+        for word in sorted(words, key=len, reverse=True):
+            rarest = min(rarest, self._searcher.doc_freq(field, word))
+            if not rarest:
+                break
+        return rarest
+
+
+def open_index(folder: Path) -> Index | None:
+    """None when the index is missing or cannot be read."""
+    try:
+        return Index(tantivy.Index.open(str(folder / _FOLDER)))
+    except (ValueError, OSError):
+        return None
+
+
+def discard_index(folder: Path) -> None:
+    for index in folder.glob("index-*"):
+        shutil.rmtree(index, ignore_errors=True)
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, OSError) as error:
+        raise StorageError(
+            f"Cannot write the search index in {folder} ({error}); free some disk space or check the folder's rights."
+        ) from error
+
+
+class IndexWriter:
+    """Appends rows. Nothing is visible before `commit`. The caller holds the corpus's lock."""
+
+    def __init__(self, folder: Path, last_row: int) -> None:
+        index = open_index(folder)
+        if index is None or index.last_row > last_row:
+            discard_index(folder)
+            index = None
+        self._folder = folder
+        self._last_row = index.last_row if index else 0
+        with _writing(folder):
+            (folder / _FOLDER).mkdir(exist_ok=True)
+            self._writer = tantivy.Index(_SCHEMA, str(folder / _FOLDER)).writer(_HEAP_BYTES, 1)
+
+    def add(self, row: int, title: str, abstract: str) -> None:
+        words = record_words(title, abstract)
+        document = tantivy.Document()
+        document.add_unsigned("row", row)
+        document.add_text("lower", words.lower())
+        document.add_text("cased", words)
+        with _writing(self._folder):
+            self._writer.add_document(document)
+        self._last_row = row
+
+    def catch_up(self, database: sqlite3.Connection, last_row: int, progress: Progress) -> None:
+        """Add what the store has and the index lacks, as after a crash between their two commits."""
+        start = self._last_row
+        for row, title, abstract in database.execute("SELECT * FROM text WHERE row > ? ORDER BY row", (start,)):
+            if row % 500 == 0:
+                progress("Indexing the corpus", row - start, last_row - start)
+            self.add(row, title, abstract)
+        if self._last_row < last_row:
+            # The newest row was deleted since; an empty one tells readers that the index is complete.
+            self.add(last_row, "", "")
+
+    def commit(self) -> None:
+        with _writing(self._folder):
+            self._writer.commit()
+
+    def close(self) -> None:
+        """Drop whatever was not committed, and release the index."""
+        with suppress(ValueError):
+            self._writer.wait_merging_threads()
