@@ -1,0 +1,49 @@
+"""The wordings of the five relations."""
+
+import re
+
+from medprobe.claims import CAUSES, Claim, Term
+
+# For each relation: wordings that run from its subject to its object, then wordings that run the other way.
+_WORDINGS = {
+    CAUSES: (
+        "causes, cause, caused, leads to, lead to, results in, result in, induces, induce, triggers, gives rise to, "
+        "is a cause of, cause of",
+        "is caused by, are caused by, be caused by, caused by, results from, result from, is due to, are due to, "
+        "is induced by, induced by, is triggered by, triggered by, is an effect of, is a complication of, "
+        "is a consequence of, is a result of, effect of",
+    ),
+    "treated_by": (
+        "is treated by, is treated with, are treated by, are treated with, be treated by, be treated with, "
+        "treated by, treated with",
+        "treats, treat, is used to treat, are used to treat, is a treatment for, is indicated for, treatment for",
+    ),
+    "has_symptom": (
+        "has symptom, has the symptom, presents with, has phenotype",
+        "is a symptom of, are symptoms of, is a sign of, symptom of",
+    ),
+    "associated_gene": (
+        "associated gene, has associated gene, is associated with the gene, is associated with gene",
+        "gene associated with condition",
+    ),
+    "involved_in": ("is involved in, involved in, takes part in, participates in", ""),
+}
+WORDINGS: dict[str, tuple[str, bool]] = {
+    wording: (relation, reverse)
+    for relation, directions in _WORDINGS.items()
+    for reverse, wordings in zip((False, True), directions, strict=True)
+    for wording in wordings.split(", ")
+    if wording
+}
+"""Wording to (relation, whether the ends swap)."""
+
+
+def stated(first: Term, wording: str, second: Term, line: int | None) -> Claim:
+    """The claim that `first wording second` makes. A relation that we do not know keeps its own words."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", wording.removeprefix("biolink:"))
+    words = " ".join(re.split(r"[\s_-]+", spaced.lower())).strip()
+    if wording in ("->", "-->", "=>", "→"):
+        words = CAUSES
+    known = WORDINGS.get(words.removeprefix("directly "))
+    relation, reverse = known or (words.replace(" ", "_") or wording, False)
+    return Claim(second, relation, first, line=line) if reverse else Claim(first, relation, second, line=line)
