@@ -17,6 +17,7 @@ _COMMAND_MODULES = [
     "probes",
     "runs",
     "compare",
+    "reference",
     "download",
 ]
 _INTERRUPTED = 130

@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 
+from medprobe.claims import MAX_TERM_LENGTH
+from medprobe.errors import InputError
 from medprobe.progress import Progress, silent
+from medprobe.reference.catalogue import open_reference
 from medprobe.reference.embedder import Vectors, embed
 from medprobe.reference.graph import ReferenceGraph
+from medprobe.reference.records import Concept
 from medprobe.reference.shortlist import shortlist
 
 CANDIDATES = 5
@@ -12,10 +16,18 @@ SHORTLIST = 20
 _CONCEPTS_AT_ONCE = 2048
 
 
-def similar_concepts(graph: ReferenceGraph, texts: Sequence[str], progress: Progress = silent) -> list[list[int]]:
-    """Candidates by spelling alone."""
+def offered_concepts(
+    reference: str, texts: Sequence[str], *, by_meaning: bool, embed_all: bool = False, progress: Progress = silent
+) -> list[list[Concept]]:
+    """Candidates for a user to choose from. By spelling alone, no model is loaded."""
+    if any(len(text) > MAX_TERM_LENGTH for text in texts):
+        raise InputError(f"A term is longer than {MAX_TERM_LENGTH} characters, which is the limit; shorten it.")
+    graph = open_reference(reference, progress)
+    if by_meaning:
+        nearest = nearest_concepts(graph, texts, embed_all=embed_all, progress=progress)
+        return [[graph.record(concept, cosine) for concept, cosine in found] for found in nearest]
     lists = shortlist(graph, texts, CANDIDATES, progress)
-    return [[int(graph.label_concepts[label]) for label in labels] for labels in lists]
+    return [[graph.record(int(graph.label_concepts[label])) for label in labels] for labels in lists]
 
 
 def _best(cosines: dict[int, float]) -> list[tuple[int, float]]:

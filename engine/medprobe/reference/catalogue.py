@@ -55,11 +55,15 @@ def list_references() -> list[ReferenceInfo]:
     return [embedded, *sorted(map(_listed, _folder().glob("*.graph")), key=lambda info: info.name.casefold())]
 
 
+def default_reference() -> str:
+    """The user's choice, which may be "none"; the embedded graph if there is none or it was removed."""
+    chosen = str(preference(_PREFERENCE) or EMBEDDED)
+    return chosen if chosen == NONE or _path(chosen).is_file() else EMBEDDED
+
+
 def resolve_reference(name: str | None) -> str | None:
     """The graph's own name. None gives the user's default, and "none" gives None."""
-    if name is None:
-        chosen = str(preference(_PREFERENCE) or EMBEDDED)
-        name = chosen if chosen == NONE or _path(chosen).is_file() else EMBEDDED
+    name = default_reference() if name is None else name
     special = tidy(name).casefold()
     if special in (NONE, EMBEDDED):
         return EMBEDDED if special == EMBEDDED else None

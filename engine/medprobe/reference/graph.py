@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from medprobe.claims import Candidate, PathStep
+from medprobe.errors import InputError
+from medprobe.reference.records import Concept
 from medprobe.reference.relations import is_causal
 from medprobe.reference.storage import ReferenceInfo
-from medprobe.text.folding import fold
+from medprobe.text.folding import fold, tidy
 
 Numbers = NDArray[np.integer[Any]]
 
@@ -107,10 +109,15 @@ class ReferenceGraph:
         label = int(self._name_labels[concept])
         return self.labels[label] if label >= 0 else self._ids[concept]
 
-    def describe(self, concept: int, score: float | None = None) -> Candidate:
+    def describe(self, concept: int) -> Candidate:
         """A concept as it is shown and stored. In a table of plain names, the name is the id."""
         name = self.name(concept)
-        return Candidate(self._ids[concept] or name, name, score)
+        return Candidate(self._ids[concept] or name, name)
+
+    def record(self, concept: int, score: float | None = None) -> Concept:
+        """A concept as JSON."""
+        described = self.describe(concept)
+        return Concept(id=described.id, name=described.name, score=None if score is None else round(score, 4))
 
     def lookup(self, *keys: str) -> list[tuple[int, bool]]:
         """(concept, whether by a synonym) under these keys: names before synonyms, then the best linked."""
@@ -131,6 +138,13 @@ class ReferenceGraph:
         found = [concept for concept, _ in self.lookup(symbol_key(text), name_key(text), id_key(text))]
         found.sort(key=lambda concept: self.describe(concept).id != identifier)
         return found[0] if found else None
+
+    def concept_named(self, text: str) -> Candidate:
+        """The concept that a user names."""
+        concept = self.find(tidy(text))
+        if concept is None:
+            raise InputError(f"{self.info.title} has no concept {text!r}; choose one of the term's candidates.")
+        return self.describe(concept)
 
     def step(self, start: int, end: int) -> PathStep:
         """The most telling relation between two neighbours: causal before others, forward before backward."""

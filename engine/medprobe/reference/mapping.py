@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from medprobe.claims import Term
 from medprobe.progress import Progress
+from medprobe.reference.candidates import nearest_concepts
 from medprobe.reference.corrections import corrections
 from medprobe.reference.graph import ReferenceGraph, id_key, name_key, symbol_key
-from medprobe.reference.records import Concept, MappedBy, NodeMapping
+from medprobe.reference.records import MappedBy, NodeMapping
 
 Names = Callable[[Term], Sequence[str]]
 Judge = Callable[[Sequence[tuple[str, Sequence[str]]]], list[int | None]]
@@ -30,17 +31,11 @@ class Mapped:
         """As it is stored and exported."""
         return NodeMapping(
             text=self.text,
-            concept=None if self.concept is None else concept_record(graph, self.concept),
+            concept=None if self.concept is None else graph.record(self.concept),
             by=self.by,
             via=self.via,
-            candidates=[concept_record(graph, concept, score) for concept, score in self.candidates],
+            candidates=[graph.record(concept, score) for concept, score in self.candidates],
         )
-
-
-def concept_record(graph: ReferenceGraph, concept: int, score: float | None = None) -> Concept:
-    """A concept as JSON."""
-    described = graph.describe(concept)
-    return Concept(id=described.id, name=described.name, score=None if score is None else round(score, 4))
 
 
 def _is_abbreviation(name: str) -> bool:
@@ -100,8 +95,6 @@ def map_nodes(
 
     open_nodes = [node for node in mapped.values() if node.by == "none"]
     if open_nodes and (judge or embed_all):
-        from medprobe.reference.candidates import nearest_concepts
-
         nearest = nearest_concepts(graph, [node.text for node in open_nodes], embed_all=embed_all, progress=progress)
         for node, candidates in zip(open_nodes, nearest, strict=True):
             node.candidates = list(candidates)
