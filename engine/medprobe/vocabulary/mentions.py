@@ -1,0 +1,85 @@
+"""The wordings under which a term can safely be looked for in running text."""
+
+from functools import lru_cache
+
+from medprobe.text.folding import fold
+from medprobe.vocabulary.entries import EXACT, NAME, UNSCOPED, Entry
+from medprobe.vocabulary.index import Index
+from medprobe.vocabulary.lexicon import is_ordinary_word
+from medprobe.vocabulary.library import Library
+from medprobe.vocabulary.links import counterpart
+from medprobe.vocabulary.matching import literal_hits
+from medprobe.vocabulary.sources import LENDERS, source_of
+from medprobe.vocabulary.spelling import is_abbreviation
+
+_MAX_NAMES = 24
+_MAX_LENGTH = 80
+_CLINICAL = ("doid", "mondo", "hpo", "symp", "mesh")
+# Inverted headings, editors' remarks and systematic chemistry are not how papers write.
+_NOT_PROSE = (", ", "(", "[", ";", ":", " - ", " NOS", "/")
+
+
+@lru_cache(maxsize=20_000)
+def safe_names(term_id: str, library: Library) -> tuple[str, ...]:
+    """A term's name, its exact synonyms, and those of the same term in related vocabularies."""
+    source, entry = source_of(term_id), library.entry(term_id)
+    if source is None or entry is None:
+        return ()
+    index = library.index(source.name)
+    records = [(entry, index)]
+    for lender in map(library.index, library.available(LENDERS[source.name])):
+        if (link := counterpart(entry, index, lender)) and link.exact:
+            records.append((link.entry, lender))
+    names: dict[str, str] = {}
+    for record, _ in records:
+        for name, scope in zip(record.names, record.scopes, strict=True):
+            if scope in (NAME, EXACT, UNSCOPED) and _spoken(name) not in names and _is_safe(name, records, library):
+                names[_spoken(name)] = name
+    # Short names are the ones that papers use.
+    others = sorted((name for name in names.values() if name != entry.name), key=len)
+    return (*(name for name in names.values() if name == entry.name), *others)[:_MAX_NAMES]
+
+
+def _spoken(name: str) -> str:
+    return name if is_abbreviation(name) else name.lower().replace("-", " ")
+
+
+def _is_safe(name: str, records: list[tuple[Entry, Index]], library: Library) -> bool:
+    if len(name) > _MAX_LENGTH or any(mark in name for mark in _NOT_PROSE):
+        return False
+    entry = records[0][0]
+    if is_abbreviation(name):
+        if name == entry.name:
+            return not has_several_meanings(name, library)
+        return not is_ordinary_word(name) and len(fold(name)) > 3 and not has_several_meanings(name, library)
+    if name == entry.name:
+        return True
+    # A wording that any of the vocabularies also uses for another term would count that term's papers.
+    return all(
+        other.id == record.id
+        for record, index in records
+        for other, slot in literal_hits(name, index)
+        if other.scopes[slot] in (NAME, EXACT, UNSCOPED)
+    )
+
+
+@lru_cache(maxsize=20_000)
+def has_several_meanings(abbreviation: str, library: Library) -> bool:
+    """Whether an abbreviation is too short to tell, or stands for unrelated terms."""
+    if len(fold(abbreviation)) <= 2:
+        return True
+    meanings: list[tuple[Entry, Index]] = []
+    for index in map(library.index, library.available((*_CLINICAL, "hgnc"))):
+        for entry, slot in literal_hits(abbreviation, index):
+            # Nearly every abbreviation is some gene's former alias, so only approved symbols count.
+            alias = slot > 0 and index.source.name == "hgnc"
+            if entry.names[slot] == abbreviation and not alias:
+                meanings.append((entry, index))
+    return any(not _related(*meanings[0], *meaning) for meaning in meanings[1:])
+
+
+def _related(first: Entry, first_index: Index, second: Entry, second_index: Index) -> bool:
+    if first_index is second_index:
+        return first.id == second.id
+    link = counterpart(first, first_index, second_index) if second_index.source.domain != "gene" else None
+    return link is not None and link.entry.id == second.id

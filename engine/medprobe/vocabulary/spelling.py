@@ -1,0 +1,204 @@
+"""Small normalisers of names and words.
+
+`skeletons` and `stem` make the index's keys. They merge generously, because `likeness.py` judges every hit.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+from itertools import product
+from os.path import commonprefix
+
+_GREEK = dict(
+    zip(
+        "αβγδεζηθικλμνξπρσςτφχψω",
+        "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma sigma tau phi chi psi "  # noqa: SIM905
+        "omega".split(),
+        strict=True,
+    )
+)
+_FOREIGN = str.maketrans(
+    {letter: f" {name} " for letter, name in _GREEK.items()}
+    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
+    | dict.fromkeys("\u2018\u2019\u02bc\u2032\u00b4", "'")
+    | dict.fromkeys("\u201c\u201d\u00ae\u2122\u2022\u00b7", " ")
+    | {"æ": "ae", "œ": "oe", "ø": "o", "ß": "ss", "±": "+-"}
+    | dict.fromkeys(map(chr, range(0x300, 0x370)), "")
+)
+_PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum() and code != ord("\n"))
+_ALIKE_LETTERS = bytes.maketrans(b"ykz", b"ics")
+_POSSESSIVE = re.compile(r"'s\b")
+# A sign that ends a word or stands in brackets carries meaning: HER2+, (-)-menthol.
+_WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?|\+|(?<=[^\W_])-(?=$|[;/)]|\s(?!and |or ))|(?<=\()-(?=\))")
+_SPELLINGS = (("ae", "e"), ("oe", "e"), ("our", "or"), ("sulph", "sulf"), ("leuco", "leuko"), ("iz", "is"))
+_ROMAN = dict(zip("ii iii iv vi vii viii ix xi xii xiii".split(), "2 3 4 6 7 8 9 11 12 13".split(), strict=True))  # noqa: SIM905
+# These are numbers only after a word that counts: fragile X is not fragile 10.
+_NUMERALS_IN_CONTEXT = {"i": "1", "v": "5", "x": "10", "one": "1", "two": "2", "three": "3", "four": "4"}
+_COUNTING_WORDS = frozenset(("type", "stage", "grade", "class", "group", "factor", "phase", "complex"))
+FILLERS = frozenset(("of", "the", "type"))
+
+_IRREGULAR = {"teeth": "tooth", "feet": "foot", "calves": "calf", "children": "child", "lice": "louse"}
+_PLURALS = (
+    ("ies", "y"),
+    ("ses", "sis"),
+    ("omata", "oma"),
+    ("itides", "itis"),
+    ("ices", "ix"),
+    ("es", ""),
+    ("s", ""),
+    ("i", "us"),
+    ("ae", "a"),
+    ("ia", "ium"),
+)
+# Endings that turn one noun or adjective into another. Those that change the disease (-itis, -oma) are absent.
+_DERIVATIONS = (
+    ("otic", "os"),
+    ("osis", "os"),
+    ("oses", "os"),
+    ("itic", "itis"),
+    ("itides", "itis"),
+    ("omata", "oma"),
+    ("ytic", "ys"),
+    ("yzed", "ys"),
+    ("ices", "ix"),
+    ("tous", ""),
+)
+_ENDING = re.compile(
+    r"(?<=...)(?:ations?|ities|ity|ions?|isms?|ives?|ness|ments?|ings?|ical|ous|ium|ies|i[acs]s?|als?|ed|us|es|[aeisy])$"
+)
+_KIN_ENDINGS = frozenset(
+    frozenset(pair.split("/"))
+    for pair in (
+        "ic/ia ic/y ic/ism ic/ ic/es ic/a ic/is ic/ical ic/ium tic/sis tic/tis zed/sis sed/sis ia/is ia/y ia/ism ive/ion ive/ "
+        "ed/ion ed/ment ing/ion ing/ed ion/ ation/ ation/e ity/ ity/e ness/ al/ al/a al/um al/us al/ium ous/a ous/ tous/"
+    ).split()
+)
+_SHORTEST_ROOT = 4
+_SAME_SENSE = (
+    "kidney renal",
+    "liver hepatic",
+    "heart cardiac",
+    "lung pulmonary",
+    "brain cerebral",
+    "eye ocular",
+    "stomach gastric",
+    "skin cutaneous",
+    "muscle muscular",
+    "nerve neural",
+    "artery arterial",
+    "vein venous",
+    "ventricle ventricular",
+    "mouth oral",
+    "nose nasal",
+    "vision visual",
+    "hearing auditory",
+    "ovary ovarian",
+    "uterus uterine",
+    "pancreas pancreatic",
+    "cognition cognitive",
+    "neurologic neurological",
+    "neoplasm tumor",
+    "hemorrhage bleeding bleed",
+    "disease disorder",
+    "injury damage",
+    "abnormality anomaly",
+    "dilatation dilation",
+    "infarction infarct",
+    "increased elevated raised",
+    "decreased reduced diminished",
+    "associated related",
+)
+
+
+def plain(text: str) -> str:
+    """Lower case without accents, and with Greek letters spelled out."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFKD", text.lower().translate(_FOREIGN)).lower().translate(_FOREIGN)
+
+
+def skeletons(plain_lines: str) -> list[bytes]:
+    """Each line without spacing, punctuation, regional spelling and plural: "sulphates" and "sulfate" share one."""
+    letters = plain_lines.encode("utf-8", "replace").replace(b"ph", b"f").translate(_ALIKE_LETTERS, _PUNCTUATION + b"h")
+    letters = letters.replace(b"ae", b"e").replace(b"oe", b"e").replace(b"our", b"or")
+    return [line.rstrip(b"es") for line in letters.split(b"\n")]
+
+
+def words(text: str) -> list[str]:
+    """The words that carry the meaning of a name, in order, with numerals as digits."""
+    found: list[str] = _WORD.findall(_POSSESSIVE.sub("", plain(text)))
+    kept = []
+    before = ""
+    for word in found:
+        if word in _NUMERALS_IN_CONTEXT and before in _COUNTING_WORDS:
+            kept.append(_NUMERALS_IN_CONTEXT[word])
+        elif word not in FILLERS:
+            kept.append(_ROMAN.get(word, word))
+        before = word
+    return kept
+
+
+def american(word: str) -> str:
+    """One spelling for both sides of the Atlantic; not always a real word."""
+    if len(word) > 4:
+        for british, spelling in _SPELLINGS:
+            word = word.replace(british, spelling)
+        if word.endswith(("tre", "bre")):
+            return word[:-2] + "er"
+    return word
+
+
+@lru_cache(maxsize=50_000)
+def forms(word: str) -> frozenset[str]:
+    """The word and what its singular might be. Two words are variants if one is among the other's forms."""
+    singulars = [word[: -len(ending)] + singular for ending, singular in _PLURALS if word.endswith(ending)]
+    singulars.append(_IRREGULAR.get(word, word))
+    return frozenset(american(form) for form in (word, *singulars) if len(form) > 2 or form == word)
+
+
+def stem(word: str) -> str:
+    """What a word shares with its plural, its adjective, and its everyday or Latin equivalent."""
+    if len(word) < 4:
+        return _NUMERALS_IN_CONTEXT.get(word) or _ROMAN.get(word) or _SENSES.get(word, word)
+    root = _root(_IRREGULAR.get(word, word))
+    return _NUMERALS_IN_CONTEXT.get(word) or _ROMAN.get(word) or _SENSES.get(root, root)
+
+
+def _root(word: str) -> str:
+    word = american(word)
+    for ending, root in _DERIVATIONS:
+        if word.endswith(ending):
+            return _trim(word[: -len(ending)] + root)
+    return _trim(word)
+
+
+def _trim(word: str) -> str:
+    # Twice, so that "abscess", "abscesses", "fistula" and "fistulas" each meet their other number.
+    return _ENDING.sub("", _ENDING.sub("", word))
+
+
+_SENSES = {_root(word): _root(group.split()[0]) for group in _SAME_SENSE for word in group.split()}
+_SENSE_OF = {american(word): group for group in _SAME_SENSE for word in group.split()}
+
+
+def are_akin(first: str, second: str) -> bool:
+    """Whether one word is derived from the other ("ischemic", "ischemia") or means the same ("renal", "kidney")."""
+    for one, other in product(forms(first), forms(second)):
+        if one in _SENSE_OF and _SENSE_OF[one] == _SENSE_OF.get(other):
+            return True
+        shared = len(commonprefix([one, other]))
+        for cut in range(max(shared - 2, _SHORTEST_ROOT), shared + 1):
+            if frozenset((one[cut:], other[cut:])) in _KIN_ENDINGS:
+                return True
+    return False
+
+
+def is_abbreviation(name: str) -> bool:
+    """Whether a name is written like "COPD", "T2DM", "TdP" or "K"."""
+    if len(name) > 10 or " " in name:
+        return False
+    letters = sum(map(str.isalpha, name))
+    capitals = sum(map(str.isupper, name))
+    if letters <= 2:
+        return letters > 0
+    return capitals >= 2 and capitals * 2 >= letters and (letters <= 6 or not name.isalpha())
