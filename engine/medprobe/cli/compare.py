@@ -1,0 +1,168 @@
+"""`medprobe compare` and `medprobe reviews`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from medprobe.cli.options import JsonOption
+from medprobe.cli.output import emit, say, show_table, warn
+from medprobe.errors import InputError
+
+if TYPE_CHECKING:
+    from medprobe.runs.comparison_records import Comparison
+
+_SKIPPED_SHOWN = 5
+
+
+class Paper(StrEnum):
+    MEDG = "medg"
+    HAMED = "hamed"
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(compare)
+    reviews = typer.Typer(help="Import, export and sum up reviewers' ratings.", rich_markup_mode=None)
+    reviews.command("import")(import_reviews)
+    reviews.command("export")(export_reviews)
+    reviews.command("summary")(summarise_reviews)
+    app.add_typer(reviews, name="reviews")
+
+
+def compare(
+    runs: Annotated[
+        list[str] | None, typer.Argument(metavar="[RUN]...", help="Run ids. Default: your largest set of like runs.")
+    ] = None,
+    measure: Annotated[
+        list[str] | None, typer.Option("--measure", help="Only this measure, such as coverage; may be repeated.")
+    ] = None,
+    size: Annotated[str | None, typer.Option("--size", help="Graphs of this size, or 'datasets'.")] = None,
+    recorded: Annotated[bool, typer.Option("--recorded", help="Compare the recorded examples.")] = False,
+    ratings: Annotated[bool, typer.Option("--ratings", help="Compare models on their ratings alone.")] = False,
+    published: Annotated[Paper | None, typer.Option("--published", help="Show a paper's printed figures.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Compare models, and say whether a difference is real."""
+    from medprobe.report.comparison_document import comparison_document
+    from medprobe.runs.comparison import compare_ratings
+    from medprobe.runs.comparison_selection import compare_stored
+    from medprobe.runs.published import hamed_comparison, medg_comparison
+    from medprobe.runs.reviews import list_ratings
+
+    if sum(map(bool, (runs, recorded or size, ratings, published))) > 1:
+        raise InputError("Those sources cannot be mixed; give run ids, --recorded or --size, --ratings or --published.")
+    if published:
+        comparison = medg_comparison(measure) if published is Paper.MEDG else hamed_comparison()
+    elif ratings:
+        comparison = compare_ratings(list_ratings(), measure)
+    else:
+        comparison = compare_stored(runs or (), measures=measure, recorded=recorded, size=size)
+    for warning in comparison.warnings:
+        warn(warning)
+    emit(comparison_document(comparison), as_json, lambda: _show_comparison(comparison))
+
+
+def import_reviews(
+    file: Annotated[Path, typer.Argument(help="Columns: condition, model, reviewer, accuracy, comprehensiveness.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Add ratings from a table. A reviewer's later rating of a graph replaces the earlier one."""
+    from dataclasses import asdict
+
+    from medprobe.report.review_words import import_text
+    from medprobe.runs.reviews_file import import_ratings
+
+    result = import_ratings(file)
+    for row in result.skipped[:_SKIPPED_SHOWN]:
+        warn(f"Skipped line {row.line}: {row.reason}.")
+    counts = asdict(result.saved)
+    document = {"ratings": sum(counts.values()), **counts, "skipped": [asdict(row) for row in result.skipped]}
+    emit(document, as_json, lambda: say(import_text(result)))
+
+
+def export_reviews(
+    file: Annotated[Path | None, typer.Argument(help="A .csv or .xlsx file. Default: standard output.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", help="The same as FILE.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write every rating as a table that `reviews import` reads back."""
+    from medprobe.files.atomic import write_atomically
+    from medprobe.files.spreadsheet import csv_bytes, xlsx_bytes
+    from medprobe.runs.reviews import list_ratings
+    from medprobe.runs.reviews_file import rating_rows
+
+    rows, target = rating_rows(list_ratings()), output or file
+    if not rows:
+        raise InputError("There are no ratings yet; rate graphs on the Review page, or import a file of ratings.")
+    if target is None:
+        emit({"ratings": len(rows), "rows": rows}, as_json, lambda: typer.echo(csv_bytes(rows), nl=False))
+        return
+    write_atomically(target, xlsx_bytes({"Ratings": rows}) if target.suffix.lower() == ".xlsx" else csv_bytes(rows))
+    emit({"ratings": len(rows), "path": str(target)}, as_json, lambda: say(f"Wrote {len(rows):,} to {target}."))
+
+
+def summarise_reviews(as_json: JsonOption = False) -> None:
+    """Mean ratings by model and condition, and how well the reviewers agree."""
+    from medprobe.report.comparison_document import comparison_document
+    from medprobe.runs.comparison import compare_ratings
+    from medprobe.runs.reviews import list_ratings
+    from medprobe.runs.reviews_summary import summarise_ratings
+
+    ratings = list_ratings()
+    compared = comparison_document(compare_ratings(ratings)) if ratings else {"differences": [], "verdicts": {}}
+    summary = summarise_ratings(ratings) | {key: compared[key] for key in ("differences", "verdicts")}
+    emit(summary, as_json, lambda: _show_ratings(summary))
+
+
+def _show_rows(rows: list[dict[str, Any]]) -> None:
+    if rows:
+        say("")
+        show_table(list(rows[0]), ([f"{v:.3f}" if isinstance(v, float) else v for v in row.values()] for row in rows))
+
+
+def _show_comparison(comparison: "Comparison") -> None:
+    from medprobe.report import comparison_tables as tables
+    from medprobe.report import comparison_words as words
+    from medprobe.runs.comparison_measures import MEASURES
+
+    say(words.provenance(comparison))
+    for key in comparison.measures:
+        say(f"\n{MEASURES[key].label}. {words.verdict(comparison, key)}")
+        show_table(
+            ["  Model", "Mean", "95% interval", "n", "Minimum", "Maximum", "SD", "Chance"],
+            (
+                [
+                    f"  {s.group}: {s.model}" if s.group else f"  {s.model}",
+                    words.mean_text(s),
+                    words.interval_text(s),
+                    s.count,
+                    *(words.number(key, v) for v in (s.spread.minimum, s.spread.maximum, s.spread.sd, s.chance)),
+                ]
+                for s in comparison.summaries_of(key)
+            ),
+        )
+        decided = [d for d in comparison.differences_of(key) if words.ordered_pair(d) or len(comparison.models) < 4]
+        for line in [*(words.sentence(comparison, d) for d in decided), *words.caveats(comparison, key)]:
+            say(f"  {line}")
+    for rows in (tables.term_rows, tables.period_rows, tables.consistency_rows):
+        _show_rows(rows(comparison))
+    say(f"\n{words.METHOD}")
+
+
+def _show_ratings(summary: dict[str, Any]) -> None:
+    from medprobe.report.review_words import agreement_sentence
+    from medprobe.runs.reviews import SCALES
+
+    if not summary["ratings"]:
+        say("There are no ratings yet; rate graphs on the Review page, or run `medprobe reviews import FILE`.")
+        return
+    for line in [*summary["verdicts"].values(), agreement_sentence(summary["alpha"])]:
+        say(line)
+    ranked = sorted(summary["conditions"].items(), key=lambda item: -(item[1]["accuracy"] or 0))
+    for title, entries in (("Model", summary["models"].items()), ("Condition", ranked)):
+        say("")
+        show_table(
+            [title, *(scale.capitalize() for scale in SCALES)],
+            ([name, *(None if own[s] is None else f"{own[s]:.2f}" for s in SCALES)] for name, own in entries),
+        )

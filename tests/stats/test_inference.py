@@ -1,0 +1,76 @@
+import itertools
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+from medprobe.stats.agreement import krippendorff_alpha
+from medprobe.stats.differences import holm, paired_t, share_difference, sign_flip_p, wilcoxon_p
+from medprobe.stats.intervals import share
+from medprobe.stats.summaries import spearman, spread
+
+quick = settings(derandomize=True, deadline=None, max_examples=40)
+counts = st.integers(1, 300).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
+gaps = st.lists(st.integers(-6, 6), min_size=4, max_size=10).filter(lambda values: len(set(values) - {0}) > 1)
+
+
+@quick
+@given(counts)
+def test_wilson_equals_scipy(pair):
+    expected = stats.binomtest(*pair).proportion_ci(method="wilson")
+    found = share(*pair)
+    assert (found["low"], found["high"]) == pytest.approx((expected.low, expected.high))
+
+
+def test_a_share_of_nothing_is_undefined():
+    assert share(0, 0) == {"k": 0, "n": 0, "value": None, "low": None, "high": None}
+
+
+@quick
+@given(gaps)
+def test_paired_tests_equal_scipy_and_plain_enumeration(values):
+    expected, found = stats.ttest_1samp(values, 0), paired_t(values)
+    assert (found.low, found.high, found.p) == pytest.approx((*expected.confidence_interval(), expected.pvalue))
+    assert wilcoxon_p(values) == pytest.approx(stats.wilcoxon(values, method="approx", correction=False).pvalue)
+    sums = [abs(sum(signed)) for signed in itertools.product(*((value, -value) for value in values))]
+    assert sign_flip_p(values) == pytest.approx(sum(total >= abs(sum(values)) for total in sums) / len(sums))
+
+
+def test_two_equal_differences_are_not_certainty():
+    found = paired_t([1.0, 1.0])
+    assert (found.p, found.low) == (0.5, None)
+    assert paired_t([0.0, 0.0, 0.0]).p == 1.0
+
+
+def test_one_value_has_no_interval():
+    assert (spread([0.4]).sd, spread([0.4]).low, paired_t([0.4]).p) == (None, None, None)
+
+
+@quick
+@given(counts, counts)
+def test_fisher_equals_scipy(a, b):
+    expected = stats.fisher_exact([[a[0], a[1] - a[0]], [b[0], b[1] - b[0]]]).pvalue
+    assert share_difference(share(*a), share(*b)).p == pytest.approx(expected)
+
+
+def test_newcombes_interval_for_his_own_example():
+    found = share_difference(share(56, 70), share(48, 80))
+    assert (found.low, found.high) == pytest.approx((0.0524, 0.3339), abs=5e-5)
+
+
+def test_holm_steps_down_and_keeps_the_order():
+    assert holm([0.04, 0.01, 0.03, 0.005]) == pytest.approx([0.06, 0.03, 0.06, 0.02])
+    assert holm([0.6, 0.7]) == [1.0, 1.0]
+
+
+def test_spearman_with_ties_equals_scipy():
+    xs, ys = [1, 2, 2, 3, 5, 8, 8, 9], [2, 1, 4, 4, 3, 9, 5, 5]
+    assert spearman(xs, ys) == pytest.approx(tuple(stats.spearmanr(xs, ys)))
+    assert spearman(xs, [1] * 8) is None
+
+
+def test_alpha_is_undefined_without_two_shared_units_or_without_variation():
+    assert krippendorff_alpha([[1, 2], [3], [4]]) is None
+    assert krippendorff_alpha([[3, 3], [3, 3]]) is None
+    assert krippendorff_alpha([[1, 1], [4, 4], [2]]) == 1.0
