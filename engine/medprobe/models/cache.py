@@ -3,13 +3,15 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TypeVar
 
 from filelock import FileLock
 
+from medprobe.errors import StorageError
 from medprobe.files.database import DamagedDatabaseError, NewerFormatError, connect
 from medprobe.files.folders import cache
 from medprobe.models.base import Model, Prompt, Reply
@@ -64,26 +66,30 @@ def _decode(key: bytes, body: bytes | None, digest: bytes | None) -> Reply | Non
 
 def _using_cache(work: Callable[[sqlite3.Connection], T]) -> T:
     path = cache() / "replies-1.sqlite"
-    try:
+    with _passing_over_damage():
         return _transact(path, work)
-    except (DamagedDatabaseError, NewerFormatError):
-        with FileLock(f"{path}.lock"):
-            try:
-                # Another thread or process may have rebuilt it meanwhile.
-                return _transact(path, work)
-            except (DamagedDatabaseError, NewerFormatError):
-                for suffix in ("-wal", "-shm", ""):
-                    Path(f"{path}{suffix}").unlink(missing_ok=True)
-                return _transact(path, work)
+    with FileLock(f"{path}.lock"):
+        # Another thread or process may have rebuilt it meanwhile.
+        with _passing_over_damage():
+            return _transact(path, work)
+        for suffix in ("-wal", "-shm", ""):
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
+        return _transact(path, work)
+
+
+@contextmanager
+def _passing_over_damage() -> Iterator[None]:
+    try:
+        yield
+    except (DamagedDatabaseError, NewerFormatError, UnicodeDecodeError):
+        pass
+    except StorageError as error:
+        # The statements are fixed, so an SQL error means a changed schema; a changed header can read as read-only.
+        if getattr(error.__cause__, "sqlite_errorcode", None) not in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_READONLY):
+            raise
 
 
 def _transact(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
     with connect(path, _MIGRATIONS) as connection:
-        try:
-            connection.execute("PRAGMA synchronous = OFF")
-            return work(connection)
-        except sqlite3.OperationalError as error:
-            # The statements are fixed, so a plain SQL error means that the schema is not ours.
-            if error.sqlite_errorcode == sqlite3.SQLITE_ERROR:
-                raise DamagedDatabaseError(str(error)) from error
-            raise
+        connection.execute("PRAGMA synchronous = OFF")
+        return work(connection)

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from typing import Literal
 
 from filelock import FileLock, Timeout
 
-from medprobe.errors import MedprobeError, Stopped
+from medprobe.errors import MedprobeError, Stopped, describe
 from medprobe.files.folders import cache, file_name_for, home
 from medprobe.progress import Progress
 
@@ -99,12 +100,9 @@ def _attempt(label: str, work: Work, progress: Progress) -> TaskStatus:
         return TaskStatus(label, "done", message=work(progress))
     except Stopped:
         return TaskStatus(label, "stopped", message="Stopped before it was finished.")
-    except MedprobeError as error:
-        return TaskStatus(label, "failed", message=str(error))
-    except OSError as error:
-        cause = error.strerror or type(error).__name__
-        return TaskStatus(label, "failed", message=f"A file could not be used ({cause}); check disk space and rights.")
     except Exception as error:
-        logging.getLogger(__name__).exception("A background task failed")
-        message = f"An unexpected fault occurred ({type(error).__name__}); the terminal running medprobe has details."
-        return TaskStatus(label, "failed", message=message)
+        if not isinstance(error, MedprobeError | OSError):
+            # Without the error's own text, which could hold a key.
+            trace = "".join(traceback.format_tb(error.__traceback__))
+            logging.getLogger(__name__).error("A task failed with %s:\n%s", type(error).__name__, trace)
+        return TaskStatus(label, "failed", message=describe(error))
