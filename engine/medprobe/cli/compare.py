@@ -53,7 +53,7 @@ def compare(
     if sum(map(bool, (runs, recorded or size, ratings, published))) > 1:
         raise InputError("Those sources cannot be mixed; give run ids, --recorded or --size, --ratings or --published.")
     if published:
-        comparison = medg_comparison(measure) if published is Paper.MEDG else hamed_comparison()
+        comparison = (medg_comparison if published is Paper.MEDG else hamed_comparison)(measure)
     elif ratings:
         comparison = compare_ratings(list_ratings(), measure)
     else:

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from medprobe.runs.comparison import Cohort
 from medprobe.runs.comparison_measures import MEASURES
 from medprobe.runs.comparison_records import Comparison, Difference, Summary
+from medprobe.runs.records import SIZES
 
 _MOST_NAMED = 4
 LOGIT_NOTE = (
@@ -61,6 +63,13 @@ def counted(count: int, noun: str) -> str:
 def unit_of(comparison: Comparison) -> str:
     """What the models are compared on."""
     return "condition" if comparison.subject == "graphs" else "dataset"
+
+
+def cohort_label(cohort: Cohort) -> str:
+    """A set of like runs in a few words."""
+    if cohort.subject == "datasets":
+        return "Association datasets"
+    return f"Graphs, {cohort.size} size" if cohort.size in SIZES else f"Graphs, {cohort.size}"
 
 
 def listed(names: Sequence[str]) -> str:

@@ -15,8 +15,6 @@ from medprobe.text.folding import fold
 Figures = dict[str, dict[str, Any] | None]
 
 _RECOGNISED = ("name", "synonym", "variant", "approximate")
-# "undecided" and "not_checked" say nothing about the id, so they stay out of the denominator.
-_JUDGED_IDS = ("correct", "other_term", "obsolete", "unknown", "malformed")
 
 
 def measure(run: Run) -> dict[str, Any]:
@@ -72,10 +70,14 @@ def _shape(run: Run) -> Figures:
 
 def _questions(run: Run) -> Figures:
     probe = run.reports.get("probe", {})
+    unanswered, questions = probe.get("unanswered", 0), probe.get("questions", 0)
+    if run.info.request.kind == "graph":
+        unanswered = len(probe.get("unanswered_expansions", ())) + sum(a.answer == "unanswered" for a in run.answers)
+        questions = 2 * sum(node.level < run.info.request.depth for node in run.nodes) + len(run.answers)
     asked = [claim.answer for claim in run.claims if claim.origin == "expansion" and claim.answer in ("yes", "no")]
     return {
         "contradictions": _share_of(answer == "no" for answer in asked),
-        "unanswered": _share(probe.get("unanswered", 0), probe.get("questions", 0)),
+        "unanswered": _share(unanswered, questions),
     }
 
 
@@ -85,11 +87,10 @@ def _terms(run: Run) -> Figures:
     ends += [end for claim in run.claims for end in zip(claim.kinds, (claim.subject, claim.object), strict=True)]
     typed = fold(run.info.request.concept or "")
     terms = {(kind, key): term for kind, term in reversed(ends) if (key := fold(term.text)) != typed}
-    ids = {(kind, fold(term.text), (term.given_id or "").upper()): term.id_verdict for kind, term in ends}
     figures: Figures = {
         "term_accuracy": _share_of(term.verified for term in terms.values()),
         "terms_recognised": _share_of(term.match in _RECOGNISED and not term.corrected for term in terms.values()),
-        "id_accuracy": _share_of(verdict == "correct" for verdict in ids.values() if verdict in _JUDGED_IDS),
+        "id_accuracy": _beside_chance(run.reports["vocabulary"]["ids_correct"], None),
     }
     for kind in dict.fromkeys(kind for kind, _ in ends):
         own = [term for (its_kind, _), term in terms.items() if its_kind == kind]

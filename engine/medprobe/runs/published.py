@@ -42,7 +42,7 @@ def medg_comparison(measures: Collection[str] | None = None) -> Comparison:
     return comparison
 
 
-def hamed_comparison() -> Comparison:
+def hamed_comparison(measures: Collection[str] | None = None) -> Comparison:
     """Hamed and Lee's three association datasets."""
     sizes = {row["association"]: int(row["pairs"]) for row in _rows("hamed_datasets.csv")}
     scores: dict[str, dict[str, Score]] = defaultdict(dict)
@@ -57,7 +57,7 @@ def hamed_comparison() -> Comparison:
     for association, size in sizes.items():
         label = DATASET_LABELS[ASSOCIATION_RELATIONS[association]]
         observations.append(Observation(_HAMED_MODEL, label, scores[association] | {"claims": Score(size)}, label))
-    comparison = summarise(observations, "datasets", "Published figures")
+    comparison = summarise(observations, "datasets", "Published figures", measures)
     comparison.consistency = [
         Consistency(_HAMED_MODEL, row["relation"], row["writer"], share(int(row["count"]), sizes[row["association"]]))
         for row in _rows("hamed_simulated.csv")
