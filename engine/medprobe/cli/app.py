@@ -18,6 +18,7 @@ _COMMAND_MODULES = [
     "runs",
     "compare",
     "reference",
+    "corpus",
     "download",
 ]
 _INTERRUPTED = 130

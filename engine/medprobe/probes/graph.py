@@ -63,6 +63,7 @@ def probe_graph(
     fanout: int,
     refine: bool = True,
     on_change: Callable[[CausalGraph], None] = lambda graph: None,
+    before_refinement: Callable[[CausalGraph], None] = lambda graph: None,
 ) -> CausalGraph:
     """Draw the graph around `root`. The same replies give the same graph, so a run continues by replaying them."""
     graph = CausalGraph({root: Place()})
@@ -83,6 +84,7 @@ def probe_graph(
                     _attach(graph, concept, direction, names, fanout)
                 on_change(graph)
     if refine:
+        before_refinement(graph)
         _refine(asker, prompts, graph, on_change)
     return graph
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from medprobe.models.registry import BUILT_IN_MODELS
 from medprobe.runs.estimates import Estimate
-from medprobe.runs.records import Request, RunInfo
+from medprobe.runs.records import Request, Run, RunInfo
 
 STATES = {"running": "Running", "done": "Done", "stopped": "Stopped", "interrupted": "Interrupted", "failed": "Failed"}
 ANSWERS = {"yes": "Yes", "no": "No", "unanswered": "No readable answer", None: "Not asked"}
@@ -54,3 +54,23 @@ def cycles(summary: dict[str, Any]) -> str:
 def from_logits(info: RunInfo) -> bool:
     """Whether its edge answers are probabilities, whose density and reciprocity a chat model's do not compare with."""
     return (info.prompt_set or "").startswith("small")
+
+
+def provenance(run: Run) -> str:
+    """Who wrote the claims, when, and what literature they were checked against."""
+    info, request = run.info, run.info.request
+    model = model_title(request.model) + (" (a small model)" if request.model in BUILT_IN_MODELS else "")
+    day = (run.reports.get("probe", {}).get("last_asked") or info.created)[:10]
+    if request.kind != "verify":
+        repeat = f", repeat {request.repeat}" if request.repeat > 1 else ""
+        size = f", {request.size} size" if request.kind == "graph" else ""
+        origin = f"{'Recorded example: a real run' if info.recorded else 'Run'} of {model} on {day}{size}{repeat}."
+    elif request.single_prompt:
+        origin = f"Single-prompt result from {model}, pasted on {day}; not comparable with a graph probed pair by pair."
+    else:
+        origin = f"Claims by {model}, read from {request.source} on {day}."
+    literature = run.reports.get("literature")
+    if not literature or literature["kind"] == "none":
+        return origin
+    records = f" ({literature['records']:,} records)" if literature["records"] else ""
+    return f"{origin} Literature: {literature['description'].rstrip('.')}{records}."

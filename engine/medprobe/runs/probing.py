@@ -63,6 +63,11 @@ def _graph(run: Run, asker: Asker, prompts: PromptSet, show: Show, watch: Watch)
             terms.update((term.text, term) for term in ground_terms(new))
         _write_graph(run, graph, terms)
 
+    def calibrate(graph: CausalGraph) -> None:
+        # Known before refinement, the threshold keeps the growing picture readable.
+        if prompts.small and len(graph.nodes) > 1:
+            run.reports["probe"] = run.reports.get("probe", {}) | {"control": probe_control(asker, prompts)}
+
     graph = probe_graph(
         asker,
         prompts,
@@ -71,11 +76,11 @@ def _graph(run: Run, asker: Asker, prompts: PromptSet, show: Show, watch: Watch)
         fanout=request.fanout,
         refine=request.refine,
         on_change=lambda graph: show(lambda: write(graph)),
+        before_refinement=calibrate,
     )
-    control = probe_control(asker, prompts) if prompts.small and graph.answers else None
     watch.settle()
     write(graph)
-    run.reports["probe"] |= {"control": control, "warnings": _graph_warnings(graph, asker)}
+    run.reports["probe"]["warnings"] = _graph_warnings(graph, asker)
 
 
 def _write_graph(run: Run, graph: CausalGraph, terms: dict[str, Term]) -> None:

@@ -1,0 +1,48 @@
+"""Explore: the causal graph around one concept, and what holds up in it."""
+
+import streamlit as st
+
+from medprobe.runs import store
+from medprobe.runs.store import Activity
+from pages.widgets.explore_details import details
+from pages.widgets.explore_form import run_form
+from pages.widgets.explore_graph import graph_controls, graph_picture
+from pages.widgets.explore_header import figures, heading, literature_offer
+from pages.widgets.explore_more import chatbot_section, more
+from pages.widgets.explore_replay import replay
+from pages.widgets.explore_state import current_view, loaded, run_to_show
+from pages.widgets.run_status import follow, show_activity
+from pages.widgets.shell import setup_page
+
+
+def viewer(activity: Activity) -> None:
+    run, view = loaded(activity), current_view()
+    # Containers keep the graph's place on the page steady, so that its frame is not reloaded.
+    with st.container():
+        heading(run, activity.info)
+        show_activity(activity)
+        literature_offer(run, activity.info)
+        figures(run)
+    picture, panel = st.columns([2.2, 1])
+    with picture:
+        graph_controls(run, view)
+        graph_picture(run, view)
+    with panel, st.container(height=640, border=False):
+        details(run, view)
+    more(run)
+
+
+setup_page("Explore")
+run_id = run_to_show()
+run_form()
+if run_id:
+    shown = loaded(store.activity(run_id))
+    if shown.info.request.kind == "abstracts":
+        st.switch_page("pages/literature.py")
+    elif shown.info.request.kind != "graph" and not shown.nodes:
+        st.switch_page("pages/associations.py", query_params={"run": run_id})
+    elif "replay" in st.query_params and shown.nodes:
+        replay(shown)
+    else:
+        follow(run_id, viewer)
+chatbot_section(shown.info.request.concept if run_id else None)

@@ -1,0 +1,106 @@
+"""Choosing a concept, a model and a size, and starting the run."""
+
+import streamlit as st
+
+from medprobe.models.registry import open_model
+from medprobe.probes.graph import most_nodes
+from medprobe.report.run_words import estimate_sentence
+from medprobe.runs import jobs, pipeline, store
+from medprobe.runs.estimates import estimate
+from medprobe.runs.records import SIZES, Checks, Request
+from medprobe.vocabulary.lookup import suggestions
+from pages.widgets.explore_state import show_run
+from pages.widgets.model_picker import model_notes, pick_model
+from pages.widgets.safe_text import plain
+from pages.widgets.shell import friendly_errors, session_keys
+
+REOPENED = "explore.reopened"
+CONCEPT = "explore.concept"
+
+
+@st.fragment
+def run_form() -> None:
+    concept_box, model_box, size_box, button = st.columns([3, 3, 2.5, 1.6], vertical_alignment="bottom")
+    with concept_box:
+        concept = _pick_concept()
+    with model_box:
+        name = pick_model("explore.model", notes=False)
+    local = name.startswith("local:")
+    with size_box:
+        size = st.segmented_control(
+            "Size",
+            list(SIZES),
+            default="quick" if local else "medium",
+            required=True,
+            format_func=str.title,
+            key=f"explore.size.{local}",
+            persist_state="session",
+            width="stretch",
+            help=" ".join(f"{size.title()}: up to {most_nodes(*shape)} concepts." for size, shape in SIZES.items()),
+        )
+    draw = button.button("Draw graph", type="primary", width="stretch")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        notes = st.container(horizontal=True)
+        refine, checks = _advanced()
+    request = Request("graph", name, concept, *SIZES[size], refine)
+    with notes, friendly_errors():
+        st.caption(plain(estimate_sentence(request, estimate(request, open_model(name, keys=session_keys())))))
+        model_notes(name, "explore.model")
+    if draw:
+        with friendly_errors():
+            start(request, checks)
+
+
+def _pick_concept() -> str | None:
+    if (linked := st.query_params.pop("concept", None)) is not None:
+        st.session_state[CONCEPT] = linked
+    typed = st.session_state.get(CONCEPT)
+    names = suggestions()
+    return st.selectbox(
+        "Concept",
+        names if not typed or typed in names else [*names, typed],
+        index=None,
+        key=CONCEPT,
+        persist_state="session",
+        accept_new_options=True,
+        placeholder="Type any concept, such as Asthma",
+        help="The suggestions are names from the Disease Ontology. Any other text works too.",
+    )
+
+
+def _advanced() -> tuple[bool, Checks]:
+    state = st.session_state
+    popover = st.popover("Advanced", key="explore.advanced", on_change="rerun", type="tertiary")
+    if popover.open:
+        with popover:
+            state["explore.refine.kept"] = st.checkbox(
+                "Ask about every pair of concepts",
+                state.get("explore.refine.kept", True),
+                key="explore.refine",
+                help="The method's refinement step. It takes most of the questions.",
+            )
+            state["explore.checks"] = choose_checks("explore.new")
+    return state.get("explore.refine.kept", True), state.get("explore.checks", Checks())
+
+
+def choose_checks(key: str) -> Checks:
+    """What to check the claims against."""
+    from pages.widgets.evidence import pick_literature
+    from pages.widgets.reference import pick_reference
+
+    literature = pick_literature(f"{key}.literature")
+    periods = st.text_input(
+        "Periods", key=f"{key}.periods", placeholder="2009-2014, 2015-2019, 2020-2024", persist_state="session"
+    )
+    return Checks(literature, periods or None, reference=pick_reference(f"{key}.reference"))
+
+
+def start(request: Request, checks: Checks, *, afresh: bool = False) -> None:
+    """Start or reopen a run, and show it."""
+    model = open_model(request.model or "", keys=session_keys())
+    if afresh:
+        request = pipeline.fresh_request(request, model)
+    known = pipeline.stored_run_id(request, model)
+    st.session_state[REOPENED] = known if known and store.activity(known).info.state == "done" else None
+    show_run(jobs.start_run(request, checks, session_keys()))
+    st.rerun()
