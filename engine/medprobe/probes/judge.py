@@ -45,7 +45,7 @@ def _choose(asker: Asker, prompts: PromptSet, cases: Cases) -> list[int | None]:
     questions = {
         term: Question(
             f"judge:{term}",
-            prompts.prompt("judge", {"term": term, "candidates": _numbered(candidates)}),
+            prompts.prompt("judge", {"term": term, "candidates": _numbered(candidates)}, system_key="judge_system"),
             partial(read_choice, candidates=candidates),
         )
         for term, candidates in cases

@@ -21,7 +21,7 @@ from medprobe.reference.builder import UNREADABLE, GraphBuilder, Numbering
 
 Role = Literal["terms", "triplets", "relations", "relation_names"]
 
-UNUSED_FILES = re.compile(r"(?:definitions|semantictype\w*)\.txt(?:\.\w+)?", re.IGNORECASE)
+UNUSED_FILES = re.compile(r"(?:definitions|semantictype)[\w-]*\.txt(?:\.\w+)?", re.IGNORECASE)
 _ID = re.compile(r"[A-Za-z_:]{0,12}\d{1,20}")
 _ENGLISH = frozenset({"ENG", "eng", "EN", "en"})
 _LANGUAGES = _ENGLISH | {"CHS", "chs", "CHI", "ZH", "zh"}

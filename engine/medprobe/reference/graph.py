@@ -1,6 +1,7 @@
 """An opened reference graph: concepts by number, their names, and who is linked to whom."""
 
 import hashlib
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -49,7 +50,7 @@ class Texts:
         return len(self.starts) - 1
 
     def __getitem__(self, index: int) -> str:
-        return self.content[self.starts[index] : self.starts[index + 1] - 1].tobytes().decode("utf-8", "replace")
+        return str(self.content.data[self.starts.item(index) : self.starts.item(index + 1) - 1], "utf-8", "replace")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +62,7 @@ class Links:
 
     def of(self, concept: int) -> Numbers:
         """Where one concept leads, once for each relation."""
-        return self.ends[self.starts[concept] : self.starts[concept + 1]]
+        return self.ends[self.starts.item(concept) : self.starts.item(concept + 1)]
 
     def degrees(self, concepts: Numbers) -> Numbers:
         """How many links each concept has."""
@@ -106,7 +107,7 @@ class ReferenceGraph:
 
     def name(self, concept: int) -> str:
         """The preferred name, or the identifier of a concept that has none."""
-        label = int(self._name_labels[concept])
+        label = self._name_labels.item(concept)
         return self.labels[label] if label >= 0 else self._ids[concept]
 
     def describe(self, concept: int) -> Candidate:
@@ -148,9 +149,9 @@ class ReferenceGraph:
 
     def step(self, start: int, end: int) -> PathStep:
         """The most telling relation between two neighbours: causal before others, forward before backward."""
-        row, first = self.links.of(start), int(self.links.starts[start])
-        wanted = row.dtype.type(end)
-        codes = self._codes[first + row.searchsorted(wanted) : first + row.searchsorted(wanted, "right")].tolist()
+        ends, row_end = self.links.ends.data, self.links.starts.item(start + 1)
+        first = bisect_left(ends, end, self.links.starts.item(start), row_end)
+        codes = self._codes[first : bisect_right(ends, end, first, row_end)].tolist()
         code = min(codes, key=lambda code: (not self._causal[code >> 1], code & 1, code))
         return PathStep(self.name(start), self._relations[code >> 1], self.name(end), forward=not code & 1)
 

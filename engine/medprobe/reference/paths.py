@@ -20,6 +20,8 @@ SOURCES_AT_ONCE = 64
 _SPREAD_STEPS = 2
 # Links handled in one go, which bounds both memory and the time between two calls of `tick`.
 _SLAB = 1 << 20
+# From here on, a step of its own for a concept is faster than `bitwise_or.at`.
+_HUB_LINKS = 200
 
 Bits = NDArray[np.uint64]
 
@@ -41,6 +43,7 @@ class Search:
     ) -> None:
         self._graph = graph
         self._out, self._in = (graph.effects, graph.causes) if causal else (graph.links, graph.links)
+        self._sources = sources
         self._tick = tick
         # Bit i of _within[n][c]: c is at most n steps from source i. Complete only where _known[n][c].
         self._within: Bits = np.zeros((MAX_PATH + 1, len(graph)), np.uint64)
@@ -71,7 +74,12 @@ class Search:
         within |= before
         for slab in _slabs(self._out, np.flatnonzero(before)):
             self._tick()
-            np.bitwise_or.at(within, self._out.of_all(slab), np.repeat(before[slab], self._out.degrees(slab)))
+            is_hub = self._out.degrees(slab) > _HUB_LINKS
+            for hub in slab[is_hub].tolist():
+                row = self._out.of(hub).astype(np.intp)
+                within[row] = within.take(row) | before[hub]
+            rest = slab[~is_hub]
+            np.bitwise_or.at(within, self._out.of_all(rest), np.repeat(before[rest], self._out.degrees(rest)))
         self._known[steps] = True
 
     def _gather(self, steps: int, concepts: Numbers) -> None:
@@ -99,10 +107,11 @@ class Search:
         """One shortest path, through the least linked concepts, since a hub explains nothing."""
         bit = np.uint64(1 << source_index)
         route = [target]
-        for steps in reversed(range(length)):
+        for steps in reversed(range(1, length)):
             neighbours = self._in.of(route[-1])
-            nearer = neighbours[(self._within[steps].take(neighbours) & bit).astype(bool)]
+            nearer = neighbours.compress(self._within[steps].take(neighbours) & bit)
             route.append(int(nearer[self._graph.links.degrees(nearer).argmin() if len(nearer) > 1 else 0]))
+        route.append(int(self._sources[source_index]))
         return tuple(self._graph.step(start, end) for start, end in pairwise(reversed(route)))
 
 
