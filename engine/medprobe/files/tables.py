@@ -37,6 +37,8 @@ class Table:
     headings: list[str] = field(default_factory=list)
     # None for a workbook.
     delimiter: str | None = None
+    # The rows passed over on the way to the header.
+    above: list[tuple[int, list[str]]] = field(default_factory=list)
 
     def __iter__(self) -> Rows:
         return self.rows
@@ -112,14 +114,14 @@ def _likeliest_delimiter(lines: list[str]) -> str:
     return best if agreeing(best) else "\t"
 
 
-def _under_header(headings: list[str], rows: Rows, delimiter: str | None) -> Table:
+def _under_header(headings: list[str], rows: Rows, delimiter: str | None, above: Iterable[tuple[int, list[str]]]) -> Table:
     def body() -> Rows:
         for number, cells in rows:
             # Files joined end to end repeat their header.
             if cells != headings:
                 yield number, cells + [""] * (len(headings) - len(cells))
 
-    return Table([normalise_column(heading) for heading in headings], body(), headings, delimiter)
+    return Table([normalise_column(heading) for heading in headings], body(), headings, delimiter, list(above))
 
 
 def _accepts(is_header: IsHeader, cells: list[str]) -> bool:
@@ -140,7 +142,7 @@ def read_table(lines: Iterable[str], is_header: IsHeader) -> Table:
         if readings:
             delimiter, headings = max(readings, key=lambda reading: len(reading[1]))
             rows = split_rows(chain(head[index + 1 :], source), delimiter, index + 2)
-            return _under_header(headings, rows, delimiter)
+            return _under_header(headings, rows, delimiter, split_rows(head[:index], delimiter))
     skip = 1 if head and re.fullmatch(r"sep=.\s*", head[0]) else 0
     delimiter = _likeliest_delimiter(head[skip:])
     return Table(None, split_rows(chain(head[skip:], source), delimiter, skip + 1), [], delimiter)
@@ -151,7 +153,7 @@ def read_sheet(rows: Rows, is_header: IsHeader) -> Table:
     head = list(islice(rows, _HEADER_WITHIN))
     for index, (_, cells) in enumerate(head):
         if _accepts(is_header, cells):
-            return _under_header(cells, chain(head[index + 1 :], rows), None)
+            return _under_header(cells, chain(head[index + 1 :], rows), None, head[:index])
     if head and all(len(cells) == 1 for _, cells in head):
         # A CSV file opened with the wrong delimiter and saved as a workbook.
         return read_table((cells[0] + "\n" for _, cells in chain(head, rows)), is_header)

@@ -37,6 +37,8 @@ class _Group:
     keys: set[tuple[str, str]] = field(default_factory=set)
     given: set[str] = field(default_factory=set)
     branches: list[list[Row]] = field(default_factory=list)
+    # Rows found under keys that name no role.
+    extras: list[list[Row]] = field(default_factory=list)
 
     def put(self, role: str, slot: Slot, value: str, key: str) -> None:
         text, identifier = name_and_id(value, slot)
@@ -49,9 +51,18 @@ class _Group:
         keep = old.text and not (text and "symbol" in key.lower())
         self.row.roles[role] = Named(old.text if keep else text, identifier)
 
-    def rows(self) -> list[Row]:
+    def rows(self, role: str | None) -> list[Row]:
+        """Beside a finished term or record, a lone term under another key is a remark, such as a synonym."""
+        own = self._combined(self.branches)
+        if not self.extras:
+            return own
+        if any(sum(bool(named.text) for named in row.roles.values()) >= (1 if role else 2) for row in own):
+            return own + [row for extra in self.extras for row in extra if len(row.roles) > 1]
+        return self._combined(self.branches + self.extras)
+
+    def _combined(self, branches: list[list[Row]]) -> list[Row]:
         shared, several = dict(self.row.roles), []
-        for branch in self.branches:
+        for branch in branches:
             if len(branch) == 1 and _completes(branch[0], shared):
                 shared |= {role: _merged(named, shared.get(role)) for role, named in branch[0].roles.items()}
             else:
@@ -59,6 +70,10 @@ class _Group:
         stem = {role: named for role, named in shared.items() if role not in _LEAVES}
         own = [replace(self.row, roles=shared)] if shared and (not several or stem != shared) else []
         return own + [row.over(stem) for row in several]
+
+
+def _empty(item: Value, line: int) -> Row:
+    return Row(item.line, whole=item.closed) if isinstance(item, JsonObject | JsonList) else Row(line)
 
 
 def _name(text: str) -> str | None:
@@ -95,7 +110,11 @@ class Flattener:
         texts = [item or "" for item in items.items if isinstance(item, str | None)]
         if len(texts) == len(items.items) > 1 and (role is None or (len(texts) == 2 and sum(map(is_id, texts)) == 1)):
             return self._positional(texts, items, role)
-        rows = [row for item in items.items for row in self.rows(item, items.line, role)]
+        found = [self.rows(item, items.line, role) for item in items.items]
+        if not any(found):
+            return []
+        # Among records, an item that is none must be reported, so it becomes an empty row.
+        rows = [row for item, own in zip(items.items, found, strict=True) for row in own or [_empty(item, items.line)]]
         halves = role is None and 1 < len(rows) == len({name for row in rows for name in row.roles})
         if halves and all(len(row.roles) == 1 for row in rows):
             joined = {name: named for row in rows for name, named in row.roles.items()}
@@ -143,7 +162,8 @@ class Flattener:
             found = Field(place, "text") if keyed_by_id else field_of(key)
             owner = found and (found.role or role or (last if found.slot != "text" else None))
             if found is None or owner is None:
-                groups[-1].branches.append(self._under_free_key(key, value, line, role))
+                if extra := self._under_free_key(key, value, line, role):
+                    groups[-1].extras.append(extra)
                 continue
             last = owner
             identity = (owner, "" if keyed_by_id else re.sub(r"[\d\W_]", "", key))
@@ -160,9 +180,9 @@ class Flattener:
             elif found.slot == "text" or isinstance(value, JsonObject):
                 branch = self.rows(value, line, None if owner == "relation" else owner)
                 group.branches.append([_with_id(row, owner, key) for row in branch] if keyed_by_id else branch)
-        if not members.closed and not any(len(branch) > 1 for branch in groups[-1].branches):
+        if not members.closed and not any(len(branch) > 1 for branch in groups[-1].branches + groups[-1].extras):
             groups[-1].row.whole = False
-        return [row for group in groups for row in group.rows()]
+        return [row for group in groups for row in group.rows(role)]
 
     def _under_free_key(self, key: str, value: Value, line: int, role: str | None) -> list[Row]:
         """A wrapper such as "associations", or a name used as the key of its id or details."""
@@ -183,7 +203,8 @@ class Flattener:
         """A second drug belongs to the same disease, but a second disease starts afresh."""
         order = list(group.row.roles)
         before = order[: order.index(repeated)] if repeated in order else []
-        return _Group(Row(line, {role: group.row.roles[role] for role in before if role not in _LEAVES}))
+        kept = {role: group.row.roles[role] for role in before if role not in _LEAVES}
+        return _Group(Row(line, kept), {key for key in group.keys if key[0] in kept})
 
 
 def _with_id(row: Row, role: str, identifier: str) -> Row:
