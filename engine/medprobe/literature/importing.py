@@ -112,10 +112,15 @@ def check_same_origin(info: CorpusInfo, simulated_by: str | None) -> None:
 
 @contextmanager
 def changing(
-    name: str, progress: Progress, *, description: str | None = None, simulated_by: str | None = None
+    name: str,
+    progress: Progress,
+    *,
+    description: str | None = None,
+    simulated_by: str | None = None,
+    folder: Path | None = None,
 ) -> Iterator[Change]:
     """Create or extend a corpus. The store commits first, so an index that lags behind is mended on opening."""
-    folder = store.folder_of(name)
+    folder = folder or store.folder_of(name)
     with locked(folder, progress):
         known = store.info_at(folder)
         info = known or CorpusInfo(name, simulated_by=simulated_by)

@@ -3,7 +3,7 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from medprobe.claims import LiteratureResult
+from medprobe.errors import InputError
 from medprobe.literature import store
 from medprobe.literature.importing import locked, mend_index
 from medprobe.literature.index import Index, discard_index, open_index
@@ -73,6 +74,7 @@ class Corpus:
 
     def __init__(
         self,
+        folder: Path,
         info: CorpusInfo,
         database: sqlite3.Connection,
         index: Index,
@@ -81,6 +83,7 @@ class Corpus:
     ) -> None:
         self.info = info
         self.size = info.records - info.retracted
+        self._folder = folder
         self._database = database
         self._index = index
         self._progress = progress
@@ -112,7 +115,7 @@ class Corpus:
             rows = np.array(self._index.rows(forms), np.int32)
         except ValueError:
             # Damage inside an index file shows only when that part is read.
-            self._index = _mended(store.folder_of(self.info.name), self._progress, anew=True)
+            self._index = _mended(self._folder, self._progress, anew=True)
             rows = np.array(self._index.rows(forms), np.int32)
         rows.sort()
         return rows[: rows.searchsorted(self.info.last_row, "right")]
@@ -193,14 +196,17 @@ def _mended(folder: Path, progress: Progress, *, anew: bool = False) -> Index:
 
 
 @contextmanager
-def open_corpus(name: str, periods: Sequence[Period], progress: Progress = silent) -> Iterator[Corpus]:
-    """Open a corpus for counting. An import that runs meanwhile neither blocks it nor changes what it sees."""
-    info = corpus_info(name)
-    folder = store.folder_of(info.name)
+def open_folder(folder: Path, periods: Sequence[Period], progress: Progress) -> Iterator[Corpus]:
     with store.open_store(folder) as database:
         database.execute("BEGIN")
-        info = store.read_info(database) or info
+        if (info := store.read_info(database)) is None:
+            raise InputError("The corpus was deleted a moment ago; choose another.")
         index = open_index(folder)
         if index is None or index.last_row != info.last_row:
             index = _mended(folder, progress)
-        yield Corpus(info, database, index, periods, progress)
+        yield Corpus(folder, info, database, index, periods, progress)
+
+
+def open_corpus(name: str, periods: Sequence[Period], progress: Progress = silent) -> AbstractContextManager[Corpus]:
+    """Open a corpus for counting. An import that runs meanwhile neither blocks it nor changes what it sees."""
+    return open_folder(store.folder_of(corpus_info(name).name), periods, progress)

@@ -1,6 +1,6 @@
 """Fetch one file from the package indexes that pip is set up to use.
 
-`pip download` would run a source distribution's setup code to learn its metadata, so pip is only asked for its settings.
+`pip download` would run a source distribution's setup code, so pip is only asked for its settings.
 """
 
 import ast

@@ -19,7 +19,7 @@ _NAMES = {
     "title": "title articletitle documenttitle primarytitle papertitle ti",
     "abstract": "abstract abstracttext abstractnote abstracts ab summary text content",
     "pmid": "pmid pubmedid medlinepmid pubmed",
-    "date": "year publicationyear pubyear yearpublished py pubdate publicationdate datepublished published date dp issued",
+    "date": "year publicationyear pubyear yearpublished py pubdate publicationdate published date dp issued",
     "doi": "doi di",
     "types": "publicationtypes publicationtype pubtypes pubtype documenttype pt types type",
     "retracted": "retracted isretracted",

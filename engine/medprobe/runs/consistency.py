@@ -1,0 +1,33 @@
+"""A run's claims against every set of simulated abstracts at hand."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from medprobe.claims import Claim
+from medprobe.literature.consistency import Hits, SimulatedSet, count_hits
+from medprobe.literature.sources import list_corpora
+from medprobe.progress import Progress, silent
+from medprobe.runs import store
+from medprobe.vocabulary.lookup import is_ambiguous_abbreviation, search_names
+
+
+def simulated_sets() -> list[SimulatedSet]:
+    """The installed simulated corpora, and the abstracts of runs that have none here, such as recorded examples."""
+    sets = [SimulatedSet(info.name, info.simulated_by, info.records) for info in list_corpora() if info.simulated_by]
+    installed = {(simulated.name.casefold(), simulated.model) for simulated in sets}
+    kept: dict[tuple[str, str], dict[str, None]] = {}
+    for info in store.list_runs():
+        name, model = info.request.corpus or info.id, info.request.model or ""
+        if info.request.kind == "abstracts" and (info.recorded or (name.casefold(), model) not in installed):
+            texts = store.load_run(info.id).reports.get("probe", {}).get("abstracts", ())
+            kept.setdefault((f"{name} (recorded)" if info.recorded else name, model), {}).update(dict.fromkeys(texts))
+    sets += [SimulatedSet(name, model, len(texts), tuple(texts)) for (name, model), texts in kept.items()]
+    return [simulated for simulated in sets if simulated.abstracts]
+
+
+def consistency(
+    claims: Sequence[Claim], sets: Sequence[SimulatedSet] | None = None, progress: Progress = silent
+) -> list[Hits]:
+    """Hits by model and relation, as in Hamed and Lee's Table 5; by default for all of `simulated_sets`."""
+    sets = simulated_sets() if sets is None else sets
+    return count_hits(claims, sets, names=cache(search_names), ambiguous=is_ambiguous_abbreviation, progress=progress)
