@@ -16,6 +16,10 @@ _FEWEST_WORDS = 15
 # After this many requests in a row without a new abstract, the model is only repeating itself.
 _PATIENCE = 8
 _SEPARATOR = re.compile(r"^\W*={3,}\W*$", re.MULTILINE)
+# Requests rotate through these, so that thousands of abstracts do not all concern the same few diseases.
+# The two lengths share no factor, so every combination comes round.
+_FIELDS = ('cardiology', 'oncology', 'neurology', 'infectious disease', 'endocrinology', 'respiratory medicine', 'gastroenterology', 'rheumatology', 'psychiatry', 'nephrology', 'hematology', 'dermatology', 'pediatrics', 'ophthalmology', 'obstetrics and gynecology', 'immunology', 'medical genetics')
+_DESIGNS = ('drug trial', 'study of symptoms', 'genetic study', 'review', 'cohort study')
 
 
 def per_request(prompts: PromptSet) -> int:
@@ -45,11 +49,10 @@ def probe_abstracts(
 
 
 def _question(prompts: PromptSet, number: int) -> Question[list[str]]:
-    fields, designs = prompts.entries["abstract_fields"], prompts.entries["abstract_designs"]
     values = {
         "n": per_request(prompts),
-        "field": fields[number % len(fields)],
-        "design": designs[number % len(designs)],
+        "field": _FIELDS[number % len(_FIELDS)],
+        "design": _DESIGNS[number % len(_DESIGNS)],
     }
     limits = {"max_tokens": _SMALL_TOKENS, "temperature": 0.7} if prompts.small else {"temperature": 1.0}
     prompt = prompts.prompt("abstracts", values, system_key="abstracts_system", draw=number, **limits)
