@@ -15,10 +15,13 @@ from medprobe.errors import MedprobeError, describe
 _COMMAND_MODULES = [
     "dashboard",
     "probes",
+    "claims",
     "runs",
     "compare",
+    "export",
     "reference",
     "corpus",
+    "vocabulary",
     "download",
 ]
 _INTERRUPTED = 130

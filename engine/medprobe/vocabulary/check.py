@@ -78,7 +78,7 @@ def check_terms(claims: Sequence[Claim], progress: Progress = silent) -> tuple[l
         )
         for kind, terms in terms_by_kind(checked).items()
     ]
-    used = [name for checker in checkers.values() for name in checker.scope] + _vocabularies_of_ids(ends)
+    used = [name for checker in checkers.values() for name in checker.scope]
     most_reused = sorted(reused.items(), key=lambda item: -len(item[1]))[:_LISTED_REUSED_IDS]
     return checked, VocabularyReport(
         verified=pooled([report["terms"]["either"] for report in reports]),
@@ -88,20 +88,18 @@ def check_terms(claims: Sequence[Claim], progress: Progress = silent) -> tuple[l
         reused_ids=[ReusedId(id=given, texts=texts) for given, texts in most_reused],
         annotations=annotations,
         symp_missing=symp_missing,
-        versions=versions_of([*used, ANNOTATIONS] if annotations else used),
+        versions=versions_used([*used, ANNOTATIONS] if annotations else used, ends),
         warnings=[SYMP_NOTE] if symp_missing else [],
     )
 
 
-def versions_of(names: Sequence[str]) -> dict[str, str]:
-    """The release of each installed one of these vocabularies, by its label."""
+def versions_used(scope: Sequence[str], terms: Sequence[Term]) -> dict[str, str]:
+    """By label, the releases of `scope` and of every other vocabulary that judged or holds one of the terms' ids."""
     library = current_library()
+    ids = {term_id for term in terms for term_id in (term.given_id, term.id) if term_id}
+    sources = (source_of(parse_id(term_id) or "") for term_id in ids)
+    names = [*scope, *sorted({source.name for source in sources if source})]
     return {LABELS[name]: release.version for name in names if (release := library.release(name))}
-
-
-def _vocabularies_of_ids(terms: Sequence[Term]) -> list[str]:
-    sources = (source_of(parse_id(given) or "") for given in {term.given_id for term in terms} if given)
-    return sorted({source.name for source in sources if source})
 
 
 def _annotate(claims: list[Claim], library: Library, progress: Progress) -> AnnotationReport | None:

@@ -80,7 +80,8 @@ class Grounder:
 
     def _borrowed(self, text: str, index: Index) -> Finding | None:
         """The text as another vocabulary's name for one of this vocabulary's terms."""
-        if len(text) <= 2:
+        # Three letters mean too many things unless the kind of term narrows them down.
+        if len(text) <= (3 if self.kind == "concept" and not text.islower() else 2):
             return None
         findings = []
         for name in self._lenders(index):

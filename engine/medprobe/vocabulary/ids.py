@@ -18,9 +18,10 @@ _SPACED_COLON = re.compile(r"\s*:\s*")
 _BARE_MESH = re.compile(r"[CD](?:[0-9]{6}|[0-9]{9})", re.IGNORECASE)
 # Real registries that medprobe does not carry: their ids cannot be judged, which is not the same as malformed.
 _OTHER_REGISTRY = re.compile(
-    r"(?:OMIM|MIM|ORPHA|ORPHANET|ORDO|ICD-?(?:9|10|11)?(?:-?CM)?|UMLS|SNOMED(?:[ _-]?CT)?(?:_US)?|SCTID|NCIT?|EFO|MEDDRA"
-    r"|MEDGEN|DRUGBANK|RXNORM|RXCUI|ATC|PUBCHEM|CID|CHEMBL|UNII|CAS|KEGG|REACTOME|NCBI_?GENE|ENTREZ(?:GENE)?|GENEID"
-    r"|ENSEMBL|UNIPROT(?:KB)?|UBERON|CL|PR|MP|NCBITAXON)[:_]\S+|ENSG[0-9]{11}|DB[0-9]{5}|CHEMBL[0-9]+|C[0-9]{7}",
+    r"(?:OMIM|MIM|ORPHA|ORPHANET|ORDO|ICD-?(?:9|10|11)?(?:-?CM)?|UMLS|SNOMED(?:[ _-]?CT)?(?:_US)?|SCTID|NCIT?|EFO"
+    r"|MEDDRA|MEDGEN|DRUGBANK|RXNORM|RXCUI|ATC|PUBCHEM|CID|CHEMBL|UNII|CAS|KEGG|REACTOME|NCBI_?GENE"
+    r"|ENTREZ(?:GENE)?|GENEID|ENSEMBL|UNIPROT(?:KB)?|UBERON|CL|PR|MP|NCBITAXON)[:_]\S+"
+    r"|ENSG[0-9]{11}|DB[0-9]{5}|CHEMBL[0-9]+|C[0-9]{7}",
     re.IGNORECASE,
 )
 

@@ -23,7 +23,7 @@ from medprobe.vocabulary.sources import SOURCES, Source
 from medprobe.vocabulary.spelling import plain
 
 # Raise with any change to the layout, or to the keys in keys.py and spelling.py.
-_LAYOUT = 1
+_LAYOUT = 2
 _HEADER = struct.Struct("=IIQQ")  # layout, checksum of the rest, postings, rows
 _SLOT_BITS = 12
 _ROWS_PER_STEP = 20_000
@@ -90,6 +90,12 @@ def open_index(release: Release, progress: Progress) -> Index:
                 with suppress(StorageError):
                     write_atomically(path, content)
     return Index(release, content)
+
+
+def forget_index(release: Release) -> None:
+    """Free the space of a release that is no longer in use."""
+    with suppress(OSError):
+        index_path(release).unlink()
 
 
 def _read(path: Path) -> bytes | None:

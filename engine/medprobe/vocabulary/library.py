@@ -44,7 +44,8 @@ class Library:
         release = self.release(name)
         if release is None:
             raise InputError(
-                f"{LABELS[name]} is not installed; run `medprobe download {name}` or `medprobe vocabulary add {name} FILE`."
+                f"{LABELS[name]} is not installed; run `medprobe download {name}` "
+                f"or `medprobe vocabulary add {name} FILE`."
             )
         return release
 

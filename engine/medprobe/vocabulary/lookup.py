@@ -10,7 +10,7 @@ from medprobe.vocabulary.entries import BORROWED, NAME_SEPARATOR
 from medprobe.vocabulary.ids import parse_id
 from medprobe.vocabulary.library import Library, current_library
 from medprobe.vocabulary.links import counterpart
-from medprobe.vocabulary.mentions import has_several_meanings, safe_names
+from medprobe.vocabulary.mentions import has_several_meanings, names_for
 from medprobe.vocabulary.releases import Release, read_lines
 from medprobe.vocabulary.sources import LENDERS, source_of
 from medprobe.vocabulary.spelling import is_abbreviation
@@ -64,15 +64,16 @@ def _disease_names(release: Release) -> tuple[str, ...]:
     return tuple(sorted(capitalised, key=lambda name: (len(name), name)))
 
 
-def term_details(term_id: str) -> TermDetails | None:
+def term_details(term_id: str, progress: Progress = silent) -> TermDetails | None:
     """None if no installed vocabulary has the id."""
     library = current_library()
-    entry = library.entry(parse_id(term_id) or "")
+    entry = library.entry(parse_id(term_id) or "", progress)
     source = source_of(entry.id) if entry else None
     if entry is None or source is None:
         return None
     index = library.index(source.name)
-    links = (counterpart(entry, index, library.index(name)) for name in library.available(LENDERS[source.name]))
+    lenders = (library.index(name, progress) for name in library.available(LENDERS[source.name]))
+    links = (counterpart(entry, index, lender) for lender in lenders)
     same = [link.entry for link in links if link and link.exact and not entry.obsolete]
     defined = next((each for each in (entry, *same) if each.definition), None)
     synonyms = (name for name, scope in zip(entry.names, entry.scopes, strict=True) if scope != BORROWED)
@@ -106,7 +107,7 @@ def search_names(term: Term) -> list[str]:
     text = tidy(term.text)
     if term.id is None or (term.match == "approximate" and not term.corrected):
         return [text]
-    names = safe_names(term.id, current_library())
+    names = names_for(text, term.id, current_library())
     # "Brca1" is found as BRCA1, and "ins" must not find the word.
     if term.vocabulary == "hgnc" and term.name and text.lower() == term.name.lower():
         text = term.name

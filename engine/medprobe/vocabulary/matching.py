@@ -114,7 +114,8 @@ def _case_fits(text: str, name: str) -> bool:
     """An abbreviation in another case counts only if it cannot be a word: "copd" does, "all" does not."""
     if text == name or not is_abbreviation(name) or (len(text) > 2 and is_abbreviation(text)):
         return True
-    return len(text) > 2 and not is_ordinary_word(text)
+    # "Tac" is somebody's own short form, not a sloppy TAC.
+    return len(text) > (2 if text.islower() else 3) and not is_ordinary_word(text)
 
 
 def _trust(hit: Hit) -> int:

@@ -19,25 +19,45 @@ _CLINICAL = ("doid", "mondo", "hpo", "symp", "mesh")
 _NOT_PROSE = (", ", "(", "[", ";", ":", " - ", " NOS", "/")
 
 
+def names_for(text: str, term_id: str, library: Library) -> tuple[str, ...]:
+    """The safe names of the term that a text was matched to, unless the text is really a narrower term.
+
+    DOID lists "stroke" under cerebrovascular disease, but MeSH has a term of that name, whose synonyms are right.
+    """
+    records = _records(term_id, library)
+    if records and text.lower() != records[0][0].name.lower():
+        for record, index in records[1:]:
+            hits = literal_hits(text, index)
+            named = [entry.id for entry, slot in hits if slot == 0]
+            if named and all(entry.id != record.id for entry, _ in hits):
+                return _safe_names(named[0], library)
+    return _safe_names(term_id, library)
+
+
 @lru_cache(maxsize=20_000)
-def safe_names(term_id: str, library: Library) -> tuple[str, ...]:
-    """A term's name, its exact synonyms, and those of the same term in related vocabularies."""
+def _records(term_id: str, library: Library) -> list[tuple[Entry, Index]]:
+    """The term, then the same term in related vocabularies."""
     source, entry = source_of(term_id), library.entry(term_id)
     if source is None or entry is None:
-        return ()
+        return []
     index = library.index(source.name)
     records = [(entry, index)]
     for lender in map(library.index, library.available(LENDERS[source.name])):
         if (link := counterpart(entry, index, lender)) and link.exact:
             records.append((link.entry, lender))
+    return records
+
+
+@lru_cache(maxsize=20_000)
+def _safe_names(term_id: str, library: Library) -> tuple[str, ...]:
+    records = _records(term_id, library)
     names: dict[str, str] = {}
     for record, _ in records:
         for name, scope in zip(record.names, record.scopes, strict=True):
-            if scope in (NAME, EXACT, UNSCOPED) and _spoken(name) not in names and _is_safe(name, records, library):
+            if scope in (NAME, EXACT) and _spoken(name) not in names and _is_safe(name, records, library):
                 names[_spoken(name)] = name
     # Short names are the ones that papers use.
-    others = sorted((name for name in names.values() if name != entry.name), key=len)
-    return (*(name for name in names.values() if name == entry.name), *others)[:_MAX_NAMES]
+    return tuple(sorted(names.values(), key=lambda name: (name != records[0][0].name, len(name))))[:_MAX_NAMES]
 
 
 def _spoken(name: str) -> str:
@@ -54,6 +74,8 @@ def _is_safe(name: str, records: list[tuple[Entry, Index]], library: Library) ->
         return not is_ordinary_word(name) and len(fold(name)) > 3 and not has_several_meanings(name, library)
     if name == entry.name:
         return True
+    if records[0][1].source.domain == "gene" and " " not in name:
+        return False  # Papers on insulin are about the hormone or the drug, not the gene INS.
     # A wording that any of the vocabularies also uses for another term would count that term's papers.
     return all(
         other.id == record.id

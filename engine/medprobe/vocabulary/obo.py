@@ -9,8 +9,9 @@ from medprobe.vocabulary.sources import BY_PREFIX
 
 _QUOTED = re.compile(r'"((?:[^"\\]++|\\.)*+)"\s*([^\[{!]*)')
 _BEFORE_COMMENT = re.compile(r"(?:[^!\\]++|\\.|(?<=\S)!)*+")
-_MODIFIERS = re.compile(r"\s\{[\w:/.#-]+=[^{]*\}$")
+_MODIFIERS = re.compile(r"\s\{[\w:/.#-]++=[^{}]*+\}$")
 _ESCAPE = re.compile(r"\\(.)")
+_OBO_DATE = re.compile(r"(\d\d):(\d\d):(\d{4})")
 _TAG = re.compile(r"[\w-]+")
 _ESCAPED = {"n": " ", "t": " ", "W": " "}
 _SCOPES = {"EXACT": EXACT, "RELATED": RELATED, "BROAD": LOOSE, "NARROW": LOOSE}
@@ -32,14 +33,14 @@ def read_obo(lines: Iterable[str], parsed: Parsed, prefix: str) -> None:
     entry: Entry | None = None
     start = 0
     for number, line in _logical_lines(lines):
-        if line[0] == "[":
+        if line[0] == "[" and line.partition("!")[0].rstrip().endswith("]"):
             _finish(entry, start, parsed, prefix)
             entry, start = Entry("") if line.startswith("[Term]") else None, number
             continue
         tag, colon, value = line.partition(":")
         if entry is None:
-            if not start and (tag == "data-version" or (tag == "date" and not parsed.version)):
-                parsed.name_release(value)
+            if not start:
+                _read_header(tag, value, parsed)
         elif not colon or not _read_tag(entry, tag.rstrip(), value.strip()):
             parsed.warn(f"Line {number}", "this is not a well-formed tag and value")
     _finish(entry, start, parsed, prefix)
@@ -54,6 +55,15 @@ def _logical_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
             pending = line[:-1]
         elif line and line[0] != "!":
             yield number, line
+
+
+def _read_header(tag: str, value: str, parsed: Parsed) -> None:
+    if tag == "data-version":
+        parsed.name_release(value)
+    elif tag == "date" and not parsed.version:
+        parsed.name_release(_OBO_DATE.sub(r"\3-\2-\1", value))
+    elif tag == "ontology":
+        parsed.name_ontology(value)
 
 
 def _finish(entry: Entry | None, line: int, parsed: Parsed, prefix: str) -> None:

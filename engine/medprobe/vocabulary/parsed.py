@@ -10,6 +10,7 @@ from medprobe.vocabulary.sources import BY_PREFIX
 
 MAX_TERMS = 1_000_000
 _MAX_WARNINGS = 20
+_MAX_NAME_LENGTH = 5000
 _PREFIX_ALIASES = {"MSH": "MESH", "HPO": "HP"}
 _ID = re.compile(r"(?:https?://\S*[/#])?([A-Za-z]+)[:_]([A-Za-z]?[0-9]{1,12})")
 
@@ -20,8 +21,10 @@ class Parsed:
 
     entries: dict[str, Entry] = field(default_factory=dict)
     version: str | None = None
+    # What the file calls itself, such as "doid".
+    ontology: str = ""
     # Prefixes of the terms left out because they belong to another vocabulary.
-    foreign: dict[str, int] = field(default_factory=dict)
+    foreign: set[str] = field(default_factory=set)
     problems: list[str] = field(default_factory=list)
     problem_count: int = 0
 
@@ -29,9 +32,11 @@ class Parsed:
         """Keep a term of the wanted vocabulary; ontologies also carry terms imported from others."""
         own_prefix = entry.id.partition(":")[0]
         if own_prefix != prefix:
-            self.foreign[own_prefix] = self.foreign.get(own_prefix, 0) + 1
+            self.foreign.add(own_prefix)
         elif not tidy(entry.name) and not entry.obsolete:
             self.warn(place, f"{entry.id} has no name")
+        elif len(entry.name) > _MAX_NAME_LENGTH:
+            self.warn(place, f"the name of {entry.id} is over {_MAX_NAME_LENGTH:,} characters long")
         elif entry.id in self.entries:
             self.warn(place, f"{entry.id} appears a second time")
         elif len(self.entries) >= MAX_TERMS:
@@ -49,6 +54,10 @@ class Parsed:
         """Take the release from a version string or address, preferring its date."""
         date = re.search(r"\d{4}-\d\d-\d\d", text)
         self.version = date[0] if date else tidy(text)[:60] or None
+
+    def name_ontology(self, text: str) -> None:
+        """Take the ontology's name from "go/go-basic" or ".../obo/symp.owl"."""
+        self.ontology = re.split(r"[/._\s]", text.strip().rpartition("/obo/")[2], maxsplit=1)[0]
 
     @property
     def warnings(self) -> list[str]:

@@ -88,21 +88,25 @@ def read_lines(release: Release) -> str:
     try:
         packed = release.path.read_bytes()
         content = gzip.decompress(packed) if release.origin == "installed" else lzma.decompress(packed)
-        return content.decode("utf-8").partition("\n")[2]
+        header, _, lines = content.decode("utf-8").partition("\n")
     except _UNREADABLE as error:
         raise _damaged(release.name, release.path) from error
+    if release.digest not in header:
+        raise StorageError(f"{LABELS[release.name]} was replaced while it was in use; try again.")
+    return lines
 
 
-def pack(name: str, version: str, lines: Iterable[str], *, size: int, lists_obsolete: bool) -> bytes:
+def pack(name: str, version: str | None, lines: Iterable[str], *, size: int, lists_obsolete: bool) -> bytes:
     """The content of a release file, before compression."""
     body = "\n".join(lines).encode("utf-8")
+    digest = hashlib.sha256(body).hexdigest()[:16]
     header = {
         "format": FORMAT,
         "name": name,
-        "version": version,
+        "version": version or f"undated ({digest[:6]})",
         "size": size,
         "lists_obsolete": lists_obsolete,
-        "digest": hashlib.sha256(body).hexdigest()[:16],
+        "digest": digest,
     }
     return json.dumps(header).encode("utf-8") + b"\n" + body
 

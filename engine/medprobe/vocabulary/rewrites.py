@@ -75,7 +75,7 @@ def rewrites(text: str) -> Iterator[Rewrite]:
 
 
 def abbreviates(short: str, long: str) -> bool:
-    """Whether `short` is written like an abbreviation and its letters occur in `long`, in order, from a word's start."""
+    """Whether `short` is written like an abbreviation and spells letters of `long` in order, from a word's start."""
     letters = [letter for letter in plain(short.removesuffix("s")) if letter.isalnum()]
     if not is_abbreviation(short) or sum(map(str.isalpha, letters)) < 2 or " " not in long.replace("-", " "):
         return is_abbreviation(short) and len(letters) > 2 and _in_order(letters, plain(long))

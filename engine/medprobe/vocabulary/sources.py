@@ -59,7 +59,7 @@ SOURCES = {
             _OBO_PAGE,
         ),
         Source("go", "GO", "Gene Ontology", "GO", "[0-9]{7}", " and 7 digits", "process", _OBO_PAGE),
-        Source("hgnc", "HGNC", "HGNC gene names", "HGNC", "[0-9]+", " and digits", "gene", _HGNC_PAGE),
+        Source("hgnc", "HGNC", "Human gene symbols and names", "HGNC", "[0-9]+", " and digits", "gene", _HGNC_PAGE),
     )
 }
 BY_PREFIX = {source.prefix: source for source in SOURCES.values()}
@@ -67,6 +67,7 @@ BY_PREFIX = {source.prefix: source for source in SOURCES.values()}
 # Gene-to-process annotations are installed and versioned like a vocabulary, but hold no terms.
 ANNOTATIONS = "go-annotations"
 LABELS = {name: source.label for name, source in SOURCES.items()} | {ANNOTATIONS: "GO annotations"}
+TITLES = {name: source.title for name, source in SOURCES.items()} | {ANNOTATIONS: "Human genes and their GO processes"}
 
 KIND_VOCABULARY: dict[Kind, str] = {
     "disease": "doid",

@@ -7,7 +7,6 @@ import re
 import unicodedata
 from functools import lru_cache
 from itertools import product
-from os.path import commonprefix
 
 _GREEK = dict(
     zip(
@@ -64,15 +63,14 @@ _DERIVATIONS = (
     ("tous", ""),
 )
 _ENDING = re.compile(
-    r"(?<=...)(?:ations?|ities|ity|ions?|isms?|ives?|ness|ments?|ings?|ical|ous|ium|ies|i[acs]s?|als?|ed|us|es|[aeisy])$"
+    r"(?:ations?|ities|ity|ions?|isms?|ives?|ness|ments?|ings?|ical|ous|ium|ies|i[acs]s?|als?|ed|us|es|[aeisy])$"
 )
-_KIN_ENDINGS = frozenset(
-    frozenset(pair.split("/"))
-    for pair in (
-        "ic/ia ic/y ic/ism ic/ ic/es ic/a ic/is ic/ical ic/ium tic/sis tic/tis zed/sis sed/sis ia/is ia/y ia/ism ive/ion ive/ "
-        "ed/ion ed/ment ing/ion ing/ed ion/ ation/ ation/e ity/ ity/e ness/ al/ al/a al/um al/us al/ium ous/a ous/ tous/"
-    ).split()
+_KIN = (
+    "ic/ia ic/y ic/ism ic/ ic/es ic/a ic/is ic/ical ic/ium tic/sis tic/tis zed/sis sed/sis ia/is ia/y ia/ism ive/ion "
+    "ive/ ed/ion ed/ment ing/ion ing/ed ion/ ation/ ation/e ity/ ity/e ness/ al/ al/a al/um al/us al/ium ous/a ous/ "
+    "tous/"
 )
+_KIN_ENDINGS = frozenset(frozenset(pair.split("/")) for pair in _KIN.split())
 _SHORTEST_ROOT = 4
 _SAME_SENSE = (
     "kidney renal",
@@ -173,8 +171,10 @@ def _root(word: str) -> str:
 
 
 def _trim(word: str) -> str:
-    # Twice, so that "abscess", "abscesses", "fistula" and "fistulas" each meet their other number.
-    return _ENDING.sub("", _ENDING.sub("", word))
+    # Repeatedly, so that "abscess" meets "abscesses" and "paralysis" meets "paralyzed".
+    while ending := _ENDING.search(word, max(3, len(word) - 6)):
+        word = word[: ending.start()]
+    return word
 
 
 _SENSES = {_root(word): _root(group.split()[0]) for group in _SAME_SENSE for word in group.split()}
@@ -186,9 +186,8 @@ def are_akin(first: str, second: str) -> bool:
     for one, other in product(forms(first), forms(second)):
         if one in _SENSE_OF and _SENSE_OF[one] == _SENSE_OF.get(other):
             return True
-        shared = len(commonprefix([one, other]))
-        for cut in range(max(shared - 2, _SHORTEST_ROOT), shared + 1):
-            if frozenset((one[cut:], other[cut:])) in _KIN_ENDINGS:
+        for cut in range(_SHORTEST_ROOT, len(one) + 1):
+            if one[:cut] == other[:cut] and frozenset((one[cut:], other[cut:])) in _KIN_ENDINGS:
                 return True
     return False
 
