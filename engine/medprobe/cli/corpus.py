@@ -190,17 +190,8 @@ def consistency(
         hits = engine.consistency(claims, [s for s in sets if not wanted or s.name.casefold() in wanted], progress)
 
     def show() -> None:
-        rows = (
-            [
-                row["model"],
-                f"{row['abstracts']:,}",
-                words.relation_title(row["relation"]),
-                f"{words.percent(row['found']['value'])} ({words.share_detail(row['found'])})",
-                words.percent(row["chance"]),
-            ]
-            for row in hits
-        )
-        show_table(["Written by", "Abstracts", "Claims", "Found", "By chance"], rows)
+        rows = words.hit_rows(hits)
+        show_table(list(rows[0]), [list(row.values()) for row in rows])
         say(words.SIMULATED)
 
     emit({"run": run_id, "simulated": True, "hits": hits}, as_json, show)

@@ -1,6 +1,6 @@
 """Plain words for the literature check, shared by the pages, the command line and exports."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from medprobe.claims import Claim, LiteratureResult, LiteratureStatus
@@ -114,3 +114,43 @@ def import_sentence(report: "FileReport") -> str:
     }
     parts = [f"{amount:,} {what}" for what, amount in amounts.items() if amount]
     return f"{report.file} ({report.format}): {', '.join(parts) or 'no change'}."
+
+
+def _rounded(value: float | None, digits: int) -> float | None:
+    return None if value is None else round(value, digits)
+
+
+def period_rows(report: Mapping[str, Any]) -> list[dict[str, object]]:
+    """The figures by relation and period, as a table for people."""
+    return [
+        {
+            "Relation": relation_title(relation),
+            "Period": label,
+            "Records in the source": report["period_records"][label],
+            "Found": percent(figures["coverage"]["value"]),
+            "Claims": share_detail(figures["coverage"]),
+            "By chance": percent(figures["chance"]["value"]) if figures["chance"] else "not measured",
+            "At equal size": percent(figures["equal_size"]),
+            "Mean count": _rounded(figures["mean_count"], 2),
+            "Per 10,000 records": _rounded(figures["per_10000"], 3),
+            "Hit ratio": _rounded(figures["hit_ratio"], 6),
+        }
+        for relation, coverage in report["relations"].items()
+        for label, figures in coverage["periods"].items()
+    ]
+
+
+def hit_rows(hits: Sequence[Mapping[str, Any]]) -> list[dict[str, object]]:
+    """Consistency results as a table for people."""
+    return [
+        {
+            "Simulated by": row["model"],
+            "Abstracts": row["abstracts"],
+            "Relation": relation_title(row["relation"]),
+            "Found": percent(row["found"]["value"]),
+            "Claims": share_detail(row["found"]),
+            "By chance": percent(row["chance"]),
+            "At equal size": percent(row["equal_size"]),
+        }
+        for row in hits
+    ]

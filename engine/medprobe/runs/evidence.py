@@ -12,9 +12,9 @@ from medprobe.literature.mentions import Wording, wording_of
 from medprobe.literature.periods import Period, parse_periods
 from medprobe.literature.pubmed import PubMed
 from medprobe.literature.reading import Evidence, Trend
-from medprobe.literature.sources import find_corpus
+from medprobe.literature.sources import PUBMED, find_corpus
 from medprobe.progress import Progress, silent
-from medprobe.runs.records import Run
+from medprobe.runs.records import Run, RunInfo
 from medprobe.text.folding import fold
 from medprobe.vocabulary.lookup import is_ambiguous_abbreviation, search_names
 
@@ -120,3 +120,22 @@ def claim_lists(run: Run) -> ClaimLists:
         never_found=sorted(never, key=lambda c: (c.literature.status == "too_rare", -(c.literature.expected or 0))),
         recent_from=periods[-1].first if periods else None,
     )
+
+
+def comparable_runs(info: RunInfo, runs: Sequence[RunInfo]) -> tuple[list[RunInfo], list[RunInfo]]:
+    """The other runs counted in the same way; and of those, the newest for each model and type of the same probe."""
+
+    def counting(run: RunInfo) -> tuple[object, ...]:
+        source = PUBMED if run.checks.literature == PUBMED else run.versions.get("literature")
+        return source, parse_periods(run.checks.periods), run.checks.literal
+
+    def topic(run: RunInfo) -> tuple[str, str]:
+        return run.request.kind, fold(run.request.concept or "")
+
+    checked = (run for run in runs if run.id != info.id and run.state == "done" and "literature" in run.versions)
+    comparable = [run for run in checked if counting(run) == counting(info)]
+    newest: dict[tuple[str | None, str | None], RunInfo] = {}
+    for run in (info, *comparable):
+        if topic(run) == topic(info):
+            newest.setdefault((run.request.model, run.request.association), run)
+    return comparable, list(newest.values())[1:]

@@ -1,0 +1,57 @@
+"""Literature: how much of a run is in the papers, period by period and claim by claim."""
+
+import streamlit as st
+
+from medprobe.report import literature_words as words
+from medprobe.runs import store
+from medprobe.runs.evidence import report_of
+from pages.widgets.evidence import DISCLAIMER
+from pages.widgets.literature_choice import check_again, pick_run
+from pages.widgets.literature_claims import claims_section
+from pages.widgets.literature_consistency import consistency_section
+from pages.widgets.literature_periods import by_period, headline
+from pages.widgets.run_status import run_status
+from pages.widgets.safe_text import plain
+from pages.widgets.shell import friendly_errors, setup_page
+
+SECTIONS = ["By period", "Claims", "Consistency"]
+
+setup_page("Literature")
+runs = store.list_runs()
+choice, action = st.columns([4, 1], vertical_alignment="bottom")
+with choice:
+    run = pick_run(runs)
+report = report_of(run) if run else None
+if run is None:
+    st.info("There is no run yet. Draw a graph on Explore, or generate or check claims on Associations.")
+else:
+    run_status(run.info.id)
+    if report:
+        with action.popover("Check again", icon=":material/refresh:", width="stretch"):
+            check_again(run)
+        matching = " Terms were matched as written, without synonyms." if report["literal"] else ""
+        notice = f" {DISCLAIMER}." if report["kind"] == "pubmed" else ""
+        st.caption(plain(f"Source: {words.source_title(report)}.{matching}") + notice)
+    for warning in run.reports.get("literature", {}).get("warnings", ()):
+        st.warning(plain(warning), icon=":material/warning:")
+    if report:
+        headline(report)
+    elif run.info.state != "running":
+        with st.container(border=True):
+            st.markdown("**This run has not been checked against the literature.**")
+            check_again(run)
+
+opened_abstracts = any(info.id == st.query_params.get("run") and info.request.kind == "abstracts" for info in runs)
+asked = "Consistency" if opened_abstracts or run is None else st.query_params.get("section")
+periods, claims, simulated = st.tabs(
+    SECTIONS, default=asked if asked in SECTIONS else None, key="literature.section", on_change="rerun"
+)
+with simulated if simulated.open else claims if claims.open else periods, friendly_errors():
+    if simulated.open:
+        consistency_section(run, runs)
+    elif run is None or report is None:
+        st.caption("The results appear here once the run has been checked.")
+    elif claims.open:
+        claims_section(run)
+    else:
+        by_period(run, report, runs)
