@@ -9,12 +9,11 @@ _WORDINGS = {
     CAUSES: (
         "causes, cause, caused, leads to, lead to, results in, result in, induces, induce, triggers, gives rise to, "
         "is a cause of, cause of",
-        "is caused by, are caused by, be caused by, caused by, results from, result from, is due to, are due to, "
-        "is induced by, induced by, is triggered by, triggered by, is an effect of, is a complication of, "
+        "caused by, results from, result from, is due to, are due to, "
+        "induced by, triggered by, is an effect of, is a complication of, "
         "is a consequence of, is a result of, effect of",
     ),
     "treated_by": (
-        "is treated by, is treated with, are treated by, are treated with, be treated by, be treated with, "
         "treated by, treated with",
         "treats, treat, is used to treat, are used to treat, is a treatment for, is indicated for, treatment for",
     ),
@@ -26,7 +25,7 @@ _WORDINGS = {
         "associated gene, has associated gene, is associated with the gene, is associated with gene",
         "gene associated with condition",
     ),
-    "involved_in": ("is involved in, involved in, takes part in, participates in", ""),
+    "involved_in": ("involved in, takes part in, participates in", ""),
 }
 WORDINGS: dict[str, tuple[str, bool]] = {
     wording: (relation, reverse)
@@ -36,14 +35,27 @@ WORDINGS: dict[str, tuple[str, bool]] = {
     if wording
 }
 """Wording to (relation, whether the ends swap)."""
+_AUXILIARY = re.compile(r"^(?:(?:is|are|be|can|may|directly) )+")
+
+
+def _words(wording: str) -> str:
+    if wording in ("->", "-->", "=>", "→"):
+        return CAUSES
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", wording.removeprefix("biolink:"))
+    return " ".join(re.split(r"[\s_-]+", spaced.lower())).strip()
+
+
+def _meaning(words: str) -> tuple[str, bool] | None:
+    return WORDINGS.get(words) or WORDINGS.get(_AUXILIARY.sub("", words))
+
+
+def is_known(wording: str) -> bool:
+    """Whether `wording` is one of the five relations."""
+    return _meaning(_words(wording)) is not None
 
 
 def stated(first: Term, wording: str, second: Term, line: int | None) -> Claim:
     """The claim that `first wording second` makes. A relation that we do not know keeps its own words."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", wording.removeprefix("biolink:"))
-    words = " ".join(re.split(r"[\s_-]+", spaced.lower())).strip()
-    if wording in ("->", "-->", "=>", "→"):
-        words = CAUSES
-    known = WORDINGS.get(words.removeprefix("directly "))
-    relation, reverse = known or (words.replace(" ", "_") or wording, False)
+    words = _words(wording)
+    relation, reverse = _meaning(words) or (words.replace(" ", "_") or wording, False)
     return Claim(second, relation, first, line=line) if reverse else Claim(first, relation, second, line=line)

@@ -1,0 +1,79 @@
+"""What a file of claims held."""
+
+from dataclasses import dataclass, field
+
+from medprobe.claims import CAUSES, Claim, Skipped
+from medprobe.errors import InputError
+from medprobe.files.limits import MAX_CLAIMS
+from medprobe.text.fields import field_of
+from medprobe.text.json_scan import JsonObject, Value
+from medprobe.text.record_shapes import Flattener, Row
+from medprobe.text.records import row_claims, shape_of
+
+_QUOTED_CHARACTERS = 60
+# Keys that name the relation of an edge, though elsewhere they mean other things.
+_EDGE_LABELS = ("label", "interaction", "edge", "edge_type", "edge_label", "link", "verb", "type")
+
+
+def too_many_rows() -> InputError:
+    return InputError(f"There are more than {MAX_CLAIMS:,} rows, which is the limit; split them into several files.")
+
+
+def excerpt(text: str) -> str:
+    """Enough of a line for the user to recognise it."""
+    shown = " ".join(text[: 4 * _QUOTED_CHARACTERS].split())
+    return f"“{shown[:_QUOTED_CHARACTERS]}{'…' if len(shown) > _QUOTED_CHARACTERS else ''}”"
+
+
+@dataclass(slots=True)
+class Reading:
+    """The claims in the order written, each row that gave none, and what had to be assumed."""
+
+    claims: list[Claim] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    def skip(self, line: int | None, reason: str) -> None:
+        self.skipped.append(Skipped(line, reason))
+        if len(self.skipped) > MAX_CLAIMS:
+            raise too_many_rows()
+
+    def add(self, row: Row) -> None:
+        claims, skipped = row_claims(row)
+        self.claims += claims
+        if len(self.claims) > MAX_CLAIMS:
+            raise too_many_rows()
+        if skipped:
+            self.skip(skipped.line, skipped.reason)
+        if claims and "relation" not in row.roles and not shape_of(set(row.roles))[0][1]:
+            self.warn(f"No relation is given, so each pair is read as “the first {CAUSES} the second”.")
+
+    def add_record(self, record: JsonObject) -> None:
+        """Add a record that must hold a claim, or else be listed."""
+        for row in Flattener().rows(_with_relation(record)) or [Row(record.line, whole=record.closed)]:
+            self.add(row)
+
+
+def roles_of(keys: list[str]) -> set[str]:
+    """The roles that these headings name."""
+    return {found.role for key in keys if (found := field_of(key)) and found.role}
+
+
+def _labels_edge(key: str, value: Value) -> bool:
+    return (
+        key.lower() in _EDGE_LABELS and isinstance(value, str) and value.lower() not in ("", "directed", "undirected")
+    )
+
+
+def _with_relation(record: JsonObject) -> JsonObject:
+    label = next((value for key, value in record.pairs if _labels_edge(key, value)), None)
+    if label is None:
+        return record
+    roles = roles_of([key for key, _ in record.pairs])
+    if "relation" in roles or any(relation for _, relation, _ in shape_of(roles)):
+        return record
+    return JsonObject(record.line, [*record.pairs, ("relation", label)], closed=record.closed)

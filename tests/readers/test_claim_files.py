@@ -1,0 +1,229 @@
+"""Every format of claims, as people and programs write it."""
+
+import gzip
+import io
+import json
+
+import networkx as nx
+import openpyxl
+import pandas as pd
+import pytest
+
+from medprobe.errors import InputError
+from medprobe.readers.claim_files import read_claims, read_pasted
+
+CAUSAL = [("smoking", "causes", "emphysema"), ("Sjögren syndrome", "causes", "dry eye")]
+PAIRS = [(cause, effect) for cause, _, effect in CAUSAL]
+FRAME = pd.DataFrame(PAIRS, columns=["cause", "effect"])
+
+
+def triples(reading):
+    return [(claim.subject.text, claim.relation, claim.object.text) for claim in reading.claims]
+
+
+def lines(template, head="", tail=""):
+    return head + "\n".join(template % pair for pair in PAIRS) + tail
+
+
+def workbook(*sheets):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for index, rows in enumerate(sheets):
+        sheet = book.create_sheet(f"S{index}")
+        for row in rows:
+            sheet.append(row)
+    book.save(content)
+    return content.getvalue()
+
+
+def numbered_graph():
+    return nx.convert_node_labels_to_integers(nx.DiGraph(PAIRS), label_attribute="label")
+
+
+FORMATS = {
+    "csv": lines("%s,%s", "cause,effect\n"),
+    "semicolons under a title": lines("%s;%s;x", "Causes, by our team\n\nCause ;EFFECT;Source\n"),
+    "tsv triples": lines("%s\tleads to\t%s", "Subject\tPredicate\tObject\n"),
+    "triples without header": lines("%s,causes,%s"),
+    "markdown": lines("| **%s** | %s |", "## Links\n| Cause | Effect |\n|:--|--:|\n"),
+    "markdown without outer pipes": lines("%s | %s", "cause | effect\n--- | ---\n"),
+    "fenced csv": lines("%s,%s", "```csv\ncause,effect\n", "\n```"),
+    "json": FRAME.to_json(orient="records", indent=1),
+    "json lines": FRAME.to_json(orient="records", lines=True),
+    "json columns": FRAME.to_json(),
+    "json split": FRAME.to_json(orient="split"),
+    "json triples": json.dumps(CAUSAL),
+    "json sentences": json.dumps([" ".join(claim) for claim in CAUSAL]),
+    "json node-link": json.dumps(nx.node_link_data(numbered_graph())),
+    "graphml": "\n".join(nx.generate_graphml(nx.DiGraph(PAIRS))),
+    "graphml with labels": "\n".join(nx.generate_graphml(numbered_graph())),
+    "arrows": lines("%s -> %s"),
+    "tight arrows": lines("%s→%s"),
+    "explained arrows": lines("1. **%s** --> **%s**: well known [2]", "Here are the links:\n"),
+    "bracketed arrows": lines("[%s] => [%s]", "cause -> effect\n"),
+    "sentences": lines("- %s can directly cause %s."),
+    "one paragraph": "smoking leads to emphysema. Sjögren syndrome causes dry eye.",
+    "passive": "emphysema is often caused by smoking\ndry eye <- Sjögren syndrome",
+    "labelled": lines("Cause: %s, Effect: %s"),
+    "dot": lines('"%s" -> "%s" [color=red];', "digraph G {\n", "\n}"),
+    "mermaid": "```mermaid\ngraph TD\nA[smoking] --> B[emphysema]\nC[Sjögren syndrome]-->|causes|D(dry eye)\n```",
+    "after thinking": lines("%s -> %s", "<think>\nperhaps tea -> gout\n</think>\n"),
+    "xlsx": workbook([["Notes"]], [["Title"], [], ["cause", "effect"], *PAIRS]),
+    "gzip": gzip.compress(lines("%s,%s", "cause,effect\n").encode()),
+    "utf-16": lines("%s\t%s", "cause\teffect\n").replace("\n", "\r\n").encode("utf-16"),
+    "cp1252": lines("%s -> %s").encode("cp1252"),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        path = tmp_path / "claims.dat"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_claims(path)
+
+    return read
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_format_gives_the_same_claims(read, name):
+    reading = read(FORMATS[name])
+    assert (triples(reading), reading.skipped) == (CAUSAL, [])
+
+
+def test_rows_keep_their_order_repeats_ids_and_lines(read):
+    reading = read(
+        "disease,disease_id,drug,Drug ID\n"
+        "gout,DOID:13189,colchicine,\n"
+        "asthma,,,\n"
+        "diabetes, type 2,DOID:9352,metformin,CHEBI:6801\n"
+        '"flu,,oseltamivir,12\n'
+        "gout,DOID:13189,colchicine,\n"
+        f"gout,,{'x' * 501},\n"
+    )
+    assert [(c.line, c.subject.given_id, c.object.text, c.object.given_id) for c in reading.claims] == [
+        (2, "DOID:13189", "colchicine", None),
+        (5, None, "oseltamivir", "12"),
+        (6, "DOID:13189", "colchicine", None),
+    ]
+    assert [(item.line, item.reason.split(";")[0]) for item in reading.skipped] == [
+        (3, "no drug in this row"),
+        (4, "more cells than the header has"),
+        (7, "the drug is longer than the limit of 500 characters"),
+    ]
+
+
+def test_a_gene_row_gives_two_claims_and_a_lost_cell_is_listed(read):
+    reading = read("disease,gene,GO term\ngout,ABCG2,urate transport\ngout,SLC2A9,\n,INS,glucose import\ngout,,aging")
+    assert triples(reading) == [
+        ("gout", "associated_gene", "ABCG2"),
+        ("ABCG2", "involved_in", "urate transport"),
+        ("gout", "associated_gene", "SLC2A9"),
+        ("INS", "involved_in", "glucose import"),
+    ]
+    assert [(item.line, item.reason) for item in reading.skipped] == [(5, "no gene in this row")]
+
+
+def test_a_gene_that_excel_made_a_date_is_pointed_out(read):
+    assert "SEPT9" in read("disease,gene\nneuralgic amyotrophy,9-Sep").warnings[0]
+
+
+def test_the_papers_shape_has_ids_as_keys(read):
+    reading = read('{"DOID:2841": "Asthma",\n"SYMPTOM:1003": "Cough",\n"DOID:2841": "Asthma",\n"ChEBI:1": "Zinc"}')
+    assert triples(reading) == [("Asthma", "has_symptom", "Cough"), ("Asthma", "treated_by", "Zinc")]
+    assert [(claim.line, claim.object.given_id) for claim in reading.claims] == [(1, "SYMPTOM:1003"), (3, "ChEBI:1")]
+
+
+def test_a_relation_keeps_its_direction_and_an_unknown_one_its_words(read):
+    reading = read("source,target,label\naspirin,pain,treats\naspirin,stroke,Protects against\na,b,does not cause")
+    assert triples(reading) == [
+        ("pain", "treated_by", "aspirin"),
+        ("aspirin", "protects_against", "stroke"),
+        ("a", "does_not_cause", "b"),
+    ]
+    assert reading.warnings == []
+    assert "No relation is given" in read("source,target\na,b").warnings[0]
+
+
+def test_bad_json_lines_are_listed_and_the_rest_read(read):
+    good = '{"disease": "gout", "drug": "colchicine"}'
+    reading = read("\n".join([good, '{"disease": "flu", "dru', "oops", '{"colour": "red"}', '{"disease": "x"}', good]))
+    assert [claim.line for claim in reading.claims] == [1, 6]
+    assert [item.line for item in reading.skipped] == [2, 3, 4, 5]
+
+
+def test_json_that_ends_between_records_is_reported(read):
+    reading = read('[{"cause": "a", "effect": "b"},\n')
+    assert (len(reading.claims), ["cut off" in item.reason for item in reading.skipped]) == (1, [True])
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Vaccines do not cause autism.",
+        "Sugar doesn't cause hyperactivity",
+        "There is no evidence that coffee causes cancer",
+        "Does smoking cause gout?",
+        "Some believe that cold weather causes colds",
+        "The main cause of asthma is unknown",
+        "Other causes include stress",
+        "Smoking causes inflammation, which causes fibrosis",
+        "I hope this helps!",
+    ],
+)
+def test_what_is_not_a_plain_claim_is_listed_instead_of_guessed(sentence):
+    reading = read_pasted(f"a -> b\n{sentence}")
+    assert (len(reading.claims), [item.line for item in reading.skipped]) == (1, [2])
+
+
+def test_chains_loops_and_names_with_signs():
+    reading = read_pasted(
+        "H. pylori -> ulcer → bleeding\npain <-> insomnia\nHER2+ cancer -> benzo[a]pyrene (CHEBI:29865)"
+    )
+    assert [(first, second) for first, _, second in triples(reading)] == [
+        ("H. pylori", "ulcer"),
+        ("ulcer", "bleeding"),
+        ("pain", "insomnia"),
+        ("insomnia", "pain"),
+        ("HER2+ cancer", "benzo[a]pyrene"),
+    ]
+    assert reading.claims[-1].object.given_id == "CHEBI:29865"
+
+
+def test_a_chat_reply_may_mix_lists_tables_and_prose():
+    reply = """Sure, happy to help.
+
+### Causes
+1. **Allergens**: pollen and dust inflame the airways
+   - such as birch
+2. Obesity
+
+| Disease | Drug |
+|---|---|
+| asthma | budesonide |
+
+**Effects of asthma:**
+- Wheezing
+
+Remember:
+- Rest
+"""
+    reading = read_pasted(reply, "asthma")
+    assert triples(reading) == [
+        ("Allergens", "causes", "asthma"),
+        ("Obesity", "causes", "asthma"),
+        ("asthma", "treated_by", "budesonide"),
+        ("asthma", "causes", "Wheezing"),
+    ]
+    assert [item.line for item in reading.skipped] == [1, 5, 16]
+
+
+def test_every_sheet_with_claims_is_read(read):
+    reading = read(workbook([["disease", "drug"], ["gout", "colchicine"], ["flu"]], [["cause", "effect"], ["a", 1]]))
+    assert triples(reading) == [("gout", "treated_by", "colchicine"), ("a", "causes", "1")]
+    assert [(item.line, item.reason) for item in reading.skipped] == [(3, "sheet S0: no drug in this row")]
+
+
+@pytest.mark.parametrize("content", ["", "disease,drug\n", "gout,colchicine\nflu,rest", "name,age\nx,1", "{}", "<a/>"])
+def test_a_file_without_claims_is_refused_with_what_to_write(read, content):
+    with pytest.raises(InputError, match="cause,effect"):
+        read(content)
