@@ -118,11 +118,16 @@ def _literature(comparison: Comparison) -> None:
 
 
 def _consistency(comparison: Comparison) -> None:
+    if comparison.runs:
+        from medprobe.runs.comparison_consistency import with_consistency
+
+        with st.spinner("Looking for the claims in simulated abstracts", show_time=True):
+            comparison = with_consistency(comparison)
     if not comparison.consistency:
         st.info("There are no simulated abstracts yet. Have a model write some on the Literature page, or in a study.")
     chart(details.consistency_figure(comparison), "consistency")
     chart(details.consistency_summary_figure(comparison), "consistency.summary")
-    table("Claims in simulated abstracts", tables.consistency_rows(comparison), ("Share", *_INTERVAL))
+    table("Claims in simulated abstracts", tables.consistency_rows(comparison), ("Share", "Chance", *_INTERVAL))
 
 
 def _ratings(comparison: Comparison) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from medprobe.cli.options import JsonOption
-from medprobe.cli.output import emit, say, show_table, warn
+from medprobe.cli.output import emit, progress_bar, say, show_table, warn
 from medprobe.errors import InputError
 
 if TYPE_CHECKING:
@@ -58,6 +58,11 @@ def compare(
         comparison = compare_ratings(list_ratings(), measure)
     else:
         comparison = compare_stored(runs or (), measures=measure, recorded=recorded, size=size)
+    if comparison.subject == "datasets" and comparison.runs:
+        from medprobe.runs.comparison_consistency import with_consistency
+
+        with progress_bar() as progress:
+            comparison = with_consistency(comparison, progress)
     for warning in comparison.warnings:
         warn(warning)
     emit(comparison_document(comparison), as_json, lambda: _show_comparison(comparison))

@@ -42,7 +42,7 @@ def terms_figure(comparison: Comparison) -> go.Figure | None:
         for model, own in _by_model(comparison, parts)
     ]
     height = len(labels) * max(38, 12 + 12 * len(traces))
-    notes = words.caveats(comparison, "term_accuracy")[:1] if not comparison.credit else []
+    notes = [words.setting_text(comparison, "Vocabularies")] if "Vocabularies" in comparison.setup else []
     layout = titled(comparison, "Terms found in a vocabulary", height, notes, showlegend=True)
     return go.Figure(traces, layout).update_layout(xaxis=_PERCENT, yaxis=named_rows(labels), barmode="group")
 

@@ -184,6 +184,7 @@ def consistency_rows(comparison: Comparison) -> Rows:
             "Share": entry.found["value"],
             "95% low": entry.found["low"],
             "95% high": entry.found["high"],
+            "Chance": entry.chance,
         }
         for entry in comparison.consistency
     ]

@@ -139,7 +139,10 @@ def verdict(comparison: Comparison, measure: str | None = None) -> str:
     leads = _leads(decided, name_groups=len(comparison.groups) > 1)
     if len(leads) > _MOST_NAMED or len(decided) > 2 * _MOST_NAMED + 1:
         return f"On {topic}, the data decide {len(decided)} of {len(differences)} pairs; {leads[0]}."
-    rest = " The data do not decide the rest." if len(decided) < len(differences) else ""
+    others = {difference.outcome for difference in differences} - {"a", "b"}
+    rest = ""
+    if others:
+        rest = " The rest cannot be compared." if others == {"not_comparable"} else " The data do not decide the rest."
     return f"On {topic}, {'; '.join(leads)}.{rest}"
 
 
@@ -169,13 +172,21 @@ def provenance(comparison: Comparison) -> str:
     return " · ".join(parts)
 
 
+def setting_text(comparison: Comparison, setting: str) -> str:
+    """The data behind a figure, with its release."""
+    values = comparison.setup[setting]
+    if setting == "Vocabularies":
+        values = list(dict.fromkeys(title for value in values for title in value.split(", ")))
+    return f"{setting}: {listed(values)}."
+
+
 def caveats(comparison: Comparison, measure: str) -> list[str]:
     """What a reader must know before quoting one measure."""
     notes = []
     summaries = comparison.summaries_of(measure)
     setting = MEASURES[measure].depends_on
     if setting in comparison.setup:
-        notes.append(f"{setting}: {' | '.join(comparison.setup[setting])}.")
+        notes.append(setting_text(comparison, setting))
     logit_models = [model for model in comparison.models if model in comparison.logit_models]
     if logit_models and MEASURES[measure].follows_yes_rate:
         who = "all of these models" if len(logit_models) == len(comparison.models) > 1 else listed(logit_models)
@@ -185,7 +196,7 @@ def caveats(comparison: Comparison, measure: str) -> list[str]:
     if measure in ("precision", "mapped_precision") and any(
         s.chance is not None and s.chance > 0.5 for s in comparison.summaries_of("mapped_precision")
     ):
-        notes.append("Most random pairs pass this rule too, so this reference cannot judge these graphs by it.")
+        notes.append("Most random pairs pass this rule too, so this reference cannot judge these claims by it.")
     if setting == "Literature":
         notes.append("Being mentioned together shows neither direction nor truth.")
     if missing := [model for model in comparison.models if model not in {summary.model for summary in summaries}]:

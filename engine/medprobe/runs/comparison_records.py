@@ -105,8 +105,10 @@ class Consistency:
 
     model: str
     relation: str
+    # Who wrote the abstracts, and how many there are.
     corpus: str
     found: Share
+    chance: float | None = None
 
 
 @dataclass(slots=True)

@@ -128,8 +128,8 @@ def _reference(report: Mapping[str, Any]) -> Figures:
 
 def _setup(reports: Mapping[str, Any]) -> dict[str, str]:
     setup = {}
-    if versions := reports.get("vocabulary", {}).get("versions"):
-        setup["Vocabularies"] = ", ".join(f"{name} {release}" for name, release in sorted(versions.items()))
+    if kinds := reports.get("vocabulary", {}).get("kinds"):
+        setup["Vocabularies"] = ", ".join(dict.fromkeys(title for kind in kinds for title in kind["vocabularies"]))
     literature = reports.get("literature", {})
     if literature.get("kind") in ("corpus", "pubmed"):
         corpus = literature["kind"] == "corpus"

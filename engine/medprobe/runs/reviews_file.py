@@ -32,7 +32,7 @@ _HEADINGS = {
 _REQUIRED = ("condition", "model", "reviewer", *SCALES)
 _EMPTY = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"}
 _SCORE = re.compile(r"'?\+?(\d{1,3}(?:[.,]\d+)?)(?:\s*/\s*4|\s*\(\D*\))?")
-_TOTALS = re.compile(r"(grand |sub)?totals?\b.*|sum|mean|average", re.IGNORECASE)
+_TOTALS = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
