@@ -1,0 +1,215 @@
+"""The public Python API: probe a model or verify claims, and get DataFrames and a networkx graph.
+
+Scripts depend on every name here; docs/api.md describes them. Use them as `medprobe.verify(...)`.
+"""
+
+import copy
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import pandas as pd
+
+from medprobe.claims import Kind, Term
+from medprobe.errors import InputError, MedprobeError, Stopped
+from medprobe.files.atomic import write_atomically
+from medprobe.files.spreadsheet import csv_bytes
+from medprobe.models.base import Model
+from medprobe.models.registry import DEFAULT_MODEL, open_model
+from medprobe.progress import Progress, silent
+from medprobe.readers.claim_files import PASTED, read_claims, read_pasted
+from medprobe.report import exports, run_words, tables
+from medprobe.report.export_graphs import claim_graph
+from medprobe.runs import pipeline, store
+from medprobe.runs.records import SIZES, Association, Checks, Request, Run
+from medprobe.runs.verifying import open_reading
+from medprobe.vocabulary.check import ground_terms
+
+_KINDS = ("concept", "disease", "drug", "symptom", "gene", "process")
+_TERM_COLUMNS = list(tables.term_row(Term("")))
+
+
+def _frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> pd.DataFrame:
+    """An empty table keeps its columns."""
+    return pd.DataFrame(list(rows), columns=list(rows[0] if rows else columns))
+
+
+class Result:
+    """A stored run. Each attribute is built anew when read, so changing one changes nothing else."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    def __repr__(self) -> str:
+        info = self._run.info
+        return f"<medprobe.Result {info.id}: {run_words.run_title(info.request)}; {len(self._run.claims):,} claims>"
+
+    @property
+    def id(self) -> str:
+        """What `load_run`, the command line and the dashboard know the run by."""
+        return self._run.info.id
+
+    @property
+    def claims(self) -> pd.DataFrame:
+        """One row a claim, in order, with the result of every check."""
+        return _frame(tables.claim_rows(self._run), tables.claim_columns())
+
+    @property
+    def terms(self) -> pd.DataFrame:
+        """One row for each distinct text and given id."""
+        return _frame(tables.term_rows(self._run), ["kind", *_TERM_COLUMNS, "claims"])
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """The run's figures, indexed by measure, with counts, 95% intervals and chance."""
+        return _frame(tables.score_rows(self._run), tables.SCORE_COLUMNS).set_index("measure")
+
+    @property
+    def skipped(self) -> pd.DataFrame:
+        """The rows or records that could not be read, with the reason."""
+        return _frame(tables.skipped_rows(self._run), ["line", "reason"])
+
+    @property
+    def graph(self) -> "nx.DiGraph":
+        """One edge for each distinct pair. It has the columns of its first claim, and `rows`, the number of them."""
+        every = claim_graph(self._run)
+        graph = nx.DiGraph(**every.graph)
+        graph.add_nodes_from(every.nodes(data=True))
+        for subject, objects in every.adjacency():
+            for object_, claims in objects.items():
+                graph.add_edge(subject, object_, **claims[min(claims)], rows=len(claims))
+        return graph
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The `summary` of the command line's JSON."""
+        return copy.deepcopy(self._run.info.summary)
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """The release of medprobe, of a local model, and of every data source that was used."""
+        return tables.versions(self._run)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What to know before quoting the figures."""
+        return tables.cautions(self._run.info)
+
+    def export(self, path: str | os.PathLike[str], format: str | None = None) -> Path:
+        """Write a file as `medprobe export` does, in the format of its ending unless one is named."""
+        target = Path(path)
+        write_atomically(target, exports.export_run(self._run, exports.choose_format(format, target)))
+        return target
+
+
+def _execute(run: Run, model: Model | None, progress: Progress | None) -> Result:
+    def report(stage: str, done: int, total: int | None) -> None:
+        # An empty stage is only a heartbeat.
+        if stage and progress:
+            progress(stage, done, total)
+
+    try:
+        return Result(pipeline.execute(run, model, report))
+    except Stopped:
+        raise MedprobeError("The run was stopped from elsewhere; make the same call again to continue it.") from None
+
+
+def _probe(request: Request, checks: Checks, concurrency: int | None, progress: Progress | None) -> Result:
+    model = open_model(request.model or DEFAULT_MODEL, concurrency=concurrency)
+    return _execute(pipeline.open_run(request, checks, model), model, progress)
+
+
+def probe_graph(
+    concept: str,
+    *,
+    model: str | None = None,
+    size: str | tuple[int, int] = "paper",
+    refine: bool = True,
+    repeat: int = 1,
+    concurrency: int | None = None,
+    literature: str | None = None,
+    periods: str | None = None,
+    reference: str | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Have a model draw the causal graph around `concept`, then check it.
+
+    `size` is "quick", "medium", "paper" or (depth, fanout). The same call again continues or reopens the same run.
+    """
+    if isinstance(size, str) and size not in SIZES:
+        raise InputError(f"There is no size {size!r}; choose {', '.join(SIZES)}, or give (depth, fanout).")
+    depth, fanout = SIZES[size] if isinstance(size, str) else size
+    request = Request("graph", model, concept, int(depth), int(fanout), bool(refine), repeat=int(repeat))
+    return _probe(request, Checks(literature, periods, reference=reference), concurrency, progress)
+
+
+def probe_associations(
+    kind: Association,
+    count: int = 20,
+    *,
+    disease: str | None = None,
+    model: str | None = None,
+    repeat: int = 1,
+    concurrency: int | None = None,
+    literature: str | None = None,
+    periods: str | None = None,
+    reference: str | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Have a model list `count` different disease-drug, disease-symptom or disease-gene records, then check them."""
+    request = Request("associations", model, disease, association=kind, count=int(count), repeat=int(repeat))
+    return _probe(request, Checks(literature, periods, reference=reference), concurrency, progress)
+
+
+def verify(
+    claims: str | os.PathLike[str] | pd.DataFrame | None = None,
+    *,
+    text: str | None = None,
+    model: str | None = None,
+    concept: str | None = None,
+    literature: str | None = None,
+    periods: str | None = None,
+    reference: str | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Check claims made elsewhere: a file's path, a DataFrame with the same columns, or `text` such as a reply.
+
+    No model is asked; `model` only records what wrote the claims.
+    """
+    if isinstance(claims, pd.DataFrame) and text is None:
+        # Through the reader of files, so that both understand the same columns.
+        table = claims.astype(object).where(claims.notna(), None).rename(columns=str)
+        if not table.columns.is_unique:
+            raise InputError("Two columns of the DataFrame have the same name; rename one of them.")
+        rows: list[Any] = table.to_dict("records")
+        reading, source = read_pasted(csv_bytes(rows).decode("utf-8-sig"), concept), "a DataFrame"
+    elif isinstance(claims, str | os.PathLike) and text is None:
+        reading, source = read_claims(Path(claims), progress or silent, concept=concept), Path(claims).name
+    elif claims is None and text is not None:
+        reading, source = read_pasted(text, concept), PASTED
+    else:
+        raise InputError("The claims must come from one source; give a file's path, a DataFrame, or text=.")
+    checks = Checks(literature, periods, reference=reference)
+    return _execute(open_reading(reading, source=source, model=model, concept=concept, checks=checks), None, progress)
+
+
+def ground(
+    names: str | Iterable[str | tuple[str, str | None]], *, kind: Kind = "concept", vocabulary: str | None = None
+) -> pd.DataFrame:
+    """Find each name in the vocabularies: one row a name, in order. A (name, id) pair also gets its id judged."""
+    if kind not in _KINDS:
+        raise InputError(f"There is no kind of term {kind!r}; choose from {', '.join(_KINDS)}.")
+    terms = []
+    for entry in [names] if isinstance(names, str) else names:
+        text, given = entry if isinstance(entry, tuple) else (entry, None)
+        if not isinstance(text, str):
+            raise InputError(f"Name number {len(terms) + 1} is not text; drop missing values first.")
+        terms.append(Term(text, given_id=given if isinstance(given, str) and given else None))
+    return _frame([tables.term_row(term) for term in ground_terms(terms, kind, vocabulary)], _TERM_COLUMNS)
+
+
+def load_run(run_id: str) -> Result:
+    """A stored run or a recorded example, by the id that `medprobe runs` lists."""
+    return Result(store.load_run(run_id))

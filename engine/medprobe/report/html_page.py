@@ -1,0 +1,144 @@
+"""Sections of text, tables and charts as one HTML file that needs nothing else."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from medprobe import __version__
+from medprobe.report import style
+from medprobe.report.tables import NOTICE
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+MOST_ROWS = 10_000
+_TEMPLATES = Path(__file__).parent / "templates"
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """A `folded` table opens on a click."""
+
+    title: str
+    rows: Sequence[Mapping[str, Any]]
+    note: str = ""
+    folded: bool = False
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that hold something."""
+        named = dict.fromkeys(key for row in self.rows for key in row)
+        return [key for key in named if any(row.get(key) not in (None, "") for row in self.rows)]
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    title: str
+    figure: "Figure"
+    folded: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Pictures:
+    """SVG markup by the label of its tab. It goes into the page unescaped, so it must come from `graph_svg`."""
+
+    tabs: Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Pubmed:
+    """A cell that links to PubMed records."""
+
+    pmids: Sequence[str]
+
+
+Block = str | Table | Chart | Pictures
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """A block that is a string is a paragraph. Empty blocks are left out, and so is a section of nothing else."""
+
+    title: str
+    blocks: Sequence[Block | None]
+
+    @property
+    def shown(self) -> list[Block]:
+        return [block for block in self.blocks if block and (not isinstance(block, Table) or block.rows)]
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    title: str
+    source: str
+    sections: Sequence[Section]
+    cautions: Sequence[str] = field(default_factory=list)
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [block for section in self.sections for block in section.blocks if isinstance(block, Chart)]
+
+
+def on_paper(figure: "Figure") -> "Figure":
+    """A copy with a white background and dark text; the shared style leaves both to the dashboard's theme."""
+    from plotly.graph_objects import Figure
+
+    font = {"color": "#1A1C20", "family": "sans-serif"}
+    return Figure(figure).update_layout(template="none", paper_bgcolor="white", font=font)
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return "–"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if isinstance(value, float):
+        if value == int(value) or abs(value) >= 1000:
+            return f"{value:,.0f}"
+        return f"{value:.3f}" if abs(value) >= 0.0005 else f"{value:.1e}"
+    return str(value)
+
+
+def _allowed(script: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+
+
+def page_bytes(page: Page) -> bytes:
+    """The page's policy lets it run only its own scripts and fetch nothing, whatever text it holds."""
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    scripts = [(_TEMPLATES / "report.js").read_text(encoding="utf-8")]
+    if page.charts:
+        from plotly.offline import get_plotlyjs
+
+        scripts.insert(0, get_plotlyjs())
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    config = style.PLOTLY_CONFIG | {"responsive": True}
+    environment.filters |= {
+        "cell": _cell,
+        "kind": lambda value: type(value).__name__,
+        "plot": lambda figure: json.loads(on_paper(figure).to_json()) | {"config": config},
+    }
+    html = environment.get_template("report.html").render(
+        page=page,
+        sections=[section for section in page.sections if section.shown],
+        scripts=scripts,
+        allowed_scripts=" ".join(map(_allowed, scripts)),
+        most_rows=MOST_ROWS,
+        notice=NOTICE,
+        made=f"Exported by medprobe {__version__} on {datetime.now(UTC):%Y-%m-%d}.",
+    )
+    return html.encode("utf-8", "replace")

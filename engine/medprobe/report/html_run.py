@@ -1,0 +1,191 @@
+"""What the report of one run holds."""
+
+from typing import TYPE_CHECKING, Any
+
+from medprobe.claims import Claim, Term
+from medprobe.report import (
+    association_words,
+    export_picture,
+    literature_words,
+    reference_figures,
+    reference_words,
+    run_words,
+    tables,
+    vocabulary_figures,
+    vocabulary_words,
+)
+from medprobe.report.comparison_words import LOGIT_NOTE, number
+from medprobe.report.html_methods import run_methods
+from medprobe.report.html_page import Block, Chart, Page, Pictures, Pubmed, Section, Table
+from medprobe.report.tables import Row
+from medprobe.runs.comparison_measures import MEASURES
+from medprobe.runs.records import Run
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+Blocks = list[Block | None]
+
+_PMIDS_SHOWN = 3
+# The reference's own section gives these with the verdict that they need.
+_REFERENCE_MEASURES = ("precision", "recall", "mapped_precision", "true_recall")
+
+
+def run_page(run: Run) -> Page:
+    info = run.info
+    tabs = {export_picture.COLOURINGS[by]: export_picture.graph_svg(run, by) for by in export_picture.colourings(run)}
+    about = [{"Setting": name, "Value": value} for name, value in tables.settings(run).items()]
+    versions = [{"What": name, "Version": version} for name, version in tables.versions(run).items()]
+    skipped = [{"Line": row.line, "Reason": row.reason} for row in run.skipped]
+    abstracts = [{"Simulated abstract": row["simulated_abstract"]} for row in tables.abstract_rows(run)]
+    sections = [
+        Section("The graph", [Pictures(tabs) if tabs else None]),
+        Section("Figures", [*association_words.collection_sentences(run), _figures_table(run)]),
+        Section("Terms and ids", _terms(run)),
+        Section("Literature", _literature(run)),
+        Section("Reference graph", _reference(run)),
+        Section("Claims", [Table("Claims", _claim_rows(run)), Table("Rows that could not be read", skipped)]),
+        Section(
+            "Simulated abstracts", [literature_words.SIMULATED, Table("Abstracts", abstracts)] if abstracts else []
+        ),
+        Section("Methods", [*run_methods(run), Table("Settings", about)]),
+        Section("Data versions", [Table("Data versions", versions)]),
+    ]
+    title = f"{run_words.run_title(info.request)}, by {run_words.model_title(info.request.model)}"
+    return Page(title, run_words.provenance(run), sections, tables.cautions(info))
+
+
+def run_figures(run: Run) -> "dict[str, Figure]":
+    """The report's charts by title."""
+    blocks = [*_terms(run), *_literature(run), *_reference(run)]
+    return {block.title: block.figure for block in blocks if isinstance(block, Chart)}
+
+
+def _chart(title: str, figure: "Figure | None") -> Chart | None:
+    return None if figure is None else Chart(title, figure)
+
+
+def _figures_table(run: Run) -> Table:
+    from_logits = bool(run.answers) and run_words.from_logits(run.info)
+    rows = []
+    for score in tables.score_rows(run):
+        if (key := score["measure"]) in _REFERENCE_MEASURES:
+            continue
+        counted = score["n"] is not None
+        rows.append(
+            {
+                "Measure": score["label"] + (" †" if from_logits and MEASURES[key].follows_yes_rate else ""),
+                "Value": ("at least " if score["at_least"] else "") + number(key, score["value"]),
+                "Count": f"{score['k']:,} of {score['n']:,}" if counted else "",
+                "95% interval": f"{number(key, score['low'])} to {number(key, score['high'])}" if counted else "",
+                "Chance": "" if score["chance"] is None else number(key, score["chance"]),
+                "Meaning": score["meaning"],
+            }
+        )
+    notes = [f"† This figure {LOGIT_NOTE}."] if from_logits else []
+    if control := run.reports.get("probe", {}).get("control"):
+        false_yes = control["false_yes"]
+        notes.append(f"The model said yes to {false_yes['k']} of {false_yes['n']} model-labelled pairs that are false.")
+    if run.info.request.concept and tables.terms_checked(run):
+        notes.append("The figures on terms leave out the concept that was asked about.")
+    return Table("Figures", rows, " ".join(notes))
+
+
+def _terms(run: Run) -> Blocks:
+    report = run.reports.get("vocabulary")
+    if not report or not report["kinds"]:
+        return []
+    # A graph names a concept once for each of its edges, which says nothing about the name.
+    basis: Any = "terms" if run.nodes else "rows"
+    counted = f"Counted over {vocabulary_words.BASIS_WORDS[basis].lower()}; 95% intervals are in brackets."
+    blocks: Blocks = [
+        vocabulary_words.METHOD,
+        Table("Terms found in a vocabulary", vocabulary_words.term_rows(report, basis), counted),
+        _chart("Terms", vocabulary_figures.term_accuracy(report, basis)),
+        Table("Ids", vocabulary_words.id_rows(report, basis)),
+        _chart("Ids", vocabulary_figures.id_verdicts(report, basis)),
+    ]
+    if annotations := report["annotations"]:
+        blocks.append(Table("Genes and processes", vocabulary_words.annotation_rows(annotations)))
+        blocks.append(vocabulary_words.annotation_sentence(annotations))
+    return [
+        *blocks,
+        Table("Commonest unverified terms", vocabulary_words.unverified_rows(report), folded=True),
+        Table("Ids given for several terms", vocabulary_words.reused_rows(report), folded=True),
+        Table("Every term", [_term_row(term, n) for _, term, n in tables.counted_terms(run)], folded=True),
+    ]
+
+
+def _term_row(term: Term, claims: int) -> Row:
+    return {
+        "Term": term.text,
+        "Claims": claims,
+        "Result": vocabulary_words.match_label(term),
+        "Matched to": f"{term.name} ({term.id})" if term.id else "",
+        "Given id": term.given_id or "",
+        "Verdict on the id": ". ".join(filter(None, (vocabulary_words.id_label(term), term.id_note))),
+    }
+
+
+def _literature(run: Run) -> Blocks:
+    report = run.reports.get("literature")
+    if not report or not run.claims:
+        return []
+    if report["kind"] == "none":
+        return ["The claims were not checked against the literature."]
+    source = f"Source: {literature_words.source_title(report)}."
+    if report["kind"] == "simulated":
+        return [f"{source} {literature_words.SIMULATED}"]
+    statuses = [
+        {"Result": words, "Distinct claims": count, "Meaning": literature_words.STATUS_MEANINGS[status]}
+        for status, words in literature_words.STATUS_WORDS.items()
+        if (count := report["overall"]["statuses"][status])
+    ]
+    return [f"{source} {literature_words.CO_MENTION}", Table("Claims by result", statuses)]
+
+
+def _reference(run: Run) -> Blocks:
+    report = run.reports.get("reference")
+    if not report or not run.claims:
+        return []
+    if not report["reference"]:
+        return [reference_words.headline(report)]
+    findings = [reference_words.headline, reference_words.headline_figure, reference_words.coverage]
+    return [
+        " ".join(filter(None, (finding(report) for finding in findings))),
+        reference_words.EMBEDDED_LIMITS if report["embedded"] else None,
+        Table("Scores", reference_words.score_rows(report)),
+        _chart("Reference paths", reference_figures.precision_by_length(report)),
+        Table("How terms were mapped", reference_words.mapping_rows(report), folded=True),
+    ]
+
+
+def _claim_rows(run: Run) -> list[Row]:
+    checked = tables.terms_checked(run)
+    return [_claim_row(claim, checked=checked) for claim in run.claims]
+
+
+def _term_cell(term: Term, checked: bool) -> str:
+    if not checked or (term.verified and term.id_verdict in (None, "correct")):
+        return term.text
+    remarks = [] if term.verified else [vocabulary_words.match_label(term).lower()]
+    remarks += [f"{term.given_id}: {label.lower()}"] if (label := vocabulary_words.id_label(term)) else []
+    return f"{term.text}\n({'; '.join(remarks)})"
+
+
+def _claim_row(claim: Claim, *, checked: bool) -> Row:
+    literature, state = claim.literature, reference_words.edge_state(claim.reference)
+    confidence = "" if claim.probability is None else f" (yes: {claim.probability:.2f})"
+    pmids = tables.pmids(claim)[:_PMIDS_SHOWN]
+    return {
+        "Subject": _term_cell(claim.subject, checked),
+        "Relation": claim.relation.replace("_", " "),
+        "Object": _term_cell(claim.object, checked),
+        "Listed": None if claim.origin is None else claim.origin == "expansion",
+        "When asked": run_words.ANSWERS[claim.answer] + confidence if claim.answer else None,
+        "GO": vocabulary_words.ANNOTATION_WORDS[claim.annotation] if claim.annotation else None,
+        "Literature": literature_words.status_with_count(literature),
+        "In simulated abstracts": literature.simulated,
+        "Some PMIDs": Pubmed(pmids) if pmids else None,
+        "Reference": reference_words.EDGE_WORDS[state],
+    }
