@@ -17,6 +17,7 @@ _COMMAND_MODULES = [
     "probes",
     "claims",
     "runs",
+    "study",
     "compare",
     "export",
     "reference",
