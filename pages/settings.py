@@ -1,7 +1,34 @@
-"""Settings: models, data and preparing a demo."""
+"""Settings: models, data, and preparing a demo."""
 
-from pages.widgets import settings_models
-from pages.widgets.shell import setup_page
+import streamlit as st
+
+from medprobe import __version__
+from medprobe.files.folders import cache, home
+from pages.widgets import (
+    settings_demo,
+    settings_literature,
+    settings_models,
+    settings_references,
+    settings_vocabularies,
+)
+from pages.widgets.safe_text import plain
+from pages.widgets.shell import friendly_errors, is_shared_server, setup_page
+
+SECTIONS = {
+    "Models": settings_models.show,
+    "Literature": settings_literature.show,
+    "Vocabularies": settings_vocabularies.show,
+    "Reference graphs": settings_references.show,
+    "Prepare demo": settings_demo.show,
+}
 
 setup_page("Settings")
-settings_models.show()
+asked = st.query_params.get("section")
+tabs = st.tabs(list(SECTIONS), default=asked if asked in SECTIONS else None, key="settings.section", on_change="rerun")
+for tab, show in zip(tabs, SECTIONS.values(), strict=True):
+    if tab.open:
+        with tab, friendly_errors():
+            show()
+
+folders = "" if is_shared_server() else f" Your runs and data are in {home()}. The cache, {cache()}, is safe to delete."
+st.caption(plain(f"medprobe {__version__}.{folders}"))

@@ -1,5 +1,6 @@
 """The remote back end against a scripted server: every way in which providers are known to misbehave."""
 
+import contextvars
 import json
 import socket
 import threading
@@ -16,6 +17,7 @@ from medprobe.models.asking import Asker, Question
 from medprobe.models.base import Message, Prompt, Reply
 from medprobe.models.cache import cached_replies
 from medprobe.models.registry import known_models, open_entry, open_model
+from medprobe.models.remote import before_request
 from medprobe.models.remote_outcomes import Drop, Halt, Server, Wait, outcome_of, retry_after
 from medprobe.models.saved import forget_model, model_entry, save_model
 from medprobe.progress import silent
@@ -72,6 +74,24 @@ def test_untaken_replies_hold_their_place_and_closing_sends_nothing_more():
         replies.close()
         time.sleep(0.2)
     assert len(server.requests) <= 9 + 4
+
+
+def test_a_cap_counts_resends_and_keeps_the_replies_in_flight():
+    allowed, replies = list(range(7)), []
+
+    def spend():
+        if not allowed:
+            raise Stopped
+        allowed.pop()
+
+    def capped():
+        before_request.set(spend)
+        for reply in model_at(server, 4).ask(prompts(30), 1, silent):
+            replies.append(reply)
+
+    with ChatServer(in_turn("[yes]", error(429, "Slow down"), "[yes]"), latency=0.02) as server, pytest.raises(Stopped):
+        contextvars.copy_context().run(capped)
+    assert (len(server.requests), len(replies)) == (7, 6)
 
 
 def test_a_silent_server_can_be_stopped():

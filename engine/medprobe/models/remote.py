@@ -5,14 +5,15 @@ import queue
 import threading
 import time
 from collections import Counter, deque
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from medprobe.errors import InputError, ModelError
+from medprobe.errors import InputError, ModelError, Stopped
 from medprobe.models.base import Prompt, Reply
 from medprobe.models.presets import PRESETS, is_loopback
 from medprobe.models.remote_outcomes import Drop, Halt, Server, Setting, Wait, outcome_of, parse_json
@@ -22,6 +23,9 @@ from medprobe.progress import Progress
 
 if TYPE_CHECKING:
     from medprobe.models.remote_http import Connection, Response
+
+before_request: ContextVar[Callable[[], None]] = ContextVar("before_request", default=lambda: None)
+"""Called on the asking thread before every request, resends included. Raising `Stopped` caps their number."""
 
 _TICK_SECONDS = 0.5
 # Refusals come quickly, so a first request that goes ahead alone finds them at the cost of one.
@@ -45,6 +49,10 @@ class _Call:
     dropped: frozenset[Setting]
     sent_at: float
     asked_at: str
+
+
+if TYPE_CHECKING:
+    _Arrivals = queue.SimpleQueue[tuple[_Call, Response | Exception, float]]
 
 
 class RemoteModel:
@@ -103,27 +111,30 @@ class RemoteModel:
         `seed` is not sent: several providers refuse it, and none promises to honour it.
         """
         waiting = deque(range(len(prompts)))
-        arrived: queue.SimpleQueue[tuple[_Call, Response | Exception, float]] = queue.SimpleQueue()
+        arrived: _Arrivals = queue.SimpleQueue()
         tries: Counter[int] = Counter()
-        in_flight, halt, halted_at = 0, None, 0.0
-        connection = self._connection
-        heard_at = time.monotonic()
+        connection, pacing = self._connection, self._pacing
+        in_flight, heard_at = 0, time.monotonic()
+        # Once there is an ending nothing more is sent, and it is raised when the replies on their way are in.
+        ending: Exception | None = None
+        deadline = math.inf
 
-        while in_flight or (waiting and not halt):
-            now = time.monotonic()
-            if halt and now > halted_at + _GRACE_SECONDS:
-                break
-            opened = self._pacing.has_answered or now > heard_at + _HEAD_START_SECONDS
-            pause = self._pacing.paused_until - now
-            while waiting and not halt and pause <= 0 and in_flight < (self._pacing.window if opened else 1):
+        while (in_flight or (waiting and not ending)) and (now := time.monotonic()) < deadline:
+            pause = pacing.paused_until - now
+            window = pacing.window if pacing.has_answered or now > heard_at + _HEAD_START_SECONDS else 1
+            if waiting and not ending and pause <= 0 and in_flight < window:
+                try:
+                    before_request.get()()
+                except Stopped as stop:
+                    ending = stop
+                    continue
                 index = waiting.popleft()
                 call = self._call(index, prompts[index])
                 threading.Thread(target=_send, args=(connection, call, arrived), daemon=True).start()
                 in_flight += 1
+                continue
             try:
-                call, response, ended_at = arrived.get(
-                    timeout=min(pause, _TICK_SECONDS) if pause > 0 else _TICK_SECONDS
-                )
+                call, response, ended_at = arrived.get(timeout=pause if 0 < pause < _TICK_SECONDS else _TICK_SECONDS)
             except queue.Empty:
                 progress(self._why_waiting(heard_at), 0, None)
                 continue
@@ -136,10 +147,10 @@ class RemoteModel:
                 yield call.index, self._described(result, call, ended_at)
             elif result is None:
                 waiting.append(call.index)
-            elif not halt:
-                halt, halted_at = result, heard_at
-        if halt:
-            raise ModelError(halt.message)
+            elif not ending:
+                ending, deadline = ModelError(result.message), heard_at + _GRACE_SECONDS
+        if ending:
+            raise ending
 
     def _call(self, index: int, prompt: Prompt) -> _Call:
         messages = [{"role": message.role, "content": message.content} for message in prompt.messages]
@@ -195,18 +206,16 @@ class RemoteModel:
 
     def _why_waiting(self, heard_at: float) -> str:
         now = time.monotonic()
-        if (pause := self._pacing.paused_until - now) > 0:
-            return f"{self._pacing.reason}; asking again in {math.ceil(pause)} s"
-        return f"Waiting for {self.name} ({now - heard_at:.0f} s so far)" if now - heard_at > _SLOW_SECONDS else ""
+        if now < self._pacing.paused_until:
+            return self._pacing.reason
+        return f"Waiting for {self.name} to answer" if now - heard_at > _SLOW_SECONDS else ""
 
     def _warn(self, warning: str) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)
 
 
-def _send(
-    connection: "Connection", call: _Call, arrived: "queue.SimpleQueue[tuple[_Call, Response | Exception, float]]"
-) -> None:
+def _send(connection: "Connection", call: _Call, arrived: "_Arrivals") -> None:
     try:
         arrived.put((call, connection.chat(call.request), time.monotonic()))
     except Exception as error:  # raised again on the asking thread, which would otherwise wait for ever

@@ -1,5 +1,6 @@
 """How fast a server may be asked, given how it has behaved."""
 
+import math
 import time
 from collections.abc import Hashable
 from typing import Literal
@@ -58,7 +59,8 @@ class Pacing:
         verdict = "retry" if wait.kind == "rate" else self._after_fault(wait, prompt, tries)
         if verdict == "retry":
             self.paused_until = max(self.paused_until, now + pause)
-            self.reason = "The provider's rate limit was reached" if wait.kind == "rate" else "The model server failed"
+            cause = "The provider's rate limit was reached" if wait.kind == "rate" else "The model server failed"
+            self.reason = f"{cause}; pausing for {math.ceil(self.paused_until - now)} s"
         else:
             self._rounds = 0
         return verdict
