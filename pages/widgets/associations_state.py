@@ -1,0 +1,60 @@
+"""Which dataset the Associations page shows. It lives in the URL, so that a link reopens it."""
+
+import streamlit as st
+
+from medprobe.report import run_words
+from medprobe.runs import store
+from medprobe.runs.records import RunInfo
+from medprobe.text.folding import fold
+from pages.widgets.explore_state import show_run
+from pages.widgets.safe_text import plain
+
+DISEASE = "associations.disease"
+_LAST = "associations.last"
+_LINKED = "associations.linked"
+_LISTED = 200
+
+
+def dataset_to_show() -> tuple[str | None, list[RunInfo]]:
+    """The URL's run, else one on the linked concept, the one last seen, the latest, or a recorded one; and them all."""
+    datasets = [info for info in store.list_runs() if info.request.kind in ("associations", "verify")]
+    concept = st.query_params.pop("concept", None)
+    if concept is not None:
+        st.session_state[DISEASE] = concept
+    if "run" not in st.query_params:
+        generated = [info for info in datasets if info.request.kind == "associations"]
+        about = [info for info in generated if concept and fold(info.request.concept or "") == fold(concept)]
+        last = [info for info in datasets if info.id == st.session_state.get(_LAST)]
+        filled = [info for info in generated if info.summary.get("edges")]
+        if choices := about or last or filled or datasets:
+            show_run(choices[0].id)
+            st.session_state[_LINKED] = (choices[0].id, concept) if concept and not about else None
+    st.session_state[_LAST] = run_id = st.query_params.get("run")
+    return run_id, datasets
+
+
+def _label(info: RunInfo) -> str:
+    when = "recorded example" if info.recorded else info.created[:16].replace("T", " ") + " UTC"
+    repeat = f", repeat {info.request.repeat}" if info.request.repeat > 1 else ""
+    return f"{run_words.run_title(info.request)} · {run_words.model_title(info.request.model)}{repeat} · {when}"
+
+
+def pick_dataset(run_id: str, datasets: list[RunInfo]) -> None:
+    """A menu of the datasets. Runs lists those beyond the latest ones."""
+    listed = [*datasets[:_LISTED], *(info for info in datasets if info.recorded), store.activity(run_id).info]
+    labels = {info.id: _label(info) for info in listed}
+    # The menu tells options apart by their text.
+    texts = list(labels.values())
+    labels = {key: text if texts.count(text) == 1 else f"{text} · {key}" for key, text in labels.items()}
+    key = "associations.dataset"
+    st.session_state[key] = run_id
+    st.selectbox(
+        "Dataset shown",
+        labels,
+        format_func=labels.__getitem__,
+        key=key,
+        on_change=lambda: show_run(st.session_state[key]),
+    )
+    shown_for, concept = st.session_state.get(_LINKED) or (None, None)
+    if shown_for == run_id:
+        st.info(plain(f"There is no dataset about {concept} yet, so another is shown. Press Generate to make one."))

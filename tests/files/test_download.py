@@ -1,0 +1,140 @@
+"""Downloads from a loopback server, and the writes that must survive a crash."""
+
+import hashlib
+import os
+import sqlite3
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from medprobe.errors import InputError, Stopped, StorageError
+from medprobe.files import download as downloads
+from medprobe.files.atomic import write_atomically
+from medprobe.files.download import DownloadError, download
+from medprobe.files.preferences import preference, set_preference
+
+BODY = bytes(range(256)) * 4000
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        route = self.path.rpartition("/")[2]
+        self.send_response({"missing": 404, "moved": 302}.get(route, 200))
+        self.send_header("Location", "/whole")
+        self.send_header("Content-Length", str({"huge": 10**12, "empty": 0}.get(route, len(BODY))))
+        self.end_headers()
+        with suppress(OSError):
+            self.wfile.write(BODY if route in ("whole", "moved") else BODY[: len(BODY) // 2])
+        if route == "stalls":
+            self.server.released.wait()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def url(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.released = threading.Event()
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.released.set()
+        server.shutdown()
+
+
+@pytest.fixture
+def target(tmp_path):
+    write_atomically(path := tmp_path / "data" / "release", b"old")
+    return path
+
+
+def test_a_download_follows_a_redirect_and_reports_its_bytes(url, target):
+    heard = []
+    download(f"{url}/moved", target, lambda *report: heard.append(report), sha256=hashlib.sha256(BODY).hexdigest())
+    assert target.read_bytes() == BODY
+    assert heard[-1][1:] == (len(BODY), len(BODY))
+
+
+@pytest.mark.parametrize(
+    ("route", "cause"),
+    [
+        ("missing", "404"),
+        ("half", "cut off"),
+        ("stalls", "sent nothing"),
+        ("huge", "over the limit"),
+        ("empty", "empty"),
+        ("whole", "checksum"),
+    ],
+)
+def test_a_failed_download_leaves_the_old_file_and_nothing_else(url, target, monkeypatch, route, cause):
+    if route == "stalls":
+        monkeypatch.setattr(downloads, "TIMEOUT_SECONDS", 0.5)
+    with pytest.raises(DownloadError, match=cause):
+        download(f"{url}/{route}", target, sha256="0" * 64)
+    assert [path.read_bytes() for path in target.parent.iterdir()] == [b"old"]
+
+
+def test_a_stopped_download_leaves_the_old_file(url, target):
+    def stop(stage, done, total):
+        if done:
+            raise Stopped
+
+    with pytest.raises(Stopped):
+        download(f"{url}/whole", target, stop)
+    assert [path.read_bytes() for path in target.parent.iterdir()] == [b"old"]
+
+
+def test_the_system_proxy_is_used(url, target, monkeypatch):
+    monkeypatch.setenv("http_proxy", url)
+    monkeypatch.setenv("no_proxy", "")
+    # Only a request that is sent to a proxy carries the whole address.
+    monkeypatch.setattr(Handler, "log_message", lambda self, *_: paths.append(self.path))
+    paths = []
+    download(f"{url}/whole", target)
+    assert paths == [f"{url}/whole"]
+
+
+def test_only_web_addresses_are_fetched(target):
+    with pytest.raises(InputError):
+        download(target.as_uri(), target.with_name("copy"))
+
+
+def test_a_killed_download_loses_nothing_and_its_remains_are_cleared(url, target):
+    script = (
+        "import pathlib, sys; from medprobe.files.download import download;"
+        "download(sys.argv[1], pathlib.Path(sys.argv[2]), lambda _, done, total: done and print(done, flush=True))"
+    )
+    with subprocess.Popen([sys.executable, "-c", script, f"{url}/stalls", target], stdout=subprocess.PIPE) as process:
+        assert int(process.stdout.readline()) > 0
+        process.kill()
+    assert target.read_bytes() == b"old"
+    [remains] = set(target.parent.iterdir()) - {target}
+    os.utime(remains, (0, 0))
+    download(f"{url}/whole", target)
+    assert [path.read_bytes() for path in target.parent.iterdir()] == [BODY]
+
+
+def test_a_place_that_cannot_be_written_is_named(target):
+    with pytest.raises(StorageError, match="Cannot write"):
+        write_atomically(target / "below a file", b"new")
+
+
+def test_preferences_set_at_once_are_all_kept(home):
+    assert (preference("choice 0"), home.exists()) == (None, False)
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda number: set_preference(f"choice {number}", {"n": number}), range(16)))
+    assert [preference(f"choice {number}") for number in range(16)] == [{"n": number} for number in range(16)]
+
+
+def test_preferences_of_a_newer_release_are_refused(home):
+    set_preference("choice", 1)
+    with closing(sqlite3.connect(home / "preferences.sqlite")) as database:
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(StorageError, match="newer"):
+        set_preference("choice", 2)

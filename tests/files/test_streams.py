@@ -1,0 +1,117 @@
+"""Files as they are packed and encoded."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+
+import pytest
+
+from medprobe.errors import InputError, Stopped
+from medprobe.files import limits
+from medprobe.files.streams import bounded_lines, open_binary, open_text
+
+TEXT = "Ménière’s disease\n" + "".join(f"line {number}\n" for number in range(2000))
+
+
+def zipped(*contents, names=("a.txt", "b.txt")):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in zip(names, contents, strict=False):
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+PACKERS = {
+    "gzip": gzip.compress,
+    "bzip2": bz2.compress,
+    "xz": lzma.compress,
+    "zip": zipped,
+    "mac zip": lambda data: zipped(data, b"x", names=("a.txt", "__MACOSX/._a.txt")),
+    "gzip twice": lambda data: gzip.compress(gzip.compress(data)),
+}
+
+
+@pytest.fixture
+def text_of(tmp_path):
+    def text_of(content, **options):
+        (tmp_path / "file").write_bytes(content)
+        with open_text(tmp_path / "file", **options) as stream:
+            return stream.read()
+
+    return text_of
+
+
+@pytest.mark.parametrize("packing", PACKERS)
+def test_packing_is_found_from_the_bytes_and_a_cut_is_noticed(text_of, packing):
+    packed = PACKERS[packing](TEXT.encode())
+    assert text_of(packed) == TEXT
+    with pytest.raises(InputError, match="cut off or damaged"):
+        text_of(packed[: len(packed) // 2])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_endings(text_of, encoding, newline):
+    assert text_of(TEXT.replace("\n", newline).encode(encoding)) == TEXT
+
+
+def test_a_windows_accent_far_into_the_file(text_of):
+    assert text_of(b"a\n" * 500_000 + "Behçet".encode("cp1252")).endswith("Behçet")
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        (b"%PDF-1.7", "PDF"),
+        (b"\xd0\xcf\x11\xe0....", "save it as CSV"),
+        (bytes(range(256)) * 8, "not a text file"),
+        (zipped(b"a", b"b"), "choose one"),
+        (zipped(b"a", b"b", names=("[Content_Types].xml", "word/document.xml")), "Office document"),
+        (gzip.compress(gzip.compress(gzip.compress(b"a"))), "packed more than 2 times"),
+    ],
+    ids=["pdf", "xls", "binary", "two files", "docx", "three layers"],
+)
+def test_what_is_not_text_is_refused_with_advice(text_of, content, advice):
+    with pytest.raises(InputError, match=advice):
+        text_of(content)
+
+
+def test_a_missing_file_and_a_folder(tmp_path):
+    for path, advice in ((tmp_path / "absent", "no file"), (tmp_path, "is a folder")):
+        with pytest.raises(InputError, match=advice), open_binary(path):
+            pass
+
+
+def test_a_bomb_is_refused_long_before_its_end(tmp_path):
+    (tmp_path / "bomb").write_bytes(gzip.compress(b"a" * 10_000_000) * 1000)
+    unpacked = 0
+    with pytest.raises(InputError, match="times its size"), open_binary(tmp_path / "bomb") as stream:
+        while chunk := stream.read(1 << 20):
+            unpacked += len(chunk)
+    assert unpacked < 2 * limits.RATIO_APPLIES_FROM_BYTES
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_limit_holds_whether_or_not_the_file_is_packed(text_of, pack):
+    assert len(text_of(pack(b"a" * 2_000_000), limit=2_000_000)) == 2_000_000
+    with pytest.raises(InputError, match="limit of 2 MB"):
+        text_of(pack(b"a" * 2_000_001), limit=2_000_000)
+
+
+def test_an_endless_line_is_refused():
+    with pytest.raises(InputError, match="has a line of more than"):
+        list(bounded_lines(io.StringIO("a" * (limits.MAX_LINE_CHARACTERS + 1)), "file"))
+
+
+def test_progress_counts_bytes_on_disk_and_can_stop_the_reading(text_of):
+    packed, heard = gzip.compress(TEXT.encode()), []
+
+    def stop(*report):
+        heard.append(report)
+        raise Stopped
+
+    with pytest.raises(Stopped):
+        text_of(packed, progress=stop, stage="Importing")
+    assert heard == [("Importing", len(packed), len(packed))]
