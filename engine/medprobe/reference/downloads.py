@@ -6,9 +6,9 @@ from functools import partial
 
 from filelock import FileLock, Timeout
 
-from medprobe.errors import MedprobeError
+from medprobe.errors import InputError, MedprobeError
 from medprobe.files.atomic import cannot_write
-from medprobe.files.download import download
+from medprobe.files.download import DownloadError, download
 from medprobe.files.folders import cache, file_name_for
 from medprobe.files.offers import Offer
 from medprobe.progress import Progress
@@ -28,9 +28,12 @@ def install(name: str, title: str, files: Mapping[str, str], progress: Progress)
                     download(url, folder / file, progress)
             try:
                 info = add_reference(name, [folder / file for file in files], progress, title=title)
-            except MedprobeError:
+            except InputError as error:
                 shutil.rmtree(folder, ignore_errors=True)
-                raise
+                raise DownloadError(
+                    f"What arrived for {title} could not be read; check that no proxy or sign-in page is in the way, "
+                    "or fetch the files yourself and use `medprobe reference add`."
+                ) from error
             shutil.rmtree(folder, ignore_errors=True)
     except Timeout as error:
         raise MedprobeError(f"{title} is already being downloaded; wait for that to finish.") from error
