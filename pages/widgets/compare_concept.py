@@ -11,6 +11,8 @@ from medprobe.runs.store import load_run
 from pages.widgets.compare_parts import chart, table
 from pages.widgets.safe_text import plain
 
+_MOST_READABLE_EDGES = 120
+
 Runs = dict[str, list[Run]]
 
 
@@ -30,7 +32,7 @@ def one_concept(comparison: Comparison) -> None:
     elif view == "Merged":
         merged = merge_graphs(runs, every_edge=every_edge)
         st.markdown(plain(graphs.overlap_sentence(merged)))
-        shared_only = st.toggle("Only edges that several models gave")
+        shared_only = st.toggle("Only edges that several models gave", value=len(merged.edges) > _MOST_READABLE_EDGES)
         chart(graphs.merged_figure(merged, comparison.models, shared_only=shared_only), "merged")
     else:
         model = st.selectbox("Model", [model for model, own in runs.items() if len(own) > 1])

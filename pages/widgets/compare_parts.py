@@ -25,15 +25,20 @@ def table(title: str, rows: Sequence[dict[str, Any]], percent: Collection[str] =
     filled = [name for name in dict.fromkeys(name for row in rows for name in row) if _has_values(rows, name)]
     fractions = [name for name in filled if any(isinstance(r.get(name), float) and r[name] % 1 for r in rows)]
     formats = {name: st.column_config.NumberColumn(format="%.3f") for name in fractions}
-    formats |= {name: st.column_config.NumberColumn(format="percent", step=0.001) for name in percent}
+    formats |= {name: st.column_config.NumberColumn(format="%.1f%%") for name in percent}
     st.subheader(title, anchor=False)
     st.dataframe(
-        [{name: row.get(name) for name in filled} for row in rows],
+        [{name: _cell(row.get(name), name in percent) for name in filled} for row in rows],
         hide_index=True,
         column_config=formats,
         placeholder="–",
         height="content" if len(rows) <= _MOST_ROWS_UNSCROLLED else 500,
     )
+
+
+def _cell(value: Any, as_percent: bool) -> Any:
+    # Streamlit's own percent format cuts digits off instead of rounding.
+    return value * 100 if as_percent and value is not None else value
 
 
 def _has_values(rows: Sequence[dict[str, Any]], name: str) -> bool:

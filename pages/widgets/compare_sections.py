@@ -24,34 +24,42 @@ _SHARES = [measure.label for measure in MEASURES.values() if measure.scale == "s
 _INTERVAL = ("95% low", "95% high")
 
 
-def show_sections(comparison: Comparison | None) -> None:
-    if comparison is None:
-        return
-    left, right = st.columns([9.5, 2.9], vertical_alignment="center")
+def show_sections(comparison: Comparison) -> None:
+    left, middle, right = st.columns([8.1, 2.7, 1.6], vertical_alignment="center")
     names = [name for name in (*_BY_MEASURE, *_OTHERS) if _applies(name, comparison)]
-    section = left.segmented_control(
-        "Section",
-        names,
-        default=names[0],
-        required=True,
-        key="section",
-        bind="query-params",
-        label_visibility="collapsed",
-    )
+    with left:
+        section = st.segmented_control(
+            "Section",
+            names,
+            default=names[0],
+            required=True,
+            key="section",
+            bind="query-params",
+            label_visibility="collapsed",
+        )
     for warning in comparison.warnings:
-        st.warning(plain(warning), icon=":material/warning:")
-    if section in _OTHERS:
+        if comparison.credit:
+            st.caption(plain(warning))
+        else:
+            st.warning(plain(warning), icon=":material/warning:")
+    measure = None
+    if section in _BY_MEASURE:
+        measure = middle.selectbox(
+            "Measure",
+            comparison.measures,
+            format_func=lambda key: MEASURES[key].label,
+            key="measure",
+            bind="query-params",
+            label_visibility="collapsed",
+        )
+        _BY_MEASURE[section](comparison, measure)
+    else:
         _OTHERS[section](comparison)
-        return
-    measure = right.selectbox(
-        "Measure",
-        comparison.measures,
-        format_func=lambda key: MEASURES[key].label,
-        key="measure",
-        bind="query-params",
-        label_visibility="collapsed",
-    )
-    _BY_MEASURE[section](comparison, measure)
+    # Loaded only now, so that the chart does not wait for it.
+    from pages.widgets.exports import comparison_exports
+
+    with right:
+        comparison_exports(comparison, measure)
 
 
 def _applies(section: str, comparison: Comparison) -> bool:
@@ -73,6 +81,8 @@ def _sentences(comparison: Comparison, measure: str) -> None:
     differences = comparison.differences_of(measure)
     if len(differences) <= _MOST_SENTENCES:
         st.markdown("\n".join(f"- {plain(words.sentence(comparison, difference))}" for difference in differences))
+    if hint := words.correction_hint(comparison, measure):
+        st.caption(hint)
 
 
 def _overview(comparison: Comparison, measure: str) -> None:

@@ -29,7 +29,7 @@ def test_a_clear_lead_is_named_with_scipys_interval():
     assert words.verdict(comparison) == "On term accuracy, good is ahead of poor."
     assert words.sentence(comparison, difference) == (
         "good is ahead of poor on term accuracy, by 43.3 points (95% interval 33.0 to 53.7) over 6 conditions; "
-        "corrected p < 0.001."
+        "p < 0.001."
     )
     assert (comparison.summaries[0].pooled["k"], comparison.summaries[0].pooled["n"]) == (108, 120)
     assert comparison.warnings == []
@@ -48,6 +48,8 @@ def test_a_lead_that_does_not_survive_holm_is_undecided():
     assert compare_runs(runs("a", GOOD) + runs("b", near)).differences[0].outcome == "a"
     with_third = compare_runs(runs("a", GOOD) + runs("b", near) + runs("c", [20, 12, 20, 15, 20, 17]))
     assert with_third.differences[0].estimate.p < 0.05
+    assert "after correcting for 3 comparisons" in words.sentence(with_third, with_third.differences[0])
+    assert "by luck" in words.correction_hint(with_third, "term_accuracy")
     assert words.verdict(with_third) == "The data do not decide between a, b and c on term accuracy."
 
 

@@ -62,6 +62,7 @@ def period_figure(comparison: Comparison) -> go.Figure | None:
             line = go.Scatter(
                 **_along(periods, own),
                 **_legend(model, shown=False),
+                offsetgroup=str(comparison.models.index(model)),
                 mode="lines+markers",
                 marker=marker,
                 line={"color": marker["color"]},
@@ -147,7 +148,7 @@ def consistency_summary_figure(comparison: Comparison) -> go.Figure | None:
                 hovertemplate="%{x:.1%}",
             )
         )
-    notes = [f"{_SIMULATED} Lines are 95% intervals."]
+    notes = [_SIMULATED, "Lines are 95% intervals."]
     height = len(labels) * (16 + 14 * len(traces))
     layout = titled(comparison, "Share of claims found in simulated abstracts", height, notes, showlegend=True)
     return go.Figure(traces, layout).update_layout(
@@ -162,7 +163,9 @@ def ratings_figure(comparison: Comparison, scale: str) -> go.Figure | None:
         return None
     found = {c.measure: c for c in rating_correlations(comparison) if c.scale == scale}
     titles = [
-        f"rho {c.rho:.2f}, p {words.p_text(c.p)}, n = {c.graphs}" if (c := found.get(measure)) else "too few to relate"
+        f"rho = {c.rho:.2f}, {words.p_clause(c.p)}, n = {c.graphs}"
+        if (c := found.get(measure))
+        else "too few to relate"
         for measure in graphs
     ]
     figure = make_subplots(1, 2, shared_yaxes=True, subplot_titles=titles, horizontal_spacing=0.04)

@@ -66,7 +66,7 @@ def draw(graph: MergedGraph, strokes: Sequence[Stroke], *, narrow: bool = False)
     sides = [[node for node in outer if (placed[node][0] < 0) == left] for left in (True, False)]
     inner = [[node for node, (x, _) in placed.items() if node not in outer and x * side > 0] for side in (-1, 1)]
     width = 16 if narrow else _LABEL_WIDTH
-    height = max(380, 38 * max(map(len, sides)), 62 * max(map(len, inner)))
+    height = max(400 if narrow else 470, 38 * max(map(len, sides)), 62 * max(map(len, inner)))
     nodes = go.Scatter(
         x=[x for x, _ in placed.values()],
         y=[y for _, y in placed.values()],
@@ -76,7 +76,7 @@ def draw(graph: MergedGraph, strokes: Sequence[Stroke], *, narrow: bool = False)
         hovertemplate="%{hovertext}<extra></extra>",
         showlegend=False,
     )
-    hidden = {"visible": False, "fixedrange": False}
+    hidden = {"visible": False}
     margin = 7 * width + 10
     layout = style.base_layout(
         height=height + 60,
@@ -101,7 +101,7 @@ def _label(graph: MergedGraph, node: str, point: Point, outer: bool, width: int)
         return label | {"text": text, "xanchor": anchor, "align": anchor, "xshift": shift}
     # Edges pass behind the inner names, so these get a plate that reads in either theme.
     plate = {"bgcolor": "rgba(238, 241, 245, 0.92)", "bordercolor": style.GREY, "borderpad": 2, "yanchor": "bottom"}
-    font = {"size": 11 if width < _LABEL_WIDTH else 13, "color": "#1A1C20"}
+    font = {"size": 11 if width < _LABEL_WIDTH else 13, "color": style.INK}
     return label | plate | {"text": f"<b>{text}</b>" if node == ROOT else text, "yshift": 9, "font": font}
 
 
@@ -142,7 +142,7 @@ def _lines(stroke: Stroke, placed: dict[str, Point], widest: float) -> list[go.S
             "symbol": "arrow",
             "angleref": "previous",
             "color": stroke.colour,
-            "size": [0, 9 + stroke.width, 0] * len(curves),
+            "size": [0, 10 + stroke.width, 0] * len(curves),
             "opacity": 1,
             "line": {"width": 0},
         },

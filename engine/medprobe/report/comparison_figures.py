@@ -19,6 +19,8 @@ from medprobe.runs.comparison_measures import MEASURES
 from medprobe.runs.comparison_records import Comparison, Summary
 from medprobe.runs.reviews import SCALES
 
+# Light throughout, so that dark figures read on every cell.
+_PALE_TO_BLUE = ["#F4F8FC", "#4A9FD8"]
 _HOVER = "%{hovertext}<extra></extra>"
 
 
@@ -43,7 +45,7 @@ def headline_figure(comparison: Comparison, measure: str | None = None) -> go.Fi
     layout = titled(
         comparison,
         words.verdict(comparison, key),
-        max(150, (78 if len(summaries) < 6 else 48) * len(summaries)),
+        max(150, (74 if len(summaries) < 6 else 58) * len(summaries)),
         [
             f"{MEASURES[key].meaning} Lines are 95% intervals.{dots}",
             *words.caveats(comparison, key),
@@ -78,8 +80,8 @@ def heat_map_figure(comparison: Comparison, measure: str | None = None) -> go.Fi
         z=[row[: len(columns)] for row in values],
         text=[row[: len(columns)] for row in texts],
         texttemplate="%{text}",
-        textfont={"size": 13},
-        colorscale=style.SEQUENTIAL,
+        textfont={"size": 13, "color": style.INK},
+        colorscale=_PALE_TO_BLUE,
         reversescale=MEASURES[key].better == "lower",
         showscale=False,
         xgap=3,

@@ -21,7 +21,7 @@ def merged_figure(graph: MergedGraph, models: Sequence[str], *, shared_only: boo
         index = models.index(model)
         own = [edge for edge in by_support["one"] if model in graph.edges[edge]]
         dash = ("dot", "dash", "dashdot", "longdash")[index % 4]
-        strokes.append(Stroke(f"Only {model} ({len(own)})", own, style.colour(index), 1.3, dash, 0.75))
+        strokes.append(Stroke(f"Only {model} ({len(own)})", own, style.colour(index), 1.1, dash, 0.55))
     strokes.append(Stroke(f"Some models ({len(by_support['some'])})", by_support["some"], style.GREY, 2.5))
     everyone = "Both models" if len(graph.repeats) == 2 else "All models"
     strokes.append(Stroke(f"{everyone} ({len(by_support['all'])})", by_support["all"], style.VERMILION, 4.5))

@@ -8,8 +8,8 @@ from medprobe.report import style
 from medprobe.runs.comparison_measures import MEASURES
 from medprobe.runs.comparison_records import Comparison, Summary
 
-_TITLE_WIDTH = 74
-_NOTE_WIDTH = 112
+_TITLE_WIDTH = 84
+_NOTE_WIDTH = 132
 
 
 def titled(
@@ -18,7 +18,7 @@ def titled(
     """A layout whose heading names the source, so that a chart pasted on a slide still says what it shows."""
     heading = style.wrap(title, _TITLE_WIDTH)
     small = "<br>".join(style.wrap(note, _NOTE_WIDTH) for note in [words.provenance(comparison), *notes])
-    top = 26 * (heading.count("<br>") + 1) + 17 * (small.count("<br>") + 1) + 34 + overrides.pop("headroom", 0)
+    top = 26 * (heading.count("<br>") + 1) + 17 * (small.count("<br>") + 1) + 40 + overrides.pop("headroom", 0)
     layout = style.base_layout(
         height=top + plot_height + 90,
         margin={"t": top, "b": 50},
@@ -34,7 +34,11 @@ def titled(
 def measure_axis(measure: str) -> dict[str, Any]:
     """Title and number format."""
     scale = MEASURES[measure].scale
-    return {"title": {"text": MEASURES[measure].label}, "tickformat": "~%" if scale == "share" else ""}
+    return {
+        "title": {"text": MEASURES[measure].label},
+        "tickformat": "~%" if scale == "share" else "",
+        "showgrid": True,
+    }
 
 
 def named_rows(labels: Sequence[str]) -> dict[str, Any]:
@@ -46,7 +50,7 @@ def named_rows(labels: Sequence[str]) -> dict[str, Any]:
         "range": [len(labels) - 0.5, -0.5],
         "showgrid": False,
         "zeroline": False,
-        "tickfont": {"size": 14},
+        "tickfont": {"size": 15},
     }
 
 
@@ -54,6 +58,7 @@ def error_bars(summaries: Sequence[Summary], colour: str, thickness: float = 1.5
     """95% intervals round the means."""
     return {
         "type": "data",
+        "visible": any(s.low is not None for s in summaries),
         "symmetric": False,
         "array": [None if s.high is None else max(0.0, s.high - s.mean) for s in summaries],
         "arrayminus": [None if s.low is None else max(0.0, s.mean - s.low) for s in summaries],

@@ -50,9 +50,9 @@ def gap_text(measure: str, value: float) -> str:
     return text.replace("-", "−")
 
 
-def p_text(p: float | None) -> str:
+def p_clause(p: float) -> str:
     """A p-value without false precision."""
-    return "–" if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
 def counted(count: int, noun: str) -> str:
@@ -113,8 +113,8 @@ def sentence(comparison: Comparison, difference: Difference) -> str:
     if estimate.low is not None and estimate.high is not None:
         low, high = sorted((sign * estimate.low, sign * estimate.high))
         figures += f" (95% interval {gap_text(measure.key, low)} to {gap_text(measure.key, high)})"
-    p = p_text(difference.p_holm)
-    evidence = f"over {shared}; corrected p {p if p.startswith('<') else f'= {p}'}"
+    correction = f" after correcting for {comparison.tests:,} comparisons" if comparison.tests > 1 else ""
+    evidence = f"over {shared}; {p_clause(difference.p_holm or 0.0)}{correction}"
     if pair:
         return f"{pair[0]} is {_relation(measure.key)} {pair[1]} on {topic}, by {figures} {evidence}."
     return f"The data do not decide between {both} on {topic}: they differ by {figures} {evidence}."
@@ -160,6 +160,17 @@ def _leads(decided: Sequence[Difference], name_groups: bool) -> list[str]:
 
 def _relation(measure: str) -> str:
     return "ahead of" if MEASURES[measure].better else "higher than"
+
+
+def correction_hint(comparison: Comparison, measure: str) -> str | None:
+    """Why a pair can be undecided although its interval leaves out zero; None when no pair is."""
+    undecided = [d.estimate for d in comparison.differences_of(measure) if d.outcome == "undecided" and d.estimate]
+    if not any(e.low is not None and e.high is not None and e.low * e.high > 0 for e in undecided):
+        return None
+    return (
+        "An interval can leave out zero and still be undecided, because among many comparisons some do so by luck. "
+        f"More {'conditions' if comparison.subject == 'graphs' else 'claims'} may settle it."
+    )
 
 
 def provenance(comparison: Comparison) -> str:

@@ -24,6 +24,8 @@ SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 PATTERNS = ("", "/", ".", "x", "\\", "-", "+")
 
+# For text on a light plate, in either theme.
+INK = "#1A1C20"
 CHANCE = GREY
 GRID = "rgba(138, 143, 152, 0.25)"
 TRANSPARENT = "rgba(0, 0, 0, 0)"
