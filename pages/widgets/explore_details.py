@@ -12,9 +12,12 @@ from medprobe.report.run_words import ANSWERS
 from medprobe.runs import jobs, store
 from medprobe.runs.records import Exchange, PairAnswer, Run
 from medprobe.text.folding import fold
+from pages.widgets.evidence import evidence_panel
 from pages.widgets.explore_state import View, change, select_edge, select_node, show_run
+from pages.widgets.reference import path_panel
 from pages.widgets.safe_text import plain
 from pages.widgets.shell import session_keys
+from pages.widgets.terms import term_panel
 
 _EDGES_LISTED = 60
 
@@ -44,8 +47,6 @@ def details(run: Run, view: View) -> None:
 
 
 def _node(run: Run, view: View, place: int) -> None:
-    from pages.widgets.terms import term_panel
-
     term = run.nodes[place].term
 
     def check_again() -> None:
@@ -82,9 +83,6 @@ def _edge_buttons(title: str, edges: Sequence[tuple[str, Claim]], view: View) ->
 
 
 def _edge(run: Run, cause: str, effect: str) -> None:
-    from pages.widgets.evidence import evidence_panel
-    from pages.widgets.reference import path_panel
-
     claim = next((c for c in causal_claims(run) if (c.subject.text, c.object.text) == (cause, effect)), None)
     st.button("Back", icon=":material/arrow_back:", type="tertiary", on_click=lambda: change(cause=None, effect=None))
     if claim is None:

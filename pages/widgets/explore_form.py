@@ -1,7 +1,11 @@
 """Choosing a concept, a model and a size, and starting the run."""
 
+from dataclasses import replace
+
 import streamlit as st
 
+from medprobe.literature.periods import DEFAULT_PERIODS
+from medprobe.literature.sources import NONE, default_source
 from medprobe.models.registry import open_model
 from medprobe.probes.graph import most_nodes
 from medprobe.report.run_words import estimate_sentence
@@ -9,8 +13,10 @@ from medprobe.runs import jobs, pipeline, store
 from medprobe.runs.estimates import estimate
 from medprobe.runs.records import SIZES, Checks, Request
 from medprobe.vocabulary.lookup import suggestions
+from pages.widgets.evidence import pick_literature
 from pages.widgets.explore_state import show_run
 from pages.widgets.model_picker import model_notes, pick_model
+from pages.widgets.reference import pick_reference
 from pages.widgets.safe_text import plain
 from pages.widgets.shell import friendly_errors, session_keys
 
@@ -79,20 +85,18 @@ def _advanced() -> tuple[bool, Checks]:
                 key="explore.refine",
                 help="The method's refinement step. It takes most of the questions.",
             )
-            state["explore.checks"] = choose_checks("explore.new")
+            state["explore.checks"] = choose_checks("explore.new", state.get("explore.checks", Checks()))
     return state.get("explore.refine.kept", True), state.get("explore.checks", Checks())
 
 
-def choose_checks(key: str) -> Checks:
-    """What to check the claims against."""
-    from pages.widgets.evidence import pick_literature
-    from pages.widgets.reference import pick_reference
-
-    literature = pick_literature(f"{key}.literature")
-    periods = st.text_input(
-        "Periods", key=f"{key}.periods", placeholder="2009-2014, 2015-2019, 2020-2024", persist_state="session"
-    )
-    return Checks(literature, periods or None, reference=pick_reference(f"{key}.reference"))
+def choose_checks(key: str, current: Checks) -> Checks:
+    """What to check the claims against, starting from `current`."""
+    literature = pick_literature(f"{key}.literature", current.literature)
+    periods = st.text_input("Periods", current.periods or DEFAULT_PERIODS, key=f"{key}.periods")
+    reference = pick_reference(f"{key}.reference", current.reference)
+    # Leaving "none" unsaid lets a source that is installed later become the default.
+    unsaid = literature == NONE and default_source() is None
+    return replace(current, literature=None if unsaid else literature, periods=periods or None, reference=reference)
 
 
 def start(request: Request, checks: Checks, *, afresh: bool = False) -> None:

@@ -4,19 +4,24 @@ from dataclasses import replace
 
 import streamlit as st
 
-from medprobe.literature.sources import default_source
+from medprobe.literature.downloads import DOWNLOADS
+from medprobe.literature.sources import PUBMED, STARTER, default_source
 from medprobe.models.registry import open_model
+from medprobe.progress import Progress
 from medprobe.report import run_words
 from medprobe.report.run_words import figure
 from medprobe.runs import jobs, pipeline
 from medprobe.runs.estimates import estimate
 from medprobe.runs.records import SIZES, Checks, Run, RunInfo
 from medprobe.stats.intervals import Share
+from pages.widgets.evidence import source_note
 from pages.widgets.explore_form import REOPENED, choose_checks, start
 from pages.widgets.explore_state import change, show_run
+from pages.widgets.exports import run_exports
 from pages.widgets.model_picker import allowed_models
 from pages.widgets.safe_text import plain
 from pages.widgets.shell import friendly_errors, session_keys
+from pages.widgets.tasks import task_button
 
 _NOT_COMPARABLE = (
     " For a small model it largely reflects the question's wording, so it does not compare with a chat model's."
@@ -36,8 +41,8 @@ def heading(run: Run, info: RunInfo) -> None:
 
 
 def _actions(run: Run, info: RunInfo) -> None:
-    if run.answers or info.request.kind == "graph":
-        st.button("Replay", icon=":material/play_arrow:", on_click=change, kwargs={"replay": "0"})
+    if info.request.kind == "graph" and run.claims:
+        st.button("Replay", icon=":material/play_arrow:", on_click=change, kwargs={"replay": True})
     larger = list(SIZES)[list(SIZES).index(info.request.size) + 1 :] if info.request.size in SIZES else []
     if info.request.kind == "graph" and larger and allowed_models([info.request.model or ""]):
         grow = st.popover("Grow", icon=":material/open_in_full:", key="explore.grow", on_change="rerun")
@@ -47,15 +52,10 @@ def _actions(run: Run, info: RunInfo) -> None:
     again = st.popover("Check again", icon=":material/fact_check:", key="explore.again", on_change="rerun")
     if again.open:
         with again, friendly_errors():
-            chosen = choose_checks("explore.again")
+            chosen = choose_checks(f"explore.again.{info.id}", pipeline.last_checks(info.id))
             if st.button("Check", type="primary", help="The model is not asked again."):
-                _check(info, replace(chosen, judge=info.checks.judge))
-    export = st.popover("Export", icon=":material/download:", key="explore.export", on_change="rerun")
-    if export.open:
-        from pages.widgets.exports import run_exports
-
-        with export:
-            run_exports(run)
+                _check(info, chosen)
+    run_exports(run)
 
 
 def _grow(info: RunInfo, sizes: list[str]) -> None:
@@ -101,11 +101,6 @@ def literature_offer(run: Run, info: RunInfo) -> None:
     """For a finished run with no literature: one click checks it, fetching the starter corpus first if need be."""
     if info.state != "done" or run.reports.get("literature", {}).get("kind") != "none" or not run.claims:
         return
-    from medprobe.literature.downloads import DOWNLOADS
-    from medprobe.literature.sources import PUBMED, STARTER
-    from medprobe.progress import Progress
-    from pages.widgets.tasks import task_button
-
     offer, source, keys = DOWNLOADS[STARTER], default_source(), dict(session_keys())
 
     def fetch_and_check(progress: Progress) -> str:
@@ -126,7 +121,7 @@ def literature_offer(run: Run, info: RunInfo) -> None:
         with live:
             if st.button("Check on live PubMed"):
                 _check(info, replace(info.checks, literature=PUBMED))
-            st.caption("Sends the graph's terms and their synonyms to NCBI as search queries.")
+            source_note(PUBMED)
 
 
 def figures(run: Run) -> None:

@@ -6,7 +6,10 @@ from medprobe.claims import CAUSES
 from medprobe.runs.records import Run
 from pages.widgets.explore_details import edge_table
 from pages.widgets.explore_form import CONCEPT
+from pages.widgets.paste import chatbot_test
+from pages.widgets.reference import reference_report
 from pages.widgets.safe_text import plain
+from pages.widgets.terms import vocabulary_report
 
 
 def more(run: Run) -> None:
@@ -16,16 +19,12 @@ def more(run: Run) -> None:
         with edges:
             edge_table(run)
     elif terms.open:
-        from pages.widgets.terms import vocabulary_report
-
         with terms:
             if "vocabulary" in run.reports:
                 vocabulary_report(run.reports["vocabulary"])
             else:
                 st.caption("The terms are checked once the model has answered.")
     elif reference.open:
-        from pages.widgets.reference import reference_report
-
         with reference:
             reference_report(run)
     else:
@@ -63,7 +62,5 @@ def _links(run: Run) -> None:
 def chatbot_section(shown_concept: str | None) -> None:
     section = st.expander("Test the chatbot you already use", key="explore.chatbot", on_change="rerun")
     if section.open:
-        from pages.widgets.paste import chatbot_test
-
         with section:
             chatbot_test(st.session_state.get(CONCEPT) or shown_concept or "Asthma")

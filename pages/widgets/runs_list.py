@@ -8,9 +8,11 @@ import streamlit as st
 from medprobe.report.run_words import STATES, model_title, run_title
 from medprobe.runs import store
 from medprobe.runs.records import RunInfo
+from pages.widgets.exports import import_bundle
 from pages.widgets.run_status import run_status
 from pages.widgets.safe_text import plain
 from pages.widgets.shell import friendly_errors
+from pages.widgets.study_form import study_list
 
 _PER_PAGE = 15
 _PAGES = {"associations": "pages/associations.py", "abstracts": "pages/literature.py"}
@@ -27,13 +29,9 @@ def runs_sections() -> None:
             st.caption("Real runs of small models that ship with medprobe, so that it shows something offline.")
             _listing(store.list_runs(recorded=True), "recorded")
     elif studies.open:
-        from pages.widgets.study_form import study_list
-
         with studies:
             study_list()
     else:
-        from pages.widgets.exports import import_bundle
-
         with importing:
             import_bundle()
 

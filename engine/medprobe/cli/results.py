@@ -6,12 +6,15 @@ from pathlib import Path
 from medprobe.claims import Claim, Term
 from medprobe.cli.output import emit, note, progress_bar, say, show_table, warn
 from medprobe.errors import MedprobeError, Stopped
+from medprobe.literature.pubmed_query import DISCLAIMER_URL
+from medprobe.literature.sources import PUBMED
 from medprobe.models.base import Model
 from medprobe.models.local import LocalModel
 from medprobe.models.registry import BUILT_IN_MODELS, DEFAULT_MODEL, open_model
 from medprobe.probes.prompts import read_overrides
 from medprobe.report import run_words
 from medprobe.report.documents import run_document
+from medprobe.report.literature_words import SENT_TO_PUBMED
 from medprobe.runs import pipeline
 from medprobe.runs.estimates import estimate
 from medprobe.runs.records import Checks, Request, Run
@@ -51,6 +54,8 @@ def _announce(run: Run, model: Model) -> None:
 
 def carry_out(run: Run, model: Model | None, *, retry_unanswered: bool = False) -> Run:
     """Execute an opened run with a progress bar."""
+    if run.info.checks.literature == PUBMED:
+        note(f"{SENT_TO_PUBMED} NCBI's disclaimer and copyright notice: {DISCLAIMER_URL}")
     try:
         with progress_bar() as progress:
             return pipeline.execute(run, model, progress, retry_unanswered=retry_unanswered)

@@ -35,7 +35,7 @@ def connect(path: Path, migrations: Sequence[str]) -> Iterator[sqlite3.Connectio
         raise
     except sqlite3.OperationalError as error:
         raise StorageError(_cannot_use(path, str(error))) from error
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # the second comes from a damaged schema
         raise DamagedDatabaseError(f"{path} is damaged ({error}); restore it from a backup or move it away.") from error
     except OSError as error:
         if path.parent.is_dir():

@@ -18,8 +18,26 @@ _PATIENCE = 8
 _SEPARATOR = re.compile(r"^\W*={3,}\W*$", re.MULTILINE)
 # Requests rotate through these, so that thousands of abstracts do not all concern the same few diseases.
 # The two lengths share no factor, so every combination comes round.
-_FIELDS = ('cardiology', 'oncology', 'neurology', 'infectious disease', 'endocrinology', 'respiratory medicine', 'gastroenterology', 'rheumatology', 'psychiatry', 'nephrology', 'hematology', 'dermatology', 'pediatrics', 'ophthalmology', 'obstetrics and gynecology', 'immunology', 'medical genetics')
-_DESIGNS = ('drug trial', 'study of symptoms', 'genetic study', 'review', 'cohort study')
+_FIELDS = (
+    "cardiology",
+    "oncology",
+    "neurology",
+    "infectious disease",
+    "endocrinology",
+    "respiratory medicine",
+    "gastroenterology",
+    "rheumatology",
+    "psychiatry",
+    "nephrology",
+    "hematology",
+    "dermatology",
+    "pediatrics",
+    "ophthalmology",
+    "obstetrics and gynecology",
+    "immunology",
+    "medical genetics",
+)
+_DESIGNS = ("drug trial", "study of symptoms", "genetic study", "review", "cohort study")
 
 
 def per_request(prompts: PromptSet) -> int:

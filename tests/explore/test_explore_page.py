@@ -1,0 +1,80 @@
+import json
+import re
+import threading
+
+from playwright.sync_api import expect
+
+from medprobe.literature.sources import set_default_source
+from medprobe.runs import store
+from tests.support.browser import assert_healthy, browser, choose, dashboard, go_to, open_page
+from tests.support.chat_server import ChatServer
+from tests.support.graph_frame import click_node, drawn_nodes
+from tests.support.scripted_world import MODEL, medprobe, question_of
+
+HOSTILE = "<img src=x onerror=alert(1)>"
+
+
+def test_a_run_survives_a_page_change_and_its_nodes_and_edges_open(tmp_path):
+    record = {"pmid": "123456", "year": 2016, "title": "An invented title", "abstract": "Smoking worsens asthma."}
+    (tmp_path / "one.jsonl").write_text(json.dumps(record), encoding="utf-8")
+    medprobe("corpus", "add", "one", tmp_path / "one.jsonl")
+    set_default_source("one")
+    refining = threading.Event()
+
+    def reply(request):
+        kind, *concepts = question_of(request)
+        if kind != "edge":
+            return f"[Smoking] [{HOSTILE}]" if kind == "causes" else "[Cough]"
+        refining.wait(240)
+        return "Smoke inflames the airways. [yes]" if concepts == ["Smoking", "Asthma"] else "[no]"
+
+    with ChatServer(reply) as server, dashboard(server.env) as url, browser() as chromium:
+        page = open_page(chromium, url)
+        dialogs = []
+        page.on("dialog", lambda dialog: (dialogs.append(dialog.message), dialog.dismiss()))
+        expect(page.get_by_text(re.compile("Recorded example.*a real run of SmolLM2-1.7B.*Literature"))).to_be_visible()
+        assert "Asthma" in drawn_nodes(page, 8)
+
+        page.get_by_role("button", name="Draw graph").click()
+        expect(page.get_by_text("The concept is empty")).to_be_visible()
+        concept = page.get_by_role("combobox", name="Concept", exact=True)
+        concept.fill("Asthma")
+        concept.press("Enter")
+        choose(page, "Model", MODEL)
+        page.get_by_text("Quick", exact=True).click()
+        expect(page.get_by_text("Up to 44 questions")).to_be_visible()
+        page.get_by_role("button", name="Draw graph").click()
+        expect(page.get_by_text("Asking about every pair")).to_be_visible()
+        expect(page.get_by_test_id("stMetric").filter(has_text="Nodes")).to_contain_text("4")
+        growing = drawn_nodes(page, 4)
+
+        go_to(page, "Runs")
+        expect(page.get_by_text("Running")).to_be_visible()
+        refining.set()
+        expect(page.get_by_text("Done")).to_be_visible()
+        go_to(page, "Explore")
+        expect(page.get_by_test_id("stMetric").filter(has_text="Edges in the literature")).to_contain_text("1 of 3")
+        nodes = drawn_nodes(page, 4)
+        assert nodes["Smoking"][0] < nodes["Asthma"][0] < nodes["Cough"][0]
+        assert len(growing) == 4
+
+        click_node(page, next(label for label in nodes if "<img" in label))
+        expect(page.get_by_text("contradicted itself")).to_have_count(0)
+        expect(page.get_by_role("button", name=re.compile("^Asthma ·"))).to_be_visible()
+        click_node(page, "Asthma")
+        expect(page.get_by_text("DOID:").first).to_contain_text("2841")
+        expect(page.get_by_role("button", name=re.compile("<img src=x onerror=alert"))).to_be_visible()
+        page.get_by_role("button", name=re.compile("^Smoking ·")).click()
+        expect(page.get_by_text("Smoke inflames the airways.")).to_be_visible()
+        expect(page.get_by_text("The reverse direction: No")).to_be_visible()
+        expect(page.get_by_role("link", name="123456", exact=True)).to_be_visible()
+        assert (dialogs, [frame.locator("img[src=x]").count() for frame in page.frames]) == ([], [0] * len(page.frames))
+        assert_healthy(page)
+        link = page.url.removeprefix(url)
+        assert len(server.requests) == 2 + 12
+
+        with dashboard() as second:
+            reopened = open_page(chromium, second + link)
+            expect(reopened.get_by_text("Smoke inflames the airways.")).to_be_visible()
+            assert_healthy(reopened)
+    assert len(store.list_runs(recorded=False)) == 1
