@@ -2,8 +2,10 @@
 
 import logging
 import threading
+import traceback
 from collections import Counter, deque
 from collections.abc import Sequence
+from concurrent.futures import wait
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -112,18 +114,32 @@ class _Work:
     def _model(self, model: Model, places: Sequence[int]) -> None:
         for together, group in groupby(places, lambda place: asks_one_at_a_time(self._study.items[place].request)):
             waiting = deque(group)
-            # Runs go alone until one succeeds, so that a wrong key is not sent eight times at once.
-            while (place := self._next(model, waiting)) is not None:
-                if self._item(model, place) and together and not model.reads_logits:
-                    width = min(model.concurrency, MOST_RUNS_AT_ONCE, len(waiting))
-                    helpers = [in_background(partial(self._drain, model, waiting)) for _ in range(width)]
-                    for error in [helper.exception() for helper in helpers]:
-                        if error:
-                            raise error
+            wide = together and not model.reads_logits
+            self._side_by_side(model, waiting, min(model.concurrency, MOST_RUNS_AT_ONCE, len(waiting)) if wide else 1)
 
-    def _drain(self, model: Model, waiting: deque[int]) -> None:
-        while (place := self._next(model, waiting)) is not None:
-            self._item(model, place)
+    def _side_by_side(self, model: Model, waiting: deque[int], width: int) -> None:
+        """Runs go alone until one has its answers, so that a wrong key is not sent eight times at once."""
+        answering = threading.Event()
+
+        def drain() -> None:
+            while (place := self._next(model, waiting)) is not None:
+                self._item(model, place, answering)
+
+        def join_in() -> None:
+            answering.wait()
+            drain()
+
+        helpers = [in_background(join_in) for _ in range(width - 1)]
+        try:
+            drain()
+        except BaseException:
+            waiting.clear()
+            raise
+        finally:
+            answering.set()
+            wait(helpers)
+        for helper in helpers:
+            helper.result()
 
     def _next(self, model: Model, waiting: deque[int]) -> int | None:
         if not (self.crew.stopping.is_set() or self._meter.reached or model.name in self._given_up):
@@ -131,39 +147,49 @@ class _Work:
                 return waiting.popleft()
         return None
 
-    def _item(self, model: Model, place: int) -> bool:
-        """Carry out one run, and say whether it is done."""
+    def _item(self, model: Model, place: int, answering: threading.Event) -> None:
         title = _title(self._study.items[place])
         try:
-            run_id = self._execute(model, place, self.crew.progress_of(title))
+            with self._meter.counting():
+                run_id = self._execute(model, place, self.crew.progress_of(title), answering)
         except Stopped:
-            return False
+            pass
         except Exception as error:
-            if not isinstance(error, MedprobeError | OSError):
-                # Without the error's own text, which could hold a key.
-                logging.getLogger(__name__).error("A run of study %s failed with %s", self._id, type(error).__name__)
-            self._problems[place] = describe(error)
-            study_store.note_item(self._id, place, None, problem=describe(error))
-            self._failures[model.name] += isinstance(error, ModelError | StorageError)
-            if self._failures[model.name] >= _FAILURES_IN_A_ROW:
-                self._given_up.setdefault(model.name, describe(error))
-            return False
+            self._failed(model, place, error)
+        else:
+            study_store.note_item(self._id, place, run_id, finished=True)
+            self.finished.add(place)
+            self._failures[model.name] = 0
         finally:
             self.crew.finished(title)
-        study_store.note_item(self._id, place, run_id, finished=True)
-        self.finished.add(place)
-        self._failures[model.name] = 0
-        return True
 
-    def _execute(self, model: Model, place: int, progress: Progress) -> str:
+    def _execute(self, model: Model, place: int, show: Progress, answering: threading.Event) -> str:
         item = self._study.items[place]
+
+        def progress(stage: str, done: int, total: int | None) -> None:
+            if had_questions and not pipeline.needs_model(run):
+                answering.set()
+            show(stage, done, total)
+
         while True:
             run = pipeline.open_run(item.request, item.checks, model)
+            had_questions = pipeline.needs_model(run)
             study_store.note_item(self._id, place, run.info.id)
             try:
                 return pipeline.execute(run, model, progress, retry_unanswered=self._retry, keys=self._keys).info.id
             except RunBusyError:
-                progress("Waiting for another job that is working on the same run", 0, None)
+                show("Waiting for another job that is working on the same run", 0, None)
+
+    def _failed(self, model: Model, place: int, error: Exception) -> None:
+        if not isinstance(error, MedprobeError | OSError):
+            # Without the error's own text, which could hold a key.
+            trace = "".join(traceback.format_tb(error.__traceback__))
+            logging.getLogger(__name__).error("A study's run failed with %s:\n%s", type(error).__name__, trace)
+        self._problems[place] = describe(error)
+        study_store.note_item(self._id, place, None, problem=describe(error))
+        self._failures[model.name] += isinstance(error, ModelError | StorageError)
+        if self._failures[model.name] >= _FAILURES_IN_A_ROW:
+            self._given_up.setdefault(model.name, describe(error))
 
     def ending(self) -> tuple[StudyState, str | None]:
         total = len(self._study.items)
@@ -171,7 +197,7 @@ class _Work:
             return "done", None
         if self._meter.reached:
             return "capped", (
-                f"The study reached its cap of {self._study.max_requests:,} requests with {len(self.finished):,} of "
+                f"The study reached its cap on requests ({self._study.max_requests:,}) with {len(self.finished):,} of "
                 f"{total:,} runs done; raise the cap to continue."
             )
         if not self._problems:

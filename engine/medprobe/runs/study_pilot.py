@@ -64,7 +64,7 @@ def run_pilot(study: Study, progress: Progress = silent, keys: Keys = None) -> d
             for item in (item for item in items if item.model in models and item.model not in problems):
                 title = f"Pilot of {item.model}"
                 try:
-                    with suppress(store.RunBusyError):
+                    with meter.counting(), suppress(store.RunBusyError):
                         _pilot(item, open_metered(study, item.model, meter, keys), crew.progress_of(title))
                 except Stopped:
                     return
