@@ -6,6 +6,7 @@ from medprobe.claims import Claim, Term
 from medprobe.report import (
     association_words,
     export_picture,
+    literature_figures,
     literature_words,
     reference_figures,
     reference_words,
@@ -61,8 +62,8 @@ def run_figures(run: Run) -> "dict[str, Figure]":
     return {block.title: block.figure for block in blocks if isinstance(block, Chart)}
 
 
-def _chart(title: str, figure: "Figure | None") -> Chart | None:
-    return None if figure is None else Chart(title, figure)
+def _chart(title: str, figure: "Figure | None", *, folded: bool = False) -> Chart | None:
+    return None if figure is None else Chart(title, figure, folded)
 
 
 def _figures_table(run: Run) -> Table:
@@ -136,12 +137,20 @@ def _literature(run: Run) -> Blocks:
     source = f"Source: {literature_words.source_title(report)}."
     if report["kind"] == "simulated":
         return [f"{source} {literature_words.SIMULATED}"]
+    words, meanings = literature_words.STATUS_WORDS, literature_words.STATUS_MEANINGS
     statuses = [
-        {"Result": words, "Distinct claims": count, "Meaning": literature_words.STATUS_MEANINGS[status]}
-        for status, words in literature_words.STATUS_WORDS.items()
-        if (count := report["overall"]["statuses"][status])
+        {"Result": words[status], "Distinct claims": count, "Meaning": meanings[status]}
+        for status, count in report["overall"]["statuses"].items()
     ]
-    return [f"{source} {literature_words.CO_MENTION}", Table("Claims by result", statuses)]
+    coverage = literature_figures.coverage_figure([(run_words.model_title(run.info.request.model), report)])
+    return [
+        f"{source} {literature_words.CO_MENTION}",
+        Table("Claims by result", statuses),
+        _chart("Literature by period", coverage),
+        "Lines on the bars are 95% intervals. A period with more records finds more claims." if coverage else None,
+        _chart("Mean counts by period", literature_figures.paper_figure(report), folded=True),
+        Table("Figures by period", literature_words.period_rows(report), folded=True),
+    ]
 
 
 def _reference(run: Run) -> Blocks:

@@ -187,12 +187,12 @@ def settings(run: Run) -> dict[str, str]:
         "Questions": probe.get("questions"),
         "Replies given": " to ".join(days),
         "Replies from the cache": probe.get("from_cache"),
-        **{name: value for name, value in measure_setup(run).items() if name in ("Periods", "Literature matching")},
+        **{name: value for name, value in _check_settings(run).items() if name in ("Periods", "Literature matching")},
     }
     return {name: str(value) for name, value in found.items() if value not in (None, "")}
 
 
-def measure_setup(run: Run) -> dict[str, str]:
+def _check_settings(run: Run) -> dict[str, str]:
     """The sources and settings of the checks, once they have all ended."""
     return dict(run.info.metrics.get("setup", {})) if run.info.state == "done" else {}
 
