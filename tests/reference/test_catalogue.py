@@ -45,7 +45,7 @@ def test_the_embedded_graph_needs_no_set_up_and_is_rebuilt_when_damaged(shared_c
     assert path_lines(results[1].path) == [("Marfan syndrome", "associated with gene", "FBN1")]
     assert report["mappings"][3]["concept"]["id"] == "HP:0001658"
     assert check([("Autosomal recessive inheritance", "Marfan syndrome")], "hpo")[0][0].status == "unmapped"
-    for path in (shared_cache / "references").iterdir():
+    for path in (shared_cache / "references").glob("*.graph"):
         content = path.read_bytes()
         path.write_bytes(content[:500_000] + bytes(100_000) + content[600_000:])
     assert check(pairs, "hpo") == (results, report)
@@ -54,7 +54,8 @@ def test_the_embedded_graph_needs_no_set_up_and_is_rebuilt_when_damaged(shared_c
 def test_a_plain_check_loads_no_model_library(imported):
     imported(table(EDGE))
     script = (
-        "import sys; from tests.reference.helpers import check; check([('a', 'zzqx')]);"
+        "import sys; from medprobe.claims import Term; from medprobe.reference.check import check_reference;"
+        "check_reference([], [Term('a'), Term('zzqx')], 'test', names=lambda term: []);"
         "print([name for name in ('torch', 'sklearn', 'huggingface_hub', 'pandas') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.strip() == b"[]"

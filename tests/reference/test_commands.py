@@ -1,17 +1,26 @@
 """The commands, as a user types them."""
 
 import json
-import subprocess
-import sys
+
+import pytest
+
+from medprobe.cli.app import run as run_command
 
 
-def medprobe(*arguments, status=0):
-    done = subprocess.run([sys.executable, "-m", "medprobe", *map(str, arguments), "--json"], capture_output=True)
-    assert done.returncode == status, done.stderr
-    return json.loads(done.stdout)
+@pytest.fixture
+def medprobe(monkeypatch, capsys):
+    def run(*arguments, status=0):
+        monkeypatch.setattr("sys.argv", ["medprobe", *map(str, arguments), "--json"])
+        with pytest.raises(SystemExit) as ended:
+            run_command()
+        output = capsys.readouterr()
+        assert ended.value.code == status, output.err
+        return json.loads(output.out)
+
+    return run
 
 
-def test_import_verify_correct_and_export(tmp_path):
+def test_import_verify_correct_and_export(medprobe, tmp_path):
     edges, claims = tmp_path / "edges.csv", tmp_path / "claims.csv"
     edges.write_text("cause,effect\nsmoking,hypertension\nhypertension,myocardial infarction\n", encoding="utf-8")
     claims.write_text("cause,effect\nsmoking,heart attack\nzzqx,hypertension\n", encoding="utf-8")

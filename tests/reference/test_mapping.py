@@ -51,11 +51,13 @@ def test_text_comes_before_synonyms_and_initials_are_not_words(graph):
     assert mapped("acute lymphoblastic leukemia", "ALL") == (None, "none")
 
 
-def test_an_id_maps_and_a_shared_abbreviation_does_not(imported):
-    nodes = "id,name,synonyms\nHP:1,atrial septal defect,ASD\nHP:2,autism,ASD\n"
+def test_an_id_maps_but_not_a_shared_abbreviation_or_a_synonym_of_a_synonym(imported):
+    nodes = "id,name,synonyms\nHP:1,atrial septal defect,ASD|heart hole\nHP:2,autism,ASD\n"
     imported({"n.csv": nodes, "e.csv": "source,relation,target\nHP:1,seen with,HP:2\n"})
     graph = open_reference("test")
     assert graph.name(look_up(graph, Term("autistic disorder", "HP:2"), lambda term: []).concept) == "autism"
+    assert look_up(graph, Term("heart murmur"), lambda term: ["heart hole"]).concept is None
+    assert look_up(graph, Term("hole in the heart", name="heart hole"), lambda term: ["heart hole"]).by == "synonym"
     ambiguous = look_up(graph, Term("ASD"), lambda term: [])
     assert (ambiguous.concept, len(ambiguous.candidates)) == (None, 2)
 

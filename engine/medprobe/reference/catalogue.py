@@ -1,7 +1,7 @@
 """The reference graphs that can be named: the embedded one, and those that the user imported."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -90,10 +90,34 @@ def open_reference(name: str, progress: Progress = silent) -> "ReferenceGraph":
         raise InputError("No reference graph is chosen; name one with --reference.")
     if resolved != EMBEDDED:
         return ReferenceGraph(*read_graph(_path(resolved)))
+    path = _embedded_path()
     with suppress(StorageError):
-        return ReferenceGraph(*read_graph(_embedded_path()))
-    _index_embedded(progress)
-    return ReferenceGraph(*read_graph(_embedded_path()))
+        return ReferenceGraph(*read_graph(path))
+    with _indexing_alone(path, progress):
+        # Whoever held the lock has probably just done the work.
+        with suppress(StorageError):
+            return ReferenceGraph(*read_graph(path))
+        _index_embedded(progress)
+    return ReferenceGraph(*read_graph(path))
+
+
+@contextmanager
+def _indexing_alone(path: Path, progress: Progress) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path.with_suffix(".lock"))
+    while not lock.is_locked:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            lock.acquire(timeout=1)
+        except Timeout:
+            progress("Waiting for the built-in reference graph to be indexed", 0, None)
+        except OSError as error:
+            raise cannot_write(path, error) from error
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _index_embedded(progress: Progress) -> None:

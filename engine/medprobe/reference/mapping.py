@@ -52,7 +52,8 @@ def look_up(graph: ReferenceGraph, term: Term, names: Names) -> Mapped:
     found = graph.lookup(symbol_key(term.text), name_key(term.text))
     if found and not found[0][1]:
         return _chosen(term.text, found, "name")
-    if term.id and (by_id := graph.lookup(id_key(term.id))):
+    # In a table of bare ids, the id is the concept's name.
+    if term.id and (by_id := graph.lookup(id_key(term.id), name_key(term.id))):
         return _chosen(term.text, by_id, "id", term.id)
     # An abbreviation that several concepts share could be any of them.
     if len(found) == 1 or (found and not _is_abbreviation(term.text)):
@@ -61,7 +62,9 @@ def look_up(graph: ReferenceGraph, term: Term, names: Names) -> Mapped:
         # A synonym's initials mean too many other things: ALL is not "all". A gene's own symbol is safe.
         if name == term.text or (_is_abbreviation(name) and name != term.name):
             continue
-        if by_name := graph.lookup(symbol_key(name), name_key(name)):
+        by_name = graph.lookup(symbol_key(name), name_key(name))
+        # A synonym of a synonym drifts too far, so one side must be a preferred name.
+        if by_name and (name == term.name or not by_name[0][1]):
             return _chosen(term.text, by_name, "synonym", name)
     return Mapped(term.text, candidates=[(concept, None) for concept, _ in found[:5]])
 

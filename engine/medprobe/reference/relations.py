@@ -9,7 +9,7 @@ from medprobe.text.folding import tidy
 Dropped = Literal["is_a", "negated"]
 
 _CAMEL_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_PREFIX = re.compile(r"^(?:\S+[/#]|[A-Za-z]+:)(?=[A-Za-z])")
+_PREFIX = re.compile(r"^(?:https?://\S+[/#]|[A-Za-z]+:)(?=[A-Za-z])")
 _NEGATED = re.compile(r"^(?:neg|no|non|lacks?)\b|\b(?:not|never|cannot|absent|negated|unrelated)\b|n't\b| negative$")
 _REVERSED = re.compile(r"^(?:reverse|inverse|rev|inv)(?: of)? ")
 _HEDGE = re.compile(r"^(?:(?:may|can|might|directly|is|be|an?|disease) )+")
