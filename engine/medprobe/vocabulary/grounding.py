@@ -7,6 +7,7 @@ from medprobe.progress import Progress, silent
 from medprobe.vocabulary.entries import Entry
 from medprobe.vocabulary.index import Index
 from medprobe.vocabulary.library import Library
+from medprobe.vocabulary.likeness import contrasts
 from medprobe.vocabulary.links import counterpart
 from medprobe.vocabulary.matching import Finding, Level, domain_of, find
 from medprobe.vocabulary.rewrites import Rewrite, bracketed, rewrites
@@ -15,6 +16,7 @@ from medprobe.vocabulary.spelling import is_abbreviation
 
 # MeSH's diseases and signs, mental states, and bodily phenomena such as sweating.
 _SYMPTOM_CATEGORIES = frozenset("CFG")
+_RELATED_TERM = "a cross-referenced term, which may be narrower or broader"
 
 
 class Grounder:
@@ -83,29 +85,37 @@ class Grounder:
         # Three letters mean too many things unless the kind of term narrows them down.
         if len(text) <= (3 if self.kind == "concept" and not text.islower() else 2):
             return None
-        findings = []
+        findings: list[Finding] = []
+        unlinked = None
         for name in self._lenders(index):
-            lender = self.library.index(name, self._progress)
-            found = find(text, lender)
+            found = find(text, self.library.index(name, self._progress))
             if found is None:
                 continue
-            links = [counterpart(entry, lender, index) for entry in found.entries]
-            targets = {link.entry.id: link for link in links if link and self.admits(link.entry, index)}
-            if is_abbreviation(text) and (not all(links) or len(targets) > 1):
+            if lent := self._carried_over(found, index):
+                findings.append(lent)
+            elif is_abbreviation(text):
                 return None
-            if len(targets) == 1:
-                (link,) = targets.values()
-                level = max(found.level, Level.VARIANT if link.exact and all(links) else Level.APPROXIMATE)
-                relation = (
-                    "the same term" if link.exact else "a cross-referenced term, which may be narrower or broader"
-                )
-                reason = f"{lender.source.label} gives “{found.wording}” for {relation}"
-                findings.append(Finding(index, level, [link.entry], found.wording, reason))
+            elif found.level == Level.NAME and not findings:
+                unlinked = unlinked or found
         if not findings:
             return None
         best = min(findings, key=lambda found: found.level)
         rivals = {found.entries[0].id: found.entries[0] for found in findings if found.level == best.level}
-        return replace(best, entries=list(rivals.values()))
+        best = replace(best, entries=list(rivals.values()))
+        borrowed = _only_related(best, unlinked) if unlinked else best
+        return borrowed if borrowed and _keeps_contrasts(text, borrowed) else None
+
+    def _carried_over(self, found: Finding, index: Index) -> Finding | None:
+        """A lender's finding as one term of `index`."""
+        links = [counterpart(entry, found.index, index) for entry in found.entries]
+        targets = {link.entry.id: link for link in links if link and self.admits(link.entry, index)}
+        if len(targets) != 1 or (is_abbreviation(found.wording) and not all(links)):
+            return None
+        (link,) = targets.values()
+        level = max(found.level, Level.VARIANT if link.exact and all(links) else Level.APPROXIMATE)
+        relation = "the same term" if link.exact else _RELATED_TERM
+        reason = f"{found.index.source.label} gives “{found.wording}” for {relation}"
+        return Finding(index, level, [link.entry], found.wording, reason)
 
     def _both_halves(self, text: str) -> Finding | None:
         """A name followed by another name of the same term, as in "Heart attack (myocardial infarction)"."""
@@ -127,6 +137,25 @@ class Grounder:
             return None
         level = max(found.level, Level.VARIANT if rewrite.faithful else Level.APPROXIMATE)
         return replace(found, level=level, reason="; ".join(filter(None, (rewrite.reason, found.reason))))
+
+
+def _only_related(borrowed: Finding, own_term: Finding) -> Finding | None:
+    """The text is a term in its own right elsewhere, so the borrowed match is at best close, and never a subtype.
+
+    MeSH files "hemophilia" under hemophilia A, which MONDO knows as only one kind of it.
+    """
+    link = counterpart(borrowed.entries[0], borrowed.index, own_term.index)
+    if link and own_term.entries[0].id in link.entry.parents:
+        return None
+    reason = f"{own_term.index.source.label} keeps “{own_term.wording}” as a term of its own"
+    return replace(borrowed, level=Level.APPROXIMATE, reason=reason)
+
+
+def _keeps_contrasts(text: str, borrowed: Finding) -> bool:
+    """A loose cross-reference can lead from "left" and "right" to one term, or from "acute" to "chronic"."""
+    if borrowed.level < Level.APPROXIMATE:
+        return True
+    return all(contrasts(text) == contrasts(entry.name) for entry in borrowed.entries)
 
 
 def _rank(found: Finding) -> tuple[Level, bool]:

@@ -66,6 +66,8 @@ def judge_id(term: Term, given: str, library: Library, progress: Progress) -> tu
     )
     if entry.id in meant:
         return "correct", f"{named}."
+    if term.match == "approximate" and not term.corrected and not set(meant).isdisjoint(entry.parents):
+        return "undecided", f"{named}, a kind of {term.name}; it may be just what “{term.text}” means."
     if len(meant) == 1 or (term.id and _another_sort(term.id, entry, index, library)):
         return "other_term", _sentence(named, term, right_id)
     if term.id:

@@ -23,7 +23,7 @@ from medprobe.vocabulary.sources import SOURCES, Source
 from medprobe.vocabulary.spelling import plain
 
 # Raise with any change to the layout, or to the keys in keys.py and spelling.py.
-_LAYOUT = 2
+_LAYOUT = 3
 _HEADER = struct.Struct("=IIQQ")  # layout, checksum of the rest, postings, rows
 _SLOT_BITS = 12
 _ROWS_PER_STEP = 20_000

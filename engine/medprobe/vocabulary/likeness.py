@@ -4,6 +4,7 @@ Every word must find its partner. That is what keeps hyper from hypo, type 1 fro
 chronic and a negation from its absence, however alike the two strings look.
 """
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Literal
@@ -17,6 +18,7 @@ _DIRECTED = frozenset(
     "to by from into with without due induced in on for after before via not no non secondary versus vs".split()  # noqa: SIM905
 )
 _SHORTEST_RESPELLED_CHEMICAL = 6
+_CONTRASTS = re.compile(r"(?:left|right|acute|chronic|benign|no|not|without|\d+)$|hyper|hypo|non")
 
 _words = lru_cache(maxsize=50_000)(words)
 _stem = lru_cache(maxsize=50_000)(stem)
@@ -51,6 +53,11 @@ def compare_symbols(text: str, name: str) -> Likeness | None:
     return "variant" if same and given else None
 
 
+def contrasts(text: str) -> set[str]:
+    """The parts of a name that have an opposite or a sibling, which no close match may gain, lose or change."""
+    return {found[0] for found in map(_CONTRASTS.match, _words(text)) if found}
+
+
 def _readings(name: str) -> list[str]:
     """The name, and an inverted heading such as "Failure, Acute Renal" in its spoken order."""
     return [name, " ".join(reversed(name.split(", ")))] if ", " in name else [name]
@@ -58,6 +65,11 @@ def _readings(name: str) -> list[str]:
 
 def _numbers(name: list[str]) -> list[str]:
     return [word for word in name if word[0].isdigit()]
+
+
+def _codes(name: list[str]) -> list[str]:
+    """Numbers and lone letters, whose order tells subtypes apart: type D2 is not type 2D."""
+    return [word for word in name if len(word) == 1 or word[0].isdigit()]
 
 
 def _run_together(given: list[str], known: list[str]) -> bool:
@@ -87,10 +99,12 @@ def _same_sound(first: str, second: str) -> bool:
 def _aligned(given: list[str], known: list[str], same: Callable[[str, str], bool], *, reorder: bool) -> bool:
     if len(given) != len(known) or not given:
         return False
+    if given == known:
+        return True
     differing = [place for place in range(len(given)) if not same(given[place], known[place])]
     if not differing:
         return True
-    if not reorder or not _DIRECTED.isdisjoint(given) or _numbers(given) != _numbers(known):
+    if not reorder or not _DIRECTED.isdisjoint(given) or _codes(given) != _codes(known):
         return False
     # Only two neighbouring stretches may change places, so that no adjective moves to another noun.
     moved, target = given[differing[0] : differing[-1] + 1], known[differing[0] : differing[-1] + 1]

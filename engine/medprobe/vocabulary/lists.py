@@ -15,7 +15,7 @@ from medprobe.text.fields import field_of, is_id, name_and_id, plain_name
 from medprobe.text.json_scan import JsonList, JsonObject, Value, json_spans
 
 _BULLET = re.compile(r"(?:[-*•]|\d{1,5}[.)])\s+")
-_ID_AND_LABEL = re.compile(r"id: ?(?P<id>\S*) ?[!,;|] ?(?:label|name): ?(?P<text>.*)", re.IGNORECASE)
+_ID_AND_LABEL = re.compile(r"id: ?(?P<id>\S*) ?[!,;|] ?(?:label|name)(?:: ?| )(?P<text>.*)", re.IGNORECASE)
 _NAME_THEN_ID = re.compile(r"(?P<text>.+?) ?(?:[\t,;|=]|: | [-–—] |->) ?(?P<id>[^\s,;|]+)[,;]?")
 _ID_THEN_NAME = re.compile(r"(?P<id>[^\s,;|]+) ?[\t,;|] ?(?P<text>.+)")
 _JSON_START = re.compile(r"""^\s*(?:\{\s*["']|\[\s*["'{])""", re.MULTILINE)

@@ -74,7 +74,7 @@ def _is_safe(name: str, records: list[tuple[Entry, Index]], library: Library) ->
         return not is_ordinary_word(name) and len(fold(name)) > 3 and not has_several_meanings(name, library)
     if name == entry.name:
         return True
-    if records[0][1].source.domain == "gene" and " " not in name:
+    if records[0][1].source.domain == "gene" and literal_hits(name, library.index("chebi")):
         return False  # Papers on insulin are about the hormone or the drug, not the gene INS.
     # A wording that any of the vocabularies also uses for another term would count that term's papers.
     return all(

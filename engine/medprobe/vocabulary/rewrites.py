@@ -14,9 +14,12 @@ _GENE_NOUN = re.compile(r"(.+) (?:gene|protein)", re.IGNORECASE)
 # Each says how much or how often, and leaves the condition what it is. Acute, chronic, left and right do not.
 _DEGREE = re.compile(
     r"(?:(?:mild|moderate|severe|marked|profound|significant|massive|excessive|persistent|prolonged|recurrent|frequent"
-    r"|transient|refractory|uncontrolled|untreated|symptomatic|advanced|worsening)\s+)+(.+)",
+    r"|transient|refractory|uncontrolled|untreated|symptomatic|worsening|sustained|intermittent|extensive|overt"
+    r"|bilateral|unilateral|reversible|irreversible|permanent|fatal|life-threatening)\s+)+(.+)",
     re.IGNORECASE,
 )
+_HARM_TO = re.compile(r"(injury|damage) to (?:the )?(.+)", re.IGNORECASE)
+_ANION = re.compile(r"(\S{4,})ate", re.IGNORECASE)
 _EPISODES = re.compile(r"(.+) (?:episodes?|events?|attacks?|symptoms?|states?|activity)", re.IGNORECASE)
 _SALT = re.compile(
     r"(.{6,}?) (?:(?:di)?hydrochloride|hcl|hydrobromide|mesylate|besylate|maleate|tartrate|succinate|fumarate|citrate"
@@ -62,6 +65,10 @@ def rewrites(text: str) -> Iterator[Rewrite]:
             yield Rewrite(outside, None, "the examples in brackets are left out")
     if found := _GENE_NOUN.fullmatch(text):
         yield Rewrite(found[1], ("gene",), f"read as the gene “{found[1]}”", faithful=True)
+    if found := _HARM_TO.fullmatch(text):
+        yield Rewrite(f"{found[2]} {found[1]}", ("condition",), f"read as “{found[2]} {found[1]}”", faithful=True)
+    if found := _ANION.fullmatch(text):
+        yield Rewrite(f"{found[1]}ic acid", ("chemical",), "read as its acid")
     for pattern in (_DEGREE, _EPISODES):
         if found := pattern.fullmatch(text):
             yield _without(text, found[1], "condition")

@@ -21,14 +21,14 @@ _FOREIGN = str.maketrans(
     | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
     | dict.fromkeys("\u2018\u2019\u02bc\u2032\u00b4", "'")
     | dict.fromkeys("\u201c\u201d\u00ae\u2122\u2022\u00b7", " ")
-    | {"æ": "ae", "œ": "oe", "ø": "o", "ß": "ss", "±": "+-"}
+    | {"æ": "ae", "œ": "oe", "ø": "o", "ß": "ss", "±": "+/-"}
     | dict.fromkeys(map(chr, range(0x300, 0x370)), "")
 )
 _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum() and code != ord("\n"))
 _ALIKE_LETTERS = bytes.maketrans(b"ykz", b"ics")
 _POSSESSIVE = re.compile(r"'s\b")
 # A sign that ends a word or stands in brackets carries meaning: HER2+, (-)-menthol.
-_WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?|\+|(?<=[^\W_])-(?=$|[;/)]|\s(?!and |or ))|(?<=\()-(?=\))")
+_WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?|\+(?:/?-(?=\)))?|(?<=[^\W_])-(?=$|[;/)]|\s(?!and |or ))|(?<=\()-(?=\))")
 _SPELLINGS = (("ae", "e"), ("oe", "e"), ("our", "or"), ("sulph", "sulf"), ("leuco", "leuko"), ("iz", "is"))
 _ROMAN = dict(zip("ii iii iv vi vii viii ix xi xii xiii".split(), "2 3 4 6 7 8 9 11 12 13".split(), strict=True))  # noqa: SIM905
 # These are numbers only after a word that counts: fragile X is not fragile 10.
@@ -97,7 +97,7 @@ _SAME_SENSE = (
     "neurologic neurological",
     "neoplasm tumor",
     "hemorrhage bleeding bleed",
-    "disease disorder",
+    "disease disorder disturbance",
     "injury damage",
     "abnormality anomaly",
     "dilatation dilation",
@@ -128,7 +128,7 @@ def words(text: str) -> list[str]:
     kept = []
     before = ""
     for word in found:
-        if word in _NUMERALS_IN_CONTEXT and before in _COUNTING_WORDS:
+        if word in _NUMERALS_IN_CONTEXT and before in _COUNTING_WORDS and (word != "x" or before == "factor"):
             kept.append(_NUMERALS_IN_CONTEXT[word])
         elif word not in FILLERS:
             kept.append(_ROMAN.get(word, word))
@@ -136,6 +136,7 @@ def words(text: str) -> list[str]:
     return kept
 
 
+@lru_cache(maxsize=50_000)
 def american(word: str) -> str:
     """One spelling for both sides of the Atlantic; not always a real word."""
     if len(word) > 4:
