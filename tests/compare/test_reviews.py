@@ -74,7 +74,7 @@ def test_export_and_import_lose_nothing_and_formulas_stay_text(file, kind):
 def test_a_file_as_a_european_spreadsheet_saves_it(file):
     text = (
         "Our ratings;;;;\r\n\r\nRater;LLM;Disease;Accuracy (1-4);Comp.\r\n"
-        "1,0;m;Ménière;3,5;2\r\n2;m;Ménière;;\r\n2;m;Gout;4/4;n/a\r\nTotal;;;7,5;2\r\n"
+        "1,0;m;Ménière;3,5;2E+00\r\n2;m;Ménière;;\r\n2;m;Gout;4/4;n/a\r\nTotal;;;7,5;2\r\n"
     )
     result = import_ratings(file(text.encode("cp1252")))
     assert [replace(rating, saved="") for rating in list_ratings()] == [

@@ -1,7 +1,7 @@
 """What a comparison is: plain data that pages, the command line and exports all read."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from medprobe.runs.reviews import Rating
 from medprobe.stats.differences import Estimate
@@ -10,6 +10,7 @@ from medprobe.stats.summaries import Spread
 
 Subject = Literal["graphs", "datasets"]
 Outcome = Literal["a", "b", "undecided", "too_few", "not_comparable"]
+Test = Literal["paired t", "sign", "Fisher"]
 
 DATASET_LABELS = {
     "treated_by": "Disease–drug",
@@ -21,8 +22,7 @@ DATASET_LABELS = {
 ASSOCIATION_RELATIONS = {"drug": "treated_by", "symptom": "has_symptom", "gene": "associated_gene"}
 
 
-@dataclass(frozen=True, slots=True)
-class Score:
+class Score(NamedTuple):
     """One figure. A share also has its counts; `chance` is what random pairs score."""
 
     value: float
@@ -95,7 +95,7 @@ class Difference:
     gaps: tuple[float, ...]
     estimate: Estimate | None
     outcome: Outcome
-    test: Literal["paired t", "sign", "Fisher"] | None = None
+    test: Test | None = None
     p_holm: float | None = None
 
 

@@ -4,10 +4,21 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import cast
 
 from medprobe.errors import InputError
 from medprobe.runs.comparison_measures import MEASURES
-from medprobe.runs.comparison_records import Cell, Comparison, Difference, Observation, Score, Subject, Summary
+from medprobe.runs.comparison_records import (
+    Cell,
+    Comparison,
+    Difference,
+    Observation,
+    Outcome,
+    Score,
+    Subject,
+    Summary,
+    Test,
+)
 from medprobe.stats.differences import Estimate, holm, paired_t, share_difference
 from medprobe.stats.intervals import Share, share
 from medprobe.stats.summaries import mean, spread
@@ -48,12 +59,12 @@ def summarise(
             comparison.summaries += [summary_of(key, group, model, list(scores[model].values())) for model in models]
             for a, b in combinations(models, 2):
                 pairs = [(score, scores[b][concept]) for concept, score in scores[a].items() if concept in scores[b]]
-                blank = Difference(key, group, a, b, tuple(x.value - y.value for x, y in pairs), None, "too_few")
+                gaps = tuple(x.value - y.value for x, y in pairs)
                 unlike = MEASURES[key].follows_yes_rate and (a in logit_models) != (b in logit_models)
                 if unlike or any(x.at_least or y.at_least for x, y in pairs):
-                    comparison.differences.append(replace(blank, outcome="not_comparable"))
+                    comparison.differences.append(Difference(key, group, a, b, gaps, None, "not_comparable"))
                 else:
-                    comparison.differences.append(_tested(blank, pairs, subject))
+                    comparison.differences.append(Difference(key, group, a, b, gaps, *_test(gaps, pairs, subject)))
     _decide(comparison.differences)
     return comparison
 
@@ -62,13 +73,8 @@ def average(scores: Sequence[Score]) -> Score:
     """The mean of repeats. Counts are averaged too, since repeats mostly restate the same claims."""
     if len(scores) == 1:
         return scores[0]
-    return Score(
-        mean([score.value for score in scores]),
-        _mean_of_all([score.k for score in scores]),
-        _mean_of_all([score.n for score in scores]),
-        _mean_of_all([score.chance for score in scores]),
-        any(score.at_least for score in scores),
-    )
+    values, ks, ns, chances, bounds = zip(*scores, strict=True)
+    return Score(mean(values), _mean_of_all(ks), _mean_of_all(ns), _mean_of_all(chances), any(bounds))
 
 
 def summary_of(key: str, group: str, model: str, scores: Sequence[Score]) -> Summary:
@@ -86,8 +92,7 @@ def summary_of(key: str, group: str, model: str, scores: Sequence[Score]) -> Sum
 
 
 def _mean_of_all(values: Sequence[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return mean(known) if known and len(known) == len(values) else None
+    return mean(cast("Sequence[float]", values)) if values and None not in values else None
 
 
 def _pooled(scores: Sequence[Score]) -> Share | None:
@@ -111,19 +116,19 @@ def _cells(observations: Sequence[Observation]) -> list[Cell]:
     return cells
 
 
-def _tested(difference: Difference, pairs: Sequence[tuple[Score, Score]], subject: Subject) -> Difference:
+def _test(
+    gaps: Sequence[float], pairs: Sequence[tuple[Score, Score]], subject: Subject
+) -> tuple[Estimate | None, Outcome, Test | None]:
     if len(pairs) > 1:
-        estimate = paired_t(difference.gaps)
-        return replace(
-            difference, estimate=estimate, test="sign" if estimate.low is None else "paired t", outcome="undecided"
-        )
+        estimate = paired_t(gaps)
+        return estimate, "undecided", "sign" if estimate.low is None else "paired t"
     if not pairs:
-        return difference
+        return None, "too_few", None
     # A dataset is a sample of claims, so two can be compared directly. One graph says little about other concepts.
     first, second = (_pooled([score]) for score in pairs[0])
     if subject == "datasets" and first and second:
-        return replace(difference, estimate=share_difference(first, second), test="Fisher", outcome="undecided")
-    return replace(difference, estimate=Estimate(difference.gaps[0]))
+        return share_difference(first, second), "undecided", "Fisher"
+    return Estimate(gaps[0]), "too_few", None
 
 
 def _decide(differences: list[Difference]) -> None:

@@ -31,7 +31,7 @@ _HEADINGS = {
 }
 _REQUIRED = ("condition", "model", "reviewer", *SCALES)
 _EMPTY = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"}
-_SCORE = re.compile(r"'?\+?(\d{1,3}(?:[.,]\d+)?)(?:\s*/\s*4|\s*\(\D*\))?")
+_SCORE = re.compile(r"'?\+?(\d{1,3}(?:[.,]\d+)?(?:[eE][+-]?\d{1,2})?)(?:\s*/\s*4|\s*\(\D*\))?")
 _TOTALS = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
 
 
