@@ -60,7 +60,7 @@ def by_period(run: Run, report: LiteratureReport, runs: Sequence[RunInfo]) -> No
     equal_size = st.toggle(
         "At equal size",
         key="literature.equal",
-        help="More records always find more claims. This shows what to expect if each period were as small as the smallest.",
+        help="More records find more claims. This is what to expect if each period were as small as the smallest.",
     )
     if (figure := coverage_figure(shown, equal_size=equal_size)) is None:
         st.info("No claim has a count in these periods; check again with other periods or another source.")

@@ -13,7 +13,7 @@ from medprobe.literature.mentions import Form, record_words
 from medprobe.progress import Progress
 
 # Raise the number when `mentions.words_of` changes: the index is then built anew.
-_FOLDER = "index-1"
+_FOLDER = "index-2"
 _HEAP_BYTES = 200_000_000
 
 
@@ -34,6 +34,7 @@ class Index:
     def __init__(self, index: tantivy.Index) -> None:
         index.config_reader("manual")
         self._searcher = index.searcher()
+        self._frequencies: dict[str, dict[str, int]] = {"lower": {}, "cased": {}}
         newest = self._searcher.search(tantivy.Query.all_query(), 1, count=False, order_by_field="row").hits
         self.last_row: int = newest[0][0] if newest else 0
 
@@ -59,11 +60,13 @@ class Index:
         return [row for row, _ in self._searcher.search(query, most, count=False, order_by_field="row").hits]
 
     def _rarest(self, field: str, words: Sequence[str]) -> int:
-        rarest = self.last_row
-        for word in sorted(words, key=len, reverse=True):
-            rarest = min(rarest, self._searcher.doc_freq(field, word))
-            if not rarest:
-                break
+        rarest, known = self.last_row, self._frequencies[field]
+        for word in words:
+            if (frequency := known.get(word)) is None:
+                frequency = known[word] = self._searcher.doc_freq(field, word)
+            if not frequency:
+                return 0
+            rarest = min(rarest, frequency)
         return rarest
 
 

@@ -41,6 +41,8 @@ def _caveat(wordings: Sequence[Wording]) -> str | None:
 
 
 class LiveCounts:
+    is_slow = True
+
     def __init__(self, periods: Sequence[Period], progress: Progress, api_key: str | None) -> None:
         self.size: int | None = None
         self._periods = periods

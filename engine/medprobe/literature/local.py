@@ -1,7 +1,6 @@
 """Counting in a local corpus. Each term is searched once, and a claim is the intersection of two lists of rows."""
 
 import sqlite3
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from medprobe.errors import InputError
 from medprobe.literature import store
 from medprobe.literature.importing import locked, mend_index
 from medprobe.literature.index import Index, discard_index, open_index
-from medprobe.literature.mentions import MARKS, Form, Text, Wording, can_overlap, record_words
+from medprobe.literature.mentions import Form, Text, Wording, can_overlap, record_words
 from medprobe.literature.periods import LAST_YEAR, Period, label_of, outside_labels
 from medprobe.literature.records import Record
 from medprobe.literature.sources import corpus_info
@@ -72,6 +71,8 @@ def _shared(ones: Rows, others: Rows) -> Rows:
 class Corpus:
     """A corpus as it was when opened, with its records sorted into periods."""
 
+    is_slow = False
+
     def __init__(
         self,
         folder: Path,
@@ -88,7 +89,7 @@ class Corpus:
         self._index = index
         self._progress = progress
         self._columns = _columns(database, info)
-        self._found: dict[Wording, Found] = {}
+        self._found: dict[int, Found] = {}
         self._texts: dict[int, Text] = {}
         self._periods = [period.label for period in periods]
         self._labels = self._periods + outside_labels(periods)
@@ -118,14 +119,18 @@ class Corpus:
             self._index = _mended(self._folder, self._progress, anew=True)
             rows = np.array(self._index.rows(forms), np.int32)
         rows.sort()
-        return rows[: rows.searchsorted(self.info.last_row, "right")]
+        # An index that was mended after this view was taken may know later rows.
+        return rows if self._index.last_row == self.info.last_row else rows[rows <= self.info.last_row]
 
     def find(self, wording: Wording) -> Found:
-        if (found := self._found.get(wording)) is None:
+        # By identity, as hashing all of a term's forms for every pair would cost more than counting it.
+        if (found := self._found.get(id(wording))) is None:
             rows = self._rows(wording.forms)
             state = self._columns.state[rows]
-            words = frozenset(word.lower() for form in wording.forms for word in form.words).difference(MARKS)
-            found = self._found[wording] = Found(wording, rows[state == _STANDING], rows[state == _RETRACTED], words)
+            words = frozenset(" ".join(chain.from_iterable(form.words for form in wording.forms)).lower().split())
+            found = self._found[id(wording)] = Found(
+                wording, rows[state == _STANDING], rows[state == _RETRACTED], words
+            )
         return found
 
     def together(self, first: Found, second: Found, *, retracted: bool = False) -> Rows:
@@ -153,6 +158,15 @@ class Corpus:
                 self._texts[row] = text
             yield row, text
 
+    def _latest_pmids(self, rows: Rows, slots: bytes, slot: int) -> list[str]:
+        pmids, place = [], len(slots)
+        for _ in range(PMIDS_KEPT):
+            if (place := slots.rfind(slot, 0, place)) < 0:
+                break
+            if pmid := self._columns.pmid.item(rows.item(place)):
+                pmids.append(str(pmid))
+        return pmids
+
     def count(self, subject: Wording, object_: Wording, *, brief: bool = False) -> LiteratureResult:
         """The result of one claim. `brief` leaves out what a shuffled pair does not need."""
         first, second = self.find(subject), self.find(object_)
@@ -161,17 +175,16 @@ class Corpus:
         outside: dict[str, int] = {}
         pmids: dict[str, list[str]] = {}
         if len(rows):
-            slots = self._slot[rows]
-            for slot, count in sorted(Counter(slots.tobytes()).items()):
-                label = self._labels[slot]
+            # As bytes, since their methods beat numpy's on the few rows that most claims have.
+            slots = self._slot[rows].tobytes()
+            for slot in sorted(set(slots)):
+                label, count = self._labels[slot], slots.count(slot)
                 if label in periods:
                     periods[label] = count
                 else:
                     outside[label] = count
-                if not brief:
-                    newest = self._columns.pmid[rows[slots == slot][: -PMIDS_KEPT - 1 : -1]].tolist()
-                    if known := [str(pmid) for pmid in newest if pmid]:
-                        pmids[label] = known
+                if not brief and (latest := self._latest_pmids(rows, slots, slot)):
+                    pmids[label] = latest
         return LiteratureResult(
             status=status_of(len(rows), len(first.rows), len(second.rows), self.size),
             count=len(rows),

@@ -18,7 +18,7 @@ MARKS = (BREAK, "+", "-")
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 # The sign of "HER2-", as opposed to the hyphen of "HER2-positive" or "pre- and post-".
-_MINUS = re.compile(rb"-(?<=[A-Z0-9]-)(?![A-Za-z0-9(\[])")
+_MINUS = re.compile(rb"-(?<=[A-Z0-9]-)(?![A-Za-z0-9_(\[\x80-\xff])")
 _GREEK = re.compile(r"GREEK (?:SMALL|CAPITAL) LETTER (?:FINAL )?(\w+)")
 _STAND_INS = {1: ord(BREAK), 2: ord("-")}
 _KEEP = bytes(
@@ -34,7 +34,8 @@ def plain_character(character: str) -> str:
     for part in unicodedata.normalize("NFKD", character):
         category = unicodedata.category(part)
         if greek := _GREEK.match(unicodedata.name(part, "")):
-            pieces.append(f" {greek[1].lower().replace('lamda', 'lambda')} ")
+            # Underscores part words as spaces do, but keep the hyphen of TNF-alpha from looking like a sign.
+            pieces.append(f"_{greek[1].lower().replace('lamda', 'lambda')}_")
         elif part.isalnum() or part.isascii():
             pieces.append(part)
         elif category == "Pd" or part == "\u2212":
@@ -88,20 +89,24 @@ def _is_abbreviation(name: str, kind: Kind) -> bool:
     )
 
 
-def _phrases(name: str) -> list[tuple[str, ...]]:
+def _phrases(name: str, cased: bool) -> list[tuple[str, ...]]:
     """The words of a name as written, and also without its commas and full stops."""
-    written = tuple(words_of(name).strip(f" {BREAK}").split())
+    if name.isascii() and name.replace(" ", "").isalnum():
+        return [tuple((name if cased else name.lower()).split())]
+    words = words_of(name).strip(f" {BREAK}")
+    written = tuple((words if cased else words.lower()).split())
     if all(word in MARKS for word in written):
         return []
     return [written, tuple(word for word in written if word != BREAK)] if BREAK in written else [written]
 
 
 def _as_the_vocabulary_writes_it(term: Term, kind: Kind, known: Sequence[str]) -> str:
-    """ "aids" means AIDS and "ins" means INS, but "iron" stays a word even where IRON is listed."""
+    """The text "aids" means AIDS and "ins" means INS, but "iron" stays a word even where IRON is listed."""
     text = term.text.strip()
     if term.name and term.name.lower() == text.lower():
         return term.name
-    twins = (name for name in known if name.lower() == text.lower() and _is_abbreviation(name, kind))
+    lower = text.lower()
+    twins = (name for name in known if name.lower() == lower and _is_abbreviation(name, kind))
     return next(twins, text)
 
 
@@ -119,10 +124,9 @@ def wording_of(term: Term, kind: Kind, names: Names, ambiguous: Ambiguous, *, li
         # Papers name a gene by its approved symbol and little else, so only the shortest are doubted.
         symbol = kind == "gene" and len(name) > 2 and name == (term.name or own)
         doubtful = cased and not symbol and ambiguous(name)
-        for words in _phrases(name if cased else name.lower()):
-            form = Form(words, True) if cased else Form(tuple(map(str.lower, words)))
-            (weak if doubtful else forms)[form] = None
-    return Wording(tuple(forms), tuple(words_of(own).lower().strip(f" {BREAK}").split()), tuple(weak))
+        for words in _phrases(name, cased):
+            (weak if doubtful else forms)[Form(words, cased)] = None
+    return Wording(tuple(forms), next(iter(_phrases(own, cased=False)), ()), tuple(weak))
 
 
 class Text:

@@ -17,6 +17,9 @@ OnResult = Callable[[int, Claim], None]
 
 
 class Counts(Protocol):
+    # Whether one pair takes long enough to be worth reporting.
+    is_slow: bool
+
     def count(self, subject: Wording, object_: Wording, *, brief: bool = False) -> LiteratureResult: ...
 
 
@@ -61,7 +64,8 @@ class ClaimPairs:
         root = fold(first) if first else None
         rows = sorted(range(len(self.claims)), key=lambda row: all(self._folded[n] != root for n in self._pairs[row]))
         for done, row in enumerate(rows):
-            progress("Checking the literature", done, len(rows))
+            if counts.is_slow or done % 100 == 0:
+                progress("Checking the literature", done, len(rows))
             a, b = pair = self._pairs[row]
             if (result := self._results.get(pair)) is None:
                 result = counts.count(self._words(a), self._words(b))
@@ -78,7 +82,7 @@ class ClaimPairs:
             drawn = shuffled_pairs(sorted(distinct), set(distinct), times)
             results = self._shuffled[relation] = []
             for done, ((a, b), repeats) in enumerate(drawn.items()):
-                if done % 200 == 0 or times == 1:
+                if counts.is_slow or done % 500 == 0:
                     progress("Counting shuffled pairs for the chance level", done, len(drawn))
                 results += [counts.count(self._words(number_of[a]), self._words(number_of[b]), brief=True)] * repeats
 

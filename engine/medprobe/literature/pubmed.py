@@ -74,7 +74,8 @@ class PubMed:
             parameters["sort"] = "relevance"
         found = replace(self._eutils.ask("esearch", parameters, read_search), asked_on=date.today().isoformat())
         # A phrase stays unknown, which is worth remembering; other alterations may be passing faults.
-        if keep and (found.rejected or not found.altered):
+        unknown = bool(found.rejected) and all(phrase.lower() in query.lower() for phrase in found.rejected)
+        if keep and (unknown or not found.altered):
             self._remember(self._request("search", query, pmids), asdict(found))
         return found
 

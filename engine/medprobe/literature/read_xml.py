@@ -16,27 +16,36 @@ _ENTRIES = ("PubmedArticle", "PubmedBookArticle", "DeleteCitation", "DeleteDocum
 _LONGEST_TRIMMED = 5_000_000
 _ARTICLE_END = "</PubmedArticle>"
 _PUBMED = re.compile(r"<(?:Pubmed(?:Book)?Article|DeleteCitation)")
-# In the order of NLM's DTD. These hold five sixths of a file and nothing that a corpus keeps.
+# In the order of NLM's DTD. These hold two thirds of a file and nothing that a corpus keeps.
 _UNUSED = [
     (f"<{tag}", f"</{tag}>")
-    for tag in ("AuthorList", "GrantList", "ChemicalList", "MeshHeadingList", "KeywordList", "History")
+    for tag in (
+        "AuthorList",
+        "GrantList",
+        "MedlineJournalInfo",
+        "ChemicalList",
+        "MeshHeadingList",
+        "KeywordList",
+        "History",
+    )
 ]
 
 
 def _without_unused(article: str) -> str:
     """Cutting text out costs a fraction of building its elements. Anything unusual is left to the parser."""
-    if "<!" in article:
+    if "!" in article and "<!" in article:
         return article
     kept, position = [], 0
+    references = article.find("<ReferenceList>")
+    limit = references if references >= 0 else len(article)
     for opening, closing in _UNUSED:
-        start = article.find(opening, position)
+        start = article.find(opening, position, limit)
         if start >= 0 and (end := article.find(closing, start)) >= 0 and article[article.find(">", start) - 1] != "/":
             kept.append(article[position:start])
             position = end + len(closing)
     # Reference lists nest, and come last.
-    start, end = article.find("<ReferenceList>", position), article.rfind("</ReferenceList>", position)
-    if 0 <= start < end:
-        kept.append(article[position:start])
+    if position <= references < (end := article.rfind("</ReferenceList>")):
+        kept.append(article[position:references])
         position = end + len("</ReferenceList>")
     return "".join([*kept, article[position:]])
 
@@ -46,7 +55,7 @@ def _trimmed(chunks: Iterator[str]) -> Iterator[str]:
     for chunk in chunks:
         *articles, rest = (rest + chunk).split(_ARTICLE_END)
         # A book has the same lists in another order, and may stand before the article in the same piece.
-        pieces = [text if "<PubmedBookArticle" in text else _without_unused(text) for text in articles]
+        pieces = [text if "BookDocument" in text else _without_unused(text) for text in articles]
         yield _ARTICLE_END.join([*pieces, ""])
         if len(rest) > _LONGEST_TRIMMED:
             # Trimming needs an article from its start, so the parser takes the remainder as it comes.
@@ -104,6 +113,8 @@ def _article(element: Any) -> Entry:
         types=[_text(kind) for kind in article.get("PublicationTypeList", ())],
         retracted=any(note.get("RefType") == "RetractionIn" for note in notes),
         edition=_edition(citation),
+        # PubMed has errata without any text, and a corpus should be as large as NLM says.
+        may_be_empty="PMID" in citation,
     )
 
 

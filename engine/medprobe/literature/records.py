@@ -84,12 +84,13 @@ def make_record(
     retracted: bool = False,
     edition: str = "",
     own_id: str = "",
+    may_be_empty: bool = False,
 ) -> Record | Skipped:
     """A record from fields as a file writes them, or the reason why there is none."""
     if len(title) + len(abstract) > MAX_RECORD_CHARACTERS:
         return Skipped(line, f"longer than the limit of {MAX_RECORD_CHARACTERS:,} characters")
     title, abstract = _clean(title), _clean(abstract)
-    if not title and not abstract:
+    if not (title or abstract or may_be_empty):
         return Skipped(line, "neither a title nor an abstract")
     kinds = [kind.strip().lower() for kind in types]
     joined = ";".join(kinds)

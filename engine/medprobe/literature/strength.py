@@ -20,12 +20,13 @@ def fisher_p(both: int, first: int, second: int, size: int) -> float:
         return 1.0
     if both > min(first, second):
         return 0.0
-    term = math.exp(_log_choose(first, both) + _log_choose(size - first, second - both) - _log_choose(size, second))
-    total = 0.0
-    for shared in range(both, min(first, second) + 1):
-        total += term
-        term *= (first - shared) * (second - shared) / ((shared + 1) * (size - first - second + shared + 1))
-        if term <= total * 1e-15:
+    log_term = _log_choose(first, both) + _log_choose(size - first, second - both) - _log_choose(size, second)
+    total = math.exp(log_term)
+    for shared in range(both, min(first, second)):
+        step = (first - shared) * (second - shared) / ((shared + 1) * (size - first - second + shared + 1))
+        log_term += math.log(step)
+        total += (term := math.exp(log_term))
+        if step < 1 and term <= total * 1e-15:
             break
     return min(total, 1.0)
 
