@@ -154,7 +154,7 @@ def _prices(models: list[str]) -> Design:
         title.caption(plain(f"Price of {name} for a million tokens, in any currency"))
         given = {
             part: column.number_input(label, 0.0, 1e6, None, key=f"study.price.{part}.{name}", placeholder="Not given")
-            for column, (part, label) in zip(columns, (("input", "Tokens in"), ("output", "Tokens out")), strict=True)
+            for column, (part, label) in zip(columns, (("input", "Price in"), ("output", "Price out")), strict=True)
         }
         if None not in given.values():
             prices[name] = given

@@ -33,17 +33,19 @@ _STAGES_SHOWN = 3
 def study_form() -> None:
     """The fields, what the study will take, and Start. When it is done, its comparison opens."""
     with friendly_errors():
-        _follow_started()
-    with friendly_errors():
         if study := choose_study():
             _offer(study)
+    # Last, so that progress appears where Start was.
+    with friendly_errors():
+        _follow_started()
 
 
 def study_list() -> None:
-    """Every study that was started. Nothing is drawn when there is none."""
+    """Every study that was started, newest first."""
     if not (studies := study_store.list_studies()):
+        st.info("No studies yet. A study asks several models about the same conditions.")
+        st.page_link(_COMPARE, label="Start one on Compare", icon=":material/bar_chart:")
         return
-    st.subheader("Studies", anchor=False)
     runs = {info.id: info for info in list_runs(recorded=False)}
     for status in studies:
         _card(status, "list", runs)
@@ -56,13 +58,16 @@ def _follow_started() -> None:
         if own and status.state == "done":
             del st.session_state[_STARTED]
             if groups := comparable_runs(study_store.outcomes(status)):
-                st.switch_page(_COMPARE, query_params=_link(next(iter(groups.values()))))
+                _show_here(next(iter(groups.values())))
         if own or status.state == "running":
             _card(status, "form")
 
 
-def _link(run_ids: list[str]) -> dict[str, str]:
-    return {"source": "Chosen runs", "runs": ",".join(run_ids)}
+def _show_here(run_ids: list[str]) -> None:
+    """On Compare itself a link is not enough, since its menu of results keeps its last choice."""
+    st.session_state["source"] = "Chosen runs"
+    st.query_params["runs"] = ",".join(run_ids)
+    st.rerun()
 
 
 def _offer(study: Study) -> None:
@@ -119,7 +124,7 @@ def _card(status: StudyStatus, place: str, runs: Mapping[str, RunInfo] | None = 
         if status.state == "running":
             _running(status.id, key)
         else:
-            _ended(status, key, runs)
+            _ended(status, key, place, runs)
 
 
 @st.fragment(run_every=1)
@@ -140,7 +145,7 @@ def _running(study_id: str, key: str) -> None:
         st.caption("  \n".join(lines))
 
 
-def _ended(status: StudyStatus, key: str, runs: Mapping[str, RunInfo] | None) -> None:
+def _ended(status: StudyStatus, key: str, place: str, runs: Mapping[str, RunInfo] | None) -> None:
     outcomes = study_store.outcomes(status, runs)
     unfinished = [outcome for outcome in outcomes if outcome.state != "done"]
     st.markdown(plain(words.progress_sentence(status, len(outcomes) - len(unfinished))))
@@ -161,10 +166,12 @@ def _ended(status: StudyStatus, key: str, runs: Mapping[str, RunInfo] | None) ->
                 cap = st.number_input("New cap", least, most, None, key=f"{key}.cap.{least}", width=160)
                 held_back = held_back or cap is None
             resume = st.button("Continue", key=f"{key}.continue", type="primary", disabled=held_back)
-        for label, run_ids in comparable_runs(outcomes).items():
-            st.page_link(
-                _COMPARE, label=f"Compare the {label}", icon=":material/bar_chart:", query_params=_link(run_ids)
-            )
+        for group, run_ids in comparable_runs(outcomes).items():
+            label, icon = f"Compare the {group}", ":material/bar_chart:"
+            if place == "list":
+                st.page_link(_COMPARE, label=label, icon=icon, query_params={"runs": ",".join(run_ids)})
+            elif st.button(label, key=f"{key}.{group}", icon=icon):
+                _show_here(run_ids)
         st.button(
             "Remove from list",
             key=f"{key}.forget",
