@@ -25,6 +25,12 @@ from medprobe.vocabulary.check import check_terms
 from medprobe.vocabulary.lookup import is_ambiguous_abbreviation, prepare, search_names
 
 _PERIODS = ((2009, 2014), (2015, 2019), (2020, 2024))
+_PEER = """
+import sys, time, pubmed_parser
+started = time.perf_counter()
+sum(1 for _ in pubmed_parser.parse_medline_xml(sys.argv[1]))
+print(time.perf_counter() - started)
+"""
 
 Records = list[dict[str, Any]]
 
@@ -120,6 +126,14 @@ def _checking(folder: Path, records: Records, claims: list[Claim]) -> list[Row]:
     ]
 
 
+def _peer_seconds(folder: Path, file: Path) -> float | None:
+    """pubmed-parser installs a top-level `tests` package, so it gets a folder and a process of its own."""
+    install = ["install", "--quiet", "--no-deps", "--target", str(folder), "pubmed-parser==0.5.1", "unidecode", "six"]
+    if subprocess.run([sys.executable, "-m", "pip", *install], capture_output=True, check=False).returncode:
+        return None
+    return float(subprocess.check_output([sys.executable, "-c", _PEER, str(file)], cwd=folder))
+
+
 def _importing(folder: Path, quick: bool) -> Row:
     excerpt = real_data() / "pubmed" / "exports" / "update-excerpt.xml.gz"
     file = excerpt if quick else fetch_starter_files(folder / "nlm", silent)[1]
@@ -127,20 +141,11 @@ def _importing(folder: Path, quick: bool) -> Row:
     read = add_files("update", [file]).files[0].read
     ours = time.perf_counter() - started
     work = f"Importing an NLM update file of {read:,} articles, index included"
-    try:
-        import pubmed_parser
-    except ImportError:
-        return Row(work, f"{ours:.1f} s", "not measured: install pubmed-parser", "2× the peer", None)
-    started = time.perf_counter()
-    sum(1 for _ in pubmed_parser.parse_medline_xml(str(file)))
-    peer = time.perf_counter() - started
-    return Row(
-        work,
-        f"{ours:.1f} s, {peer / ours:.1f}×",
-        f"pubmed_parser, parsing only: {peer:.1f} s",
-        "2× the peer",
-        peer >= 2 * ours,
-    )
+    peer = _peer_seconds(folder / "peer", file)
+    if peer is None:
+        return Row(work, f"{ours:.1f} s", "not measured: pip could not install pubmed-parser", "2× the peer", None)
+    theirs = f"pubmed_parser, parsing only: {peer:.1f} s"
+    return Row(work, f"{ours:.1f} s, {peer / ours:.1f}×", theirs, "2× the peer", peer >= 2 * ours)
 
 
 def _scaling(folder: Path, records: Records, claims: list[Claim], small: int) -> Row:
