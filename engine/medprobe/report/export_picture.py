@@ -81,8 +81,8 @@ def _add(parent: Element, tag: str, text: str | None = None, **attributes: objec
 
 def _picture(run: Run, colouring: Colouring) -> Element:
     nodes, states = run.nodes[:MOST_NODES], graph_styles.node_states(run)
-    whole = positions(run.nodes)
-    places = {fold(node.term.text): whole[node.term.text] for node in nodes}
+    by_name = positions(nodes)
+    places = {fold(node.term.text): by_name[node.term.text] for node in nodes}
     edges, left_out = _chosen_edges(run, places)
     xs, ys = zip(*places.values(), strict=True)
     width = max(_LEAST_WIDTH, max(xs) - min(xs) + 2 * (_HALF_WIDTH + _MARGIN + 20))
@@ -100,11 +100,13 @@ def _picture(run: Run, colouring: Colouring) -> Element:
         opacity = 1.0 if claim.origin != "refinement" else 0.3 if len(edges) > 40 else 0.6
         _edge(drawing, claim, places[cause], places[effect], looks[cause, effect], opacity, curved=curved)
     for node in nodes:
-        _node(drawing, node, whole[node.term.text], states[node.term.text])
+        _node(drawing, node, by_name[node.term.text], states[node.term.text])
 
     used = [look for look in EDGE_STYLES[colouring].values() if look in looks.values()]
     y = _legend(svg, used, y + max(ys) - min(ys) + 76, width)
     marks = [note for state, note in _NODE_NOTES.items() if state in {states[node.term.text] for node in nodes}]
+    if any(claim.origin == "refinement" for claim in edges.values()):
+        marks.append("faint arrows were not listed by the model, but got a yes when it was asked")
     for note in filter(None, ["; ".join(marks), left_out, _source(run, colouring)]):
         y = _paragraph(svg, note, y, width)
     svg.attrib |= {"width": str(width), "height": str(y + 4), "viewBox": f"0 0 {width} {y + 4}", "role": "img"}
@@ -184,7 +186,8 @@ def _route(start: Point, end: Point, *, curved: bool) -> tuple[Point, Point, Poi
         reach, apart = side * (_HALF_WIDTH + 2), -6 * side if curved else 0
         slope = max(-10.0, min(10.0, dy / 12))
         first, last = (start[0] + reach, start[1] + apart + slope), (end[0] - reach, end[1] + apart - slope)
-        return first, (middle[0], middle[1] + apart), last
+        sideways = math.copysign(14, dy) if curved and dy else 0
+        return first, (middle[0] + sideways, middle[1] + apart), last
     bend = min(0.2, 90 / math.hypot(dx, dy))
     control = (middle[0] + dy * bend, middle[1] - dx * bend)
     return _rim(start, control), control, _rim(end, control)

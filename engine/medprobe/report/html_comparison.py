@@ -35,7 +35,7 @@ def comparison_page(comparison: Comparison, measure: str | None = None) -> Page:
     differences = comparison.differences_of(key)
     if len(differences) > _MOST_SENTENCES:
         differences = [difference for difference in differences if words.ordered_pair(difference)][:_MOST_SENTENCES]
-    result: list[Block] = [words.verdict(comparison, key), Chart(MEASURES[key].label, figures.pop(MEASURES[key].label))]
+    result: list[Block] = [Chart(MEASURES[key].label, figures.pop(MEASURES[key].label))]
     result += [words.sentence(comparison, difference) for difference in differences]
     result += [Chart(title, figures.pop(title)) for title in ("Differences", "Heat map") if title in figures]
 
@@ -48,7 +48,10 @@ def comparison_page(comparison: Comparison, measure: str | None = None) -> Page:
         for other in comparison.measures
     ]
     labels = [MEASURES[other].label for other in comparison.measures]
-    measures: list[Block] = [Table("Overview", tables.pop("Overview", []), overview_note(comparison))]
+    overview = [
+        {column: text.replace(" (", "\n(", 1) for column, text in row.items()} for row in tables.pop("Overview", [])
+    ]
+    measures: list[Block] = [Table("Overview", overview, overview_note(comparison))]
     measures += [Table("Verdicts", verdicts, folded=True)]
     measures += [Chart(label, figures.pop(label), folded=True) for label in labels if label in figures]
 

@@ -1,6 +1,6 @@
 """What the report of one run holds."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from medprobe.claims import Claim, Term
 from medprobe.report import (
@@ -11,6 +11,7 @@ from medprobe.report import (
     reference_figures,
     reference_words,
     run_words,
+    style,
     tables,
     vocabulary_figures,
     vocabulary_words,
@@ -21,6 +22,7 @@ from medprobe.report.html_page import Block, Chart, Page, Pictures, Pubmed, Sect
 from medprobe.report.tables import Row
 from medprobe.runs.comparison_measures import MEASURES
 from medprobe.runs.records import Run
+from medprobe.vocabulary.summary import Basis
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 Blocks = list[Block | None]
 
 _PMIDS_SHOWN = 3
+_SOURCE_WIDTH = 120
 # The reference's own section gives these with the verdict that they need.
 _REFERENCE_MEASURES = ("precision", "recall", "mapped_precision", "true_recall")
 
@@ -62,8 +65,18 @@ def run_figures(run: Run) -> "dict[str, Figure]":
     return {block.title: block.figure for block in blocks if isinstance(block, Chart)}
 
 
-def _chart(title: str, figure: "Figure | None", *, folded: bool = False) -> Chart | None:
-    return None if figure is None else Chart(title, figure, folded)
+def _chart(run: Run, title: str, figure: "Figure | None", *, folded: bool = False) -> Chart | None:
+    """Headed with its run and source, so that a chart saved for a slide still says what it shows."""
+    if figure is None:
+        return None
+    source = f"{run_words.run_title(run.info.request)}. {run_words.provenance(run)}"
+    small = style.wrap(source, _SOURCE_WIDTH)
+    room = 50 + 17 * (small.count("<br>") + 1)
+    place = {"x": 0, "xref": "container", "y": 1, "yref": "container", "yanchor": "top", "pad": {"l": 4, "t": 24}}
+    heading = {"text": title, "font": {"size": 19}, "subtitle": {"text": small, "font": {"size": 13}}, **place}
+    layout = figure.layout
+    figure.update_layout(title=heading, margin_t=(layout.margin.t or 0) + room, height=(layout.height or 450) + room)
+    return Chart(title, figure, folded)
 
 
 def _figures_table(run: Run) -> Table:
@@ -88,7 +101,7 @@ def _figures_table(run: Run) -> Table:
         false_yes = control["false_yes"]
         notes.append(f"The model said yes to {false_yes['k']} of {false_yes['n']} model-labelled pairs that are false.")
     if run.info.request.concept and tables.terms_checked(run):
-        notes.append("The figures on terms leave out the concept that was asked about.")
+        notes.append("These figures on terms leave out the concept that was asked about.")
     return Table("Figures", rows, " ".join(notes))
 
 
@@ -97,14 +110,15 @@ def _terms(run: Run) -> Blocks:
     if not report or not report["kinds"]:
         return []
     # A graph names a concept once for each of its edges, which says nothing about the name.
-    basis: Any = "terms" if run.nodes else "rows"
-    counted = f"Counted over {vocabulary_words.BASIS_WORDS[basis].lower()}; 95% intervals are in brackets."
+    basis: Basis = "terms" if run.nodes else "rows"
+    root = ", the concept that was asked about included" if run.info.request.concept else ""
+    counted = f"Counted over {vocabulary_words.BASIS_WORDS[basis].lower()}{root}; 95% intervals are in brackets."
     blocks: Blocks = [
         vocabulary_words.METHOD,
         Table("Terms found in a vocabulary", vocabulary_words.term_rows(report, basis), counted),
-        _chart("Terms", vocabulary_figures.term_accuracy(report, basis)),
+        _chart(run, "Terms", vocabulary_figures.term_accuracy(report, basis)),
         Table("Ids", vocabulary_words.id_rows(report, basis)),
-        _chart("Ids", vocabulary_figures.id_verdicts(report, basis)),
+        _chart(run, "Ids", vocabulary_figures.id_verdicts(report, basis)),
     ]
     if annotations := report["annotations"]:
         blocks.append(Table("Genes and processes", vocabulary_words.annotation_rows(annotations)))
@@ -146,9 +160,9 @@ def _literature(run: Run) -> Blocks:
     return [
         f"{source} {literature_words.CO_MENTION}",
         Table("Claims by result", statuses),
-        _chart("Literature by period", coverage),
+        _chart(run, "Literature by period", coverage),
         "Lines on the bars are 95% intervals. A period with more records finds more claims." if coverage else None,
-        _chart("Mean counts by period", literature_figures.paper_figure(report), folded=True),
+        _chart(run, "Mean counts by period", literature_figures.paper_figure(report), folded=True),
         Table("Figures by period", literature_words.period_rows(report), folded=True),
     ]
 
@@ -164,7 +178,7 @@ def _reference(run: Run) -> Blocks:
         " ".join(filter(None, (finding(report) for finding in findings))),
         reference_words.EMBEDDED_LIMITS if report["embedded"] else None,
         Table("Scores", reference_words.score_rows(report)),
-        _chart("Reference paths", reference_figures.precision_by_length(report)),
+        _chart(run, "Reference paths", reference_figures.precision_by_length(report)),
         Table("How terms were mapped", reference_words.mapping_rows(report), folded=True),
     ]
 
@@ -184,14 +198,14 @@ def _term_cell(term: Term, checked: bool) -> str:
 
 def _claim_row(claim: Claim, *, checked: bool) -> Row:
     literature, state = claim.literature, reference_words.edge_state(claim.reference)
-    confidence = "" if claim.probability is None else f" (yes: {claim.probability:.2f})"
     pmids = tables.pmids(claim)[:_PMIDS_SHOWN]
     return {
         "Subject": _term_cell(claim.subject, checked),
         "Relation": claim.relation.replace("_", " "),
         "Object": _term_cell(claim.object, checked),
         "Listed": None if claim.origin is None else claim.origin == "expansion",
-        "When asked": run_words.ANSWERS[claim.answer] + confidence if claim.answer else None,
+        "When asked": run_words.ANSWERS[claim.answer] if claim.answer else None,
+        "Probability of yes": claim.probability,
         "GO": vocabulary_words.ANNOTATION_WORDS[claim.annotation] if claim.annotation else None,
         "Literature": literature_words.status_with_count(literature),
         "In simulated abstracts": literature.simulated,
