@@ -44,7 +44,7 @@ def setup_page(title: str) -> None:
         # A deep link that is a server's first request runs the page without the entry script.
         _navigation()
         st.rerun()
-    st.set_page_config(page_title=f"{title} · medprobe", page_icon=_FOLDER / "widgets" / "icon.svg", layout="wide")
+    st.set_page_config(page_title=f"{title} · medprobe")
     if is_shared_server() and not LOGIN_IN_FORCE.is_set():
         st.error(
             "Other computers can reach this server, so it needs a login; start it with `medprobe dashboard --host`."
@@ -82,6 +82,7 @@ def friendly_errors() -> Iterator[None]:
 
 def _navigation() -> StreamlitPage:
     st.session_state["shell.navigated"] = True
-    names = [name for name in _ICONS if (_FOLDER / f"{name.lower()}.py").exists()]
-    pages = [st.Page(_FOLDER / f"{name.lower()}.py", title=name, icon=f":material/{_ICONS[name]}:") for name in names]
+    # Before the pages, or the browser fetches the page's own icon from a font server.
+    st.set_page_config(page_icon=_FOLDER / "widgets" / "icon.svg", layout="wide")
+    pages = [st.Page(_FOLDER / f"{name.lower()}.py", title=name, icon=f":material/{_ICONS[name]}:") for name in _ICONS]
     return st.navigation(pages, position="top")

@@ -140,8 +140,8 @@ def choose(page: Page, label: str, option: str) -> None:
 
 def assert_healthy(page: Page) -> None:
     """No exception is on show and no other host was asked for."""
-    assert page.get_by_test_id("stException").all_inner_texts() == []
-    assert outside_requests(page) == []
+    problems = [*page.get_by_test_id("stException").all_inner_texts(), *outside_requests(page)]
+    assert not problems, problems
 
 
 def screenshot(page: Page, path: Path) -> Path:
