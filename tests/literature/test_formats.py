@@ -206,6 +206,12 @@ def test_entities_are_neither_read_nor_expanded(save):
     assert "private" not in record.title
 
 
+def test_a_dtd_is_never_opened(save):
+    body = FILES["PubMed XML"].partition("\n")[2]
+    for address in (save("<!BROKEN", "broken.dtd").as_uri(), "http://127.0.0.1/pubmed.dtd"):
+        assert entries(save(f'<!DOCTYPE x PUBLIC "-//NLM" "{address}">{body}'))[1][0].title == TITLE
+
+
 PIECES = st.sampled_from(
     ["\n", "\n\n", "<", '"', "{", "]", "PMID- ", "PMID: 3\n", "TY  - ", "AB  -", "\x00", "&", "9" * 30, ";"]
 )

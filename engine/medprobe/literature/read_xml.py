@@ -149,6 +149,7 @@ def read_articles(chunks: Iterable[str], name: str, *, trim: bool = True) -> Ite
         raise InputError(f"{name} declares XML entities, which PubMed's files never do; export it from PubMed again.")
     if not _PUBMED.search(head):
         raise InputError(f"{name} is XML or a web page, but not PubMed's XML; save the records in the format PubMed.")
+    # Not collect_ids=False: that makes libxml2 load the DTD after all.
     parser: Any = etree.XMLPullParser(  # type: ignore[call-arg]
         tag=_ENTRIES,
         encoding="utf-8",
@@ -157,7 +158,6 @@ def read_articles(chunks: Iterable[str], name: str, *, trim: bool = True) -> Ite
         no_network=True,
         remove_comments=True,
         remove_pis=True,
-        collect_ids=False,
     )
     pending = 0
     whole = chain([head], rest)
