@@ -116,3 +116,10 @@ def test_too_many_rows_are_refused(monkeypatch, row):
     monkeypatch.setattr(reading, "MAX_CLAIMS", 10)
     with pytest.raises(InputError, match="more than 10 rows"):
         read_pasted(row * 11)
+
+
+@pytest.mark.parametrize("row", ["a -> b\n", '{"cause": "a", "effect": "b"}\n'])
+def test_far_too_many_rows_are_refused_before_any_is_read(monkeypatch, row):
+    monkeypatch.setattr(reading.Reading, "add", lambda *_: pytest.fail("a row was read"))
+    with pytest.raises(InputError, match="more than 200,000 rows"):
+        read_pasted(row * (limits.MAX_CLAIMS + 10))

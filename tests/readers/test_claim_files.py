@@ -105,6 +105,9 @@ def test_json_that_ends_between_records_is_reported(read):
         "Other causes include stress",
         "Smoking causes inflammation, which causes fibrosis",
         "I hope this helps!",
+        "smoking -/-> gout",
+        "smoking does not -> gout",
+        "Note: arrows (->) mean causation.",
     ],
 )
 def test_what_is_not_a_plain_claim_is_listed_instead_of_guessed(sentence):
@@ -160,7 +163,33 @@ def test_every_sheet_with_claims_is_read(read):
     assert [(item.line, item.reason) for item in reading.skipped] == [(3, "sheet S0: no drug in this row")]
 
 
-@pytest.mark.parametrize("content", ["", "disease,drug\n", "gout,colchicine\nflu,rest", "name,age\nx,1", "{}", "<a/>"])
+@pytest.mark.parametrize("content", ["", "gout,colchicine\nflu,rest", "name,age\nx,1", "{}", "<a/>"])
 def test_a_file_without_claims_is_refused_with_what_to_write(read, content):
     with pytest.raises(InputError, match="cause,effect"):
         read(content)
+
+
+def test_a_header_without_usable_rows_is_refused_with_the_first_fault(read):
+    with pytest.raises(InputError, match=r"line 2: the disease has an id but no name.*fill in both names"):
+        read("disease_id,drug\nDOID:2841,salbutamol")
+
+
+@pytest.mark.parametrize(
+    ("text", "pairs"),
+    [
+        ("a -> b; c -> d, e -> f", [("a", "b"), ("c", "d"), ("e", "f")]),
+        ("a -> diabetes, type 2 -> b", [("a", "diabetes, type 2"), ("diabetes, type 2", "b")]),
+        ("📌 a -\\> b ✅", [("a", "b")]),
+        ("\x1b[32ma causes b\x1b[0m", [("a", "b")]),
+        ("a causes b, c, and d.", [("a", "b"), ("a", "c"), ("a", "d")]),
+        ("a causes head and neck cancer", [("a", "head and neck cancer")]),
+        ('{"concept": "x", "causes": ["a", "b"], "direct_effects": ["c"]}', [("a", "x"), ("b", "x"), ("x", "c")]),
+    ],
+)
+def test_where_one_name_ends_and_the_next_begins(text, pairs):
+    assert [(first, second) for first, _, second in triples(read_pasted(text))] == pairs
+
+
+def test_a_relation_column_can_contradict_what_the_columns_imply(read):
+    reading = read("disease,relation,drug\nasthma,contraindicated,propranolol\nasthma,treats,budesonide\ngout,,zinc")
+    assert [claim.relation for claim in reading.claims] == ["contraindicated", "treated_by", "treated_by"]

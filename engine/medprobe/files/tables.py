@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
+from medprobe.errors import InputError
 from medprobe.files import limits
 from medprobe.files.streams import bounded_lines, open_text
 from medprobe.files.workbook import Rows, is_workbook, open_sheets
@@ -19,6 +20,8 @@ IsHeader = Callable[[list[str]], bool]
 _DELIMITERS = "\t;|,"
 _HEADER_WITHIN = 100
 _LINES_IN_A_CELL = 1000
+# Lines that may be read twice in search of closing quotes, which bounds the time that a file of open quotes takes.
+_LINES_REREAD = 200_000
 _RULE = re.compile(r"[\s|:+]*+[-=][-=\s|:+]*+")
 _UNESCAPED_PIPE = re.compile(r"(?<!\\)\|")
 _CAMEL_JOINT = re.compile(r"(?<=[a-z]{2})(?=I[Dd]s?$)")
@@ -68,11 +71,11 @@ def split_rows(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Row
 
     def record() -> Iterator[str]:
         yield taken[0]
-        while len(taken) < _LINES_IN_A_CELL and (line := take()) is not None:
+        while len(taken) < _LINES_IN_A_CELL and reread < _LINES_REREAD and (line := take()) is not None:
             taken.append(line)
             yield line
 
-    number = first_line
+    number, reread = first_line, 0
     while (line := take()) is not None:
         taken[:] = [line]
         if delimiter == "|" and _RULE.fullmatch(line):
@@ -86,6 +89,7 @@ def split_rows(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Row
                 cells = next(csv.reader(record(), delimiter=delimiter, skipinitialspace=True, strict=True))
             except csv.Error:
                 returned.extendleft(reversed(taken[1:]))
+                reread += len(taken) - 1
                 del taken[1:]
                 cells = _loose_cells(line, delimiter)
         cells = [cell.strip() for cell in cells]
@@ -114,18 +118,25 @@ def _likeliest_delimiter(lines: list[str]) -> str:
     return best if agreeing(best) else "\t"
 
 
-def _under_header(headings: list[str], rows: Rows, delimiter: str | None, above: Iterable[tuple[int, list[str]]]) -> Table:
+def _under_header(
+    headings: list[str], rows: Rows, delimiter: str | None, above: Iterable[tuple[int, list[str]]]
+) -> Table:
+    width = min(len(headings), limits.MAX_COLUMNS)
+
     def body() -> Rows:
         for number, cells in rows:
             # Files joined end to end repeat their header.
             if cells != headings:
-                yield number, cells + [""] * (len(headings) - len(cells))
+                yield number, cells + [""] * (width - len(cells))
 
-    return Table([normalise_column(heading) for heading in headings], body(), headings, delimiter, list(above))
+    return Table([normalise_column(heading) for heading in headings[:width]], body(), headings, delimiter, list(above))
 
 
 def _accepts(is_header: IsHeader, cells: list[str]) -> bool:
-    return is_header([normalise_column(cell) for cell in cells])
+    accepted = is_header([normalise_column(cell) for cell in cells[: limits.MAX_COLUMNS]])
+    if accepted and any(cells[limits.MAX_COLUMNS :]):
+        raise InputError(f"The table has more than {limits.MAX_COLUMNS:,} columns, which is the limit; remove some.")
+    return accepted
 
 
 def read_table(lines: Iterable[str], is_header: IsHeader) -> Table:

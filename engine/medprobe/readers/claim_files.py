@@ -2,8 +2,7 @@
 
 import io
 import re
-from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -52,6 +51,7 @@ def _add_workbook(reading: Reading, path: Path, progress: Progress) -> None:
     for title, part in parts:
         if (title, part) in used:
             where = f"sheet {title}: " if len(used) > 1 else ""
+            reading.has_header |= part.has_header
             reading.claims += part.claims
             reading.skipped += [Skipped(item.line, where + item.reason) for item in part.skipped]
             reading.warnings += [warning for warning in part.warnings if warning not in reading.warnings]
@@ -70,12 +70,7 @@ def _add_prose(reading: Reading, text: str, concept: str | None) -> None:
                     lines.add(number, line)
             continue
         numbers, block = zip(*group, strict=True)
-        table = read_table(block, is_header)
-        rows = ((numbers[line - 1], cells) for line, cells in table)
-        above = [(numbers[line - 1], cells) for line, cells in table.above]
-        if table.columns is None:
-            rows = split_rows(block, "|", numbers[0])  # type: ignore[assignment]
-        add_table(reading, replace(table, rows=rows, above=above))
+        add_table(reading, read_sheet(split_rows(block, "|", numbers[0]), is_header))
 
 
 def _without_thinking(text: str) -> str:
@@ -85,18 +80,27 @@ def _without_thinking(text: str) -> str:
     return "\n" * thought.count("\n") + answer if closing or not opening else ""
 
 
+def _refuse_too_many_lines(text: str, *, structured: bool) -> None:
+    """Counting is far quicker than reading up to the limit. JSON and XML may spread a claim over many lines."""
+    lines = text.count("\n")
+    if lines > limits.MAX_CLAIMS:
+        rows = re.finditer(r"\n\{" if structured else r"\w.*", text)
+        if lines > _MOST_LINES or next(islice(rows, limits.MAX_CLAIMS + 1, None), None):
+            raise too_many_rows()
+
+
 def _add_text(reading: Reading, text: str, name: str, concept: str | None) -> None:
-    if text.count("\n") > _MOST_LINES:
-        raise too_many_rows()
     text = _without_thinking(text)
     head = text[:_HEAD_CHARACTERS].lstrip()
+    _refuse_too_many_lines(text, structured=head.startswith(("{", "[", "<")))
     if head.startswith("<") and re.search(r"<(?:\w+:)?graphml|<!DOCTYPE graphml|<!ENTITY", head):
         add_graphml(reading, text, name)
         return
     if not head.startswith(("{", "[")) and not re.search(r"(?m)^[ \t]*\|", head):
         table = read_table(io.StringIO(text), is_header)
-        claims_above = any(states_a_claim(" ".join(cells)) or is_triple(cells) for _, cells in table.above[2:])
-        if table.columns is not None and not claims_above:
+        # One such line may be a title; several mean that the "header" is just a line among other claims.
+        claims_above = sum(states_a_claim(" ".join(cells)) or is_triple(cells) for _, cells in table.above)
+        if table.columns is not None and claims_above < 2:
             add_table(reading, table)
             return
     _add_prose(reading, add_json(reading, text), concept)
@@ -107,10 +111,11 @@ def _add_text(reading: Reading, text: str, name: str, concept: str | None) -> No
 def _finished(reading: Reading, name: str) -> Reading:
     if reading.claims:
         return reading
+    fix = "fill in both names of each row under the header" if reading.has_header else _HOW
     if not reading.skipped:
-        raise InputError(f"There are no claims in {name}; {_HOW}.")
+        raise InputError(f"There are no claims in {name}; {fix}.")
     first = reading.skipped[0]
-    raise InputError(f"No claim could be read from {name} (line {first.line}: {first.reason}); {_HOW}.")
+    raise InputError(f"No claim could be read from {name} (line {first.line}: {first.reason}); {fix}.")
 
 
 def read_claims(path: Path, progress: Progress = silent, *, concept: str | None = None, name: str = "") -> Reading:

@@ -5,13 +5,13 @@ Only plain statements are read. A denial, a question or a longer sentence is lis
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from medprobe.claims import CAUSES, MAX_TERM_LENGTH
 from medprobe.files.tables import split_rows
 from medprobe.readers.claim_tables import add_row, is_triple
 from medprobe.readers.reading import Reading, excerpt
-from medprobe.text.fields import name_and_id
-from medprobe.text.folding import tidy
+from medprobe.text.fields import name_and_id, without_controls
 from medprobe.text.json_scan import JsonObject, Value
 from medprobe.text.record_shapes import Named, Row
 from medprobe.text.relations import WORDINGS
@@ -21,12 +21,14 @@ Statement = tuple[str, str, str]
 _LONGEST_LINE = 4 * MAX_TERM_LENGTH
 _MOST_WORDS = 10
 _BULLET = re.compile(r"(?:> ?)*(?:[-*+•‣◦▪–] |[•‣◦▪]|\(?\d{1,6}[.)] )")
-_DECORATION = re.compile(r"\*\*|__|`|\$|\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\](?![\w-])")
-_FURNITURE = re.compile(r"(?:```|~~~)\w*|[\W_]*|(?:graph|flowchart) [A-Z]{2};?|(?:strict )?digraph\b.*\{|sep=.")
+_DECORATION = re.compile(
+    r"\*\*|__|`|\$|[\u2600-\u2793\U0001f300-\U0001faff]\ufe0f?|\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\](?![\w-])"
+)
+_FURNITURE = re.compile(r"(?:```|~~~)\w*|[\W_]*|(?:graph|flowchart) [A-Z]{2};?|(?:strict )?digraph\b.*\{|sep=.|// .*")
 _ARROW = re.compile(
     r"(?P<both><[-=]+>|[↔⇄⇔⟷])|(?P<back><-+|[←⟵])"
     r"|(?:-+\[:?(?P<boxed>[\w ]{1,40})\]|--(?P<inline>[\w ]{1,40}))?"
-    r"(?:[-–—=]{1,4}(?:>|&gt;)|[→⟶⇒⟹➔➜➝➞➡]\ufe0f?|\\(?:long)?rightarrow|\\to\b)(?:\|(?P<piped>[\w ]{1,40})\|)?"
+    r"(?:[-–—=]{1,4} ?(?:\\?>|&gt;)|[→⟶⇒⟹➔➜➝➞➡]\ufe0f?|\\(?:long)?rightarrow|\\to\b)(?:\|(?P<piped>[\w ]{1,40})\|)?"
 )
 _ADVERBS = r"(?:(?:can|may|might|could|will|often|usually|commonly|frequently|sometimes|also|directly) ){0,3}"
 _WORDINGS = "|".join(sorted(WORDINGS, key=len, reverse=True)).replace(" ", "[ _]")
@@ -36,6 +38,8 @@ _CLAUSE = re.compile(
     r"\b(?:[Tt]hat|[Ww]hich|[Ww]h(?:o|at|en|ether|ile|y)|[Hh]ow|[Ii]f|because|but|[Tt]h(?:is|ese|ere|ey)|[Ii]t|[Hh]ere"
     r"|is|are|was|were|has|have|do|does|include|includes|[Ww]e|[Yy]ou|following)\b|^(?:of|and|or|for|in|by) "
 )
+_CHAIN_BREAK = re.compile(r"(?:; ?|(?<=\w{3})\. |(?<!\d), (?![Tt]ype |[Ss]tage ))(?![^(]*\))")
+_CROSSED_OUT = re.compile(r"(?i)(?:[-=][/x]|[/≠]|\bnot|\bnever|n['’]t)$")
 _SENTENCE_END = re.compile(r"(?<=\w{3})[.;] (?=[A-Z])")
 _EXPLANATION = re.compile(r": | [-–—] |—| \((?:\S+ ){4,}")
 _LABEL = re.compile(
@@ -57,16 +61,23 @@ _DIAGRAM_NODE = re.compile(r"(\w{1,40})[\[({]{1,2}\"?([^\[\]{}\"]+?)\"?[\])}]{1,
 
 
 def _bare(name: str) -> str:
-    name = name.strip(" .,;!*_")
+    name = name.strip(" .,;:!*_")
     if name[:1] + name[-1:] in ("[]", "()", "“”", "''", '""') and not re.search(r"[\[\]()]", name[1:-1]):
         return name[1:-1].strip()
     return name
 
 
 def _arrow_statements(text: str) -> list[Statement]:
+    """The links of every chain on a line: "a -> b; c -> d" holds two chains."""
     arrows = list(_ARROW.finditer(text))
-    if not arrows:
-        return []
+    breaks = [found for a, b in pairwise(arrows) if (found := _CHAIN_BREAK.search(text, a.end(), b.start()))]
+    edges = [0, *(edge for found in breaks for edge in found.span()), len(text)]
+    chains = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return [statement for chain in chains for statement in _chain_statements(chain)] if arrows else []
+
+
+def _chain_statements(text: str) -> list[Statement]:
+    arrows = list(_ARROW.finditer(text))
     edges = [0, *(edge for arrow in arrows for edge in arrow.span()), len(text)]
     names = [text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True)]
     names = [re.sub(r"(?i)^(?:cause|effect): ", "", name) for name in names]
@@ -86,6 +97,12 @@ def _arrow_statements(text: str) -> list[Statement]:
 
 def _is_name(text: str) -> bool:
     return bool(text) and len(text.split()) <= _MOST_WORDS and not _CLAUSE.search(text) and not _DENIAL.search(text)
+
+
+def _is_prose(text: str) -> bool:
+    """Whether what stands beside an arrow is part of a sentence that only mentions arrows."""
+    wordy = len(text.split()) > _MOST_WORDS // 2 and _CLAUSE.search(text) is not None
+    return wordy or text.endswith("(") or text.startswith(")")
 
 
 def _sentence_statement(sentence: str) -> Statement | None:
@@ -120,7 +137,7 @@ class LineReader:
         if len(line) > _LONGEST_LINE:
             self.reading.skip(number, f"longer than the limit of {_LONGEST_LINE:,} characters: {excerpt(line)}")
             return
-        text = tidy(line)
+        text = without_controls(line)
         if _FURNITURE.fullmatch(text):
             self._diagram = {} if text.startswith(("graph", "flowchart")) else self._diagram
             return
@@ -163,7 +180,10 @@ class LineReader:
                 return
         for sentence in _SENTENCE_END.split(text):
             if not text.startswith("#") and (statement := _sentence_statement(sentence)):
-                self._add_statements(number, [statement])
+                first, wording, second = statement
+                # Without the last comma a list cannot be told from one name, as in "ear, nose and throat infection".
+                several = re.split(r", (?:and |or )?", second) if re.search(", (?:and|or) ", second) else [second]
+                self._add_statements(number, [(first, wording, name) for name in several])
             elif _VERB.search(sentence) and _DENIAL.search(sentence):
                 self.reading.skip(number, f"denies or doubts a link, so it is no claim: {excerpt(sentence)}")
             else:
@@ -175,7 +195,10 @@ class LineReader:
             if (first.lower(), second.lower()) == ("cause", "effect"):
                 continue
             names = [(self._diagram or {}).get(name, name) for name in (first, second)]
-            if any(len(name.split()) > _MOST_WORDS // 2 and _CLAUSE.search(name) for name in names):
+            if _CROSSED_OUT.search(first):
+                self.reading.skip(number, f"denies a link, so it is no claim: {excerpt(' -> '.join(names))}")
+                continue
+            if any(map(_is_prose, names)):
                 self.reading.skip(number, f"a sentence rather than two names: {excerpt(' -> '.join(names))}")
                 continue
             subject, target = (Named(*name_and_id(name)) for name in names)

@@ -7,7 +7,7 @@ from medprobe.files.tables import Table
 from medprobe.readers.reading import Reading, excerpt, roles_of
 from medprobe.text.json_scan import JsonObject, Value
 from medprobe.text.records import shape_of
-from medprobe.text.relations import is_known
+from medprobe.text.relations import relation_of
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d{1,2}-(?:Mar|Sep|Oct|Dec)|(?:Mar|Sep|Oct|Dec)-\d\d")
 _TRIPLE = ["subject", "relation", "object"]
@@ -20,7 +20,7 @@ def is_header(columns: list[str]) -> bool:
 
 def is_triple(cells: list[str]) -> bool:
     """Whether a row needs no header, since its middle cell is a relation that we know."""
-    return len(cells) == len(_TRIPLE) and is_known(cells[1])
+    return len(cells) == len(_TRIPLE) and relation_of(cells[1]) is not None
 
 
 def add_row(reading: Reading, line: int, cells: list[str], columns: list[str] = _TRIPLE) -> None:
@@ -38,11 +38,12 @@ def add_row(reading: Reading, line: int, cells: list[str], columns: list[str] = 
 def add_table(reading: Reading, table: Table) -> None:
     """Add the rows under a header. A title above it is passed over, but anything as full as a row is listed."""
     columns = table.columns or _TRIPLE
+    reading.has_header |= table.columns is not None
     for line, cells in table.above:
         if sum(map(bool, cells)) >= sum(map(bool, columns)):
             reading.skip(line, f"above the header: {excerpt(' '.join(cells))}")
     for line, cells in table:
         if table.columns is None and not is_triple(cells):
             reading.skip(line, f"no header says what these cells are: {excerpt(' '.join(cells))}")
-        elif not (cells[0].startswith("```") and not any(cells[1:])):
+        elif not (cells[0].startswith(("```", "#")) and not any(cells[1:])):
             add_row(reading, line, cells, columns)

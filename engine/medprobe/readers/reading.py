@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from medprobe.claims import CAUSES, Claim, Skipped
 from medprobe.errors import InputError
 from medprobe.files.limits import MAX_CLAIMS
-from medprobe.text.fields import field_of
-from medprobe.text.json_scan import JsonObject, Value
-from medprobe.text.record_shapes import Flattener, Row
+from medprobe.text.fields import field_of, name_and_id
+from medprobe.text.json_scan import JsonList, JsonObject, Value
+from medprobe.text.record_shapes import Flattener, Named, Row
 from medprobe.text.records import row_claims, shape_of
 
 _QUOTED_CHARACTERS = 60
@@ -32,6 +32,8 @@ class Reading:
     claims: list[Claim] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # Whether a header said what the cells are, so that a refusal need not explain the columns.
+    has_header: bool = False
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:
@@ -49,18 +51,35 @@ class Reading:
             raise too_many_rows()
         if skipped:
             self.skip(skipped.line, skipped.reason)
-        if claims and "relation" not in row.roles and not shape_of(set(row.roles))[0][1]:
+        if claims and "relation" not in row.roles and not shape_of(frozenset(row.roles))[0][1]:
             self.warn(f"No relation is given, so each pair is read as “the first {CAUSES} the second”.")
 
     def add_record(self, record: JsonObject) -> None:
         """Add a record that must hold a claim, or else be listed."""
-        for row in Flattener().rows(_with_relation(record)) or [Row(record.line, whole=record.closed)]:
+        rows = _around_a_concept(record) or Flattener().rows(_with_relation(record))
+        for row in rows or [Row(record.line, whole=record.closed)]:
             self.add(row)
 
 
-def roles_of(keys: list[str]) -> set[str]:
+def roles_of(keys: list[str]) -> frozenset[str]:
     """The roles that these headings name."""
-    return {found.role for key in keys if (found := field_of(key)) and found.role}
+    return frozenset(found.role for key in keys if (found := field_of(key)) and found.role)
+
+
+def _around_a_concept(record: JsonObject) -> list[Row]:
+    """A concept with lists of its causes and effects, in which no cause is said to lead to an effect."""
+    lists = [(key, value) for key, value in record.pairs if isinstance(value, JsonList)]
+    sides = [(side, value) for key, value in lists for side in ("cause", "effect") if key.lower().endswith(f"{side}s")]
+    name = record.get("concept", "disease", "condition", "name", "node") if sides else None
+    if not isinstance(name, str):
+        return [Row(record.line, {"effect": Named()})] if len(sides) > 1 else []
+    concept = Named(*name_and_id(name))
+    rest = JsonObject(record.line, [pair for pair in record.pairs if all(pair[1] is not v for _, v in sides)], [], True)
+    return [
+        row.over({"effect" if side == "cause" else "cause": concept})
+        for side, value in sides
+        for row in Flattener().rows(value, record.line, side)
+    ] + [row for row in Flattener().rows(rest) if len(row.roles) > 1]
 
 
 def _labels_edge(key: str, value: Value) -> bool:

@@ -53,6 +53,7 @@ _ID_THEN_NAME = re.compile(rf"(?P<id>{_ID})(?: ?\((?P<bracketed>.+)\)|(?: ?[:!|,
 _LONGEST_WITH_ID = 600
 _NOTHING = frozenset(["", "-", "–", "—", "?", "...", "…", "n/a", "#n/a", "none", "null", "nan", "unknown"])
 _NO_ID = _NOTHING | {"na", "not available", "not found", "no id"}
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _WRAPPERS = ("**", "__", "*", "`", '"')
 
 
@@ -99,10 +100,15 @@ def role_of_id(identifier: str) -> str | None:
     return _ONTOLOGIES.get(prefix) or (prefix if prefix in ("disease", "drug", "symptom", "gene") else None)
 
 
+def without_controls(text: str) -> str:
+    """Like `tidy`, and also without the colour codes of text that was copied from a terminal."""
+    return tidy(_TERMINAL_COLOUR.sub("", text))
+
+
 def plain_name(text: str) -> str:
-    """`text` without spacing, emphasis or quotes around it."""
-    name = tidy(text)
-    for mark in _WRAPPERS:
+    """`text` without spacing, colour codes, emphasis or quotes around it."""
+    name = without_controls(text)
+    for mark in _WRAPPERS if name.startswith(_WRAPPERS) else ():
         if len(name) > 2 * len(mark) and name.startswith(mark) and name.endswith(mark):
             inner = name[len(mark) : -len(mark)]
             name = name if mark in inner else inner.strip()

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from medprobe.text.fields import Field, Slot, field_of, is_id, name_and_id, role_of_id
 from medprobe.text.json_scan import JsonList, JsonObject, Value
@@ -70,6 +71,12 @@ class _Group:
         stem = {role: named for role, named in shared.items() if role not in _LEAVES}
         own = [replace(self.row, roles=shared)] if shared and (not several or stem != shared) else []
         return own + [row.over(stem) for row in several]
+
+
+@lru_cache(maxsize=4096)
+def _key_form(key: str) -> tuple[bool, str]:
+    """Whether a key is an id, and what it shares with a repeat of itself such as "drug 2"."""
+    return (True, "") if is_id(key) else (False, re.sub(r"[\d\W_]", "", key))
 
 
 def _empty(item: Value, line: int) -> Row:
@@ -156,7 +163,7 @@ class Flattener:
         last = role
         for index, (key, value) in enumerate(members.pairs):
             line = members.lines[index] if members.lines else members.line
-            keyed_by_id = is_id(key)
+            keyed_by_id, stem = _key_form(key)
             if keyed_by_id:
                 place = role_of_id(key) or role or self._role_of_key(key, value, groups[-1].row.roles)
             found = Field(place, "text") if keyed_by_id else field_of(key)
@@ -166,7 +173,7 @@ class Flattener:
                     groups[-1].extras.append(extra)
                 continue
             last = owner
-            identity = (owner, "" if keyed_by_id else re.sub(r"[\d\W_]", "", key))
+            identity = (owner, stem)
             if identity in groups[-1].keys:
                 if value == "":
                     continue

@@ -1,12 +1,13 @@
 """Claims out of records, whether a model wrote them as JSON or a person as rows of a table."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from medprobe.claims import CAUSES, MAX_TERM_LENGTH, Claim, Skipped, Term
 from medprobe.errors import InputError
 from medprobe.text.json_scan import JsonList, JsonObject, json_values
 from medprobe.text.record_shapes import Flattener, Named, Row
-from medprobe.text.relations import stated
+from medprobe.text.relations import relation_of, stated
 
 ROLES = {
     "drug": ("disease", "drug"),
@@ -32,10 +33,11 @@ _SHAPES = (
 BROKEN = "this record is cut off or is not valid JSON"
 
 
-def shape_of(roles: set[str]) -> list[tuple[str, str, str]]:
+@lru_cache(maxsize=256)
+def shape_of(roles: frozenset[str]) -> tuple[tuple[str, str, str], ...]:
     """The (subject role, relation, object role) that these roles can fill; the relation is "" where a row states it."""
     fitting = ([link for link in shape if link[0] in roles and link[2] in roles] for shape in _SHAPES)
-    return next(filter(None, fitting), [])
+    return tuple(next(filter(None, fitting), ()))
 
 
 def _fault(role: str, named: Named) -> str | None:
@@ -57,6 +59,13 @@ def _missing(roles: set[str]) -> str:
     return "no claim in this row"
 
 
+def _overrides(wording: str | None, relation: str) -> bool:
+    """Whether a row says something else than its columns imply, such as "contraindicated" beside a drug."""
+    if not wording or wording.lower().startswith(("associat", "is associat")):
+        return False
+    return relation_of(wording) != relation or relation == CAUSES
+
+
 def row_claims(row: Row) -> tuple[list[Claim], Skipped | None]:
     """The claims of one record, and what kept all or part of it from being read."""
     if not row.whole:
@@ -64,12 +73,13 @@ def row_claims(row: Row) -> tuple[list[Claim], Skipped | None]:
     roles = row.roles
     if "other" in roles and "gene" in roles:
         roles = {"process": roles["other"]} | roles
-    links = shape_of(set(roles))
+    links = shape_of(frozenset(roles))
     if not links:
         return [], Skipped(row.line, _missing(set(roles)))
     claims, faults, used = [], [], set()
     for first, relation, second in links:
-        states_relation = relation in ("", CAUSES) and "relation" in roles and (not relation or roles["relation"].text)
+        wording = roles["relation"].text if "relation" in roles else None
+        states_relation = _overrides(wording, relation) and len(links) == 1 if relation else "relation" in roles
         needed = (first, "relation", second) if states_relation else (first, second)
         if fault := next(filter(None, (_fault(role, roles[role]) for role in needed)), None):
             faults.append((fault, needed))
@@ -77,7 +87,7 @@ def row_claims(row: Row) -> tuple[list[Claim], Skipped | None]:
         used.update(needed)
         subject, target = (Term(roles[role].text or "", given_id=roles[role].id) for role in (first, second))
         if states_relation:
-            claims.append(stated(subject, roles["relation"].text or "", target, row.line))
+            claims.append(stated(subject, wording or "", target, row.line))
         else:
             claims.append(Claim(subject, relation or CAUSES, target, line=row.line))
     for fault, needed in faults:

@@ -1,6 +1,7 @@
 """The wordings of the five relations."""
 
 import re
+from functools import lru_cache
 
 from medprobe.claims import CAUSES, Claim, Term
 
@@ -8,7 +9,7 @@ from medprobe.claims import CAUSES, Claim, Term
 _WORDINGS = {
     CAUSES: (
         "causes, cause, caused, leads to, lead to, results in, result in, induces, induce, triggers, gives rise to, "
-        "is a cause of, cause of",
+        "is a cause of, cause of, is a major cause of, is a common cause of",
         "caused by, results from, result from, is due to, are due to, "
         "induced by, triggered by, is an effect of, is a complication of, "
         "is a consequence of, is a result of, effect of",
@@ -38,6 +39,7 @@ WORDINGS: dict[str, tuple[str, bool]] = {
 _AUXILIARY = re.compile(r"^(?:(?:is|are|be|can|may|directly) )+")
 
 
+@lru_cache(maxsize=256)
 def _words(wording: str) -> str:
     if wording in ("->", "-->", "=>", "→"):
         return CAUSES
@@ -49,9 +51,10 @@ def _meaning(words: str) -> tuple[str, bool] | None:
     return WORDINGS.get(words) or WORDINGS.get(_AUXILIARY.sub("", words))
 
 
-def is_known(wording: str) -> bool:
-    """Whether `wording` is one of the five relations."""
-    return _meaning(_words(wording)) is not None
+def relation_of(wording: str) -> str | None:
+    """Which of the five relations `wording` is, in either direction."""
+    meaning = _meaning(_words(wording))
+    return meaning[0] if meaning else None
 
 
 def stated(first: Term, wording: str, second: Term, line: int | None) -> Claim:
