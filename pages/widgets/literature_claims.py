@@ -88,7 +88,7 @@ def _trend(run: Run, claim: Claim) -> None:
     if trend is None:
         st.caption("The run keeps counts by period only, and its corpus is not on this computer to count by year.")
     elif figure := trend_figure(
-        trend, relative=st.toggle("Relative to the size of each year", key="literature.relative")
+        trend, relative=st.toggle("Relative to the size of each year", True, key="literature.relative")
     ):
         st.plotly_chart(figure, config=PLOTLY_CONFIG, key="literature.trend")
     else:

@@ -82,6 +82,18 @@ def test_order_and_wording_flags():
     assert [(p.pmid, p.negating, p.hedging) for p in passages] == [(3, (), ()), (2, ("not",), ("may",)), (1, (), ())]
 
 
+@pytest.mark.parametrize(
+    ("title", "label"),
+    [
+        ("Gout pain: a meta-analysis", "Meta-analysis"),
+        ("Protocol for a randomised trial in gout pain", ""),
+        ("Gout pain", ""),
+    ],
+)
+def test_the_kind_of_study_from_a_title(title, label):
+    assert passage_of(Record(title, ""), *wordings("gout", "pain")).label == label
+
+
 @pytest.fixture
 def run():
     years = {

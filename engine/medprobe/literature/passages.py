@@ -22,6 +22,15 @@ _HEDGING = re.compile(
     r"hypothesi[sz]\w*|whether|unclear|uncertain|unknown|controversial|inconclusive|appears? to|seems? to)\b",
     re.IGNORECASE,
 )
+_KIND_IN_TITLE = {
+    "Meta-analysis": re.compile(r"\bmeta-?analysis\b", re.IGNORECASE),
+    "Systematic review": re.compile(r"\bsystematic (?:literature )?review\b", re.IGNORECASE),
+    "Randomised trial": re.compile(r"\brandomi[sz]ed\b.{0,60}\btrial\b", re.IGNORECASE),
+    "Review": re.compile(r"(?:^|: )an? (?:\w+ )?review\b(?! of \d)", re.IGNORECASE),
+}
+_ABOUT_A_STUDY = re.compile(
+    r"\b(?:protocol|design|comment\w*|reply|response to|re|letter|erratum|correction)\b", re.IGNORECASE
+)
 _STRONGEST_FIRST = ("Meta-analysis", "Systematic review", "Randomised trial", "Guideline", "Clinical trial", "Review")
 
 
@@ -98,6 +107,13 @@ def _cues(pattern: re.Pattern[str], sentences: Sequence[Sentence]) -> tuple[str,
     return tuple(dict.fromkeys(cue.lower() for text in around for cue in pattern.findall(text) if not cue.isupper()))
 
 
+def _label(record: Record) -> str:
+    """Many files give no publication types, but a title often names the kind of study."""
+    if record.label or _ABOUT_A_STUDY.search(record.title):
+        return record.label
+    return next((label for label, pattern in _KIND_IN_TITLE.items() if pattern.search(record.title)), "")
+
+
 def passage_of(record: Record, subject: Wording, object_: Wording) -> Passage | None:
     """None when the title and abstract do not mention both terms."""
     if not Text(record_words(record.title, record.abstract)).together(subject, object_):
@@ -114,7 +130,7 @@ def passage_of(record: Record, subject: Wording, object_: Wording) -> Passage | 
         chosen = [entry for entry in reversed(found) if any(entry is first for first in firsts)]
     sentences = tuple(_highlighted(*entry) for entry in chosen)
     cues = _cues(_NEGATING, sentences), _cues(_HEDGING, sentences)
-    return Passage(record.title, record.year, record.pmid, record.label, same_sentence, sentences, *cues)
+    return Passage(record.title, record.year, record.pmid, _label(record), same_sentence, sentences, *cues)
 
 
 def best_passages(records: Iterable[Record], subject: Wording, object_: Wording, limit: int) -> list[Passage]:
