@@ -169,6 +169,13 @@ def test_a_comparison_carries_its_verdict_versions_and_model_names_as_text(runs)
     assert set(json.loads(export_comparison(comparison, "json"))["runs"]) == set(comparison.runs)
 
 
+def test_a_comparison_of_datasets_counts_their_claims_in_simulated_abstracts(runs):
+    comparison = compare_stored([runs["dataset"].info.id])
+    [row] = csv_rows(export_comparison(comparison, "csv", table="simulated-abstracts"))
+    # The abstracts pair asthma with salbutamol, and with neither other drug.
+    assert (row["Found"], row["Of"]) == ("1", "3")
+
+
 @pytest.mark.parametrize("published", [medg_comparison, hamed_comparison])
 def test_published_figures_keep_their_credit(published):
     comparison = published()

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import medprobe
 from medprobe.errors import InputError
 from medprobe.report.exports import export_comparison, export_run, import_file
 from medprobe.runs import examples, store
@@ -55,6 +56,15 @@ def test_nothing_is_lost_and_a_second_import_adds_nothing(runs, elsewhere, write
     assert [info.id for info in store.list_runs(recorded=False)] == [run.info.id]
     assert to_json(store.load_run(run.info.id)) == to_json(run)
     assert store.exchanges(run.info.id) == exchanges != []
+
+
+def test_verified_claims_travel_with_their_loops_islands_and_unread_rows(elsewhere, write):
+    text = "cause,effect\na,b\nb,a\nA,b\nc,c\nd,e\n+,%\nlonely,"
+    run = store.load_run(medprobe.verify(text=text, literature="none", reference="none").id)
+    path = write(export_run(run, "bundle"))
+    elsewhere()
+    assert to_json(store.load_run(import_file(path).info.id)) == to_json(run)
+    assert run.skipped != []
 
 
 def test_imports_at_the_same_time_store_one_run(runs, elsewhere, write):

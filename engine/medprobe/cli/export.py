@@ -9,7 +9,7 @@ import typer
 
 from medprobe.cli.compare import Paper
 from medprobe.cli.options import JsonOption
-from medprobe.cli.output import emit, note, say, warn
+from medprobe.cli.output import emit, note, progress_bar, say, warn
 from medprobe.errors import InputError
 
 if TYPE_CHECKING:
@@ -58,7 +58,8 @@ def export(
         note("Drawing the chart in a browser, which takes a few seconds.")
     if compare or measure or size or recorded or ratings or published or len(runs) > 1:
         comparison = _comparison(runs, measure, size, recorded=recorded, ratings=ratings, published=published)
-        content = exports.export_comparison(comparison, chosen, table=table, chart=chart)
+        with progress_bar() as progress:
+            content = exports.export_comparison(comparison, chosen, table=table, chart=chart, progress=progress)
         name, warnings, runs = exports.comparison_file_name(chosen), comparison.warnings, comparison.runs
     elif runs:
         run = store.load_run(runs[0])
@@ -106,7 +107,7 @@ def _comparison(
     if sum(map(bool, (runs, recorded or size, ratings, published))) > 1:
         raise InputError("Those sources cannot be mixed; give run ids, --recorded or --size, --ratings or --published.")
     if published:
-        return medg_comparison(measures) if published is Paper.MEDG else hamed_comparison()
+        return medg_comparison(measures) if published is Paper.MEDG else hamed_comparison(measures)
     if ratings:
         return compare_ratings(list_ratings(), measures)
     return compare_stored(runs, measures=measures, recorded=recorded, size=size)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from medprobe.errors import InputError
 from medprobe.files.spreadsheet import csv_bytes, xlsx_bytes
+from medprobe.progress import Progress, silent
 from medprobe.report import export_graphs, export_picture, tables
 from medprobe.report.documents import run_document
 from medprobe.report.html_page import page_bytes
@@ -157,17 +158,21 @@ def export_comparison(
     measure: str | None = None,
     table: str | None = None,
     chart: str | None = None,
+    progress: Progress = silent,
 ) -> bytes:
     """The content of a file in one of `COMPARISON_FORMATS`. Reports and charts lead with `measure`."""
     from medprobe.report.comparison_document import comparison_document
     from medprobe.report.comparison_figures import comparison_figures, headline_figure
     from medprobe.report.comparison_tables import comparison_tables
     from medprobe.report.html_comparison import comparison_page, version_rows
+    from medprobe.runs.comparison_consistency import with_consistency
 
     if file_format not in COMPARISON_FORMATS:
         formats = ", ".join(COMPARISON_FORMATS)
         raise InputError(f"A comparison cannot be exported as {file_format}; name one run, or choose from {formats}.")
     _check_parts(file_format, table, chart)
+    if not comparison.consistency and (table or chart or file_format in ("html", "xlsx", "json")):
+        comparison = with_consistency(comparison, progress)
     if file_format == "html":
         return page_bytes(comparison_page(comparison, measure))
     if file_format == "json":
