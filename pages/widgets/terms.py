@@ -12,7 +12,7 @@ from medprobe.vocabulary.candidates import similar_terms
 from medprobe.vocabulary.corrections import correct, forget
 from medprobe.vocabulary.downloads import DOWNLOADS
 from medprobe.vocabulary.library import current_library
-from medprobe.vocabulary.lookup import is_ready, term_details
+from medprobe.vocabulary.lookup import is_ready, prepare, term_details
 from medprobe.vocabulary.summary import Basis, VocabularyReport
 from pages.widgets.safe_text import plain
 from pages.widgets.shell import friendly_errors
@@ -36,15 +36,18 @@ def term_panel(term: Term, kind: Kind, on_corrected: Callable[[], None] | None =
             st.badge(verdict, icon=f":material/{id_icon}:", color="orange" if wrong else "gray")
     for note in filter(None, (term.match_note, term.id_note)):
         st.markdown(plain(note))
-    if not is_ready():
-        st.caption("The definition and synonyms appear once the vocabularies are indexed.")
-        return
+    name = "term." + hashlib.sha256(ascii((key, kind, term.text, term.given_id)).encode()).hexdigest()[:12]
     with friendly_errors():
+        if not is_ready():
+            # Selecting a term must not wait for the first indexing unless the user asks.
+            if not st.button("Show definition and synonyms", key=f"{name}.index", type="tertiary"):
+                return
+            with st.spinner("Indexing the vocabularies (first use only)", show_time=True):
+                prepare()
         if term.id:
             _details(term.id)
         if on_corrected:
-            name = hashlib.sha256(ascii((key, kind, term.text, term.given_id)).encode()).hexdigest()[:12]
-            _correction(term, kind, on_corrected, f"term.{name}")
+            _correction(term, kind, on_corrected, name)
         elif term.candidates:
             st.caption(plain("Might be: " + "; ".join(map(_named, term.candidates))))
 
@@ -97,7 +100,7 @@ def _correction(term: Term, kind: Kind, on_corrected: Callable[[], None], key: s
             apply(lambda: correct(term.text, kind, chosen))
         if term.id and st.button("No term fits", key=f"{key}.none"):
             apply(lambda: correct(term.text, kind, None))
-    st.caption("Your choice is remembered for this text and marked as yours. It never counts as verified.")
+    st.caption("Your choice is remembered for this text and marked as yours. It does not change the paper's rates.")
 
 
 def offer_symp(key: str = "symp") -> None:

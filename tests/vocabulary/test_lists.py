@@ -33,6 +33,7 @@ def rows(listed):
         'text,id\nAsthma,DOID:2841\n"Diabetes, type 2",DOID:9352\n',
         "My terms\n\nID;Text;note\r\nDOID:2841;Asthma;x\r\n;;\r\nDOID:9352;Diabetes, type 2;y\r\n",
         "| Disease | DOID |\n|---|---|\n| **Asthma** | DOID:2841 |\n| Diabetes, type 2 | DOID:9352 |\n",
+        "```tsv\ntext\tid\nAsthma\tDOID:2841\nDiabetes, type 2\tDOID:9352\n```",
         "Asthma\tDOID:2841\nDiabetes, type 2\tDOID:9352",
         'DOID:2841,Asthma\nDOID:9352,"Diabetes, type 2"',
         "Here they are:\n1. Asthma (DOID:2841)\n2. Diabetes, type 2 - DOID:9352",
@@ -42,7 +43,7 @@ def rows(listed):
         '{"text": "Asthma", "id": null, "given_id": "DOID:2841"}\n{"text": "Diabetes, type 2", "id": "DOID:9352"}',
         xlsx_bytes({"Terms": [{"text": text, "id": given_id} for text, given_id in WITH_IDS]}),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_names_with_ids_in_every_layout(tmp_path, content):
     assert rows(read(tmp_path, content)) == WITH_IDS
@@ -61,7 +62,12 @@ def test_rows_that_cannot_be_read_are_listed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [("\n\n", "holds no names"), ("disease,drug\nAsthma,albuterol\n", "medprobe verify")]
+    ("content", "message"),
+    [
+        ("\n\n", "holds no names"),
+        ("id\nDOID:2841\n", "no names"),
+        ("disease,drug\nAsthma,albuterol\n", "medprobe verify"),
+    ],
 )
 def test_files_without_one_list_are_refused(tmp_path, content, message):
     with pytest.raises(InputError, match=message):

@@ -79,7 +79,7 @@ def _show_terms(terms: "list[Term]", summary: "Rates", versions: dict[str, str])
     rows = ([term.text, match_label(term), term.id, term.name, remarks(term)] for term in terms)
     show_table(["Text", "Match", "Id", "Term", "Remarks"], rows)
     say(
-        f"\n{len(terms):,} names. By name {share_words(summary['name'])}, "
+        f"\nNames: {len(terms):,}. By name {share_words(summary['name'])}, "
         f"by synonym {share_words(summary['synonym'])}, either {share_words(summary['either'])}, "
         f"any match {share_words(summary['grounded'])}; brackets hold 95% intervals."
     )

@@ -14,7 +14,7 @@ _RATES: dict[Literal["name", "synonym", "either", "grounded"], tuple[str, str, s
     "name": ("By name", style.SKY, "/"),
     "synonym": ("By synonym", style.ORANGE, "."),
     "either": ("Either (the paper's verified)", style.BLUE, ""),
-    "grounded": ("Any match", style.GREY, "x"),
+    "grounded": ("Any match", style.GREEN, "x"),
 }
 _MATCH_LOOKS = {
     "name": (style.BLUE, ""),
@@ -55,7 +55,7 @@ def term_accuracy(report: VocabularyReport, basis: Basis = "rows") -> "Figure | 
                 error_y={
                     "array": [(share["high"] or 0) - (share["value"] or 0) for share in shares],
                     "arrayminus": [(share["value"] or 0) - (share["low"] or 0) for share in shares],
-                    "thickness": 1.2,
+                    "thickness": 2,
                     "color": style.GREY,
                 },
                 customdata=[[share["k"], share["n"]] for share in shares],

@@ -115,7 +115,7 @@ def id_rows(report: "VocabularyReport", basis: "Basis") -> list[Row]:
     return [
         {
             "Terms": KIND_WORDS[kind["kind"]],
-            "Right, of those checked": share_words(kind[basis]["ids_correct"]),
+            "Right, of those judged": share_words(kind[basis]["ids_correct"]),
             **{words: kind[basis]["id_verdicts"].get(verdict, 0) for verdict, words in ID_WORDS.items()},
         }
         for kind in report["kinds"]

@@ -57,7 +57,7 @@ def read_terms(path: Path) -> TermList:
 def _read_text(text: str, found: TermList) -> None:
     if _JSON_START.search(text[:5000]) and _read_json(text, found):
         return
-    lines = text.split("\n")
+    lines = ["" if line.lstrip().startswith("```") else line for line in text.split("\n")]
     table = read_table((line + "\n" for line in lines), _is_header)
     if table.columns is not None and len(table.columns) > 1:
         _read_table(table, found)
@@ -105,8 +105,10 @@ def _add_cells(name: str, given_id: str | None, found: TermList) -> None:
 
 
 def _read_lines(lines: list[tuple[int, str]], found: TermList) -> None:
-    lines = [(number, line) for number, line in lines if not line.startswith("```") and line.strip(",;|\t-: ")]
+    lines = [(number, line) for number, line in lines if line.strip(",;|\t-: ")]
     names = [plain_name(line.strip("|,; ")).lower() for _, line in lines[:10]]
+    if names[:1] == ["id"]:
+        raise InputError("The table has ids but no names; add a column called text.")
     if "text" in names:
         lines = lines[names.index("text") + 1 :]
     elif len(lines) > 1 and len(names[0]) < 40 and _columns(names[:1], "text"):

@@ -24,7 +24,7 @@ class Rates(TypedDict):
     # The user's corrections are counted apart, as "corrected".
     matches: dict[str, int]
     id_verdicts: dict[str, int]
-    # Among the ids that could be checked.
+    # Among the ids that could be judged: an undecided id is not a wrong one.
     ids_correct: Share
 
 
@@ -132,7 +132,7 @@ def rates(terms: Sequence[Term], with_ids: Sequence[Term] | None = None) -> Rate
         grounded=share(sum(term.id is not None for term in terms), len(terms)),
         matches=dict(Counter[str]("corrected" if term.corrected else term.match for term in terms)),
         id_verdicts=dict(verdicts),
-        ids_correct=share(verdicts["correct"], verdicts.total() - verdicts["not_checked"]),
+        ids_correct=share(verdicts["correct"], verdicts.total() - verdicts["not_checked"] - verdicts["undecided"]),
     )
 
 
