@@ -1,5 +1,8 @@
 """Every format of claims, as people and programs write it."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from medprobe.errors import InputError
@@ -193,3 +196,9 @@ def test_where_one_name_ends_and_the_next_begins(text, pairs):
 def test_a_relation_column_can_contradict_what_the_columns_imply(read):
     reading = read("disease,relation,drug\nasthma,contraindicated,propranolol\nasthma,treats,budesonide\ngout,,zinc")
     assert [claim.relation for claim in reading.claims] == ["contraindicated", "treated_by", "treated_by"]
+
+
+def test_the_documented_examples_are_read_whole():
+    page = (Path(__file__).parents[2] / "docs" / "file-formats.md").read_text(encoding="utf-8")
+    readings = [read_pasted(block) for block in re.findall(r"(?s)```\w+\n(.*?)```", page)]
+    assert [(len(reading.claims), reading.skipped) for reading in readings] == [(2, []), (1, []), (6, [])]
