@@ -7,7 +7,7 @@ from medprobe.runs.tasks import start_task, task_status
 from pages.widgets.safe_text import plain
 
 _KEY = "index vocabularies"
-_LABEL = "First start: indexing the medical vocabularies. You can carry on meanwhile"
+_LABEL = "Getting the medical vocabularies ready; you can carry on meanwhile"
 
 
 def start_indexing() -> None:

@@ -35,7 +35,7 @@ def pick_model(key: str, label: str = "Model", *, notes: bool = True) -> str:
         accept_new_options=not is_shared_server(),
         help="Add a hosted model or a model server in Settings.",
     )
-    name = allowed_models([name])[0] if name and allowed_models([name]) else names[0]
+    name = name if name and allowed_models([name]) else names[0]
     st.session_state[f"{key}.chosen"] = name
     if notes:
         model_notes(name, key)

@@ -19,13 +19,13 @@ def show() -> None:
         model = pick_model("demo.model", "Model for the demo", notes=False)
     with st.container(border=True):
         for step in demo_steps(model):
-            title, state, note = st.columns([2, 2, 8])
+            title, state, note = st.columns([2, 2, 7])
             title.markdown(f"**{step.title}**")
             if step.ready:
                 state.badge("Ready", icon=":material/check:", color="green")
             elif step.work:
                 state.badge("To prepare", icon=":material/schedule:", color="gray")
             else:
-                state.badge("Needs a connection", icon=":material/wifi:", color="orange")
+                state.badge("Needs network", icon=":material/wifi:", color="orange")
             note.markdown(plain(step.note))
     task_button("Prepare demo", f"demo {model}", partial(prepare_demo, model), type="primary")

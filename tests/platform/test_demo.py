@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from medprobe.errors import MedprobeError, Stopped
@@ -51,4 +52,4 @@ def test_indexing_in_another_process_reports_progress_and_can_be_stopped(monkeyp
     with pytest.raises(Stopped):
         index_vocabularies(stop)
     assert stages[0].startswith("Indexing")
-    assert not is_ready()
+    assert not any("medprobe.runs.indexing" in child.cmdline() for child in psutil.Process().children())

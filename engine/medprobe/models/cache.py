@@ -5,7 +5,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import TypeVar
 
@@ -31,18 +31,11 @@ def cached_replies(model: Model, prompts: Sequence[Prompt], repeat: int) -> list
 
 def remember(model: Model, prompt: Prompt, repeat: int, reply: Reply) -> None:
     """Keep a reply. A cut-off, refused or failed one is not an answer and is left out."""
-    remember_all(model, [(prompt, reply)], repeat)
-
-
-def remember_all(model: Model, exchanges: Sequence[tuple[Prompt, Reply]], repeat: int) -> None:
-    """Keep several replies in one transaction."""
-    rows = []
-    for prompt, reply in exchanges:
-        if reply.finish == "stop":
-            key, body = _key(model, prompt, repeat), json.dumps(asdict(replace(reply, cached=False))).encode("ascii")
-            rows.append((key, body, _digest(key, body)))
-    if rows:
-        _using_cache(lambda connection: connection.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", rows))
+    if reply.finish != "stop":
+        return
+    key, body = _key(model, prompt, repeat), json.dumps(asdict(reply)).encode("ascii")
+    row = (key, body, _digest(key, body))
+    _using_cache(lambda connection: connection.execute("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", row))
 
 
 def _key(model: Model, prompt: Prompt, repeat: int) -> bytes:
