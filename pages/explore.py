@@ -7,7 +7,7 @@ from medprobe.runs.store import Activity
 from pages.widgets.explore_details import details
 from pages.widgets.explore_form import run_form
 from pages.widgets.explore_graph import graph_controls, graph_picture
-from pages.widgets.explore_header import figures, heading, literature_offer
+from pages.widgets.explore_header import figures, heading, literature_offer, small_model_note
 from pages.widgets.explore_more import chatbot_section, more
 from pages.widgets.explore_replay import replay
 from pages.widgets.explore_state import current_view, loaded, run_to_show
@@ -18,16 +18,17 @@ from pages.widgets.shell import setup_page
 def viewer(activity: Activity) -> None:
     run, view = loaded(activity), current_view()
     # Containers keep the graph's place on the page steady, so that its frame is not reloaded.
-    with st.container():
+    with st.container(gap="xsmall"):
         heading(run, activity.info)
         show_activity(activity)
         literature_offer(run, activity.info)
         figures(run)
     picture, panel = st.columns([2.2, 1])
     with picture:
-        graph_controls(run, view)
         graph_picture(run, view)
-    with panel, st.container(height=640, border=False):
+        graph_controls(run, view)
+        small_model_note(run)
+    with panel, st.container(height=600, border=False):
         details(run, view)
     more(run)
 

@@ -26,6 +26,11 @@ CONCEPT = "explore.concept"
 
 @st.fragment
 def run_form() -> None:
+    with st.container(gap=None):
+        _form()
+
+
+def _form() -> None:
     concept_box, model_box, size_box, button = st.columns([3, 3, 2.5, 1.6], vertical_alignment="bottom")
     with concept_box:
         concept = _pick_concept()
@@ -46,11 +51,13 @@ def run_form() -> None:
         )
     draw = button.button("Draw graph", type="primary", width="stretch")
     with st.container(horizontal=True, vertical_alignment="center"):
-        notes = st.container(horizontal=True)
+        notes = st.container(horizontal=True, gap="xsmall")
         refine, checks = _advanced()
     request = Request("graph", name, concept, *SIZES[size], refine)
     with notes, friendly_errors():
-        st.caption(plain(estimate_sentence(request, estimate(request, open_model(name, keys=session_keys())))))
+        st.caption(
+            plain(estimate_sentence(request, estimate(request, open_model(name, keys=session_keys())))), width="content"
+        )
         model_notes(name, "explore.model")
     if draw:
         with friendly_errors():

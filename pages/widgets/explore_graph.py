@@ -6,7 +6,7 @@ from typing import get_args
 import streamlit as st
 
 from medprobe.claims import Claim
-from medprobe.report.graph_layout import COLUMN_WIDTH, positions
+from medprobe.report.graph_layout import COLUMN_WIDTH, ROW_HEIGHT, positions
 from medprobe.report.graph_styles import (
     EDGE_STYLES,
     NODE_MARKS,
@@ -33,6 +33,7 @@ def graph_controls(run: Run, view: View) -> None:
     state = st.session_state
     state["explore.colouring"], state["explore.focus"] = view.colouring, view.focus
     with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Colour by", width="content")
         st.segmented_control(
             "Colour edges by",
             get_args(Colouring),
@@ -150,11 +151,13 @@ def draw(run: Run, nodes: Sequence[Node], claims: Sequence[Claim], view: View, k
         for name in [node.term.text]
     ]
     rows = [place[1] for place in places.values()] or [0]
-    with st.container(border=True):
-        height = 440 if max(rows) - min(rows) < 440 else 600
+    with st.container(border=True, gap=None):
+        height = 360 if max(rows) - min(rows) <= 8 * ROW_HEIGHT else 480 if len(places) < 30 else 620
         draw_graph(drawn, edges, key=key, on_select=select_node, height=height)
         used = {edge.style for edge in edges}
         notes = [note for state, note in _NODE_NOTES.items() if state in {states[node.name] for node in drawn}]
+        if any(claim.origin == "refinement" for claim in claims) and not (view.node or view.edge):
+            notes.insert(0, "Faint: only a yes when asked")
         legend([style for style in styles.values() if style in used], notes)
 
 

@@ -24,7 +24,7 @@ from pages.widgets.shell import friendly_errors, session_keys
 from pages.widgets.tasks import task_button
 
 _NOT_COMPARABLE = (
-    " For a small model it largely reflects the question's wording, so it does not compare with a chat model's."
+    " A small model's density and reciprocity largely reflect the wording, so they do not compare with a chat model's."
 )
 
 
@@ -165,3 +165,8 @@ def _share(label: str, share: Share | None, meaning: str, beside: str = "") -> N
         return
     interval = f" 95% interval: {share['low']:.0%} to {share['high']:.0%}."
     _metric(label, f"{share['value']:.0%}", meaning + interval, f"{share['k']:,} of {share['n']:,}{beside}")
+
+
+def small_model_note(run: Run) -> None:
+    if run.answers and run_words.from_logits(run.info):
+        st.caption(plain(f"* {_NOT_COMPARABLE}"))

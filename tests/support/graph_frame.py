@@ -1,11 +1,13 @@
 """Reading and clicking the graph, which is a canvas inside a frame."""
 
-# The component keeps its vis network on a React instance, which is reached from the canvas's container.
+# The component keeps its vis network in a React hook, which is reached from the canvas's container.
 _NETWORK = """(() => {
     const holder = document.querySelector('.vis-network')?.parentElement;
     let fiber = holder?.[Object.keys(holder).find(key => /^__react(InternalInstance|Fiber)/.test(key))];
-    while (fiber && !fiber.stateNode?.Network) fiber = fiber.return;
-    return fiber?.stateNode.Network;
+    for (; fiber; fiber = fiber.return)
+        for (const version of [fiber, fiber.alternate])
+            for (let hook = version?.memoizedState; hook; hook = hook.next)
+                if (hook.memoizedState?.canvasToDOM) return hook.memoizedState;
 })()"""
 _NODES = f"""() => {{
     const network = {_NETWORK};
@@ -21,7 +23,7 @@ def graph_frame(page):
 
 def drawn_nodes(page, at_least=1):
     """Label to (x, y) within the frame, once that many nodes are drawn."""
-    for _ in range(2400):
+    for _ in range(600):
         for frame in (frame for frame in page.frames if "agraph" in frame.url and not frame.is_detached()):
             try:
                 nodes = frame.evaluate(_NODES) or []
@@ -31,7 +33,7 @@ def drawn_nodes(page, at_least=1):
                 continue
             if len(nodes) >= at_least:
                 return {node["label"]: (node["x"], node["y"]) for node in nodes}
-        page.wait_for_timeout(50)
+        page.wait_for_timeout(100)
     raise AssertionError(f"fewer than {at_least} nodes were drawn")
 
 

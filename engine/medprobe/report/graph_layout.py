@@ -6,7 +6,7 @@ from itertools import count
 
 from medprobe.runs.records import Node
 
-COLUMN_WIDTH = 205
+COLUMN_WIDTH = 200
 ROW_HEIGHT = 46
 # Rows above and below the root's: enough for the paper's size.
 _REACH = 9
@@ -43,7 +43,9 @@ def _choices(node: Node, cells: dict[str, Cell], reach: int) -> Iterator[Cell]:
         rows.sort(key=abs)
     elif node.level == 1:
         # The root's own neighbours stand apart, leaving room for theirs.
-        yield from ((column, row) for row in (-2, 2, -5, 5))
+        yield from ((column, row) for row in (-3, 3, 0))
+    else:
+        yield from ((column, row) for row in (parent_row - 1, parent_row + 1) if abs(row) <= reach)
     for further in count():
         outward = step if column == 0 else 1 if column > 0 else -1
         yield from ((column + further * outward, row) for row in rows)
