@@ -25,9 +25,10 @@ _INTERVAL = ("95% low", "95% high")
 
 
 def show_sections(comparison: Comparison) -> None:
-    left, middle, right = st.columns([8.1, 2.7, 1.6], vertical_alignment="center")
+    # A row that wraps, since a projector has no room for all of it on one line.
+    row = st.container(horizontal=True, vertical_alignment="center")
     names = [name for name in (*_BY_MEASURE, *_OTHERS) if _applies(name, comparison)]
-    with left:
+    with row:
         section = st.segmented_control(
             "Section",
             names,
@@ -44,11 +45,12 @@ def show_sections(comparison: Comparison) -> None:
             st.warning(plain(warning), icon=":material/warning:")
     measure = None
     if section in _BY_MEASURE:
-        measure = middle.selectbox(
+        measure = row.selectbox(
             "Measure",
             comparison.measures,
             format_func=lambda key: MEASURES[key].label,
             key="measure",
+            width=250,
             bind="query-params",
             label_visibility="collapsed",
         )
@@ -58,7 +60,7 @@ def show_sections(comparison: Comparison) -> None:
     # Loaded only now, so that the chart does not wait for it.
     from pages.widgets.exports import comparison_exports
 
-    with right:
+    with row:
         comparison_exports(comparison, measure)
 
 

@@ -127,7 +127,7 @@ def consistency_summary_figure(comparison: Comparison) -> go.Figure | None:
     def label(entry: Consistency) -> str:
         return f"{DATASET_LABELS.get(entry.relation, entry.relation)} by {entry.model}"
 
-    labels = sorted(set(map(label, entries)))
+    labels = list(dict.fromkeys(label(entry) for entry in sorted(entries, key=lambda entry: entry.relation)))
     traces = []
     for index, corpus in enumerate(dict.fromkeys(entry.corpus for entry in entries)):
         own = [entry for entry in entries if entry.corpus == corpus]

@@ -35,7 +35,7 @@ def comparison_document(comparison: Comparison) -> dict[str, Any]:
 
 def _summary(summary: Summary) -> dict[str, Any]:
     fields = asdict(summary)
-    return fields.pop("spread") | fields
+    return {**fields.pop("spread"), **fields}
 
 
 def _difference(comparison: Comparison, difference: Difference) -> dict[str, Any]:

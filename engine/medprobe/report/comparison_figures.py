@@ -64,7 +64,9 @@ def heat_map_figure(comparison: Comparison, measure: str | None = None) -> go.Fi
     concepts = ranked_concepts(comparison, key)
     means = condition_means(comparison)
     columns = [*comparison.models, "Mean"] if len(comparison.models) > 1 else comparison.models
-    values: list[list[float | None]] = [[None] * len(comparison.models) + [means.get(c, {}).get(key)] for c in concepts]
+    values: list[list[float | None]] = [
+        [*(None for _ in comparison.models), means.get(c, {}).get(key)] for c in concepts
+    ]
     texts = [[""] * len(comparison.models) + [words.number(key, row[-1])] for row in values]
     places, hovers, runs = [], [], []
     for cell in comparison.cells:

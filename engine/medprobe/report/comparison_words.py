@@ -114,10 +114,11 @@ def sentence(comparison: Comparison, difference: Difference) -> str:
         low, high = sorted((sign * estimate.low, sign * estimate.high))
         figures += f" (95% interval {gap_text(measure.key, low)} to {gap_text(measure.key, high)})"
     correction = f" after correcting for {comparison.tests:,} comparisons" if comparison.tests > 1 else ""
-    evidence = f"over {shared}; {p_clause(difference.p_holm or 0.0)}{correction}"
+    extent = "" if difference.test == "Fisher" else f" over {shared}"
+    evidence = f"{extent}; {p_clause(difference.p_holm or 0.0)}{correction}"
     if pair:
-        return f"{pair[0]} is {_relation(measure.key)} {pair[1]} on {topic}, by {figures} {evidence}."
-    return f"The data do not decide between {both} on {topic}: they differ by {figures} {evidence}."
+        return f"{pair[0]} is {_relation(measure.key)} {pair[1]} on {topic}, by {figures}{evidence}."
+    return f"The data do not decide between {both} on {topic}: they differ by {figures}{evidence}."
 
 
 def verdict(comparison: Comparison, measure: str | None = None) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from medprobe.literature.consistency import SimulatedSet
 from medprobe.progress import Progress, silent
+from medprobe.runs.comparison import short_names
 from medprobe.runs.comparison_records import Comparison, Consistency
 from medprobe.runs.consistency import consistency, simulated_sets
 from medprobe.runs.store import load_run
@@ -17,12 +18,14 @@ def with_consistency(
     if comparison.subject != "datasets" or not comparison.runs:
         return comparison
     sets = simulated_sets() if sets is None else sets
+    writers = short_names(simulated.model for simulated in sets)
+    sets = sorted(sets, key=lambda simulated: list(writers).index(simulated.model))
     entries = []
     for model in comparison.models if sets else ():
         first_repeats = [cell.runs[0] for cell in comparison.cells if cell.model == model and cell.runs]
         claims = [claim for run_id in first_repeats for claim in load_run(run_id).claims]
         for hits in consistency(claims, sets, progress):
-            writer = hits["model"].rpartition("/")[2].removesuffix("-Instruct")
+            writer = writers[hits["model"]]
             if sum(simulated.model == hits["model"] for simulated in sets) > 1:
                 writer += f", {hits['corpus']}"
             corpus = f"{writer} ({hits['abstracts']:,})"
