@@ -29,8 +29,11 @@ def headline(report: LiteratureReport) -> None:
         chance = overall["chance"] and overall["chance"][key]["value"]
         with column.container(border=True, gap=None, height="stretch"):
             st.metric(label, words.percent(overall[key]["value"]), help=meaning)
-            st.markdown("Chance level not measured" if chance is None else f"By chance: **{words.percent(chance)}**")
             st.caption(plain(words.share_detail(overall[key])))
+            if chance is None:
+                st.markdown("Chance level not measured")
+            else:
+                st.markdown(f"By chance: **{words.percent(chance)}** of {overall['chance'][key]['n']:,} shuffled pairs")
     counts = [
         f"{count:,} {words.STATUS_WORDS[status].lower()}" for status, count in overall["statuses"].items() if count
     ]

@@ -62,7 +62,7 @@ def test_highlights_stay_on_their_words_whatever_surrounds_them(before, between)
 
 
 def test_sentences_do_not_end_at_abbreviations():
-    text = "E. coli (e.g. K12) grew 1.5 times vs. Controls. mRNA fell. Why? Nobody knows"
+    text = "E. coli (e.g. K12) grew 1.5 times vs. Controls. mRNA fell. Why?Nobody knows"
     assert split_sentences(text) == [
         "E. coli (e.g. K12) grew 1.5 times vs. Controls.",
         "mRNA fell.",

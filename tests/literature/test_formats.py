@@ -66,6 +66,13 @@ def test_every_format_is_told_by_content_and_reads_alike(save, format_, saving):
     assert (found, record[:4]) == (format_, (TITLE, ABSTRACT, 11, 2016))
 
 
+def test_text_that_went_through_a_word_processor_or_a_web_page(save):
+    medline = FILES["MEDLINE"].replace("AB  - ", "AB\xa0 \u2013 ")
+    table = f'pmid,title,abstract,year\n11,<i>Gout</i> in Malm&ouml;.,"{ABSTRACT}",2016\n'
+    for text in (medline, table):
+        assert entries(save(text))[1] == [Record(TITLE, ABSTRACT, 11, 2016)]
+
+
 def test_a_workbook(tmp_path):
     book = openpyxl.Workbook()
     for row in (["PubMed ID", "Article Title", "Abstract", "Year"], [11, TITLE, ABSTRACT, 2016]):
@@ -137,6 +144,7 @@ def test_first_year(date, year):
         ("30,922,926", 30922926),
         ("https://pubmed.ncbi.nlm.nih.gov/77/", 77),
         ("3.09E+07", None),
+        ("3.0922926E+07", 30922926),
         ("PMC12", None),
     ],
 )

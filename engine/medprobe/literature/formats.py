@@ -18,8 +18,8 @@ from medprobe.progress import Progress
 
 _HEAD = 1 << 16
 _CHUNK = 1 << 20
-_MEDLINE = re.compile(r"^[ \t\ufeff]*PMID ?- *\d", re.MULTILINE)
-_RIS = re.compile(r"^[ \t\ufeff]*TY {1,2}- *\w", re.MULTILINE)
+_MEDLINE = re.compile(r"^[ \t\ufeff]*PMID\s?[-\u2013]\s*\d", re.MULTILINE)
+_RIS = re.compile(r"^[ \t\ufeff]*TY\s{1,2}[-\u2013]\s*\w", re.MULTILINE)
 _PLAIN = re.compile(r"^PMID: *\d+ *(\[.*)?$", re.MULTILINE)
 _JSON = re.compile(r'\{\s*["}]|\[\s*[\[{"\]]')
 _JSON_LINE = re.compile(r'^[ \t]*\{\s*".*\}[ \t]*\n\s*(?:\{|\Z)', re.MULTILINE)

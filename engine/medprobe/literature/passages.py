@@ -10,7 +10,12 @@ from medprobe.literature.records import Record
 
 Role = Literal["subject", "object"]
 
-_SENTENCE_END = re.compile(r"[.?!][\"')\]]? (?=[\"'(\[]?[A-Z0-9]|[a-z]{1,3}-?[A-Z0-9])")
+_SENTENCE_END = re.compile(
+    r"[.?!][\"')\]]? (?=[\"'(\[]?[A-Z0-9]|[a-z]{1,3}-?[A-Z0-9])"
+    # Exports often join the sections of an abstract without a space.
+    r"|(?<=\w{3})[.?](?=[A-Z][a-z]+[ :,])"
+)
+_LONG_SENTENCE = 450
 _NOT_AN_END = re.compile(r"(?:\b(?:e\.g|i\.e|vs|et al|cf|Figs?|No|Dr|St|approx|ca)|[A-Z]\.[A-Z])\.$")
 _NEGATING = re.compile(
     r"\b(?:no|not(?! only)|neither|nor|never|cannot|without|unrelated|ineffective|unlikely|\w+n['\u2019]t|"
@@ -69,7 +74,7 @@ def split_sentences(text: str) -> list[str]:
     sentences, start = [], 0
     for end in _SENTENCE_END.finditer(text):
         if not _NOT_AN_END.search(text, max(start, end.start() - 8), end.start() + 1):
-            sentences.append(text[start : end.end() - 1])
+            sentences.append(text[start : end.end()].rstrip())
             start = end.end()
     return [sentence for sentence in (*sentences, text[start:]) if sentence]
 
@@ -136,9 +141,11 @@ def passage_of(record: Record, subject: Wording, object_: Wording) -> Passage | 
 def best_passages(records: Iterable[Record], subject: Wording, object_: Wording, limit: int) -> list[Passage]:
     """Same-sentence mentions first, then the stronger kinds of study, then the newest. Wording plays no part."""
 
-    def rank(passage: Passage) -> tuple[bool, int, int]:
+    def rank(passage: Passage) -> tuple[bool, bool, int, int]:
         kind = _STRONGEST_FIRST.index(passage.label) if passage.label in _STRONGEST_FIRST else len(_STRONGEST_FIRST)
-        return not passage.same_sentence, kind, -(passage.year or 0)
+        # In a list that runs on, two terms can share a sentence and little else.
+        runs_on = any(len(sentence.text) > _LONG_SENTENCE for sentence in passage.sentences)
+        return not passage.same_sentence, runs_on, kind, -(passage.year or 0)
 
     passages = (passage_of(record, subject, object_) for record in records if not record.retracted)
     return sorted(filter(None, passages), key=rank)[:limit]

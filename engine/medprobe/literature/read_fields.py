@@ -1,5 +1,6 @@
 """Records as named fields: JSON, JSON Lines and tables."""
 
+import html
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -31,6 +32,7 @@ _EMPTY = frozenset(
     {"[no abstract available]", "no abstract available", "n/a", "na", "nan", "null", "none", "#n/a", "-"}
 )
 _MARKUP = re.compile(r"</?(?:i|b|u|em|strong|sub|sup)>|(</?(?:p|br|h4|jats:\w+) ?/?>)")
+_ENTITY = re.compile(r"&#?\w{2,8};")
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -70,7 +72,9 @@ def _as_text(value: Any, separator: str = " ", depth: int = 0) -> str:
 def _prose(text: str) -> str:
     if len(text) < 30 and text.strip().lower() in _EMPTY:
         return ""
-    return _MARKUP.sub(lambda tag: " " if tag[1] else "", text) if "<" in text else text
+    if "<" in text:
+        text = _MARKUP.sub(lambda tag: " " if tag[1] else "", text)
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
 
 
 def _record(line: int | None, values: Mapping[str, Any], own_id: str = "") -> Entry:

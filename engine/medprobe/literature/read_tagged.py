@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from medprobe.claims import Skipped
 from medprobe.literature.records import Entry, make_record, read_pmid
 
-_MEDLINE_LINE = re.compile(r"([A-Z][A-Z0-9]{1,3}) {0,3}-(?: |$)")
-_RIS_LINE = re.compile(r"([A-Z][A-Z0-9]|PMID) {0,2}-(?: |$)")
+_MEDLINE_LINE = re.compile(r"([A-Z][A-Z0-9]{1,3}) {0,3}[-\u2013](?: |$)")
+_RIS_LINE = re.compile(r"([A-Z][A-Z0-9]|PMID) {0,2}[-\u2013](?: |$)")
 _MEDLINE_TAGS = frozenset({"PMID", "TI", "BTI", "TT", "AB", "DP", "CTDT", "LID", "AID", "PT", "RIN", "LR"})
 _MAX_LINES = 100_000
 
@@ -20,7 +20,7 @@ def _records(lines: Iterable[str], pattern: re.Pattern[str], opening: str) -> It
     fields: Fields = []
     first = 0
     for number, written in enumerate(lines, 1):
-        line = written.lstrip("\ufeff").rstrip()
+        line = written.lstrip("\ufeff").replace("\xa0", " ").rstrip()
         # A wrapped line is indented by six spaces and may well start with something like "HIV - ".
         tagged = None if line.startswith("    ") else pattern.match(line.lstrip())
         if tagged and tagged[1] == opening:

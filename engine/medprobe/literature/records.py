@@ -1,6 +1,7 @@
 """One paper as a corpus keeps it, whatever file it came from."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ _PMID = re.compile(
     r"(?:pmid:?\s*|pubmed:|med:|\S*(?:pubmed|pubmed\.ncbi\.nlm\.nih\.gov)/)?0*([1-9][0-9]{0,9})(?:\.0+|/)?"
 )
 _THOUSANDS = re.compile(r"(?<=\d)[,\s'.](?=\d{3}(?!\d))")
+_POWER = re.compile(r"([1-9])[.,]([0-9]+)e\+?(0?[0-9])")
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 _RETRACTED_TITLE = re.compile(r"\[?(?:retracted(?: article)?|retraction(?: note| notice)?(?: to)?)\s*:", re.IGNORECASE)
 _RETRACTION_TYPES = frozenset({"retracted publication", "retraction of publication", "retraction notice"})
@@ -55,13 +57,17 @@ Entry = Record | Deletion | Skipped
 
 def first_year(date: str) -> int | None:
     """The first year in a date however it is written: "Winter 2016" and "2016 Dec-2017 Jan" give 2016."""
-    found = _YEAR.search(date)
+    found = _YEAR.search(unicodedata.normalize("NFKC", date))
     return int(found[1] or found[2]) if found else None
 
 
 def read_pmid(text: str) -> int | None:
     """The PMID in a field, or None when it holds something else."""
-    found = _PMID.fullmatch(_THOUSANDS.sub("", text.strip().lower()))
+    text = unicodedata.normalize("NFKC", text).strip().lower()
+    # A spreadsheet's 3.0922926e+07 is still exact, but its 3.09e+07 has lost digits.
+    if (power := _POWER.fullmatch(text)) and len(power[2]) >= int(power[3]):
+        text = f"{power[1]}{power[2][: int(power[3])]}"
+    found = _PMID.fullmatch(_THOUSANDS.sub("", text))
     return int(found[1]) if found else None
 
 
