@@ -28,7 +28,7 @@ def viewer(activity: Activity) -> None:
         graph_picture(run, view)
         graph_controls(run, view)
         small_model_note(run)
-    with panel, st.container(height=600, border=False):
+    with panel, st.container(height=600):
         details(run, view)
     more(run)
 

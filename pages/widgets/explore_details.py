@@ -58,6 +58,7 @@ def _node(run: Run, view: View, place: int) -> None:
         term_panel(term, "concept", check_again if editable else None)
     else:
         st.caption("This name has not been looked up yet.")
+    st.markdown(f"##### Links of {plain(term.text)}")
     claims, key = causal_claims(run), fold(term.text)
     _edge_buttons("Caused by", [(c.subject.text, c) for c in claims if fold(c.object.text) == key], view)
     _edge_buttons("Causes", [(c.object.text, c) for c in claims if fold(c.subject.text) == key], view)
@@ -66,7 +67,7 @@ def _node(run: Run, view: View, place: int) -> None:
 def _edge_buttons(title: str, edges: Sequence[tuple[str, Claim]], view: View) -> None:
     if not edges:
         return
-    st.markdown(f"**{title}**, says the model")
+    st.caption(f"{title}, says the model:")
     ranked = sorted(edges, key=lambda edge: (edge[1].origin == "refinement", -(edge[1].probability or 0)))
     with st.container(gap=None):
         for place, (other, claim) in enumerate(ranked[:_EDGES_LISTED]):

@@ -12,11 +12,10 @@ from medprobe.report.graph_styles import (
     NODE_MARKS,
     Colouring,
     causal_claims,
-    confident,
-    control_threshold,
     node_states,
     state_of,
 )
+from medprobe.runs.confidence import confident, control_threshold
 from medprobe.runs.records import Node, Run
 from medprobe.text.folding import fold
 from pages.widgets.explore_state import View, change, select_node

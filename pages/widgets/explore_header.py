@@ -11,6 +11,7 @@ from medprobe.progress import Progress
 from medprobe.report import run_words
 from medprobe.report.run_words import figure
 from medprobe.runs import jobs, pipeline
+from medprobe.runs.comparison import reads_logits
 from medprobe.runs.estimates import estimate
 from medprobe.runs.records import SIZES, Checks, Run, RunInfo
 from medprobe.stats.intervals import Share
@@ -30,7 +31,7 @@ _NOT_COMPARABLE = (
 
 def heading(run: Run, info: RunInfo) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(plain(run.nodes[0].term.text if run.nodes else info.request.concept or "Claims"), anchor=False)
+        st.subheader(plain(run.nodes[0].term.text if run.nodes else run_words.run_title(info.request)), anchor=False)
         if info.state == "done":
             _actions(run, info)
     st.caption(plain(run_words.provenance(run)))
@@ -109,7 +110,7 @@ def literature_offer(run: Run, info: RunInfo) -> None:
         return outcome
 
     with st.container(border=True), friendly_errors():
-        st.markdown("**The edges are not checked against the literature yet.**")
+        st.markdown(f"**The {'edges' if run.nodes else 'claims'} are not checked against the literature yet.**")
         local, live = st.columns(2)
         with local:
             if source not in (None, PUBMED):
@@ -129,7 +130,7 @@ def figures(run: Run) -> None:
     summary = run.info.summary
     if not summary:
         return
-    caveat, star = (_NOT_COMPARABLE, "*") if run_words.from_logits(run.info) else ("", "")
+    caveat, star = (_NOT_COMPARABLE, "*") if reads_logits(run.info) else ("", "")
     literature = run.reports.get("literature", {}).get("overall")
     chance = literature["chance"]["coverage"]["value"] if literature and literature["chance"] else None
     with st.container(horizontal=True, horizontal_alignment="distribute"):
@@ -168,5 +169,5 @@ def _share(label: str, share: Share | None, meaning: str, beside: str = "") -> N
 
 
 def small_model_note(run: Run) -> None:
-    if run.answers and run_words.from_logits(run.info):
+    if run.answers and reads_logits(run.info):
         st.caption(plain(f"* {_NOT_COMPARABLE}"))

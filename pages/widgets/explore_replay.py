@@ -4,8 +4,8 @@ import time
 
 import streamlit as st
 
-from medprobe.report.graph_styles import confident, control_threshold
 from medprobe.report.run_words import provenance
+from medprobe.runs.confidence import confident, control_threshold
 from medprobe.runs.records import Run
 from medprobe.runs.replay import replay_steps
 from pages.widgets.explore_graph import draw

@@ -12,6 +12,7 @@ from medprobe.report import graph_styles, run_words, style, tables
 from medprobe.report.graph_layout import COLUMN_WIDTH, positions
 from medprobe.report.graph_styles import EDGE_STYLES, NODE_MARKS, Colouring, EdgeStyle, NodeState
 from medprobe.report.literature_words import CO_MENTION, source_title
+from medprobe.runs.confidence import confident, control_threshold
 from medprobe.runs.records import Node, Run
 from medprobe.text.folding import fold, tidy
 
@@ -115,8 +116,8 @@ def _picture(run: Run, colouring: Colouring) -> Element:
 
 def _chosen_edges(run: Run, places: dict[str, tuple[int, int]]) -> tuple[dict[tuple[str, str], Claim], str]:
     """The edges to draw by their ends, and a sentence on the rest."""
-    claims, threshold = graph_styles.causal_claims(run), graph_styles.control_threshold(run)
-    sure = graph_styles.confident(claims, threshold)
+    claims, threshold = graph_styles.causal_claims(run), control_threshold(run)
+    sure = confident(claims, threshold)
     edges: dict[tuple[str, str], Claim] = {}
     for claim in sure:
         cause, effect = fold(claim.subject.text), fold(claim.object.text)

@@ -1,6 +1,5 @@
 """Which edges of a causal graph are shown, and how each looks. Line width and dashes repeat what colour says."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -75,18 +74,3 @@ def node_states(run: Run) -> dict[str, NodeState]:
 
 def causal_claims(run: Run) -> list[Claim]:
     return [claim for claim in run.claims if claim.relation == CAUSES]
-
-
-def control_threshold(run: Run) -> float | None:
-    """The confidence above which an added edge is shown at first; None for a model that gives no probabilities."""
-    control = run.reports.get("probe", {}).get("control")
-    return max(0.5, control["threshold"]) if control else None
-
-
-def confident(claims: Sequence[Claim], threshold: float | None) -> list[Claim]:
-    """The edges that the model listed, and those added with a probability above `threshold`."""
-    return [
-        claim
-        for claim in claims
-        if threshold is None or claim.origin != "refinement" or (claim.probability or 1) > threshold
-    ]

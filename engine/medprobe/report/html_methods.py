@@ -1,8 +1,8 @@
 """The methods, in the words of an exported report."""
 
-from medprobe.report import run_words
 from medprobe.report.literature_words import CO_MENTION, SIMULATED
 from medprobe.report.reference_words import SCORE_NOTES
+from medprobe.runs.comparison import reads_logits
 from medprobe.runs.records import Run
 
 _PAPERS = (
@@ -52,7 +52,7 @@ def run_methods(run: Run) -> list[str]:
     }
     steps = {
         origin[request.kind]: True,
-        LOGITS: bool(run.answers) and run_words.from_logits(run.info),
+        LOGITS: bool(run.answers) and reads_logits(run.info),
         TERMS: "vocabulary" in run.reports,
         LITERATURE: run.reports.get("literature", {}).get("kind") in ("corpus", "pubmed"),
         SCORE_NOTES: bool(run.reports.get("reference", {}).get("reference")),

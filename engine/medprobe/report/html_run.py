@@ -20,6 +20,7 @@ from medprobe.report.comparison_words import LOGIT_NOTE, number
 from medprobe.report.html_methods import run_methods
 from medprobe.report.html_page import Block, Chart, Page, Pictures, Pubmed, Section, Table
 from medprobe.report.tables import Row
+from medprobe.runs.comparison import reads_logits
 from medprobe.runs.comparison_measures import MEASURES
 from medprobe.runs.records import Run
 from medprobe.vocabulary.summary import Basis
@@ -80,7 +81,7 @@ def _chart(run: Run, title: str, figure: "Figure | None", *, folded: bool = Fals
 
 
 def _figures_table(run: Run) -> Table:
-    from_logits = bool(run.answers) and run_words.from_logits(run.info)
+    from_logits = bool(run.answers) and reads_logits(run.info)
     rows = []
     for score in tables.score_rows(run):
         if (key := score["measure"]) in _REFERENCE_MEASURES:

@@ -4,7 +4,7 @@ from typing import Any
 
 from medprobe.models.registry import BUILT_IN_MODELS
 from medprobe.runs.estimates import Estimate
-from medprobe.runs.records import Request, Run, RunInfo
+from medprobe.runs.records import Request, Run
 
 STATES = {"running": "Running", "done": "Done", "stopped": "Stopped", "interrupted": "Interrupted", "failed": "Failed"}
 ANSWERS = {"yes": "Yes", "no": "No", "unanswered": "No readable answer", None: "Not asked"}
@@ -49,11 +49,6 @@ def figure(value: float | None, digits: int = 2) -> str:
 
 def cycles(summary: dict[str, Any]) -> str:
     return ("at least " if summary.get("cycles_capped") else "") + f"{summary.get('cycles') or 0:,}"
-
-
-def from_logits(info: RunInfo) -> bool:
-    """Whether its edge answers are probabilities, whose density and reciprocity a chat model's do not compare with."""
-    return (info.prompt_set or "").startswith("small")
 
 
 def provenance(run: Run) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from medprobe.claims import Claim, Term
+from medprobe.claims import Term
+from medprobe.runs.confidence import confident, control_threshold
 from medprobe.runs.records import Run
 from medprobe.stats.intervals import Share, share
 from medprobe.stats.summaries import mean
@@ -71,19 +72,13 @@ def merge_graphs(runs: Mapping[str, Sequence[Run]], *, synonyms: bool = True, ev
                 names = merged.names.setdefault(keys[fold(text)], [])
                 if fold(text) not in map(fold, names):
                     names.append(text)
-            claims = run.claims if every_edge else confident_claims(run)
+            claims = run.claims if every_edge else confident(run.claims, control_threshold(run))
             merged.hidden += len(run.claims) - len(claims)
             ends = [((keys[fold(c.subject.text)], keys[fold(c.object.text)]), c.origin) for c in claims]
             for edge in dict.fromkeys(edge for edge, _ in ends if edge[0] != edge[1]):
                 merged.edges.setdefault(edge, Counter())[model] += 1
             merged.skeleton |= {edge for edge, origin in ends if origin != "refinement" and edge[0] != edge[1]}
     return merged
-
-
-def confident_claims(run: Run) -> list[Claim]:
-    """The edges that a graph opens on: without the yes answers that fall under the control set's threshold."""
-    threshold = (run.reports.get("probe", {}).get("control") or {}).get("threshold", 0.0)
-    return [c for c in run.claims if c.origin != "refinement" or c.probability is None or c.probability > threshold]
 
 
 def _terms(run: Run) -> list[Term]:

@@ -1,0 +1,107 @@
+"""Explore in Chromium, beside a bare Streamlit page."""
+
+import re
+import statistics
+import sys
+import time
+from collections.abc import Callable
+
+import psutil
+from playwright.sync_api import Browser, Page
+
+from benchmarks.harness import Row, fresh_folders
+from medprobe.vocabulary.lookup import prepare
+from tests.support.browser import browser, choose, dashboard, open_page, settle
+from tests.support.graph_frame import drawn_nodes, graph_frame
+
+_BARE = """import streamlit as st
+st.title("Bare")
+if st.button("Press"):
+    st.text(f"Pressed {st.session_state.get('n', 0)}")
+    st.session_state["n"] = st.session_state.get("n", 0) + 1
+"""
+_CLICKS = 5
+
+
+def _timed(action: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    action()
+    return time.perf_counter() - started
+
+
+def _appears(page: Page, text: str) -> None:
+    """Polled at every frame, since a locator backs off to half a second."""
+    page.wait_for_function("text => document.body.textContent.includes(text)", arg=text, polling="raf")
+
+
+def _click(page: Page, x: float, y: float, text: str) -> float:
+    seconds = _timed(lambda: (page.mouse.click(x, y), _appears(page, text)))
+    page.wait_for_timeout(700)
+    return seconds
+
+
+def _bare(chromium: Browser, command: list[str]) -> tuple[float, float]:
+    with dashboard(command=command) as url:
+        started = time.perf_counter()
+        page = open_page(chromium, url, wait=False)
+        _appears(page, "Press")
+        first = time.perf_counter() - started
+        settle(page)
+        box = page.get_by_role("button", name="Press").bounding_box()
+        clicks = [_click(page, box["x"] + 9, box["y"] + 9, f"Pressed {n}") for n in range(_CLICKS)]
+        page.context.close()
+    return first, statistics.median(clicks)
+
+
+def _selections(page: Page) -> tuple[float, float]:
+    """Median seconds from a click on a node, and on one of its edges, to their panels."""
+    nodes, edges = [], []
+    for label, (x, y) in list(drawn_nodes(page).items())[1 : 1 + _CLICKS]:
+        frame, name = graph_frame(page).bounding_box(), label.lstrip("≈? ")
+        nodes.append(_click(page, frame["x"] + x, frame["y"] + y, f"Links of {name}"))
+        box = page.get_by_role("button", name=re.compile(" · ")).first
+        box.scroll_into_view_if_needed()
+        place = box.bounding_box()
+        edges.append(_click(page, place["x"] + 9, place["y"] + 9, "The reverse direction"))
+    return statistics.median(nodes), statistics.median(edges)
+
+
+def _while_a_model_works(chromium: Browser, url: str, page: Page, model: str) -> tuple[float, float]:
+    worker = open_page(chromium, url + "/?concept=Gout")
+    choose(worker, "Model", model)
+    worker.get_by_text("Medium", exact=True).click()
+    worker.get_by_role("button", name="Draw graph").click()
+    _appears(worker, "Asking for the effects of Gout")
+    worker.context.close()
+    seconds = _selections(page)[0]
+    servers = [child for child in psutil.Process().children(recursive=True) if "pages.server" in child.cmdline()]
+    return seconds, max(server.memory_info().rss for server in servers) / 1e9
+
+
+def run(quick: bool) -> list[Row]:
+    with fresh_folders() as folder, browser() as chromium:
+        (folder / "bare.py").write_text(_BARE, encoding="utf-8")
+        flags = ["--server.headless=true", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
+        command = [sys.executable, "-m", "streamlit", "run", str(folder / "bare.py"), *flags, "--server.port"]
+        bare_first, bare_click = _bare(chromium, command)
+        with dashboard() as url:
+            started = time.perf_counter()
+            page = open_page(chromium, url, size=(1600, 1200), wait=False)
+            drawn_nodes(page)
+            first = time.perf_counter() - started
+            prepare()
+            page.wait_for_timeout(3000)
+            node, edge = _selections(page)
+            busy, memory = _while_a_model_works(chromium, url, page, "SmolLM2 135M" if quick else "SmolLM2 1.7B")
+    peer = f"a bare page's button: {bare_click:.2f} s"
+    return [
+        Row(
+            "First graph on a new server with an empty cache",
+            f"{first:.1f} s, {first - bare_first:.1f} s more",
+            f"a bare Streamlit page: {bare_first:.1f} s",
+            "within 2 s more",
+            first - bare_first <= 2,
+        ),
+        Row("Selecting a node; an edge", f"{node:.2f} s; {edge:.2f} s", peer, "0.5 s", max(node, edge) <= 0.5),
+        Row("Selecting a node while a local model works", f"{busy:.2f} s, server at {memory:.1f} GB", peer, "", None),
+    ]
