@@ -16,7 +16,7 @@ from medprobe.runs.records import Run
 from medprobe.text.folding import fold
 from pages.widgets.reference_mappings import check_again, mappings_panel
 from pages.widgets.safe_text import plain
-from pages.widgets.shell import friendly_errors
+from pages.widgets.shell import friendly_errors, is_dark
 from pages.widgets.tasks import task_button
 
 _ICONS: dict[words.EdgeState, str] = {
@@ -87,7 +87,7 @@ def path_panel(run: Run, claim: Claim) -> None:
         elif mapping["by"] != "name":
             how = words.MAPPED_BY_WORDS[mapping["by"]].lower()
             notes.append(f"“{mapping['text']}” is taken as “{mapping['concept']['name']}” ({how}).")
-    st.caption(plain(" ".join([f"Reference: {report['versions']['reference']}.", *notes])))
+    st.caption(plain(" ".join([*notes, f"Reference: {report['versions']['reference']}."])))
 
 
 def reference_report(run: Run) -> None:
@@ -116,7 +116,8 @@ def _scores(report: ReferenceReport) -> None:
     st.caption(plain(f"{words.SCORE_NOTES} Reference: {report['versions']['reference']}."))
     if chart := precision_by_length(report):
         st.markdown("**Precision by path length**")
-        st.plotly_chart(chart, config=PLOTLY_CONFIG, key="reference.by_length")
+        # A chart keeps the text colour of the theme that it was first drawn in, unless its key changes.
+        st.plotly_chart(chart, config=PLOTLY_CONFIG, key=f"reference.by_length.{is_dark()}")
 
 
 def _missed(report: ReferenceReport) -> None:

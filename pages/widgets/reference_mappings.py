@@ -22,6 +22,7 @@ from pages.widgets.safe_text import plain
 from pages.widgets.shell import session_keys
 from pages.widgets.tasks import task_button
 
+_CORRECTING = "reference.correcting"
 _NO_CONCEPT = "No concept of this reference fits"
 
 
@@ -39,9 +40,10 @@ def check_again(run: Run, change: Callable[[Checks], Checks]) -> None:
 
 def mappings_panel(run: Run, report: ReferenceReport) -> None:
     """The table of mappings, and the ways to change them."""
-    unmapped = report["nodes_mapped"]["n"] - report["nodes_mapped"]["k"]
-    label = f"How terms were matched to the reference ({unmapped:,} not found)"
-    panel = st.expander(label, key="reference.mappings", on_change="rerun")
+    # The panel is gone while a correction is checked, and should come back open for the next one.
+    correcting_now = st.session_state.get(_CORRECTING, False)
+    label = "How terms were matched to the reference"
+    panel = st.expander(label, correcting_now, key="reference.mappings", on_change="rerun")
     if not (panel.open and report["mappings"]):
         return
     with panel:
@@ -94,6 +96,7 @@ def _correct(run: Run, reference: str, mappings: list[NodeMapping]) -> None:
     elif save and choice:
         correct_mapping(reference, text, options.get(choice) or open_reference(reference).concept_named(choice))
     if save or undo:
+        st.session_state[_CORRECTING] = True
         check_again(run, lambda checks: checks)
 
 

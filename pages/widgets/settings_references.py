@@ -71,7 +71,7 @@ def _import() -> None:
     st.caption(
         "BIOS, Hetionet, PrimeKG, CauseNet, or a table with the columns subject, relation and object, or cause and "
         "effect. Give all the files of one graph together; they may be packed. BIOS must be fetched from its "
-        "publisher, whose licence does not allow passing it on."
+        "publisher, because of its licence."
     )
     name = st.text_input("Name", key="references.name", max_chars=MAX_NAME_LENGTH).strip()
     uploads = st.file_uploader("Files", accept_multiple_files=True, key="references.files")
