@@ -83,10 +83,11 @@ def test_a_missing_figure_is_not_zero():
         ({"prompts": {"edge": "{cause}? {effect}?"}}, "prompt set"),
         ({"setup": {"Literature": "live", "Reference": "x"}}, "literature"),
         ({"setup": {"Literature": "sample", "Reference": "y"}}, "reference"),
+        ({"setup": {"Literature": "sample", "Reference": "x", "Judge": "openai:j"}}, "judge"),
     ],
 )
 def test_unlike_runs_are_flagged_on_the_chart_too(options, setting):
-    usual = {"setup": {"Literature": "sample", "Reference": "x"}}
+    usual = {"setup": {"Literature": "sample", "Reference": "x", "Judge": "none"}}
     comparison = compare_runs(runs("a", GOOD, **usual) + runs("b", POOR, **usual | options))
     [warning] = comparison.warnings
     assert warning.startswith(f"These runs differ in {setting} (")

@@ -37,7 +37,9 @@ class Measure:
 _ALL = (
     Measure("term_accuracy", "Term accuracy", "The model's terms that are a name or synonym in a medical vocabulary."),
     Measure("terms_recognised", "Terms recognised", "Terms found in a vocabulary, variants and near matches included."),
-    Measure("id_accuracy", "Id accuracy", "Ontology ids confirmed to belong to their term, among those checked."),
+    Measure(
+        "id_accuracy", "Id accuracy", "Ontology ids confirmed to belong to their term, among those that can be judged."
+    ),
     Measure("accuracy", "Rated accuracy", "Reviewers' score for medical correctness, 1 to 4.", scale="rating"),
     Measure(
         "comprehensiveness", "Rated comprehensiveness", "Reviewers' score for completeness, 1 to 4.", scale="rating"

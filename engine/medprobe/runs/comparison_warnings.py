@@ -11,6 +11,7 @@ _CONSEQUENCES = {
     "Prompt set": "part of any difference may come from the wording",
     "Literature": "coverage depends on the source and rises with its size",
     "Reference": "precision and recall depend on the reference",
+    "Judge": "a judge maps more concepts to the reference",
     "Periods": "each period shows only the runs that used it",
     "Literature matching": "synonyms raise coverage",
     "Vocabularies": "term accuracy depends on the vocabularies",

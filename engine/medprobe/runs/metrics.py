@@ -31,7 +31,7 @@ def measure(run: Run) -> dict[str, Any]:
     return {
         "figures": {key: figure for key, figure in figures.items() if figure},
         "relation": run.claims[0].relation if run.claims else None,
-        "setup": _setup(run.reports),
+        "setup": _setup(run),
     }
 
 
@@ -81,6 +81,15 @@ def _questions(run: Run) -> Figures:
     }
 
 
+def _is_literal(term: Term) -> bool:
+    """The paper's rule, which an ambiguous text passes too, and which a user's correction does not change."""
+    return term.by_name or term.by_synonym
+
+
+def _is_recognised(term: Term) -> bool:
+    return _is_literal(term) or (term.match in _RECOGNISED and not term.corrected)
+
+
 def _terms(run: Run) -> Figures:
     """Over distinct terms. The concept that the user typed is not the model's work, so it is left out."""
     ends: list[tuple[Kind, Term]] = [("concept", node.term) for node in run.nodes if run.info.request.kind == "graph"]
@@ -88,15 +97,15 @@ def _terms(run: Run) -> Figures:
     typed = fold(run.info.request.concept or "")
     terms = {(kind, key): term for kind, term in reversed(ends) if (key := fold(term.text)) != typed}
     figures: Figures = {
-        "term_accuracy": _share_of(term.verified for term in terms.values()),
-        "terms_recognised": _share_of(term.match in _RECOGNISED and not term.corrected for term in terms.values()),
+        "term_accuracy": _share_of(map(_is_literal, terms.values())),
+        "terms_recognised": _share_of(map(_is_recognised, terms.values())),
         "id_accuracy": _beside_chance(run.reports["vocabulary"]["ids_correct"], None),
     }
     for kind in dict.fromkeys(kind for kind, _ in ends):
         own = [term for (its_kind, _), term in terms.items() if its_kind == kind]
         figures[breakdown_key("terms", kind, "name")] = _share_of(term.by_name for term in own)
         figures[breakdown_key("terms", kind, "synonym")] = _share_of(term.by_synonym for term in own)
-        figures[breakdown_key("terms", kind, "either")] = _share_of(term.verified for term in own)
+        figures[breakdown_key("terms", kind, "either")] = _share_of(map(_is_literal, own))
     return figures
 
 
@@ -126,8 +135,8 @@ def _reference(report: Mapping[str, Any]) -> Figures:
     return figures | {"recall": _value(report["recall"], report["recall_chance"])}
 
 
-def _setup(reports: Mapping[str, Any]) -> dict[str, str]:
-    setup = {}
+def _setup(run: Run) -> dict[str, str]:
+    reports, setup = run.reports, {}
     if kinds := reports.get("vocabulary", {}).get("kinds"):
         setup["Vocabularies"] = ", ".join(dict.fromkeys(title for kind in kinds for title in kind["vocabularies"]))
     literature = reports.get("literature", {})
@@ -138,5 +147,5 @@ def _setup(reports: Mapping[str, Any]) -> dict[str, str]:
         setup["Periods"] = ", ".join(literature["period_records"])
         setup["Literature matching"] = "literal" if literature["literal"] else "with synonyms"
     if version := reports.get("reference", {}).get("versions", {}).get("reference"):
-        setup["Reference"] = version
+        setup["Reference"], setup["Judge"] = version, run.info.checks.judge or "none"
     return setup
