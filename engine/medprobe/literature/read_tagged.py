@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from medprobe.claims import Skipped
 from medprobe.literature.records import Entry, make_record, read_pmid
@@ -52,7 +53,7 @@ def read_medline(lines: Iterable[str]) -> Iterator[Entry]:
         tidied = "".join(
             f"{tag:<4}- {' '.join(parts)}\n" for tag, parts in fields if tag in _MEDLINE_TAGS and any(parts)
         )
-        found = next(Medline.parse(io.StringIO(tidied)), {})  # type: ignore[no-untyped-call]
+        found: Any = next(Medline.parse(io.StringIO(tidied)), {})  # type: ignore[no-untyped-call]
         text = {tag: value if isinstance(value, str) else " ".join(value) for tag, value in found.items()}
         yield make_record(
             line,

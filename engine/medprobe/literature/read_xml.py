@@ -150,7 +150,7 @@ def read_articles(chunks: Iterable[str], name: str, *, trim: bool = True) -> Ite
     if not _PUBMED.search(head):
         raise InputError(f"{name} is XML or a web page, but not PubMed's XML; save the records in the format PubMed.")
     # Not collect_ids=False: that makes libxml2 load the DTD after all.
-    parser: Any = etree.XMLPullParser(  # type: ignore[call-arg]
+    parser: Any = etree.XMLPullParser(
         tag=_ENTRIES,
         encoding="utf-8",
         resolve_entities=False,
