@@ -322,6 +322,9 @@ def test_a_saved_model_keeps_its_address_and_lists_its_server():
         assert (model.endpoint, model.offered_models(), ask(model)[0].text) == (server.url, ["a", "b"], "[yes]")
     forget_model(entry.name)
     assert entry.name not in known_models()
+    with pytest.raises(InputError, match="not among your models"):
+        open_model(entry.name)
+    assert open_model("lmstudio:small-1.5b@q4_k_m").name == "lmstudio:small-1.5b@q4_k_m"
 
 
 @pytest.mark.parametrize("name", ["gpt-4", "", "openai:", "nowhere:x", "azure:deployment", "openai:a\nb"])

@@ -1,5 +1,6 @@
 """From a name such as "ollama:llama3.2" to a model that can be asked."""
 
+import re
 from collections.abc import Mapping
 
 from medprobe.errors import InputError
@@ -14,6 +15,8 @@ BUILT_IN_MODELS = (
     "local:HuggingFaceTB/SmolLM2-135M-Instruct",
 )
 MAX_CONCURRENCY = 256
+# The ending of a saved model's name, unlike a revision or a quantisation such as "@20240620" or "@q4_k_m".
+_NAMES_A_SERVER = re.compile(r".@(?:localhost|[\w-]+\.[\w.-]*[a-z]{2}|[\d.]{7,}|[^@/]+:\d+)(?:/|$)")
 
 
 def known_models() -> list[str]:
@@ -25,8 +28,13 @@ def find_model(name: str) -> ModelEntry:
     """What a name stands for: a saved model, or else BACKEND:NAME."""
     name = name.strip()
     backend, _, model = name.partition(":")
-    saved = (entry for entry in saved_models() if entry.name == name)
-    return next(saved, None) or model_entry(backend.lower(), model)
+    if saved := next((entry for entry in saved_models() if entry.name == name), None):
+        return saved
+    entry = model_entry(backend.lower(), model)
+    if entry.backend != "local" and _NAMES_A_SERVER.search(entry.model):
+        # Its questions would otherwise go to the back end's usual address.
+        raise InputError(f"{entry.name} is not among your models; add it, with its address, in Settings.")
+    return entry
 
 
 def address_of(entry: ModelEntry) -> str:
