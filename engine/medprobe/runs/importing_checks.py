@@ -103,8 +103,8 @@ def _check_request(run: Run) -> None:
 def _check_reports(run: Run) -> None:
     info, reports = run.info, run.reports
     _require(_fits(reports, dict[str, _AnyReport]), "a report is malformed")
-    for name, kind in _REPORTS.items():
-        _require(name not in reports or _fits(reports[name], kind), f"its {name} report is malformed")
+    for name, shape in _REPORTS.items():
+        _require(name not in reports or _fits(reports[name], shape), f"its {name} report is malformed")
     probe = reports.get("probe", {})
     fields = _hints(AssociationReport) | _hints(_Probe)
     sound = all(_fits(probe[key], kind) for key, kind in fields.items() if key in probe)
