@@ -81,8 +81,8 @@ def _ours(texts: Sequence[str], vocabulary: str | None) -> tuple[float, list[str
 def _gilda(entries: list[Entry]) -> Ground:
     try:
         gilda, process = import_module("gilda"), import_module("gilda.process")
-    except ImportError:
-        raise SystemExit("This benchmark needs its peer: pip install gilda") from None
+    except ImportError as error:
+        raise SystemExit(f"Gilda cannot be imported ({error}); install it with: pip install gilda") from error
     terms = [
         gilda.Term(
             process.normalize(name), name, *entry.id.split(":"), entry.name, "synonym" if slot else "name", "mesh"
