@@ -59,7 +59,7 @@ def _figure(k: int, n: int) -> str:
 
 
 def run(quick: bool) -> list[Row]:
-    embedded, judged, judge_name = (4, 2, _SMALL_JUDGE) if quick else (150, 60, DEFAULT_MODEL)
+    embedded, judged, judge_name = (4, 2, _SMALL_JUDGE) if quick else (150, 45, DEFAULT_MODEL)
     with fresh_folders() as folder:
         graph = mesh_reference(folder / "mesh.graph")
         mentions = open_mentions()

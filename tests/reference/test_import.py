@@ -65,7 +65,7 @@ CAUSENET = {"causenet.jsonl": "".join(json.dumps(relation) + "\n" for relation i
         ("may_be_caused_by", "may cause", True, None, True),
         ("reverse may cause", "may cause", True, None, True),
         ("reverse caused by", "causes", False, None, True),
-        ("Is Due To", "causes", True, None, True),
+        ("Is Due To.", "causes", True, None, True),
         ("has material basis in", "material basis of", True, None, True),
         ("is a risk factor for", "is a risk factor for", False, None, True),
         ("treatedBy", "treats", True, None, False),

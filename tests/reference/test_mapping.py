@@ -123,6 +123,7 @@ def test_a_chat_judge_may_choose_decline_or_fail(graph, small_embedder, monkeypa
     assert [result.status for result in results] == ["path", "unmapped"]
     assert [mapping["by"] for mapping in report["mappings"]] == ["judge", "name", "judge_none", "none"]
     assert "no usable answer for 1 of the terms" in report["warnings"][0]
+    assert "matched 1 of the terms" in report["warnings"][1]
     assert len(server.requests) == 1 + 1 + 3
 
 

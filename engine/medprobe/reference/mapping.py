@@ -103,6 +103,8 @@ def map_nodes(
             node.candidates = list(candidates)
         if judge and (unanswered := _ask(judge, graph, [node for node in open_nodes if node.candidates])):
             warnings.append(f"The judge gave no usable answer for {unanswered} of the terms, which stay unmapped.")
+    if judged := sum(node.by == "judge" for node in open_nodes):
+        warnings.append(f"A judge model matched {judged} of the terms; it can be wrong, so read the mappings.")
     return mapped, warnings
 
 

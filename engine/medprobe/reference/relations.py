@@ -1,6 +1,7 @@
 """What a relation label means: an edge, an edge written backwards, a hierarchy or a denial."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
@@ -74,7 +75,8 @@ class Relation:
 
 def read_relation(written: str) -> Relation:
     """Understand a label: "may_be_caused_by" is "may cause" with the ends swapped."""
-    text = _CAMEL_JOINT.sub(" ", _PREFIX.sub("", tidy(written))).replace("\u2019", "'")
+    text = unicodedata.normalize("NFKC", tidy(written)).strip(".*`").replace("\u2019", "'")
+    text = _CAMEL_JOINT.sub(" ", _PREFIX.sub("", text))
     label = " ".join(re.sub(r"[_-]", " ", text).lower().split())
     if _NEGATED.search(label):
         return Relation(label, dropped="negated")
