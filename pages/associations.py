@@ -11,8 +11,8 @@ from pages.widgets.shell import setup_page
 
 setup_page("Associations")
 run_id, datasets = dataset_to_show()
-dataset_form()
-st.divider()
+with st.container(border=True):
+    dataset_form()
 if run_id is None:
     st.info("There is no dataset yet. Ask a model for one, upload a file or paste some claims.")
 elif store.activity(run_id).info.request.kind == "abstracts":

@@ -12,12 +12,34 @@ from pages.widgets.safe_text import plain
 DISEASE = "associations.disease"
 _LAST = "associations.last"
 _LINKED = "associations.linked"
+_JUST_OPENED = "associations.just_opened"
 _LISTED = 200
+
+
+def show_new_dataset(run_id: str) -> None:
+    """Open a run whose checks have just started."""
+    st.session_state[_JUST_OPENED] = st.query_params.get("run"), run_id
+    show_run(run_id)
+
+
+def _keep_new_dataset(datasets: list[RunInfo]) -> None:
+    """The rerun at the end of the checks can still carry the previous address, which would hide their result."""
+    previous, new = st.session_state.pop(_JUST_OPENED, (None, None))
+    if new and st.query_params.get("run") == previous:
+        show_run(new)
+    if any(info.id == new == st.query_params.get("run") and info.state == "running" for info in datasets):
+        st.session_state[_JUST_OPENED] = previous, new
+
+
+def _choose(key: str) -> None:
+    st.session_state.pop(_JUST_OPENED, None)
+    show_run(st.session_state[key])
 
 
 def dataset_to_show() -> tuple[str | None, list[RunInfo]]:
     """The URL's run, else one on the linked concept, the one last seen, the latest, or a recorded one; and them all."""
     datasets = [info for info in store.list_runs() if info.request.kind in ("associations", "verify")]
+    _keep_new_dataset(datasets)
     concept = st.query_params.pop("concept", None)
     if concept is not None:
         st.session_state[DISEASE] = concept
@@ -46,14 +68,16 @@ def pick_dataset(run_id: str, datasets: list[RunInfo]) -> None:
     # The menu tells options apart by their text.
     texts = list(labels.values())
     labels = {key: text if texts.count(text) == 1 else f"{text} · {key}" for key, text in labels.items()}
-    key = "associations.dataset"
-    st.session_state[key] = run_id
+    # A menu of its own for each run: it then follows the address, whatever changed that.
+    key = f"associations.dataset.{run_id}"
     st.selectbox(
         "Dataset shown",
         labels,
+        index=list(labels).index(run_id),
         format_func=labels.__getitem__,
         key=key,
-        on_change=lambda: show_run(st.session_state[key]),
+        on_change=_choose,
+        args=(key,),
     )
     shown_for, concept = st.session_state.get(_LINKED) or (None, None)
     if shown_for == run_id:

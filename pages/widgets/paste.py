@@ -12,6 +12,8 @@ from medprobe.runs import jobs
 from medprobe.runs.records import Checks
 from medprobe.runs.verifying import open_reading
 from medprobe.text.folding import tidy
+from pages.widgets.associations_state import show_new_dataset
+from pages.widgets.explore_state import show_run
 from pages.widgets.safe_text import plain
 from pages.widgets.shell import friendly_errors, session_keys
 from pages.widgets.tasks import saved_upload
@@ -40,6 +42,10 @@ def _check(
     run_id = jobs.start(run, None, session_keys())
     causal = sum(claim.relation == CAUSES for claim in reading.claims) * 2 > len(reading.claims)
     st.session_state[_JUST_CHECKED] = run_id if single_prompt else None
+    # The chatbot test is on Explore and the other forms on Associations, so this means the page already open.
+    if causal == single_prompt:
+        (show_run if causal else show_new_dataset)(run_id)
+        st.rerun()
     st.switch_page("pages/explore.py" if causal else "pages/associations.py", query_params={"run": run_id})
 
 

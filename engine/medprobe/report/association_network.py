@@ -1,17 +1,18 @@
 """The part of a dataset that fits one picture, and where its terms go.
 
-Each step of a record has a column of its own (disease, then drug, symptom or gene, then process), so that a line
-never runs through a name.
+Each step of a record has a column of its own (disease, then drug, symptom or gene, then process), so that lines
+run only between neighbouring columns.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from medprobe.claims import Claim, Term
 from medprobe.text.folding import fold
 
-_COLUMN_WIDTH = 235
+_COLUMN_WIDTH = 290
 _ROW_HEIGHT = 54
 _ROWS = 12
 _MOST_LINKS = 30
@@ -71,13 +72,19 @@ def _groups(links: Sequence[Link]) -> list[list[Key]]:
 def _columns(group: Sequence[Key], links: Sequence[Link]) -> dict[int, list[Key]]:
     """A tall part spreads to both sides of its diseases, unless a process joins the two sides."""
     middle = [key for key in group if key[0] == 1]
-    left = set(middle[len(middle) // 2 :]) if len(middle) > _ROWS and any(key[0] == 0 for key in group) else set()
+    left = set(middle[1::2]) if len(middle) > _ROWS and any(key[0] == 0 for key in group) else set()
     left |= {end for start, end in links if start in left}
     if any(start[0] == 1 and start not in left and end in left for start, end in links):
         left = set()
     columns: dict[int, list[Key]] = defaultdict(list)
     for key in group:
         columns[-key[0] if key in left else key[0]].append(key)
+    # Each name stands level with the names that lead to it, so that few lines cross.
+    heights: dict[Key, float] = {}
+    for column in sorted(columns, key=abs):
+        keys = columns[column]
+        keys.sort(key=lambda key: fmean([heights[start] for start, end in links if end == key] or [0]))
+        heights |= {key: (place + 0.5) / len(keys) for place, key in enumerate(keys)}
     return columns
 
 

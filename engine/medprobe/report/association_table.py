@@ -43,17 +43,16 @@ def table_columns(claims: Sequence[Claim], *, checked: bool) -> dict[str, list[o
     kinds = {claim.kinds for claim in claims}
     first, second = next(iter(kinds)) if len(kinds) == 1 else ("concept", "concept")
     named = first != second
-    columns: dict[str, list[object]] = {}
-    for title, terms in (
-        (first.title() if named else "Subject", [claim.subject for claim in claims]),
-        (second.title() if named else "Object", [claim.object for claim in claims]),
-    ):
-        if columns and not named:
-            columns["Relation"] = [claim.relation.replace("_", " ") for claim in claims]
-        columns[title] = [term.text for term in terms]
+    subject, target = (first.title(), second.title()) if named else ("Subject", "Object")
+    columns: dict[str, list[object]] = {
+        subject: [claim.subject.text for claim in claims],
+        "Relation": [None if named else claim.relation.replace("_", " ") for claim in claims],
+        target: [claim.object.text for claim in claims],
+        "Literature": [STATUS_WORDS[claim.literature.status] for claim in claims],
+        "Abstracts": [claim.literature.count for claim in claims],
+    }
+    for title, terms in ((subject, [c.subject for c in claims]), (target, [c.object for c in claims])):
         columns[f"{title} term"] = [match_label(term) if checked else None for term in terms]
         columns[f"{title} id"] = [id_label(term) if checked else term.given_id for term in terms]
-    columns["Literature"] = [STATUS_WORDS[claim.literature.status] for claim in claims]
-    columns["Abstracts"] = [claim.literature.count for claim in claims]
     columns["GO annotation"] = [claim.annotation and ANNOTATION_WORDS[claim.annotation] for claim in claims]
     return {title: cells for title, cells in columns.items() if any(cell is not None for cell in cells)}
