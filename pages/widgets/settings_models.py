@@ -72,9 +72,9 @@ def _key_state(entry: ModelEntry) -> str:
 def _add_model() -> None:
     backend = st.selectbox("Provider", list(_TITLES), format_func=_TITLES.__getitem__)
     if backend == "local":
-        name = st.text_input("Hugging Face name or folder", placeholder="HuggingFaceTB/SmolLM2-360M-Instruct")
+        source = st.text_input("Hugging Face name or folder", placeholder="HuggingFaceTB/SmolLM2-360M-Instruct")
         if st.button("Add model", type="primary"):
-            _save(model_entry(backend, name))
+            _save(model_entry(backend, source))
         return
     address = st.text_input(
         "Address",
