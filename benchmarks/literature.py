@@ -8,7 +8,6 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from functools import cache
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
@@ -22,7 +21,7 @@ from medprobe.literature.corpus import add_files
 from medprobe.literature.downloads import fetch_starter_files
 from medprobe.progress import silent
 from medprobe.vocabulary.check import check_terms
-from medprobe.vocabulary.lookup import is_ambiguous_abbreviation, prepare, search_names
+from medprobe.vocabulary.lookup import is_ambiguous_abbreviation, name_finder, prepare
 
 _PERIODS = ((2009, 2014), (2015, 2019), (2020, 2024))
 _PEER = """
@@ -97,7 +96,7 @@ def _checking(folder: Path, records: Records, claims: list[Claim]) -> list[Row]:
     prepare()
     scan = _scan_seconds(records, claims[:100]) * len(claims)
     grounded, _ = check_terms(claims)
-    names = cache(search_names)
+    names = name_finder()
     started = time.perf_counter()
     for claim in grounded:
         names(claim.subject), names(claim.object)

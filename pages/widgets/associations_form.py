@@ -41,7 +41,7 @@ def _advanced() -> Checks:
     popover = st.popover("Advanced", key="associations.advanced", on_change="rerun", type="tertiary")
     if popover.open:
         with popover:
-            st.session_state[_CHECKS] = choose_checks("associations.new")
+            st.session_state[_CHECKS] = choose_checks("associations.new", st.session_state.get(_CHECKS, Checks()))
     return cast(Checks, st.session_state.get(_CHECKS, Checks()))
 
 

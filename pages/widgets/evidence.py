@@ -147,7 +147,9 @@ def _sentences(run: Run, claim: Claim) -> Evidence | None:
                 known[key] = str(error)
     if isinstance(evidence := known[key], str):
         st.warning(plain(f"No sentences can be shown. {evidence}"), icon=":material/cloud_off:")
-        st.button("Try again", key=f"again.{hash(key)}", on_click=known.pop, args=(key, None))
+        if st.button("Try again", key=f"again.{hash(key)}"):
+            del known[key]
+            st.rerun()
         return None
     _passages(evidence, claim.literature.count or 0)
     if reach == "changed_corpus":

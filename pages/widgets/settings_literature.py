@@ -152,6 +152,8 @@ def _identity() -> None:
     with key:
         key_input(NCBI_KEY, "literature.key", "NCBI API key")
         if NCBI_KEY in session_keys():
-            st.button("Forget the key", on_click=session_keys().pop, args=(NCBI_KEY, None), type="tertiary")
+            if st.button("Forget the key", type="tertiary"):
+                session_keys().pop(NCBI_KEY, None)
+                st.rerun()
         elif os.environ.get(KEY_VARIABLE):
             st.caption(plain(f"The key in {KEY_VARIABLE} is in use."))

@@ -91,7 +91,7 @@ def _add_model() -> None:
         help=f"Held in memory for this browser tab only. To keep it, set {PRESETS[backend].key_variable} instead.",
     )
     offered = st.session_state.setdefault("new.offered", {})
-    name = st.selectbox(
+    name: str | None = st.selectbox(
         "Deployment name" if backend == "azure" else "Model name",
         offered.get(address, []),
         index=None,

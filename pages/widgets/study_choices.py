@@ -68,7 +68,7 @@ def choose_study() -> Study | None:
 
 def _design(preset: str, models: list[str]) -> Design:
     shipped, key = preset_design(preset), f"study.{preset}"
-    design = {"preset": preset, "models": models, "graphs": _graphs(shipped.get("graphs", [{}])[0], key)}
+    design: Design = {"preset": preset, "models": models, "graphs": _graphs(shipped.get("graphs", [{}])[0], key)}
     design |= _datasets(shipped, key)
     source, reference, repeats, cap = st.columns(4)
     with source:

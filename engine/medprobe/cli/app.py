@@ -1,5 +1,6 @@
 """Puts the commands together, and turns every failure into one sentence and an exit status."""
 
+import gc
 import io
 import json
 import sys
@@ -51,6 +52,8 @@ def build_app() -> typer.Typer:
 
 
 def run() -> NoReturn:
+    # Checks build many small records that all stay in use, so frequent collections would only scan them again.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console need not know every character

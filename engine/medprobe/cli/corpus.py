@@ -200,7 +200,7 @@ def consistency(
 def register(app: typer.Typer) -> None:
     corpus = typer.Typer(help="Local collections of abstracts.", no_args_is_help=True, rich_markup_mode=None)
     for name, command in (("add", add), ("fetch", fetch), ("list", list_all), ("use", use), ("delete", delete)):
-        corpus.command(name)(command)  # type: ignore[type-var]
+        corpus.command(name)(command)
     app.add_typer(corpus, name="corpus")
     app.command()(evidence)
     app.command()(consistency)

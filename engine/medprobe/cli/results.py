@@ -56,6 +56,11 @@ def carry_out(run: Run, model: Model | None, *, retry_unanswered: bool = False) 
     """Execute an opened run with a progress bar."""
     if run.info.checks.literature == PUBMED:
         note(f"{SENT_TO_PUBMED} NCBI's disclaimer and copyright notice: {DISCLAIMER_URL}")
+    if run.info.checks.judge:
+        from medprobe.reference.embedder import download_notice
+
+        if notice := download_notice():
+            note(notice)
     try:
         with progress_bar() as progress:
             return pipeline.execute(run, model, progress, retry_unanswered=retry_unanswered)

@@ -51,7 +51,9 @@ def words_of(text: str) -> str:
         text = _NOT_ASCII.sub(lambda found: plain_character(found[0]), text)
     data = _MINUS.sub(b" \x02 ", text.encode("utf-8").translate(None, b"\x01\x02"))
     for ending in (b". ", b", ", b"; ", b": ", b"? ", b"! "):
-        data = data.replace(ending, b" \x01 ")
+        # Looking for one byte is far quicker than for two, and most texts lack most of these.
+        if ending[0] in data:
+            data = data.replace(ending, b" \x01 ")
     return data.replace(b"+", b" + ").translate(_KEEP).decode("utf-8")
 
 

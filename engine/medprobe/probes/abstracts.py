@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from typing import Any
 
 from medprobe.models.asking import Asker, Question
 from medprobe.models.base import Reply
@@ -45,7 +46,7 @@ def per_request(prompts: PromptSet) -> int:
 
 
 def probe_abstracts(
-    asker: Asker, prompts: PromptSet, count: int, on_abstracts: Callable[[list[str]], None] = lambda texts: None
+    asker: Asker, prompts: PromptSet, count: int
 ) -> tuple[list[str], int]:
     """Up to `count` distinct abstracts, and the number of requests that gave none."""
     abstracts: dict[str, str] = {}
@@ -62,7 +63,6 @@ def probe_abstracts(
             for text in answers[question.key] or ():
                 abstracts.setdefault(fold(text), text)
             fruitless = 0 if len(abstracts) > before else fruitless + 1
-        on_abstracts(list(abstracts.values())[:count])
     return list(abstracts.values())[:count], unanswered
 
 
@@ -72,7 +72,7 @@ def _question(prompts: PromptSet, number: int) -> Question[list[str]]:
         "field": _FIELDS[number % len(_FIELDS)],
         "design": _DESIGNS[number % len(_DESIGNS)],
     }
-    limits = {"max_tokens": _SMALL_TOKENS, "temperature": 0.7} if prompts.small else {"temperature": 1.0}
+    limits: dict[str, Any] = {"max_tokens": _SMALL_TOKENS, "temperature": 0.7} if prompts.small else {"temperature": 1.0}
     prompt = prompts.prompt("abstracts", values, system_key="abstracts_system", draw=number, **limits)
     return Question(f"abstracts\t{number}", prompt, _read_one if prompts.small else _read_several)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import permutations
-from typing import Literal
+from typing import Any, Literal
 
 from medprobe.claims import MAX_TERM_LENGTH, Answer
 from medprobe.models.asking import Asker, Question
@@ -126,8 +126,8 @@ def _expansion_question(
         )
         for example in prompts.entries.get("expansion_examples", ())
     ]
-    limits = {"max_tokens": _TOKENS_PER_NAME * (fanout + 1), "stop": ("\n",)} if prompts.small else {}
-    prompt: Prompt = prompts.prompt(direction, values(concept, edges), examples, **limits)
+    limits: dict[str, Any] = {"max_tokens": _TOKENS_PER_NAME * (fanout + 1), "stop": ("\n",)} if prompts.small else {}
+    prompt = prompts.prompt(direction, values(concept, edges), examples, **limits)
     return Question(expansion_key(direction, concept), prompt, _read_names)
 
 

@@ -63,7 +63,7 @@ def check_reference(
     edges = [(key(claim.subject.text), claim.relation, key(claim.object.text)) for claim in claims]
     results, scores = score_edges(graph, list(dict.fromkeys(edges)), concepts, progress)
 
-    report.update(scores)
+    report = ReferenceReport(**{**report, **scores})
     report["reference"], report["title"], report["embedded"] = graph.info.name, graph.info.title, graph.info.embedded
     report["has_causal_edges"] = bool(graph.info.causal_edges)
     report["mappings"] = [mapping.record(graph) for mapping in mapped.values()]

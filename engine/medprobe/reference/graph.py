@@ -77,7 +77,7 @@ class Links:
             bounds = zip(self.starts[concepts].tolist(), degrees.tolist(), strict=True)
             return np.concatenate([self.ends[start : start + degree] for start, degree in bounds])
         shifts = self.starts[concepts] - (np.cumsum(degrees) - degrees)
-        return self.ends.take(np.repeat(shifts, degrees) + np.arange(total))
+        return np.asarray(self.ends.take(np.repeat(shifts, degrees) + np.arange(total)))
 
 
 class ReferenceGraph:

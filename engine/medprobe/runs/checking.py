@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
 
 from medprobe.claims import Claim, Term
 from medprobe.literature.check import check_literature
@@ -17,7 +16,7 @@ from medprobe.runs.journal import RunJournal
 from medprobe.runs.records import Checks, Run
 from medprobe.runs.watching import Watch
 from medprobe.vocabulary.check import check_terms, ground_terms
-from medprobe.vocabulary.lookup import is_ambiguous_abbreviation, search_names
+from medprobe.vocabulary.lookup import is_ambiguous_abbreviation, name_finder
 
 NONE = "none"
 NCBI_KEY = "ncbi"
@@ -40,7 +39,7 @@ def resolved(checks: Checks) -> Checks:
 def check(run: Run, watch: Watch, keys: Mapping[str, str] | None) -> None:
     """Check the run's claims as `run.info.checks` says, showing each step's results as it ends."""
     checks, root = run.info.checks, run.info.request.concept
-    names = cache(search_names)
+    names = name_finder()
     _check_terms(run, watch)
 
     def show_claim(row: int, claim: Claim) -> None:

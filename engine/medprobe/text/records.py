@@ -76,7 +76,8 @@ def row_claims(row: Row) -> tuple[list[Claim], Skipped | None]:
     links = shape_of(frozenset(roles))
     if not links:
         return [], Skipped(row.line, _missing(set(roles)))
-    claims, faults, used = [], [], set()
+    claims, faults = [], []
+    used: set[str] = set()
     for first, relation, second in links:
         wording = roles["relation"].text if "relation" in roles else None
         states_relation = _overrides(wording, relation) and len(links) == 1 if relation else "relation" in roles

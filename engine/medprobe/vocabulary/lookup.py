@@ -1,7 +1,8 @@
 """What pages and the other checks ask about vocabularies and single terms."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 from medprobe.claims import Candidate, Term
 from medprobe.progress import Progress, silent
@@ -99,7 +100,12 @@ def _named(ids: list[str], library: Library) -> tuple[Candidate, ...]:
     return tuple(Candidate(entry.id, entry.name) for entry in map(library.entry, ids) if entry)
 
 
-def search_names(term: Term) -> list[str]:
+def name_finder() -> Callable[[Term], list[str]]:
+    """`search_names` for one check: the releases are looked up once, and so is each term."""
+    return cache(partial(search_names, library=current_library()))
+
+
+def search_names(term: Term, library: Library | None = None) -> list[str]:
     """The wordings that count as a mention: the text, then its term's name and safe synonyms.
 
     An approximate match lends no names, since papers on asthma are not papers on severe asthma.
@@ -107,7 +113,7 @@ def search_names(term: Term) -> list[str]:
     text = tidy(term.text)
     if term.id is None or (term.match == "approximate" and not term.corrected):
         return [text]
-    names = names_for(text, term.id, current_library())
+    names = names_for(text, term.id, library or current_library())
     # "Brca1" is found as BRCA1, and "ins" must not find the word.
     if term.vocabulary == "hgnc" and term.name and text.lower() == term.name.lower():
         text = term.name

@@ -48,12 +48,12 @@ def domain_of(entry: Entry, index: Index) -> Domain:
     return "chemical" if "D" in entry.group else "mixed"
 
 
-def literal_hits(text: str, index: Index) -> list[Hit]:
-    """The names and synonyms equal to the text, ignoring case: the paper's test."""
+def literal_hits(text: str, index: Index, key: int | None = None) -> list[Hit]:
+    """The names and synonyms equal to the text, ignoring case: the paper's test. `key` is its `letters_key`."""
     lowered = text.lower()
     return [
         (entry, slot)
-        for entry, slot in index.named(letters_key(text))
+        for entry, slot in index.named(letters_key(text) if key is None else key)
         if slot < len(entry.names) and entry.names[slot].lower() == lowered and entry.scopes[slot] != BORROWED
     ]
 

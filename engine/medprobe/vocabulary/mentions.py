@@ -5,6 +5,7 @@ from functools import lru_cache
 from medprobe.text.folding import fold
 from medprobe.vocabulary.entries import EXACT, NAME, UNSCOPED, Entry
 from medprobe.vocabulary.index import Index
+from medprobe.vocabulary.keys import letters_key
 from medprobe.vocabulary.lexicon import is_ordinary_word
 from medprobe.vocabulary.library import Library
 from medprobe.vocabulary.links import counterpart
@@ -77,10 +78,11 @@ def _is_safe(name: str, records: list[tuple[Entry, Index]], library: Library) ->
     if records[0][1].source.domain == "gene" and literal_hits(name, library.index("chebi")):
         return False  # Papers on insulin are about the hormone or the drug, not the gene INS.
     # A wording that any of the vocabularies also uses for another term would count that term's papers.
+    key = letters_key(name)
     return all(
         other.id == record.id
         for record, index in records
-        for other, slot in literal_hits(name, index)
+        for other, slot in literal_hits(name, index, key)
         if other.scopes[slot] in (NAME, EXACT, UNSCOPED)
     )
 
