@@ -7,10 +7,11 @@ import time
 from playwright.sync_api import Page
 
 from benchmarks.harness import Row, fresh_folders
+from medprobe.files.database import reusing_connections
 from medprobe.progress import silent
 from medprobe.runs.comparison_measures import MEASURES, breakdown_key
 from medprobe.runs.records import Request, Run, RunInfo
-from medprobe.runs.store import kept_open, new_id, save_run
+from medprobe.runs.store import new_id, save_run
 from medprobe.stats.graphs import graph_attributes
 from medprobe.vocabulary.lookup import prepare
 from tests.support.browser import browser, dashboard, open_page
@@ -64,7 +65,7 @@ def _store_runs(models: int, repeats: int) -> int:
         for condition in range(_CONDITIONS)
         for repeat in range(repeats)
     ]
-    with kept_open():
+    with reusing_connections():
         for request in requests:
             hits = {key: chance.randint(0, 80) for key in keys}
             figures = {key: {"value": k / 80, "k": k, "n": 80, "chance": chance.random()} for key, k in hits.items()}

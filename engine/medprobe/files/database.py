@@ -3,12 +3,14 @@
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from medprobe.errors import StorageError
 
 _BUSY_SECONDS = 60
+_idle: ContextVar[dict[Path, sqlite3.Connection] | None] = ContextVar("idle_connections", default=None)
 
 
 class DamagedDatabaseError(StorageError):
@@ -20,17 +22,47 @@ class NewerFormatError(StorageError):
 
 
 @contextmanager
-def connect(path: Path, migrations: Sequence[str]) -> Iterator[sqlite3.Connection]:
+def reusing_connections() -> Iterator[None]:
+    """Within this block, this thread keeps `reusable` connections open. Opening one costs more than a small write."""
+    idle: dict[Path, sqlite3.Connection] = {}
+    token = _idle.set(idle)
+    try:
+        yield
+    finally:
+        _idle.reset(token)
+        for connection in idle.values():
+            connection.close()
+
+
+@contextmanager
+def _opened(path: Path, migrations: Sequence[str], reusable: bool) -> Iterator[sqlite3.Connection]:
+    idle = _idle.get() if reusable else None
+    connection = idle.pop(path, None) if idle else None
+    with ExitStack() as stack:
+        if connection is None:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            connection = stack.enter_context(closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)))
+            _migrate(connection, path, migrations)
+            if idle is not None:
+                # Survives a killed process. A power cut can lose the last commits, but damages nothing.
+                connection.execute("PRAGMA synchronous = NORMAL")
+        else:
+            stack.callback(connection.close)
+        yield connection
+        if idle is not None and path not in idle:
+            idle[path] = connection
+            stack.pop_all()
+
+
+@contextmanager
+def connect(path: Path, migrations: Sequence[str], *, reusable: bool = False) -> Iterator[sqlite3.Connection]:
     """Open `path` for one transaction, committed on success.
 
     `migrations[i]` holds the statements, separated by semicolons, that take the format from version i to i + 1.
     """
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as connection:
-            _migrate(connection, path, migrations)
-            with connection:
-                yield connection
+        with _opened(path, migrations, reusable) as connection, connection:
+            yield connection
     except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
         raise
     except sqlite3.OperationalError as error:

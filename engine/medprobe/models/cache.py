@@ -83,6 +83,6 @@ def _passing_over_damage() -> Iterator[None]:
 
 
 def _transact(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
-    with connect(path, _MIGRATIONS) as connection:
+    with connect(path, _MIGRATIONS, reusable=True) as connection:
         connection.execute("PRAGMA synchronous = OFF")
         return work(connection)

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from medprobe.models.local_network import Network
 
 WEIGHTS = "bfloat16"
-_PACK_TOKENS = 288
+# Enough tokens to repay converting the weights, and few enough for the progress bar to keep moving.
+_PACK_TOKENS = 192
 _WRITTEN_AT_ONCE = 8
 
 _turn = threading.Lock()

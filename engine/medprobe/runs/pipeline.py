@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from medprobe import __version__
 from medprobe.claims import Claim, Skipped
 from medprobe.errors import InputError, Stopped, StorageError, describe
+from medprobe.files.database import reusing_connections
 from medprobe.models.base import Model
 from medprobe.models.registry import open_model
 from medprobe.probes.prompts import prompts_for
@@ -104,7 +105,7 @@ def execute(
     A failure or a stop is stored with the run, which can then be continued, and is raised again.
     """
     info, watch = run.info, Watch(run, progress)
-    with store.working_on(info.id), store.kept_open():
+    with store.working_on(info.id), reusing_connections():
         info.state, info.message = "running", None
         store.save_run(run)
         try:

@@ -55,7 +55,7 @@ def _path() -> Path:
 
 
 def _connect() -> AbstractContextManager[sqlite3.Connection]:
-    return connect(_path(), _MIGRATIONS)
+    return connect(_path(), _MIGRATIONS, reusable=True)
 
 
 def _select(query: str, *values: object) -> list[sqlite3.Row]:
@@ -197,13 +197,6 @@ def _insert_exchanges(connection: sqlite3.Connection, run_id: str, new: Sequence
         "INSERT INTO exchanges (run, key, prompt, reply) VALUES (?, ?, ?, ?)",
         [(run_id, exchange.key, to_json(exchange.prompt), to_json(exchange.reply)) for exchange in new],
     )
-
-
-@contextmanager
-def kept_open() -> Iterator[None]:
-    """Keep the write-ahead log alive during a run; closing the last connection would fold it in at every reply."""
-    with _connect():
-        yield
 
 
 def activity(run_id: str) -> Activity:
