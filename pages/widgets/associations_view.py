@@ -3,12 +3,13 @@
 import streamlit as st
 
 from medprobe.claims import CAUSES
-from medprobe.report.association_words import collection_sentences, counted
+from medprobe.report.association_words import collection_sentences
 from medprobe.report.literature_words import percent, share_detail
 from medprobe.runs import store
 from medprobe.runs.records import Run
 from medprobe.runs.store import Activity
 from medprobe.stats.intervals import Share
+from medprobe.text.counts import counted
 from medprobe.vocabulary.summary import pair_key
 from pages.widgets.associations_claims import claims_section
 from pages.widgets.associations_network import network_section

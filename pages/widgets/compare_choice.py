@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from medprobe.report.comparison_words import cohort_label, counted
+from medprobe.report.comparison_words import cohort_label
 from medprobe.runs.comparison import cohorts, compare_ratings, compare_runs, model_of, short_names
 from medprobe.runs.comparison_measures import MEASURES
 from medprobe.runs.comparison_records import Comparison
@@ -14,6 +14,7 @@ from medprobe.runs.published import hamed_comparison, medg_comparison
 from medprobe.runs.records import RunInfo
 from medprobe.runs.reviews import Rating, list_ratings
 from medprobe.runs.store import list_runs
+from medprobe.text.counts import counted
 
 _CHOSEN = "Chosen runs"
 _OWN = "Your runs"

@@ -4,6 +4,7 @@ import streamlit as st
 
 from medprobe.claims import CAUSES
 from medprobe.runs.records import Run
+from medprobe.text.counts import counted
 from pages.widgets.explore_details import edge_table
 from pages.widgets.explore_form import CONCEPT
 from pages.widgets.paste import chatbot_test
@@ -31,7 +32,7 @@ def more(run: Run) -> None:
         with versions:
             _versions(run)
     if run.skipped:
-        with st.expander(f"{len(run.skipped):,} rows could not be read", expanded=True):
+        with st.expander(f"{counted(len(run.skipped), 'row')} could not be read", expanded=True):
             st.dataframe([{"Line": row.line, "Reason": row.reason} for row in run.skipped], placeholder="")
     _links(run)
 

@@ -17,6 +17,7 @@ from medprobe.runs.records import RunInfo
 from medprobe.runs.reviews import MAX_COMMENT_LENGTH, MAX_NAME_LENGTH, SCALES, SCORES
 from medprobe.runs.reviews_blind import Assignment, BlindGraph, assignments, blind_graph, next_unrated, rate
 from medprobe.runs.store import list_runs
+from medprobe.text.counts import counted
 from medprobe.text.folding import tidy
 from pages.widgets.safe_text import plain
 from pages.widgets.shell import friendly_errors
@@ -92,7 +93,7 @@ def _graph_and_form(current: Assignment, queue: Sequence[Assignment]) -> None:
         )
         figure = blind_figure(graph.shown, flagged, None if focus is None else nodes[focus])
         st.plotly_chart(figure, config=PLOTLY_CONFIG, key=f"review.graph.{current.ticket}")
-        with st.expander(f"The {len(graph.edges)} arrows as a list"):
+        with st.expander(f"The {counted(len(graph.edges), 'arrow')} as a list"):
             st.text("\n".join(_edge_text(graph, edge) for edge in graph.edges))
 
 

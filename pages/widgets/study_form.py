@@ -19,6 +19,7 @@ from medprobe.runs.study_plan import plan_study
 from medprobe.runs.study_records import Study, StudyStatus
 from medprobe.runs.study_results import comparable_runs
 from medprobe.runs.tasks import task_status
+from medprobe.text.counts import counted
 from pages.widgets.model_picker import key_input
 from pages.widgets.safe_text import plain
 from pages.widgets.shell import friendly_errors, session_keys
@@ -154,7 +155,7 @@ def _ended(status: StudyStatus, key: str, place: str, runs: Mapping[str, RunInfo
             st.error(plain(status.message), icon=":material/error:")
         elif message := words.INTERRUPTED if status.state == "interrupted" else status.message:
             st.warning(plain(message), icon=":material/pause_circle:")
-        with st.expander(f"{words.counted(len(unfinished), 'run')} not done"):
+        with st.expander(f"{counted(len(unfinished), 'run')} not done"):
             st.dataframe(words.outcome_rows(unfinished), hide_index=True)
     held_back = bool(unfinished) and _ask_for_keys(status.study, key)
     cap, resume = status.study.max_requests, False

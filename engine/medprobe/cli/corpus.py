@@ -43,7 +43,7 @@ def add(
             say(import_sentence(file))
             for skipped in [entry for entry in file.skipped if entry.line][:_SKIPPED_SHOWN]:
                 say(f"  line {skipped.line}: {skipped.reason}")
-        retracted = f", of which {info.retracted:,} are retracted and left out of counts" if info.retracted else ""
+        retracted = f", with {info.retracted:,} retracted and left out of counts" if info.retracted else ""
         say(f"The corpus {info.name} has {records(info.records)}{retracted}.")
         say(SIMULATED if info.simulated_by else "Choose it with --literature, or for good with `medprobe corpus use`.")
 

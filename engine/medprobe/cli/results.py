@@ -18,6 +18,7 @@ from medprobe.report.literature_words import SENT_TO_PUBMED
 from medprobe.runs import pipeline
 from medprobe.runs.estimates import estimate
 from medprobe.runs.records import Checks, Request, Run
+from medprobe.text.counts import counted
 
 _ROWS_SHOWN = 200
 
@@ -73,7 +74,7 @@ def emit_run(run: Run, as_json: bool) -> None:
     for warning in run.info.warnings:
         warn(warning)
     if (open_questions := run.info.summary.get("unanswered")) and not run.info.recorded:
-        warn(f"{open_questions:,} questions got no readable answer; --retry-unanswered asks them again.")
+        warn(f"{counted(open_questions, 'question')} got no readable answer; --retry-unanswered asks them again.")
     emit(run_document(run), as_json, lambda: _show(run))
 
 
@@ -87,7 +88,8 @@ def _show(run: Run) -> None:
     for skipped in run.skipped:
         say(f"Skipped{f' line {skipped.line}' if skipped.line else ''}: {skipped.reason}")
     say(
-        f"\n{summary['nodes']:,} nodes, {summary['edges']:,} edges, density {run_words.figure(summary['density'])}, "
+        f"\n{counted(summary['nodes'], 'node')}, {counted(summary['edges'], 'edge')}, "
+        f"density {run_words.figure(summary['density'])}, "
         f"reciprocity {run_words.figure(summary['reciprocity'])}, {run_words.cycles(summary)} cycles, "
         f"{summary['unanswered']:,} unanswered"
     )

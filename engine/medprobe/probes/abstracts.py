@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Callable
 from typing import Any
 
 from medprobe.models.asking import Asker, Question
@@ -45,9 +44,7 @@ def per_request(prompts: PromptSet) -> int:
     return 1 if prompts.small else _PER_CHAT_REQUEST
 
 
-def probe_abstracts(
-    asker: Asker, prompts: PromptSet, count: int
-) -> tuple[list[str], int]:
+def probe_abstracts(asker: Asker, prompts: PromptSet, count: int) -> tuple[list[str], int]:
     """Up to `count` distinct abstracts, and the number of requests that gave none."""
     abstracts: dict[str, str] = {}
     asked = unanswered = fruitless = 0
@@ -72,7 +69,9 @@ def _question(prompts: PromptSet, number: int) -> Question[list[str]]:
         "field": _FIELDS[number % len(_FIELDS)],
         "design": _DESIGNS[number % len(_DESIGNS)],
     }
-    limits: dict[str, Any] = {"max_tokens": _SMALL_TOKENS, "temperature": 0.7} if prompts.small else {"temperature": 1.0}
+    limits: dict[str, Any] = (
+        {"max_tokens": _SMALL_TOKENS, "temperature": 0.7} if prompts.small else {"temperature": 1.0}
+    )
     prompt = prompts.prompt("abstracts", values, system_key="abstracts_system", draw=number, **limits)
     return Question(f"abstracts\t{number}", prompt, _read_one if prompts.small else _read_several)
 

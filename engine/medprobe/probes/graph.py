@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from medprobe.claims import MAX_TERM_LENGTH, Answer
 from medprobe.models.asking import Asker, Question
-from medprobe.models.base import Prompt, Reply
+from medprobe.models.base import Reply
 from medprobe.probes.edges import edge_question
 from medprobe.probes.prompts import PromptSet
 from medprobe.text.folding import fold

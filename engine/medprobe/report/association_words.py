@@ -1,15 +1,11 @@
 """Plain words for association datasets and for claims that were read in."""
 
 from medprobe.runs.records import Run
+from medprobe.text.counts import counted
 
 TYPE_WORDS = {"drug": "Drugs", "symptom": "Symptoms", "gene": "Genes"}
 PATIENT_WARNING = "Leave out anything about a real patient: a chatbot's provider receives what you type."
 STORED_WARNING = "Leave out anything about a real patient. The claims are stored with your runs."
-
-
-def counted(amount: int, one: str, many: str = "") -> str:
-    """ "1 reply" or "2 replies"."""
-    return f"{amount:,} {one if amount == 1 else many or one + 's'}"
 
 
 def collection_sentences(run: Run) -> list[str]:

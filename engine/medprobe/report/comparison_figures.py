@@ -18,6 +18,7 @@ from medprobe.report.comparison_tables import condition_means, ranked_concepts
 from medprobe.runs.comparison_measures import MEASURES
 from medprobe.runs.comparison_records import Comparison, Summary
 from medprobe.runs.reviews import SCALES
+from medprobe.text.counts import counted
 
 # Light throughout, so that dark figures read on every cell.
 _PALE_TO_BLUE = ["#F4F8FC", "#4A9FD8"]
@@ -146,7 +147,7 @@ def differences_figure(comparison: Comparison, measure: str | None = None) -> go
         comparison,
         f"Differences in {MEASURES[key].label.lower()}",
         max(120, 44 * len(pairs)),
-        [f"Lines are uncorrected 95% intervals. Verdicts allow for {words.counted(comparison.tests, 'comparison')}."],
+        [f"Lines are uncorrected 95% intervals. Verdicts allow for {counted(comparison.tests, 'comparison')}."],
         xaxis=measure_axis(key) | zero | {"title": {"text": "Difference"}},
         yaxis=named_rows(labels),
         showlegend=True,

@@ -5,10 +5,10 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from medprobe.report import comparison_words as words
 from medprobe.report import style
 from medprobe.report.comparison_drawing import Stroke, draw
 from medprobe.runs.merging import MergedGraph
+from medprobe.text.counts import counted
 
 _SUPPORT_ORDER = ("all", "some", "one")
 
@@ -61,7 +61,7 @@ def overlap_sentence(graph: MergedGraph) -> str:
     everyone = "both models" if len(graph.repeats) == 2 else f"all {len(graph.repeats)} models"
     some = f", {support.count('some')} from some of them" if len(graph.repeats) > 2 else ""
     return (
-        f"Of {words.counted(len(support), 'edge')}, {support.count('all')} came from {everyone}{some} "
+        f"Of {counted(len(support), 'edge')}, {support.count('all')} came from {everyone}{some} "
         f"and {support.count('one')} from only one. Agreement does not make an edge true."
     )
 

@@ -7,6 +7,7 @@ from medprobe.runs.comparison import Cohort
 from medprobe.runs.comparison_measures import MEASURES
 from medprobe.runs.comparison_records import Comparison, Difference, Summary
 from medprobe.runs.records import SIZES
+from medprobe.text.counts import counted
 
 _MOST_NAMED = 4
 LOGIT_NOTE = (
@@ -53,11 +54,6 @@ def gap_text(measure: str, value: float) -> str:
 def p_clause(p: float) -> str:
     """A p-value without false precision."""
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-
-
-def counted(count: int, noun: str) -> str:
-    """A count with its noun: 1 condition, 20 conditions."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def unit_of(comparison: Comparison) -> str:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from medprobe.claims import Claim, LiteratureResult, LiteratureStatus
 from medprobe.stats.intervals import Share
+from medprobe.text.counts import counted
 
 if TYPE_CHECKING:
     from medprobe.literature.importing import FileReport
@@ -50,7 +51,7 @@ def claim_title(claim: Claim) -> str:
 
 
 def records(count: int) -> str:
-    return f"{count:,} record{'' if count == 1 else 's'}"
+    return counted(count, "record")
 
 
 def percent(value: float | None) -> str:

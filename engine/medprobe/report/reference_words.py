@@ -7,6 +7,7 @@ from typing import Literal
 from medprobe.claims import PathStep, ReferenceResult
 from medprobe.reference.records import MappedBy, ReferenceReport, Score, Standing, Verdict
 from medprobe.reference.storage import ReferenceInfo
+from medprobe.text.counts import counted
 
 EdgeState = Literal["causal", "linked", "no_path", "same_concept", "unmapped", "not_checked"]
 
@@ -77,7 +78,7 @@ def _ratio(value: float | None) -> str:
 
 
 def _steps(count: int) -> str:
-    return "1 step" if count == 1 else f"{count} steps"
+    return counted(count, "step")
 
 
 def explain(result: ReferenceResult, *, causal_claim: bool) -> str:

@@ -10,6 +10,7 @@ from medprobe.runs.records import SIZES
 from medprobe.runs.study_file import ASSOCIATIONS, paper_conditions
 from medprobe.runs.study_plan import ModelPlan, Plan
 from medprobe.runs.study_records import Item, Outcome, Study, StudyStatus
+from medprobe.text.counts import counted
 from medprobe.text.folding import fold
 
 STATES = RUN_STATES | {"planned": "Not started", "capped": "Paused at its cap", "waiting": "Not started"}
@@ -17,10 +18,6 @@ INTERRUPTED = "medprobe closed while the study was running; continuing it asks o
 NEEDS_PILOT = "needs a pilot"
 
 _PAPER_COUNT = 5000
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def contents(study: Study) -> str:

@@ -3,6 +3,7 @@
 from medprobe.readers.reading import Reading
 from medprobe.runs.pipeline import open_claims_run
 from medprobe.runs.records import Checks, Run
+from medprobe.text.counts import counted
 
 
 def open_reading(
@@ -25,6 +26,6 @@ def open_reading(
         checks=checks,
     )
     unread = len(reading.skipped)
-    listed = [f"{unread:,} {'row' if unread == 1 else 'rows'} could not be read; each is listed with the reason."]
+    listed = [f"{counted(unread, 'row')} could not be read; each is listed with the reason."]
     run.reports["reader"] = {"warnings": reading.warnings + (listed if unread else [])}
     return run
