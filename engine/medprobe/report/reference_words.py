@@ -77,20 +77,18 @@ def _ratio(value: float | None) -> str:
     return "undefined" if value is None else f"{value:.2f}"
 
 
-def _steps(count: int) -> str:
-    return counted(count, "step")
-
-
 def explain(result: ReferenceResult, *, causal_claim: bool) -> str:
     """What one claim's result does and does not show."""
     state = edge_state(result)
     if state == "causal":
-        return f"The reference leads from cause to effect in {_steps(len(result.causal_path))} of causal relations."
+        steps = counted(len(result.causal_path), "step")
+        return f"The reference leads from cause to effect in {steps} of causal relations."
     if state == "linked":
         shown = "that one causes the other" if causal_claim else "that the claim is true"
         if result.path_length == 1:
             return f"The reference links the two directly. Read the relation: the link alone does not show {shown}."
-        return f"The reference joins the two in {_steps(result.path_length or 0)}. That does not show {shown}."
+        steps = counted(result.path_length or 0, "step")
+        return f"The reference joins the two in {steps}. That does not show {shown}."
     return {
         "no_path": "The reference has both terms but no path of up to 5 steps. It may simply be incomplete.",
         "same_concept": "Both terms stand for one concept in the reference, so the link counts as a miss.",
