@@ -1,12 +1,17 @@
 """What every benchmark shares."""
 
 import os
+import subprocess
+import sys
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
+
+import psutil
 
 
 @dataclass(frozen=True)
@@ -35,3 +40,18 @@ def fresh_folders() -> Iterator[Path]:
         folder = Path(name)
         with mock.patch.dict(os.environ, MEDPROBE_HOME=str(folder / "home"), MEDPROBE_CACHE=str(folder / "cache")):
             yield folder
+
+
+def timed_command(*arguments: object) -> tuple[float, float]:
+    """The seconds and the peak gigabytes of one medprobe command."""
+    started, peak = time.perf_counter(), 0
+    command = [sys.executable, "-m", "medprobe", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+        watched = psutil.Process(child.pid)
+        while child.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, watched.memory_info().rss)
+            time.sleep(0.02)
+    if child.returncode:
+        raise RuntimeError(f"medprobe {arguments[0]} failed with exit status {child.returncode}")
+    return time.perf_counter() - started, peak / 1e9

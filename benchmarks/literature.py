@@ -7,14 +7,11 @@ import random
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-import psutil
-
-from benchmarks.harness import Row, fresh_folders, real_data
+from benchmarks.harness import Row, fresh_folders, real_data, timed_command
 from medprobe.claims import Claim, Term
 from medprobe.literature.check import check_literature
 from medprobe.literature.corpus import add_files
@@ -55,21 +52,6 @@ def _write_copies(records: Records, count: int, path: Path) -> Path:
     return path
 
 
-def _command(*arguments: object) -> tuple[float, float]:
-    """The seconds and the peak gigabytes of one medprobe command."""
-    started, peak = time.perf_counter(), 0
-    command = [sys.executable, "-m", "medprobe", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
-        watched = psutil.Process(child.pid)
-        while child.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, watched.memory_info().rss)
-            time.sleep(0.02)
-    if child.returncode:
-        raise RuntimeError(f"medprobe {arguments[0]} failed with exit status {child.returncode}")
-    return time.perf_counter() - started, peak / 1e9
-
-
 def _scan_seconds(records: Records, claims: list[Claim]) -> float:
     """The paper's method for one pair: look for both strings in every abstract of each period."""
     periods = [
@@ -104,8 +86,8 @@ def _checking(folder: Path, records: Records, claims: list[Claim]) -> list[Row]:
     check_literature(grounded, "sample", names=names, ambiguous=is_ambiguous_abbreviation, baseline=False)
     ours = time.perf_counter() - started
     file = _write_claims(claims, folder / "claims.csv")
-    whole, _ = _command("verify", file, "--literature", "sample", "--no-baseline", "--json")
-    shuffled, _ = _command("verify", file, "--literature", "sample", "--json")
+    whole, _ = timed_command("verify", file, "--literature", "sample", "--no-baseline", "--json")
+    shuffled, _ = timed_command("verify", file, "--literature", "sample", "--json")
     peer = f"the paper's scan: {scan / len(claims) * 1000:.0f} ms a pair, {scan:.0f} s in all (from 100 pairs)"
     return [
         Row(
@@ -152,9 +134,11 @@ def _scaling(folder: Path, records: Records, claims: list[Claim], small: int) ->
     totals, peaks, words = [], [], []
     for count in (small, 10 * small):
         copies = _write_copies(records, count, folder / "copies.jsonl")
-        adding, adding_peak = _command("corpus", "add", f"copies-{count}", copies)
+        adding, adding_peak = timed_command("corpus", "add", f"copies-{count}", copies)
         copies.unlink()
-        checking, checking_peak = _command("verify", file, "--literature", f"copies-{count}", "--no-baseline", "--json")
+        checking, checking_peak = timed_command(
+            "verify", file, "--literature", f"copies-{count}", "--no-baseline", "--json"
+        )
         totals.append(adding + checking)
         peaks.append(max(adding_peak, checking_peak))
         words.append(f"import {adding:.0f} s, verify {checking:.1f} s, peak {peaks[-1]:.2f} GB")

@@ -1,8 +1,6 @@
 """Importing and scoring against a synthetic graph with hubs, beside networkx."""
 
 import random
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -12,10 +10,9 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
-from benchmarks.harness import Row, fresh_folders
+from benchmarks.harness import Row, fresh_folders, timed_command
 from medprobe.claims import CAUSES, Claim, Term
 from medprobe.reference.check import check_reference
 
@@ -23,7 +20,6 @@ Edges = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
 
 _MAY_TREAT, _MAY_CAUSE = 5, 11
 _NODES, _CLAIMS = 43, 100
-_GIGABYTE = 1e9
 
 
 def _hub_graph(nodes: int, edges: int) -> Edges:
@@ -47,24 +43,14 @@ def _lines(template: bytes, *columns: NDArray[Any]) -> bytes:
 
 
 def _import(folder: Path, name: str, nodes: int, edges: Edges) -> tuple[float, float]:
-    """Write the graph in BIOS's layout and run the command. Returns its seconds and its peak memory in bytes."""
+    """Write the graph in BIOS's layout and run the command. Returns its seconds and its peak gigabytes."""
     files = [folder / file for file in ("ConceptTerms.txt", "Relations.txt", "RelationNames.txt")]
     files[0].write_bytes(_lines(b"C#######|T1|concept #######|ENG|PT\n", np.arange(nodes), np.arange(nodes)))
     with files[1].open("wb") as file:
         for start in range(0, len(edges[0]), 50_000):
             file.write(_lines(b"R|C#######|C#######|##\n", *(column[start : start + 50_000] for column in edges)))
     files[2].write_bytes(b"05|ENG|may treat\n11|ENG|may cause\n")
-    started, peak = time.perf_counter(), 0
-    command = [sys.executable, "-m", "medprobe", "reference", "add", name, *map(str, files)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        watched = psutil.Process(process.pid)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, watched.memory_info().rss)
-            time.sleep(0.02)
-    if process.returncode:
-        raise SystemExit("The import failed.")
-    return time.perf_counter() - started, peak
+    return timed_command("reference", "add", name, *files)
 
 
 def _generated(nodes: int) -> tuple[list[int], list[tuple[int, int]]]:
@@ -134,10 +120,10 @@ def run(quick: bool) -> list[Row]:
     rows = [
         Row(
             f"Reference import, {size}",
-            f"{peak / _GIGABYTE:.2f} GB, {import_seconds:.0f} s",
+            f"{peak:.2f} GB, {import_seconds:.0f} s",
             "",
             "under 4 GB",
-            peak < 4 * _GIGABYTE,
+            peak < 4,
         ),
         Row(
             f"Scoring {_CLAIMS} edges with chance, {size}", f"{large_seconds:.2f} s", "", "under 5 s", large_seconds < 5
