@@ -39,7 +39,7 @@ def test_runs_open_with_their_exchanges_and_can_be_checked_against_the_stored_da
 def test_ratings_studies_corrections_and_choices_open():
     assert [(r.reviewer, r.accuracy, r.comprehensiveness) for r in list_ratings()] == [("R1", 3.5, 2)]
     assert [status.state for status in list_studies()] == ["done"]
-    assert [correction.id for correction in list_corrections()] == ["DOID:2841"]
+    assert [correction.term_id for correction in list_corrections()] == ["DOID:2841"]
     assert corrections("tiny")["wheeze"].name == "cough"
     assert term_details("SYMP:9000001").name == "invented itch"
     assert (default_source(), default_reference()) == ("few", "tiny")
