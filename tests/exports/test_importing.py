@@ -206,8 +206,6 @@ def test_whatever_survives_random_damage_can_be_exported_and_compared(runs, else
 @pytest.mark.parametrize("kind", ["graph", "associations", "abstracts"])
 def test_a_recorded_example_is_recognised_here_and_is_sound_elsewhere(write, kind):
     found = [info for info in examples.recorded_runs().values() if info.request.kind == kind]
-    if not found:
-        pytest.skip("No such example is installed")
     document = document_of(store.load_run(found[0].id))
     assert import_file(write(document)).info == found[0]
     document["run"]["info"]["id"] = "example-from-another-release"

@@ -15,7 +15,8 @@ from medprobe.literature.records import Record
 from medprobe.report import literature_figures as figures
 from medprobe.runs import store
 from medprobe.runs.consistency import consistency, simulated_sets
-from medprobe.runs.evidence import access, claim_lists, evidence_for, trend_for
+from medprobe.runs.evidence import access, claim_lists, comparable_runs, evidence_for, trend_for
+from medprobe.runs.examples import recorded_runs
 from medprobe.runs.records import Request, Run, RunInfo
 from medprobe.vocabulary.check import check_terms
 from tests.literature.samples import add, ambiguous, check, claim, names
@@ -192,3 +193,11 @@ def test_the_command_line_from_a_file_to_its_sentences(tmp_path):
     assert again["literature"]["periods"] == {"2016-2016": 1}
     assert store.load_run(run_id).reports["literature"]["description"] == "My papers"
     assert medprobe("evidence", run_id, "Gout", "colchicine")[1]["passages"][0]["pmid"] == 7
+
+
+def test_only_graphs_of_the_same_size_are_suggested_beside_a_run():
+    runs = [info for info in recorded_runs().values() if info.request.concept == "Asthma"]
+    medium, paper = (next(info for info in runs if info.request.size == size) for size in ("medium", "paper"))
+    assert [info.request.size for info in comparable_runs(medium, runs)[1]] == ["medium", "medium"]
+    comparable, suggested = comparable_runs(paper, runs)
+    assert (len(comparable), suggested) == (3, [])

@@ -76,6 +76,4 @@ def model_marker(comparison: Comparison, model: str, size: int) -> dict[str, Any
 
 def model_bar(comparison: Comparison, model: str) -> dict[str, Any]:
     """A model's colour and hatching for bars."""
-    index = comparison.models.index(model)
-    pattern = {"shape": style.PATTERNS[index % len(style.PATTERNS)], "fillmode": "overlay", "fgopacity": 0.35}
-    return {"color": style.colour(index), "pattern": pattern}
+    return style.series_bar(comparison.models.index(model))

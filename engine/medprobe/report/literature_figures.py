@@ -98,10 +98,7 @@ def coverage_figure(reports: Sequence[tuple[str, Report]], *, equal_size: bool =
                 legendgroup=str(index),
                 offsetgroup=str(index),
                 showlegend=name not in in_legend,
-                marker={
-                    "color": style.colour(index),
-                    "pattern": {"shape": style.PATTERNS[index % 7], "solidity": 0.15},
-                },
+                marker=style.series_bar(index),
                 customdata=[f"{style.escape(name)}<br>{detail}" for detail in details],
                 hovertemplate=_HOVER,
             )
@@ -162,7 +159,7 @@ def paper_figure(*reports: Report) -> "go.Figure | None":
                 name=name,
                 legendgroup=name,
                 showlegend=column == 1,
-                marker={"color": colour, "pattern": {"shape": pattern, "solidity": 0.08, "fillmode": "overlay"}},
+                marker=style.bar(colour, pattern),
                 text=[percent(value) if value else "" for value in values],
                 textposition="inside",
                 textfont={"color": "black" if pattern else "white"},
@@ -227,7 +224,7 @@ def consistency_figure(hits: Sequence["Hits"]) -> "go.Figure | None":
             error_y=_error_bars(shares),
             name=name,
             offsetgroup=str(index),
-            marker={"color": style.colour(index), "pattern": {"shape": style.PATTERNS[index % 7], "solidity": 0.15}},
+            marker=style.series_bar(index),
             customdata=[f"{name}<br>{percent(share['value'])} ({share_detail(share)})" for share in shares],
             hovertemplate=_HOVER,
         )

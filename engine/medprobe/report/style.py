@@ -48,6 +48,16 @@ def symbol(index: int) -> str:
     return SYMBOLS[index % len(SYMBOLS)]
 
 
+def bar(fill: str, pattern: str) -> dict[str, Any]:
+    """The marker of a bar with this colour and hatching."""
+    return {"color": fill, "pattern": {"shape": pattern, "fillmode": "overlay", "fgopacity": 0.3, "solidity": 0.2}}
+
+
+def series_bar(index: int) -> dict[str, Any]:
+    """The marker of the `index`th series' bars."""
+    return bar(colour(index), PATTERNS[index % len(PATTERNS)])
+
+
 def escape(text: str) -> str:
     """Keep text as text in Plotly, which reads some HTML tags, `%{...}` in templates and `$...$` as mathematics."""
     return html.escape(text, quote=False).replace("%{", "%&#123;").replace("$", "&#36;")

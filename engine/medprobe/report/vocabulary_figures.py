@@ -51,7 +51,7 @@ def term_accuracy(report: VocabularyReport, basis: Basis = "rows") -> "Figure | 
                 name=label,
                 x=[_label(kind, kind[basis]["name"]["n"]) for kind in report["kinds"]],
                 y=[share["value"] for share in shares],
-                marker=_marker(colour, pattern),
+                marker=style.bar(colour, pattern),
                 error_y={
                     "array": [(share["high"] or 0) - (share["value"] or 0) for share in shares],
                     "arrayminus": [(share["value"] or 0) - (share["low"] or 0) for share in shares],
@@ -96,7 +96,7 @@ def _stacked(
             orientation="h",
             y=list(map(_label, kinds, totals)),
             x=[count.get(key, 0) / total for count, total in zip(counts, totals, strict=True)],
-            marker=_marker(*looks[key]),
+            marker=style.bar(*looks[key]),
             customdata=[count.get(key, 0) for count in counts],
             hovertemplate=label + ": %{x:.1%} (%{customdata:,})<extra></extra>",
         )
@@ -114,10 +114,6 @@ def _stacked(
     )
     layout["annotations"][0]["text"] = f"{BASIS_WORDS[basis]}. " + layout["annotations"][0]["text"]
     return go.Figure(bars, layout)
-
-
-def _marker(colour: str, pattern: str) -> dict[str, Any]:
-    return {"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay", "fgopacity": 0.3, "solidity": 0.2}}
 
 
 def _label(kind: KindReport, count: int) -> str:

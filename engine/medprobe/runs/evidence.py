@@ -129,8 +129,10 @@ def comparable_runs(info: RunInfo, runs: Sequence[RunInfo]) -> tuple[list[RunInf
         source = PUBMED if run.checks.literature == PUBMED else run.versions.get("literature")
         return source, parse_periods(run.checks.periods), run.checks.literal
 
-    def topic(run: RunInfo) -> tuple[str, str]:
-        return run.request.kind, fold(run.request.concept or "")
+    def topic(run: RunInfo) -> tuple[object, ...]:
+        # A larger graph reaches rarer terms, so its coverage is lower whatever the model.
+        request = run.request
+        return request.kind, fold(request.concept or ""), request.depth, request.fanout, request.refine
 
     checked = (run for run in runs if run.id != info.id and run.state == "done" and "literature" in run.versions)
     comparable = [run for run in checked if counting(run) == counting(info)]

@@ -87,7 +87,8 @@ def term_details(term_id: str, progress: Progress = silent) -> TermDetails | Non
         obsolete=entry.obsolete,
         definition=defined.definition if defined else None,
         definition_from=defined.id if defined and defined is not entry else None,
-        synonyms=tuple(name for name in synonyms if name.lower() != entry.name.lower()),
+        # Short ones first, or a drug's list opens with its systematic names.
+        synonyms=tuple(sorted((name for name in synonyms if name.lower() != entry.name.lower()), key=len)),
         alternative_ids=tuple(entry.alt_ids),
         parents=_named(entry.parents, library),
         roles=_named(entry.roles, library),
