@@ -17,10 +17,12 @@ from medprobe.runs.encoding import to_json
 from medprobe.runs.study import run_study_file
 
 STUDY = Path(__file__).with_name("examples.toml")
+# The first screen opens the first example, and at this size the whole graph reads at a glance.
+FIRST = "example-smollm2-1.7b-asthma-medium-graph"
 
 
 def package(run_ids: list[str]) -> None:
-    """Replace the shipped examples with these stored runs. The first screen opens the first."""
+    """Replace the shipped examples with these stored runs."""
     infos = []
     for run_id in run_ids:
         run = store.load_run(run_id)
@@ -31,6 +33,7 @@ def package(run_ids: list[str]) -> None:
             examples.FOLDER / f"{run.info.id}{examples.SUFFIX}", bundle_bytes(Bundle(run, store.exchanges(run_id)))
         )
         infos.append(run.info)
+    infos.sort(key=lambda info: info.id != FIRST)
     write_atomically(examples.INDEX, ("[\n" + ",\n".join(map(to_json, infos)) + "\n]\n").encode("ascii"))
     current = {f"{info.id}{examples.SUFFIX}" for info in infos}
     for path in examples.FOLDER.glob(f"*{examples.SUFFIX}"):

@@ -31,7 +31,7 @@ def run_form() -> None:
 
 
 def _form() -> None:
-    concept_box, model_box, size_box, button = st.columns([3, 3, 2.5, 1.6], vertical_alignment="bottom")
+    concept_box, model_box, size_box, button = st.columns([3, 3, 2.6, 1.5], vertical_alignment="bottom")
     with concept_box:
         concept = _pick_concept()
     with model_box:

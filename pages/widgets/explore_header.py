@@ -42,8 +42,9 @@ def heading(run: Run, info: RunInfo) -> None:
 
 
 def _actions(run: Run, info: RunInfo) -> None:
-    if info.request.kind == "graph" and run.claims:
-        st.button("Replay", icon=":material/play_arrow:", on_click=change, kwargs={"replay": True})
+    if info.request.kind == "graph" and run.claims and st.button("Replay", icon=":material/play_arrow:"):
+        change(replay=True, node=None, cause=None, effect=None)
+        st.rerun()
     larger = list(SIZES)[list(SIZES).index(info.request.size) + 1 :] if info.request.size in SIZES else []
     if info.request.kind == "graph" and larger and allowed_models([info.request.model or ""]):
         grow = st.popover("Grow", icon=":material/open_in_full:", key="explore.grow", on_change="rerun")

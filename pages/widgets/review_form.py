@@ -72,7 +72,7 @@ def _go(ticket: str | None) -> None:
 def _graph_and_form(current: Assignment, queue: Sequence[Assignment]) -> None:
     graph = blind_graph(current, queue)
     place = queue.index(current)
-    drawing, form = st.columns([7, 3], gap="medium")
+    drawing, form = st.columns([3, 2], gap="medium")
     with form:
         flagged = _form(current, queue, graph)
         with st.container(horizontal=True):
@@ -112,6 +112,7 @@ def _form(current: Assignment, queue: Sequence[Assignment], graph: BlindGraph) -
             format_func=lambda value: f"{value:g}",
             key=f"review.{scale}.{current.ticket}",
             width="stretch",
+            wrap=True,
         )
         st.caption(scale_legend(scale))
         scores.append(score)

@@ -44,7 +44,7 @@ def show_activity(activity: Activity) -> None:
         if info.state == "running":
             share = min(1.0, activity.done / activity.total) if activity.total else 0.0
             amount = f" ({activity.done:,} of {activity.total:,})" if activity.total else " …"
-            stage = "Stopping after the questions in hand …" if activity.stopping else activity.stage + amount
+            stage = "Stopping …" if activity.stopping else activity.stage + amount
             st.progress(share, plain(stage))
             st.button(
                 "Stop", key=f"stop.{info.id}", on_click=jobs.stop_run, args=(info.id,), disabled=activity.stopping

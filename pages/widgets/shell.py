@@ -15,6 +15,8 @@ from pages.widgets.safe_text import plain
 
 NOTICE = "medprobe evaluates language models. It is not medical advice."
 
+# Streamlit's side margins take a sixth of a projector's width, and the theme has no setting for them.
+_MARGINS = "<style>[data-testid=stMainBlockContainer] {padding-inline: clamp(1rem, 10vw - 5rem, 5rem)}</style>"
 _FOLDER = Path(__file__).resolve().parents[1]
 _ICONS = {
     "Explore": "hub",
@@ -50,6 +52,7 @@ def setup_page(title: str) -> None:
             "Other computers can reach this server, so it needs a login; start it with `medprobe dashboard --host`."
         )
         st.stop()
+    st.html(_MARGINS)
     with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
         st.title(title, anchor=False, width="content")
         st.caption(NOTICE, width="content")

@@ -9,7 +9,7 @@ from medprobe.runs import store
 from tests.support.browser import assert_healthy, browser, choose, dashboard, go_to, open_page
 from tests.support.chat_server import ChatServer
 from tests.support.graph_frame import click_node, drawn_nodes
-from tests.support.scripted_world import MODEL, medprobe, question_of
+from tests.support.scripted_world import MODEL, ever_new, medprobe, question_of, script
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 
@@ -78,3 +78,53 @@ def test_a_run_survives_a_page_change_and_its_nodes_and_edges_open(tmp_path):
             expect(reopened.get_by_text("Smoke inflames the airways.")).to_be_visible()
             assert_healthy(reopened)
     assert len(store.list_runs(recorded=False)) == 1
+
+
+def test_a_graph_is_replayed_grown_stopped_continued_checked_again_and_deleted():
+    go_on, answer = threading.Event(), script(ever_new)
+    go_on.set()
+
+    def reply(request):
+        if question_of(request)[0] == "edge":
+            go_on.wait(240)
+        return answer(request)
+
+    with ChatServer(reply) as server, dashboard(server.env) as url, browser() as chromium:
+        run_id = medprobe("graph", "Gout", "--model", MODEL, "--size", "quick", env=server.env)[1]["run"]
+        page = open_page(chromium, f"{url}/?run={run_id}")
+
+        def press(name):
+            page.get_by_role("button", name=name).click()
+
+        press("Replay")
+        expect(page.get_by_text("This is a replay")).to_be_visible()
+        drawn_nodes(page, 7)
+        press("Leave replay")
+
+        go_on.clear()
+        press("Grow")
+        press("Grow to medium size")
+        expect(page.get_by_text("Asking about every pair")).to_be_visible()
+        press("Stop")
+        expect(page.get_by_text("This run was stopped")).to_be_visible()
+        go_on.set()
+        press("Continue")
+        expect(page.get_by_text("answers came from the cache")).to_be_visible()
+        expect(page.get_by_test_id("stMetric").filter(has_text="Nodes")).to_contain_text("21")
+        questions = [request.text for request in server.requests]
+        assert len(questions) - len(set(questions)) <= 8  # those that were in flight at the stop
+
+        press("Check again")
+        page.get_by_role("textbox", name="Periods").fill("soon")
+        page.get_by_role("textbox", name="Periods").press("Enter")
+        page.get_by_role("button", name="Check", exact=True).click()
+        expect(page.get_by_test_id("stAlert").filter(has_text="soon")).to_be_visible()
+        page.keyboard.press("Escape")
+        assert len(server.requests) == len(questions)
+
+        go_to(page, "Runs")
+        page.get_by_role("button", name="Delete").first.click()
+        press("Delete this run")
+        expect(page.get_by_role("button", name="Open")).to_have_count(1)
+        assert_healthy(page)
+    assert [info.id for info in store.list_runs(recorded=False)] == [run_id]

@@ -77,12 +77,13 @@ def draw(graph: MergedGraph, strokes: Sequence[Stroke], *, narrow: bool = False)
         showlegend=False,
     )
     hidden = {"visible": False}
+    xs = [x for x, _ in placed.values()]
     margin = 7 * width + 10
     layout = style.base_layout(
         height=height + 60,
         margin={"l": margin, "r": margin, "t": 50, "b": 10},
         legend={"xref": "container", "yref": "container", "y": 1, "yanchor": "top"},
-        xaxis=hidden | {"range": [-widest * 1.03, widest * 1.03]},
+        xaxis=hidden | {"range": [min(xs) - widest * 0.03, max(xs) + widest * 0.03]},
         yaxis=hidden | {"range": [-1.05, 1.05]},
         annotations=[_label(graph, node, point, node in outer, width) for node, point in placed.items()],
         showlegend=any(stroke.name for stroke in strokes),
