@@ -70,8 +70,8 @@ def _chart(run: Run, runs: Sequence[RunInfo], sets: Sequence[SimulatedSet]) -> N
     siblings = {
         info.request.association: info.id
         for info in reversed(runs)
-        if own.kind == info.request.kind == "associations"
-        and (info.request.model, info.request.concept, info.state) == (own.model, own.concept, "done")
+        if (info.request.kind, info.request.model, info.state) == ("associations", own.model, "done")
+        and (own.kind == "graph" or (own.kind, own.concept) == ("associations", info.request.concept))
         and info.request.association != own.association
     }
     labels = {info.id: run_label(info) for info in runs if info.request.kind != "abstracts"}

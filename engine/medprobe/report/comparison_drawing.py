@@ -65,7 +65,7 @@ def draw(graph: MergedGraph, strokes: Sequence[Stroke], *, narrow: bool = False)
     outer = {node for node, (x, _) in placed.items() if node != ROOT and round(abs(x) + 0.2) == outermost}
     sides = [[node for node in outer if (placed[node][0] < 0) == left] for left in (True, False)]
     inner = [[node for node, (x, _) in placed.items() if node not in outer and x * side > 0] for side in (-1, 1)]
-    width = 16 if narrow else _LABEL_WIDTH
+    width = 18 if narrow else _LABEL_WIDTH
     height = max(400 if narrow else 470, 38 * max(map(len, sides)), 62 * max(map(len, inner)))
     nodes = go.Scatter(
         x=[x for x, _ in placed.values()],
@@ -74,11 +74,12 @@ def draw(graph: MergedGraph, strokes: Sequence[Stroke], *, narrow: bool = False)
         marker={"size": [18 if node == ROOT else 9 for node in placed], "color": style.GREY},
         hovertext=["<br>".join(style.wrap(name, 60) for name in graph.names[node]) for node in placed],
         hovertemplate="%{hovertext}<extra></extra>",
+        cliponaxis=False,
         showlegend=False,
     )
     hidden = {"visible": False}
     xs = [x for x, _ in placed.values()]
-    margin = 7 * width + 10
+    margin = (6 if narrow else 7) * width + 10
     layout = style.base_layout(
         height=height + 60,
         margin={"l": margin, "r": margin, "t": 50, "b": 10},

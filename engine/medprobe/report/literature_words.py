@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from medprobe.claims import Claim, LiteratureResult, LiteratureStatus
+from medprobe.report.run_words import model_title
 from medprobe.stats.intervals import Share
 from medprobe.text.counts import counted
 
@@ -145,7 +146,7 @@ def hit_rows(hits: Sequence[Mapping[str, Any]]) -> list[dict[str, object]]:
     """Consistency results as a table for people."""
     return [
         {
-            "Simulated by": row["model"],
+            "Simulated by": model_title(row["model"]),
             "Abstracts": row["abstracts"],
             "Relation": relation_title(row["relation"]),
             "Found": percent(row["found"]["value"]),

@@ -35,7 +35,11 @@ class Measure:
 
 # The first one that a comparison has is its headline, so the order is fixed before any result is seen.
 _ALL = (
-    Measure("term_accuracy", "Term accuracy", "The model's terms that are a name or synonym in a medical vocabulary."),
+    Measure(
+        "term_accuracy",
+        "Term accuracy",
+        "Terms that are a name or synonym in a medical vocabulary, whether or not they fit the concept.",
+    ),
     Measure("terms_recognised", "Terms recognised", "Terms found in a vocabulary, variants and near matches included."),
     Measure(
         "id_accuracy", "Id accuracy", "Ontology ids confirmed to belong to their term, among those that can be judged."
@@ -44,7 +48,11 @@ _ALL = (
     Measure(
         "comprehensiveness", "Rated comprehensiveness", "Reviewers' score for completeness, 1 to 4.", scale="rating"
     ),
-    Measure("coverage", "Literature coverage", "Claims whose two terms appear together in at least one record."),
+    Measure(
+        "coverage",
+        "Literature coverage",
+        "Claims whose two terms appear together in at least one record, which favours common terms.",
+    ),
     Measure("testable_coverage", "Coverage of testable claims", "Coverage without claims that are too rare to tell."),
     Measure("enriched", "Claims often mentioned together", "Claims whose terms appear together well beyond chance."),
     Measure(
