@@ -55,7 +55,7 @@ def _node(run: Run, view: View, place: int) -> None:
 
     if "vocabulary" in run.reports or run.reports.get("probe", {}).get("grounded"):
         editable = run.info.state == "done" and not run.info.recorded
-        term_panel(term, "concept", check_again if editable else None)
+        term_panel(term, "concept", check_again if editable else None, brief=True)
     else:
         st.caption("This name has not been looked up yet.")
     st.markdown(f"##### Links of {plain(term.text)}")

@@ -19,13 +19,16 @@ from pages.widgets.shell import friendly_errors
 from pages.widgets.tasks import task_button
 
 _MATCH_ICONS = {"name": "check", "synonym": "check", "variant": "spellcheck", "approximate": "compare_arrows"}
+_BRIEF_SYNONYMS = 4
 _WRONG_IDS = ("other_term", "unknown", "malformed", "obsolete")
 
 
-def term_panel(term: Term, kind: Kind, on_corrected: Callable[[], None] | None = None, key: str = "") -> None:
+def term_panel(
+    term: Term, kind: Kind, on_corrected: Callable[[], None] | None = None, key: str = "", *, brief: bool = False
+) -> None:
     """`on_corrected` should check the run again; without it the match cannot be changed here.
 
-    `key` tells apart two panels of the same term on one page.
+    `key` tells apart two panels of the same term on one page. `brief` folds away all but a few synonyms.
     """
     icon = "person" if term.corrected else _MATCH_ICONS.get(term.match, "help")
     with st.container(horizontal=True, gap="small"):
@@ -45,21 +48,23 @@ def term_panel(term: Term, kind: Kind, on_corrected: Callable[[], None] | None =
             with st.spinner("Indexing the vocabularies (first use only)", show_time=True):
                 prepare()
         if term.id:
-            _details(term.id)
+            _details(term.id, brief)
         if on_corrected:
             _correction(term, kind, on_corrected, name)
         elif term.candidates:
             st.caption(plain("Might be: " + "; ".join(map(_named, term.candidates))))
 
 
-def _details(term_id: str) -> None:
+def _details(term_id: str, brief: bool) -> None:
     details = term_details(term_id)
     if details is None:
         st.caption("This term is not in the release that is installed now.")
         return
     lines = [f"**{plain(label)}:** {plain(text)}" for label, text in words.detail_lines(details).items()]
     lines.append(f"[{plain(details.id)} at its publisher]({details.url}) · {plain(details.release)}")
-    st.caption("  \n".join(lines))
+    if brief and details.synonyms:
+        st.caption(f"**Synonyms:** {plain(words.synonym_line(details.synonyms, _BRIEF_SYNONYMS))}")
+    (st.expander("Definition and related terms") if brief else st.container()).caption("  \n".join(lines))
 
 
 def _named(candidate: Candidate) -> str:

@@ -35,6 +35,8 @@ def overview_rows(comparison: Comparison) -> Rows:
 def overview_note(comparison: Comparison) -> str:
     """How to read `overview_rows`."""
     note = f"Mean (95% interval; n; chance). n counts {words.unit_of(comparison)}s, or the items of a single one."
+    if "coverage" in comparison.measures and "density" in comparison.measures:
+        note += " A graph that joins every pair leaves none to shuffle, and has no chance level in the literature."
     marked = comparison.logit_models and any(MEASURES[key].follows_yes_rate for key in comparison.measures)
     return f"{note} † This figure {words.LOGIT_NOTE}." if marked else note
 

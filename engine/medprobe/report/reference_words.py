@@ -112,9 +112,10 @@ def headline_figure(report: ReferenceReport) -> str:
     score = report["mapped_precision"]
     if score["standing"] == "undefined":
         return ""
+    links = counted(score["observed"]["n"], "covered link")
     return (
         f"It joins {percent(score['chance'])} of all {score['pairs']:,} possible pairs of the covered terms within "
-        f"5 steps, and {percent(score['observed']['value'])} of the model's {score['observed']['n']:,} covered links."
+        f"5 steps, and {percent(score['observed']['value'])} of the model's {links}."
     )
 
 

@@ -174,9 +174,13 @@ def annotation_rows(annotations: "AnnotationReport") -> list[Row]:
     ]
 
 
+def synonym_line(synonyms: tuple[str, ...], most: int) -> str:
+    more = len(synonyms) - most
+    return "; ".join(synonyms[:most]) + (f"; and {more:,} more" if more > 0 else "")
+
+
 def detail_lines(details: "TermDetails") -> dict[str, str]:
     """What is known about a term, by heading; empty headings are left out."""
-    more = len(details.synonyms) - _SYNONYMS_SHOWN
     relatives = {
         "Replaced by": details.replaced_by,
         "Falls under": details.parents,
@@ -186,7 +190,7 @@ def detail_lines(details: "TermDetails") -> dict[str, str]:
     lines = {
         "Status": "obsolete" if details.obsolete else "",
         f"Definition (from {details.definition_from})" if details.definition_from else "Definition": details.definition,
-        "Synonyms": "; ".join(details.synonyms[:_SYNONYMS_SHOWN]) + (f"; and {more:,} more" if more > 0 else ""),
+        "Synonyms": synonym_line(details.synonyms, _SYNONYMS_SHOWN),
         **{label: "; ".join(f"{each.name} ({each.id})" for each in terms) for label, terms in relatives.items()},
         "Other ids": ", ".join(details.alternative_ids),
     }
