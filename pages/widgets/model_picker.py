@@ -18,11 +18,19 @@ def model_label(name: str) -> str:
     return name
 
 
+def completed(typed: str) -> str:
+    """The known model that a few typed letters single out. A menu's first offer is always the bare letters."""
+    fitting = [name for name in known_models() if typed.strip().casefold() in model_label(name).casefold()]
+    return fitting[0] if len(fitting) == 1 and ":" not in typed else typed
+
+
 def pick_model(key: str, label: str = "Model", *, notes: bool = True) -> str:
     """A menu of the known models, which remembers its choice across pages.
 
     With `notes=False` the caller shows `model_notes` itself, somewhere wider.
     """
+    if (entered := st.session_state.get(key)) and completed(entered) != entered:
+        st.session_state[key] = completed(entered)
     typed = [] if is_shared_server() else [st.session_state.get(key), st.session_state.get(f"{key}.chosen")]
     names = list(dict.fromkeys([*known_models(), *filter(None, typed)]))
     if key not in st.session_state and st.session_state.get(f"{key}.chosen") in names:

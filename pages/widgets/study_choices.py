@@ -19,7 +19,7 @@ from medprobe.runs.study_file import (
     study_from,
 )
 from medprobe.runs.study_records import Study
-from pages.widgets.model_picker import model_label
+from pages.widgets.model_picker import completed, model_label
 from pages.widgets.reference import pick_reference
 from pages.widgets.safe_text import plain
 from pages.widgets.shell import is_shared_server
@@ -56,6 +56,7 @@ def choose_study() -> Study | None:
         key="study.models",
         help="Add a hosted model or a model server in Settings.",
     )
+    models = list(dict.fromkeys(map(completed, models)))
     with st.expander("Advanced: conditions, size, checks, cap and prices"):
         design = _design(preset, models)
     if not models:

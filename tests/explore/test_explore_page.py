@@ -40,6 +40,8 @@ def test_a_run_survives_a_page_change_and_its_nodes_and_edges_open(tmp_path):
         concept = page.get_by_role("combobox", name="Concept", exact=True)
         concept.fill("Asthma")
         concept.press("Enter")
+        choose(page, "Model", "360m")
+        expect(page.get_by_role("combobox", name="Model", exact=True)).to_have_value("SmolLM2 360M (small, local)")
         choose(page, "Model", MODEL)
         page.get_by_text("Quick", exact=True).click()
         expect(page.get_by_text("Up to 44 questions")).to_be_visible()

@@ -57,6 +57,7 @@ class Asker:
     progress: Progress = silent
     # Gives questions that used up their attempts another round of them.
     retry_unanswered: bool = False
+    _stage: tuple[str, int, int | None] = field(default=("", 0, None), init=False, repr=False)
 
     def ask(self, questions: Sequence[Question[T]], stage: str) -> dict[str, T | None]:
         """The answer to each question by key, in the order asked; None means unanswered."""
@@ -68,11 +69,19 @@ class Asker:
     ) -> Iterator[tuple[Question[T], T | None]]:
         """Yield each question once, as it is settled. `done` and `total` place this batch within a longer stage."""
         total = len(questions) if total is None else total
-        self.progress(stage, done, total)
+        self._report(stage, done, total)
         for settled in self._settle(questions):
             yield settled
             done += 1
-            self.progress(stage, done, total)
+            self._report(stage, done, total)
+
+    def _report(self, stage: str, done: int, total: int | None) -> None:
+        self._stage = (stage, done, total)
+        self.progress(stage, done, total)
+
+    def _relay(self, stage: str, done: int, total: int | None) -> None:
+        """Once the model has nothing of its own to say, such as that it is loading, the question's stage returns."""
+        self.progress(*((stage, done, total) if stage else self._stage))
 
     def _settle(self, questions: Sequence[Question[T]]) -> Iterator[tuple[Question[T], T | None]]:
         failures: dict[str, int] = {}
@@ -107,7 +116,7 @@ class Asker:
         """Ask each question once; those that are settled leave `failures`."""
         # A seeded model would repeat its unusable reply unless a later attempt draws differently.
         prompts = [replace(q.prompt, draw=q.prompt.draw + 1_000_003 * failures[q.key]) for q in questions]
-        with closing(self.model.ask(prompts, self.repeat, self.progress)) as replies:
+        with closing(self.model.ask(prompts, self.repeat, self._relay)) as replies:
             for index, reply in replies:
                 question = questions[index]
                 self.journal.record([(question.key, question.prompt, reply)])

@@ -76,6 +76,7 @@ class LocalModel:
                 _loaded.clear()
                 gc.collect()
                 _loaded[self.name + self.endpoint] = self._load(progress)
+            progress("", 0, None)
             yield _loaded[self.name + self.endpoint]
         finally:
             _turn.release()
