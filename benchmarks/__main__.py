@@ -3,6 +3,8 @@
 import argparse
 import os
 import platform
+import sys
+from contextlib import redirect_stdout
 from importlib import import_module
 
 _AREAS = ["local", "remote", "literature", "grounding", "reference", "mapping", "dashboard", "compare", "startup"]
@@ -19,7 +21,9 @@ def main() -> None:
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     print("| Work | medprobe | Peer | Target | Met |\n|---|---|---|---|---|", flush=True)
     for area in arguments.areas or _AREAS:
-        for row in import_module(f"benchmarks.{area}").run(arguments.quick):
+        with redirect_stdout(sys.stderr):
+            rows = import_module(f"benchmarks.{area}").run(arguments.quick)
+        for row in rows:
             met = _VERDICTS[None if arguments.quick else row.met]
             print(f"| {row.work} | {row.ours} | {row.peer} | {row.target} | {met} |", flush=True)
 

@@ -21,6 +21,8 @@ if st.button("Press"):
     st.session_state["n"] = st.session_state.get("n", 0) + 1
 """
 _CLICKS = 5
+_STARTS = 5
+_WINDOW = (1600, 1200)
 
 
 def _timed(action: Callable[[], object]) -> float:
@@ -43,7 +45,7 @@ def _click(page: Page, x: float, y: float, text: str) -> float:
 def _bare(chromium: Browser, command: list[str]) -> tuple[float, float]:
     with dashboard(command=command) as url:
         started = time.perf_counter()
-        page = open_page(chromium, url, wait=False)
+        page = open_page(chromium, url, size=_WINDOW, wait=False)
         _appears(page, "Press")
         first = time.perf_counter() - started
         settle(page)
@@ -51,6 +53,16 @@ def _bare(chromium: Browser, command: list[str]) -> tuple[float, float]:
         clicks = [_click(page, box["x"] + 9, box["y"] + 9, f"Pressed {n}") for n in range(_CLICKS)]
         page.context.close()
     return first, statistics.median(clicks)
+
+
+def _first_graph(chromium: Browser) -> float:
+    with fresh_folders(), dashboard() as url:
+        started = time.perf_counter()
+        page = open_page(chromium, url, size=_WINDOW, wait=False)
+        drawn_nodes(page)
+        seconds = time.perf_counter() - started
+        page.context.close()
+    return seconds
 
 
 def _selections(page: Page) -> tuple[float, float]:
@@ -83,20 +95,17 @@ def run(quick: bool) -> list[Row]:
         (folder / "bare.py").write_text(_BARE, encoding="utf-8")
         flags = ["--server.headless=true", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
         command = [sys.executable, "-m", "streamlit", "run", str(folder / "bare.py"), *flags, "--server.port"]
-        bare_first, bare_click = _bare(chromium, command)
+        starts = [(*_bare(chromium, command), _first_graph(chromium)) for _ in range(1 if quick else _STARTS)]
+        bare_first, bare_click, first = map(statistics.median, zip(*starts, strict=True))
+        prepare()
         with dashboard() as url:
-            started = time.perf_counter()
-            page = open_page(chromium, url, size=(1600, 1200), wait=False)
-            drawn_nodes(page)
-            first = time.perf_counter() - started
-            prepare()
-            page.wait_for_timeout(3000)
+            page = open_page(chromium, url, size=_WINDOW)
             node, edge = _selections(page)
             busy, memory = _while_a_model_works(chromium, url, page, "SmolLM2 135M" if quick else "SmolLM2 1.7B")
     peer = f"a bare page's button: {bare_click:.2f} s"
     return [
         Row(
-            "First graph on a new server with an empty cache",
+            f"First graph on a new server with an empty cache, median of {len(starts)}",
             f"{first:.1f} s, {first - bare_first:.1f} s more",
             f"a bare Streamlit page: {bare_first:.1f} s",
             "within 2 s more",

@@ -76,6 +76,8 @@ def _write_claims(claims: list[Claim], path: Path) -> Path:
 def _checking(folder: Path, records: Records, claims: list[Claim]) -> list[Row]:
     add_files("sample", [_write_copies(records, len(records), folder / "sample.jsonl")])
     prepare()
+    # The built-in reference is indexed once, by the first command that uses it.
+    timed_command("verify", _write_claims(claims[:1], folder / "one.csv"))
     scan = _scan_seconds(records, claims[:100]) * len(claims)
     grounded, _ = check_terms(claims)
     names = name_finder()

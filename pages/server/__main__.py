@@ -14,6 +14,7 @@ from starlette.middleware import Middleware
 from medprobe.models.presets import is_loopback
 from pages.server.guard import Guard
 from pages.server.login import LOGIN_IN_FORCE, Login
+from pages.server.preload import Preload
 
 _ENTRY = Path(__file__).resolve().parents[2] / "app.py"
 
@@ -24,6 +25,7 @@ def serve(host: str, port: int, open_browser: bool) -> None:
     if password:
         middleware.append(Middleware(Login, password=password))
         LOGIN_IN_FORCE.set()
+    middleware.append(Middleware(Preload))
 
     @asynccontextmanager
     async def announce(app: st.App) -> AsyncIterator[None]:

@@ -7,12 +7,8 @@ from medprobe.runs.tasks import start_task, task_status
 from pages.widgets.safe_text import plain
 
 _KEY = "index vocabularies"
+_SHOWN = "indexing.shown"
 _LABEL = "Getting the medical vocabularies ready; you can carry on meanwhile"
-
-
-def start_indexing() -> None:
-    if _is_due():
-        start_task(_KEY, _LABEL, index_vocabularies)
 
 
 def indexing_status() -> None:
@@ -34,8 +30,12 @@ def _is_due() -> bool:
     return not is_ready()
 
 
-@st.fragment(run_every=2)
+@st.fragment(run_every=3)
 def _progress() -> None:
+    # Not the first time that the bar is drawn: the browser needs the processor for the first screen.
+    if st.session_state.get(_SHOWN) and _is_due():
+        start_task(_KEY, _LABEL, index_vocabularies)
+    st.session_state[_SHOWN] = True
     status = task_status(_KEY)
     if status is None or status.state == "interrupted":
         st.progress(0.0, _LABEL)

@@ -10,7 +10,7 @@ from streamlit.navigation.page import StreamlitPage
 from medprobe.errors import MedprobeError, describe
 from medprobe.models.presets import is_loopback
 from pages.server.login import LOGIN_IN_FORCE
-from pages.widgets.indexing import indexing_status, start_indexing
+from pages.widgets.indexing import indexing_status
 from pages.widgets.safe_text import plain
 
 NOTICE = "medprobe evaluates language models. It is not medical advice."
@@ -32,12 +32,8 @@ _ICONS = {
 def run_current_page() -> None:
     """The whole of one script run."""
     page = _navigation()
-    try:
-        with friendly_errors():
-            page.run()
-    finally:
-        # Only now, so that it does not compete with the first screen.
-        start_indexing()
+    with friendly_errors():
+        page.run()
 
 
 def setup_page(title: str) -> None:

@@ -72,6 +72,9 @@ def read_pmid(text: str) -> int | None:
 
 
 def _clean(text: str) -> str:
+    # Nearly all text is clean already, and splitting it into words is a tenth of an import.
+    if text.isprintable() and "  " not in text:
+        return text.strip()
     if not text.isascii():
         # JSON can carry half a surrogate pair, which no database accepts.
         text = text.encode("utf-8", "replace").decode("utf-8")

@@ -1,5 +1,6 @@
 """What pages and the other checks ask about vocabularies and single terms."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
@@ -15,6 +16,9 @@ from medprobe.vocabulary.mentions import has_several_meanings, names_for
 from medprobe.vocabulary.releases import Release, read_lines
 from medprobe.vocabulary.sources import LENDERS, source_of
 from medprobe.vocabulary.spelling import is_abbreviation
+
+# Numbered subtypes and names of six words or more bury the common diseases, and every entry slows the browser.
+_NARROW = re.compile(r" \d+[A-Za-z]{0,2}\d?$|^(?:\S+ ){5}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +64,8 @@ def suggestions() -> list[str]:
 @lru_cache(maxsize=1)
 def _disease_names(release: Release) -> tuple[str, ...]:
     rows = (line.split("\t", 3) for line in read_lines(release).split("\n"))
-    names = (row[1].partition(NAME_SEPARATOR)[0] for row in rows if not row[2])
+    every = (row[1].partition(NAME_SEPARATOR)[0] for row in rows if not row[2])
+    names = (name for name in every if not _NARROW.search(name))
     capitalised = (name[0].upper() + name[1:] if name[:2].islower() else name for name in names)
     return tuple(sorted(capitalised, key=lambda name: (len(name), name)))
 
