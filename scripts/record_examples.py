@@ -1,4 +1,4 @@
-"""Regenerate the recorded examples from scripts/examples.toml. It takes hours, and continues if interrupted.
+"""Regenerate the recorded examples from scripts/examples.toml. It is slow, and continues if interrupted.
 
 medprobe corpus add sample FILE --description "..."     # the corpus that the study file names
 python scripts/record_examples.py

@@ -29,7 +29,7 @@ def _pooled(scores: Sequence[Score]) -> str:
     if not found["n"]:
         return "undefined"
     chance = sum(score["observed"]["n"] * (score["chance"] or 0) for score in scores) / found["n"]
-    interval = f"{percent(found['low']).removesuffix('%')}-{percent(found['high'])}"
+    interval = f"{percent(found['low']).removesuffix('%')} to {percent(found['high'])}"
     return f"{percent(found['value'])} of {found['n']:,} ({interval}); chance {percent(chance)}"
 
 
