@@ -171,7 +171,8 @@ def test_a_comparison_carries_its_verdict_versions_and_model_names_as_text(runs)
 
 def test_a_comparison_of_datasets_counts_their_claims_in_simulated_abstracts(runs):
     comparison = compare_stored([runs["dataset"].info.id])
-    [row] = csv_rows(export_comparison(comparison, "csv", table="simulated-abstracts"))
+    rows = csv_rows(export_comparison(comparison, "csv", table="simulated-abstracts"))
+    [row] = (row for row in rows if row["Simulated abstracts"] == "scripted (2)")
     # The abstracts pair asthma with salbutamol, and with neither other drug.
     assert (row["Found"], row["Of"]) == ("1", "3")
 

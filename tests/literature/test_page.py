@@ -36,6 +36,10 @@ def texts(page):
     return " ".join(element.value for element in (*page.markdown, *page.caption, *page.info))
 
 
+def passages(page):
+    return [element.proto.body for element in page.get("html") if not element.proto.body.startswith("<style>")]
+
+
 @pytest.fixture(autouse=True)
 def on_loopback(monkeypatch):
     monkeypatch.setattr("pages.widgets.shell.is_shared_server", lambda: False)
@@ -50,7 +54,7 @@ def test_figures_and_charts(run_id):
 
 def test_an_opened_claim_shows_its_sentence_as_text(run_id):
     page = opened(run_id, "Claims")
-    [sentence] = (element.proto.body for element in page.get("html"))
+    [sentence] = passages(page)
     assert sentence.count("<mark") == 2
     assert "&lt;img" in sentence
     assert "<img" not in sentence
@@ -61,7 +65,7 @@ def test_an_opened_claim_shows_its_sentence_as_text(run_id):
 def test_without_its_corpus_a_run_keeps_counts_and_pmids(run_id):
     delete_corpus("c")
     page = opened(run_id, "Claims")
-    assert not page.get("html")
+    assert not passages(page)
     assert "not on this computer" in texts(page)
     assert "| 1 | [7](https://pubmed.ncbi.nlm.nih.gov/7/) |" in texts(page)
 
