@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from medprobe.runs.reviews import list_ratings
 from tests.compare.samples import CONDITIONS, stored_graph
-from tests.support.browser import assert_healthy, browser, dashboard, open_page, settle
+from tests.support.browser import assert_healthy, browser, dashboard, open_page, pick, settle
 
 MODELS = ["openai:zebrafinch-7b", "ollama:quokka3"]
 
@@ -55,8 +55,7 @@ def test_a_blind_review_from_start_to_export_and_results(tmp_path):
             press(page, accuracy)
             press(page, comprehensiveness, nth=1)
             if done == 0:
-                page.get_by_test_id("stMultiSelect").last.locator("input").click()
-                page.get_by_role("option", name="Smoking → Cough").click()
+                pick(page.get_by_test_id("stMultiSelect").last, "Smoking → Cough")
                 page.keyboard.press("Escape")
                 page.get_by_label("Comment (optional)").fill("=too vague")
             press(page, "Save and continue")

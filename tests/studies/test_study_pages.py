@@ -5,7 +5,7 @@ from medprobe.models.saved import model_entry, save_model
 from medprobe.runs import study_store
 from medprobe.runs.study import run_study
 from medprobe.runs.study_file import study_from
-from tests.support.browser import assert_healthy, browser, dashboard, go_to, open_page, settle
+from tests.support.browser import assert_healthy, browser, dashboard, go_to, open_page, pick
 
 
 def form():
@@ -50,9 +50,7 @@ def test_two_picked_models_lead_to_their_comparison_and_a_paused_study_continues
         page = open_page(chromium, url + "/compare")
         page.get_by_text("Compare your own models").click()
         for name in ("alpha", "beta"):
-            page.get_by_test_id("stMultiSelect").filter(has_text="Models to compare").locator("input").fill(name)
-            page.get_by_role("option").filter(has_text=f"openai:{name}").first.click()
-            settle(page)
+            pick(page.get_by_test_id("stMultiSelect").filter(has_text="Models to compare"), f"openai:{name}")
         page.keyboard.press("Escape")
         expect(page.get_by_text("Up to 32 questions")).to_be_visible()
         page.get_by_role("button", name="Start study").click()

@@ -26,7 +26,8 @@ from urllib.parse import urlsplit
 from weakref import WeakKeyDictionary
 
 import pytest
-from playwright.sync_api import Browser, Page, Route, expect, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, Route, expect, sync_playwright
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 PATIENCE_SECONDS = 120
 LAPTOP = (1366, 768)
@@ -131,10 +132,23 @@ def go_to(page: Page, title: str) -> None:
 
 def choose(page: Page, label: str, option: str) -> None:
     """Pick, or type, an option of the select box with this label."""
-    box = page.get_by_test_id("stSelectbox").filter(has=page.get_by_text(label, exact=True)).locator("input")
-    box.click()
-    box.fill(option)
-    page.get_by_role("option").filter(has_text=option).first.click()
+    pick(page.get_by_test_id("stSelectbox").filter(has=page.get_by_text(label, exact=True)), option)
+
+
+def pick(widget: Locator, option: str) -> None:
+    """Pick an option of a select box or a multiselect."""
+    page, box = widget.page, widget.locator("input")
+    found = page.get_by_role("option").filter(has_text=option).first
+    # Any scroll closes the list, and the page scrolls while an expander around the box is still opening.
+    for patience in (3, 10, PATIENCE_SECONDS):
+        box.click()
+        box.fill(option)
+        try:
+            found.click(timeout=patience * 1000)
+            break
+        except PlaywrightTimeout:
+            if patience == PATIENCE_SECONDS:
+                raise
     settle(page)
 
 
