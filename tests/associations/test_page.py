@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from medprobe.runs import store
 from medprobe.vocabulary.lookup import prepare
-from tests.support.browser import assert_healthy, browser, choose, dashboard, open_page
+from tests.support.browser import assert_healthy, browser, choose, dashboard, expand, open_page
 from tests.support.chat_server import ChatServer
 
 REPLY = """Here is what I know:
@@ -24,7 +24,7 @@ def test_pasting_generating_and_uploading(tmp_path):
     prepare(lambda *_: None)
     with ChatServer(lambda request: json.dumps(RECORDS)) as server, dashboard(server.env) as url, browser() as chromium:
         page = open_page(chromium, url + "/?concept=Asthma")
-        page.get_by_text("Test the chatbot you already use").click()
+        expand(page, "Test the chatbot you already use")
         expect(page.get_by_text("I am mapping the causes and effects of Asthma")).to_be_visible()
         expect(page.get_by_text("Leave out anything about a real patient")).to_be_visible()
         page.get_by_label("Paste the chatbot's reply").fill(REPLY)

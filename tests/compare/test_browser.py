@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from medprobe.runs.reviews import list_ratings
 from tests.compare.samples import CONDITIONS, stored_graph
-from tests.support.browser import assert_healthy, browser, dashboard, open_page, pick, settle
+from tests.support.browser import assert_healthy, browser, dashboard, expand, open_page, pick, settle
 
 MODELS = ["openai:zebrafinch-7b", "ollama:quokka3"]
 
@@ -65,7 +65,7 @@ def test_a_blind_review_from_start_to_export_and_results(tmp_path):
             assert [word for word in telltales if any(word in text.lower() for text in seen)] == []
 
         expect(page.get_by_text("You have rated every graph here")).to_be_visible()
-        page.get_by_text("Import and export ratings").click()
+        expand(page, "Import and export ratings")
         with page.expect_download() as download:
             page.get_by_role("button", name="Export all ratings").click()
         download.value.save_as(tmp_path / "ratings.csv")

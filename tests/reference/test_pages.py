@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from medprobe.claims import Claim, Term
 from medprobe.runs.pipeline import execute, open_claims_run
 from medprobe.runs.records import Checks
-from tests.support.browser import assert_healthy, browser, choose, dashboard, open_page, settle
+from tests.support.browser import assert_healthy, browser, choose, dashboard, expand, open_page, settle
 
 EDGES = "cause,effect\nsmoking,![x](http://127.0.0.1:9/x.png)\n![x](http://127.0.0.1:9/x.png),asthma\nasthma,cough\n"
 
@@ -33,7 +33,7 @@ def test_import_then_check_correct_and_export(tmp_path):
         page.get_by_role("button", name="Check against it").click()
         expect(page.get_by_text("mine covers 2 of 3 terms")).to_be_visible()
 
-        page.get_by_text("How terms were matched").click()
+        expand(page, "How terms were matched")
         choose(page, "Stands for", "cough")
         page.get_by_role("button", name="Save and check again").click()
         expect(page.get_by_text("mine covers 3 of 3 terms")).to_be_visible()

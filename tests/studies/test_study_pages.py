@@ -5,7 +5,7 @@ from medprobe.models.saved import model_entry, save_model
 from medprobe.runs import study_store
 from medprobe.runs.study import run_study
 from medprobe.runs.study_file import study_from
-from tests.support.browser import assert_healthy, browser, dashboard, go_to, open_page, pick
+from tests.support.browser import assert_healthy, browser, dashboard, expand, go_to, open_page, pick
 
 
 def form():
@@ -48,7 +48,7 @@ def test_two_picked_models_lead_to_their_comparison_and_a_paused_study_continues
     run_study(study_from(paused | {"size": "quick", "refine": False, "reference": "none"}))
     with dashboard() as url, browser() as chromium:
         page = open_page(chromium, url + "/compare")
-        page.get_by_text("Compare your own models").click()
+        expand(page, "Compare your own models")
         for name in ("alpha", "beta"):
             pick(page.get_by_test_id("stMultiSelect").filter(has_text="Models to compare"), f"openai:{name}")
         page.keyboard.press("Escape")

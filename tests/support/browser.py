@@ -130,6 +130,13 @@ def go_to(page: Page, title: str) -> None:
     settle(page)
 
 
+def expand(page: Page, title: str) -> None:
+    """Open an expander and wait until it stands still, since a click on its moving content can miss."""
+    page.get_by_text(title).click()
+    settle(page)
+    page.wait_for_function("() => [...document.querySelectorAll('details')].every(d => !d.getAnimations().length)")
+
+
 def choose(page: Page, label: str, option: str) -> None:
     """Pick, or type, an option of the select box with this label."""
     pick(page.get_by_test_id("stSelectbox").filter(has=page.get_by_text(label, exact=True)), option)
@@ -139,7 +146,7 @@ def pick(widget: Locator, option: str) -> None:
     """Pick an option of a select box or a multiselect."""
     page, box = widget.page, widget.locator("input")
     found = page.get_by_role("option").filter(has_text=option).first
-    # Any scroll closes the list, and the page scrolls while an expander around the box is still opening.
+    # Any scroll closes the list, even the late event of the scroll that brought the box into view.
     for patience in (3, 10, PATIENCE_SECONDS):
         box.click()
         box.fill(option)
