@@ -10,7 +10,7 @@ from medprobe.errors import InputError
 from medprobe.literature import read_xml
 from medprobe.literature.corpus import add_files
 from medprobe.literature.formats import open_entries
-from medprobe.literature.records import Record, first_year, read_pmid
+from medprobe.literature.records import Record, first_year, make_record, read_pmid
 from medprobe.literature.sources import find_corpus
 from medprobe.progress import silent
 from tests.literature.samples import result, stored
@@ -239,3 +239,9 @@ def test_damaged_files_give_records_or_a_clear_refusal(save, text, edits):
         assert "records.dat" in str(error)
     else:
         assert all(entry.year is None or 1600 <= entry.year < 2200 for entry in found if isinstance(entry, Record))
+
+
+@settings(derandomize=True, max_examples=300)
+@given(st.text(" ab\t\n\x00\x1c\x85\xa0\u2009\u200b\u3000é") | st.text())
+def test_spacing_is_tidied_as_splitting_into_words_would(text):
+    assert make_record(1, "Title", text).abstract == " ".join(text.replace("\x00", "").split())

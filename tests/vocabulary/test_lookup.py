@@ -61,6 +61,11 @@ def test_suggestions_need_no_index(tmp_path, monkeypatch):
     assert not (tmp_path / "empty").exists()
 
 
+def test_suggestions_leave_out_numbered_subtypes_but_not_common_diseases_with_a_number():
+    assert {"Psoriasis", "Type 2 diabetes mellitus", "COVID-19"} <= set(suggestions())
+    assert "Psoriasis 7" not in suggestions()
+
+
 def test_the_bundle_is_small_and_every_file_is_credited():
     files = list(BUNDLE.glob("*.xz"))
     notice = (BUNDLE / "NOTICE.md").read_text(encoding="utf-8")
