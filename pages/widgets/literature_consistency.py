@@ -87,7 +87,7 @@ def _chart(run: Run, runs: Sequence[RunInfo], sets: Sequence[SimulatedSet]) -> N
     hits = _hits(identity, tuple(chosen), sets)
     if figure := consistency_figure(hits):
         if not any(row["found"]["k"] for row in hits):
-            st.markdown("**No claim was found.** That is usual with few abstracts; the paper had thousands a model.")
+            st.markdown("**The simulated abstracts repeat none of these claims.** That is usual with few abstracts.")
         st.plotly_chart(figure, config=PLOTLY_CONFIG, key="literature.consistency")
         st.dataframe(words.hit_rows(hits), hide_index=True)
         st.caption(
