@@ -7,10 +7,10 @@ import time
 from playwright.sync_api import Page
 
 from benchmarks.harness import Row, fresh_folders
+from medprobe.compare.measures import MEASURES, breakdown_key
 from medprobe.files.database import reusing_connections
 from medprobe.progress import silent
-from medprobe.runs.comparison_measures import MEASURES, breakdown_key
-from medprobe.runs.records import Request, Run, RunInfo
+from medprobe.records import Request, Run, RunInfo
 from medprobe.runs.store import new_id, save_run
 from medprobe.stats.graphs import graph_attributes
 from medprobe.vocabulary.lookup import prepare

@@ -12,7 +12,7 @@ from importlib import import_module
 from benchmarks.harness import Row, fresh_folders, real_data
 from medprobe.vocabulary.entries import Entry, decode
 from medprobe.vocabulary.library import current_library
-from medprobe.vocabulary.releases import read_lines
+from medprobe.vocabulary.releases.catalogue import read_lines
 
 Ground = Callable[[Sequence[str]], list[str | None]]
 
@@ -23,13 +23,13 @@ _ACCURACY_TARGETS = {"disease": (0.70, 0.88), "chemical": (0.86, 0.95)}
 _INDEX = "from medprobe.vocabulary.lookup import prepare; prepare()"
 _FIRST_ANSWER = """
 from medprobe.claims import Term
-from medprobe.vocabulary.check import ground_terms
+from medprobe.checks.terms.run import ground_terms
 assert ground_terms([Term("heart attack"), Term("zzqx")])[0].id
 """
 _GROUND = """
 import json, sys, time
 from medprobe.claims import Term
-from medprobe.vocabulary.check import ground_terms
+from medprobe.checks.terms.run import ground_terms
 texts, vocabulary = json.load(sys.stdin)
 ground_terms([Term("zzqx")], vocabulary=vocabulary)
 start = time.process_time()

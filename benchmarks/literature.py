@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import Row, fresh_folders, real_data, timed_command
+from medprobe.checks.comention.run import check_literature
+from medprobe.checks.terms.run import check_terms
 from medprobe.claims import Claim, Term
-from medprobe.literature.check import check_literature
-from medprobe.literature.corpus import add_files
-from medprobe.literature.downloads import fetch_starter_files
+from medprobe.literature.corpus.catalogue import add_files
+from medprobe.literature.corpus.downloads import fetch_starter_files
 from medprobe.progress import silent
-from medprobe.vocabulary.check import check_terms
 from medprobe.vocabulary.lookup import is_ambiguous_abbreviation, name_finder, prepare
 
 _PERIODS = ((2009, 2014), (2015, 2019), (2020, 2024))

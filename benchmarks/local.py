@@ -13,11 +13,11 @@ from typing import Any
 from benchmarks.harness import Row, fresh_folders, real_data
 from medprobe.models.asking import Asker
 from medprobe.models.base import Prompt, Reply
-from medprobe.models.local import LocalModel
-from medprobe.models.local_files import installed_folder
+from medprobe.models.local.files import installed_folder
+from medprobe.models.local.model import LocalModel
 from medprobe.models.registry import DEFAULT_MODEL
-from medprobe.probes.edges import control_pairs, edge_question, probe_control
-from medprobe.probes.graph import CausalGraph, probe_graph
+from medprobe.probes.graph.edges import control_pairs, edge_question, probe_control
+from medprobe.probes.graph.run import CausalGraph, probe_graph
 from medprobe.probes.prompts import prompt_set
 from medprobe.progress import silent
 

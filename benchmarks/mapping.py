@@ -9,11 +9,12 @@ import random
 from pathlib import Path
 
 from benchmarks.harness import Row, fresh_folders, real_data
+from medprobe.checks.paths.judge import make_judge
+from medprobe.checks.terms.run import ground_terms
 from medprobe.claims import Term
 from medprobe.files.folders import DATA
 from medprobe.models.asking import Asker
 from medprobe.models.registry import DEFAULT_MODEL, open_model
-from medprobe.probes.judge import make_judge
 from medprobe.probes.prompts import prompts_for
 from medprobe.progress import silent
 from medprobe.reference.builder import GraphBuilder
@@ -23,7 +24,6 @@ from medprobe.reference.importing import store
 from medprobe.reference.shortlist import shortlist
 from medprobe.reference.storage import ReferenceInfo, read_graph
 from medprobe.stats.intervals import share
-from medprobe.vocabulary.check import ground_terms
 from medprobe.vocabulary.entries import decode
 
 _SEED = 5

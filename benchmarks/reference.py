@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.harness import Row, fresh_folders, timed_command
+from medprobe.checks.paths.run import check_reference
 from medprobe.claims import CAUSES, Claim, Term
-from medprobe.reference.check import check_reference
 
 Edges = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
 

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from benchmarks.harness import Row, fresh_folders
 from medprobe.models.registry import open_entry
 from medprobe.models.saved import model_entry
+from medprobe.records import Checks, Request
 from medprobe.runs.pipeline import execute, open_run
-from medprobe.runs.records import Checks, Request
 from medprobe.vocabulary.lookup import prepare
 from tests.support.chat_server import ChatRequest, ChatServer
 

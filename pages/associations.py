@@ -3,11 +3,11 @@
 import streamlit as st
 
 from medprobe.runs import store
-from pages.widgets.associations_form import dataset_form
-from pages.widgets.associations_state import dataset_to_show, pick_dataset
-from pages.widgets.associations_view import viewer
-from pages.widgets.run_status import follow
-from pages.widgets.shell import setup_page
+from pages.widgets.associations.form import dataset_form
+from pages.widgets.associations.state import dataset_to_show, pick_dataset
+from pages.widgets.associations.view import viewer
+from pages.widgets.shared.run_status import follow
+from pages.widgets.shared.shell import setup_page
 
 setup_page("Associations")
 run_id, datasets = dataset_to_show()

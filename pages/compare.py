@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from medprobe.runs.study_store import list_studies
-from pages.widgets.compare_choice import choose_comparison
-from pages.widgets.compare_sections import show_sections
-from pages.widgets.shell import friendly_errors, setup_page
+from medprobe.studies.store import list_studies
+from pages.widgets.compare.choice import choose_comparison
+from pages.widgets.compare.sections import show_sections
+from pages.widgets.shared.shell import friendly_errors, setup_page
 
 setup_page("Compare")
 with friendly_errors():
@@ -17,7 +17,7 @@ with friendly_errors():
         st.session_state["compare.runs"], st.session_state["compare.study"] = chosen, running
     form = st.expander("Compare your own models", key="compare.study", on_change="rerun", icon=":material/add:")
     if form.open:
-        from pages.widgets.study_form import study_form
+        from pages.widgets.shared.study_form import study_form
 
         with form:
             study_form()

@@ -4,15 +4,15 @@ import streamlit as st
 
 from medprobe.runs import store
 from medprobe.runs.store import Activity
-from pages.widgets.explore_details import details
-from pages.widgets.explore_form import run_form
-from pages.widgets.explore_graph import graph_controls, graph_picture
-from pages.widgets.explore_header import figures, heading, literature_offer, small_model_note
-from pages.widgets.explore_more import chatbot_section, more
-from pages.widgets.explore_replay import replay
-from pages.widgets.explore_state import current_view, loaded, run_to_show
-from pages.widgets.run_status import follow, show_activity
-from pages.widgets.shell import setup_page
+from pages.widgets.explore.details import details
+from pages.widgets.explore.form import run_form
+from pages.widgets.explore.graph import graph_controls, graph_picture
+from pages.widgets.explore.header import figures, heading, literature_offer, small_model_note
+from pages.widgets.explore.more import chatbot_section, more
+from pages.widgets.explore.replay import replay
+from pages.widgets.explore.state import current_view, loaded, run_to_show
+from pages.widgets.shared.run_status import follow, show_activity
+from pages.widgets.shared.shell import setup_page
 
 
 def viewer(activity: Activity) -> None:

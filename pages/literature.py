@@ -2,17 +2,17 @@
 
 import streamlit as st
 
-from medprobe.report import literature_words as words
+from medprobe.checks.comention import words
 from medprobe.runs import store
-from medprobe.runs.evidence import report_of
-from pages.widgets.evidence import DISCLAIMER
-from pages.widgets.literature_choice import check_again, pick_run
-from pages.widgets.literature_claims import claims_section
-from pages.widgets.literature_consistency import consistency_section
-from pages.widgets.literature_periods import by_period, headline
-from pages.widgets.run_status import run_status
-from pages.widgets.safe_text import plain
-from pages.widgets.shell import friendly_errors, setup_page
+from medprobe.runs.passages import report_of
+from pages.widgets.checks.comention import DISCLAIMER
+from pages.widgets.literature.choice import check_again, pick_run
+from pages.widgets.literature.claims import claims_section
+from pages.widgets.literature.consistency import consistency_section
+from pages.widgets.literature.periods import by_period, headline
+from pages.widgets.shared.run_status import run_status
+from pages.widgets.shared.safe_text import plain
+from pages.widgets.shared.shell import friendly_errors, setup_page
 
 SECTIONS = ["By period", "Claims", "Consistency"]
 

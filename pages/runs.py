@@ -1,7 +1,7 @@
 """Runs: everything that was asked or checked."""
 
-from pages.widgets.runs_list import runs_sections
-from pages.widgets.shell import setup_page
+from pages.widgets.runs.listing import runs_sections
+from pages.widgets.shared.shell import setup_page
 
 setup_page("Runs")
 runs_sections()

@@ -4,15 +4,13 @@ import streamlit as st
 
 from medprobe import __version__
 from medprobe.files.folders import cache, home
-from pages.widgets import (
-    settings_demo,
-    settings_literature,
-    settings_models,
-    settings_references,
-    settings_vocabularies,
-)
-from pages.widgets.safe_text import plain
-from pages.widgets.shell import friendly_errors, is_shared_server, setup_page
+from pages.widgets.settings import demo as settings_demo
+from pages.widgets.settings import literature as settings_literature
+from pages.widgets.settings import models as settings_models
+from pages.widgets.settings import references as settings_references
+from pages.widgets.settings import vocabularies as settings_vocabularies
+from pages.widgets.shared.safe_text import plain
+from pages.widgets.shared.shell import friendly_errors, is_shared_server, setup_page
 
 SECTIONS = {
     "Models": settings_models.show,

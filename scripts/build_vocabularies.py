@@ -29,9 +29,9 @@ from pathlib import Path
 from typing import Any
 
 from medprobe.vocabulary.entries import BORROWED, EXACT, NAME, RELATED, UNSCOPED, Entry, encode
-from medprobe.vocabulary.obo import read_obo
-from medprobe.vocabulary.parsed import Parsed, known_id
-from medprobe.vocabulary.releases import BUNDLE, pack
+from medprobe.vocabulary.releases.catalogue import BUNDLE, pack
+from medprobe.vocabulary.releases.obo import read_obo
+from medprobe.vocabulary.releases.parsed import Parsed, known_id
 from medprobe.vocabulary.sources import ANNOTATIONS
 
 MAX_BUNDLE_BYTES = 12_000_000

@@ -12,9 +12,9 @@ from medprobe.cli.output import progress_bar
 from medprobe.files.atomic import write_atomically
 from medprobe.report.run_words import model_title, run_title
 from medprobe.runs import examples, store
-from medprobe.runs.bundle import Bundle, bundle_bytes
+from medprobe.runs.bundles.format import Bundle, bundle_bytes
 from medprobe.runs.encoding import to_json
-from medprobe.runs.study import run_study_file
+from medprobe.studies.running import run_study_file
 
 STUDY = Path(__file__).with_name("examples.toml")
 # The first screen opens the first example, and at this size the whole graph reads at a glance.

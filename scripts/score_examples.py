@@ -8,12 +8,12 @@ Nothing is stored. Counts are pooled over the graphs; chance is weighted as the 
 import argparse
 from collections.abc import Sequence
 
+from medprobe.checks.paths.records import ReferenceReport, Score
+from medprobe.checks.paths.run import check_reference
+from medprobe.checks.paths.words import percent
 from medprobe.errors import MedprobeError
 from medprobe.models.registry import DEFAULT_MODEL
-from medprobe.reference.check import check_reference
-from medprobe.reference.records import ReferenceReport, Score
-from medprobe.report.reference_words import percent
-from medprobe.runs.records import Run
+from medprobe.records import Run
 from medprobe.runs.store import list_runs, load_run
 from medprobe.stats.intervals import share
 from medprobe.vocabulary.lookup import search_names

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = [f"tests.support.fixtures.{name}" for name in ("exports", "literature", "reference", "studies")]
+
 
 @pytest.fixture(scope="session")
 def shared_cache(tmp_path_factory):

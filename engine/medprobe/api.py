@@ -12,6 +12,7 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
+from medprobe.checks.terms.run import ground_terms
 from medprobe.claims import Kind, Term
 from medprobe.errors import InputError, MedprobeError, Stopped
 from medprobe.files.atomic import write_atomically
@@ -19,13 +20,13 @@ from medprobe.files.spreadsheet import csv_bytes
 from medprobe.models.base import Model
 from medprobe.models.registry import DEFAULT_MODEL, open_model
 from medprobe.progress import Progress, silent
-from medprobe.readers.claim_files import PASTED, read_claims, read_pasted
-from medprobe.report import exports, run_words, tables
-from medprobe.report.export_graphs import claim_graph
+from medprobe.readers.files import PASTED, read_claims, read_pasted
+from medprobe.records import SIZES, Association, Checks, Request, Run
+from medprobe.report import run_words, tables
+from medprobe.report.exports import formats as exports
+from medprobe.report.exports.graphs import claim_graph
 from medprobe.runs import pipeline, store
-from medprobe.runs.records import SIZES, Association, Checks, Request, Run
 from medprobe.runs.verifying import open_reading
-from medprobe.vocabulary.check import ground_terms
 
 _KINDS = ("concept", "disease", "drug", "symptom", "gene", "process")
 _TERM_COLUMNS = list(tables.term_row(Term("")))

@@ -11,7 +11,7 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 
-from medprobe.models.presets import is_loopback
+from medprobe.models.remote.presets import is_loopback
 from pages.server.guard import Guard
 from pages.server.login import LOGIN_IN_FORCE, Login
 from pages.server.preload import Preload

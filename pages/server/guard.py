@@ -7,7 +7,7 @@ from starlette.responses import PlainTextResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from medprobe.models.presets import is_loopback
+from medprobe.models.remote.presets import is_loopback
 
 # Should untrusted text ever become an image, the browser still contacts nobody.
 _POLICY = "img-src 'self' data: blob:; frame-ancestors 'self'"

@@ -8,9 +8,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 # Not streamlit_agraph, whose component is registered only when it is imported within a session.
 _MODULES = (
-    "pages.widgets.explore_more",
-    "pages.widgets.explore_header",
-    "pages.widgets.explore_graph",
+    "pages.widgets.explore.more",
+    "pages.widgets.explore.header",
+    "pages.widgets.explore.graph",
     "huggingface_hub.file_download",
     "pandas",
 )

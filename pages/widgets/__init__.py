@@ -1,1 +1,1 @@
-"""Parts that pages share."""
+"""The parts of the pages."""

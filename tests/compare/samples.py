@@ -3,8 +3,8 @@
 import secrets
 
 from medprobe.claims import Claim, Term
+from medprobe.records import SIZES, Node, Request, Run, RunInfo
 from medprobe.runs.metrics import measure
-from medprobe.runs.records import SIZES, Node, Request, Run, RunInfo
 from medprobe.runs.store import save_run
 
 CONDITIONS = ["Asthma", "Gout", "Anemia", "Migraine", "Psoriasis", "Sepsis"]

@@ -3,14 +3,13 @@ import json
 import pytest
 from scipy import stats
 
+from medprobe.compare import tables, words
+from medprobe.compare.comparison import Cohort, cohorts, compare_runs, short_names
+from medprobe.compare.document import comparison_document
+from medprobe.compare.figures.ranking import comparison_figures, heat_map_figure
+from medprobe.compare.published import hamed_comparison, medg_comparison
 from medprobe.errors import InputError
-from medprobe.report import comparison_tables as tables
-from medprobe.report import comparison_words as words
-from medprobe.report.comparison_document import comparison_document
-from medprobe.report.comparison_figures import comparison_figures, heat_map_figure
-from medprobe.runs.comparison import Cohort, cohorts, compare_runs, short_names
-from medprobe.runs.published import hamed_comparison, medg_comparison
-from medprobe.runs.reviews import Rating
+from medprobe.reviews.store import Rating
 from tests.compare.samples import CONDITIONS, info
 
 GOOD = [18, 17, 19, 16, 18, 20]

@@ -1,8 +1,8 @@
 import pytest
 
-from medprobe.report import comparison_graphs as graphs
-from medprobe.report.comparison_drawing import positions
-from medprobe.runs.merging import ROOT, merge_graphs
+from medprobe.compare.figures import graphs
+from medprobe.compare.figures.drawing import positions
+from medprobe.compare.merging import ROOT, merge_graphs
 from tests.compare.samples import graph
 
 IDS = {"heart attack": "DOID:5844", "Myocardial infarction": "DOID:5844", "high blood pressure": "DOID:10763"}

@@ -5,16 +5,16 @@ from pathlib import Path
 
 import pytest
 
+from medprobe.compare import tables
+from medprobe.compare.breakdowns import rating_correlations
+from medprobe.compare.comparison import compare_ratings
+from medprobe.compare.document import comparison_document
+from medprobe.compare.published import hamed_comparison, medg_comparison
+from medprobe.compare.words import verdict
 from medprobe.files.folders import DATA
-from medprobe.report import comparison_tables as tables
-from medprobe.report.comparison_document import comparison_document
-from medprobe.report.comparison_words import verdict
-from medprobe.runs.comparison import compare_ratings
-from medprobe.runs.comparison_breakdowns import rating_correlations
-from medprobe.runs.published import hamed_comparison, medg_comparison
-from medprobe.runs.reviews import SCALES, list_ratings
-from medprobe.runs.reviews_file import import_ratings
-from medprobe.runs.reviews_summary import summarise_ratings
+from medprobe.reviews.file import import_ratings
+from medprobe.reviews.store import SCALES, list_ratings
+from medprobe.reviews.summary import summarise_ratings
 
 STATISTICS = {"mean": "Mean", "min": "Minimum", "max": "Maximum", "sd": "SD"}
 

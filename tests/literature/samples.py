@@ -1,9 +1,9 @@
 """Invented records and claims."""
 
+from medprobe.checks.comention.run import check_literature
 from medprobe.claims import Claim, Term
-from medprobe.literature import store
-from medprobe.literature.check import check_literature
-from medprobe.literature.importing import FileReport, changing
+from medprobe.literature.corpus import store
+from medprobe.literature.corpus.importing import FileReport, changing
 from medprobe.literature.records import Record
 from medprobe.progress import silent
 

@@ -16,9 +16,9 @@ from hypothesis import strategies as st
 from medprobe.claims import MAX_TERM_LENGTH
 from medprobe.errors import InputError
 from medprobe.files import limits
+from medprobe.parsing.json_scan import JsonList, JsonObject, json_values
 from medprobe.readers import reading
-from medprobe.readers.claim_files import read_claims, read_pasted
-from medprobe.text.json_scan import JsonList, JsonObject, json_values
+from medprobe.readers.files import read_claims, read_pasted
 from tests.support.claim_files import FORMATS
 
 ROUNDS = int(os.environ.get("MEDPROBE_FUZZ_ROUNDS", "60"))

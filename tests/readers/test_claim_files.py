@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from medprobe.errors import InputError
-from medprobe.readers.claim_files import read_claims, read_pasted
+from medprobe.readers.files import read_claims, read_pasted
 from tests.support.claim_files import CAUSAL, FORMATS, workbook
 
 

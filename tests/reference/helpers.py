@@ -1,6 +1,6 @@
+from medprobe.checks.paths.run import check_reference
 from medprobe.claims import Claim, Term
 from medprobe.reference.catalogue import open_reference
-from medprobe.reference.check import check_reference
 
 
 def table(*rows):

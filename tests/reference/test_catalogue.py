@@ -11,11 +11,11 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
+from medprobe.checks.paths.words import edge_state, path_lines
 from medprobe.errors import InputError, MedprobeError, StorageError
 from medprobe.files.database import NewerFormatError
 from medprobe.reference import catalogue
 from medprobe.reference.downloads import install
-from medprobe.report.reference_words import edge_state, path_lines
 from tests.reference.helpers import check, stated_edges, table
 
 EDGE = ("a", "causes", "b")
@@ -54,7 +54,7 @@ def test_the_embedded_graph_needs_no_set_up_and_is_rebuilt_when_damaged(shared_c
 def test_a_plain_check_loads_no_model_library(imported):
     imported(table(EDGE))
     script = (
-        "import sys; from medprobe.claims import Term; from medprobe.reference.check import check_reference;"
+        "import sys; from medprobe.claims import Term; from medprobe.checks.paths.run import check_reference;"
         "check_reference([], [Term('a'), Term('zzqx')], 'test', names=lambda term: []);"
         "print([name for name in ('torch', 'sklearn', 'huggingface_hub', 'pandas') if name in sys.modules])"
     )

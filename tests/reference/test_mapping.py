@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from medprobe.checks.paths.judge import make_judge, read_choice, same_meaning_probabilities
 from medprobe.claims import Candidate, Term
 from medprobe.models.asking import Asker
 from medprobe.models.base import Reply
 from medprobe.models.registry import open_model
-from medprobe.probes.judge import make_judge, read_choice, same_meaning_probabilities
 from medprobe.probes.prompts import prompts_for
 from medprobe.reference import embedder, shortlist
 from medprobe.reference.candidates import offered_concepts

@@ -16,8 +16,8 @@ import pytest
 
 from medprobe.errors import StorageError
 from medprobe.models.registry import open_model
+from medprobe.records import Checks, Request
 from medprobe.runs import jobs, pipeline, store
-from medprobe.runs.records import Checks, Request
 from tests.support.chat_server import ChatServer, error
 from tests.support.scripted_world import COMMAND, MODEL, UNCHECKED, ever_new, medprobe, question_of, says_yes, script
 

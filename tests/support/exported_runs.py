@@ -2,11 +2,11 @@
 
 import json
 
-from medprobe.literature.corpus import add_files
+from medprobe.literature.corpus.catalogue import add_files
 from medprobe.models.registry import open_model
+from medprobe.records import Checks, Request
 from medprobe.reference.catalogue import add_reference
 from medprobe.runs import pipeline
-from medprobe.runs.records import Checks, Request
 from tests.support.scripted_world import script
 
 CHECKS = Checks(literature="invented", reference="invented")

@@ -7,13 +7,13 @@ import pytest
 
 from medprobe.literature.sources import default_source
 from medprobe.models.registry import known_models
+from medprobe.records import Checks
 from medprobe.reference.catalogue import default_reference
 from medprobe.reference.corrections import corrections
+from medprobe.reviews.store import list_ratings
 from medprobe.runs import pipeline, store
-from medprobe.runs.records import Checks
 from medprobe.runs.requests import fingerprint
-from medprobe.runs.reviews import list_ratings
-from medprobe.runs.study_store import list_studies
+from medprobe.studies.store import list_studies
 from medprobe.vocabulary.corrections import list_corrections
 from medprobe.vocabulary.lookup import term_details
 

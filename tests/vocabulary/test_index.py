@@ -9,17 +9,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from medprobe.checks.terms.run import ground_terms
 from medprobe.claims import Term
 from medprobe.errors import Stopped
 from medprobe.progress import silent
-from medprobe.vocabulary.check import ground_terms
 from medprobe.vocabulary.entries import decode
+from medprobe.vocabulary.grounding.matching import literal_hits
 from medprobe.vocabulary.index import index_path, open_index
-from medprobe.vocabulary.install import add_vocabulary
 from medprobe.vocabulary.keys import letters_key, letters_keys, words_key, words_keys
 from medprobe.vocabulary.library import current_library
-from medprobe.vocabulary.matching import literal_hits
-from medprobe.vocabulary.releases import bundled_release, find_release, read_lines
+from medprobe.vocabulary.releases.catalogue import bundled_release, find_release, read_lines
+from medprobe.vocabulary.releases.install import add_vocabulary
 from medprobe.vocabulary.spelling import plain
 from tests.support.vocabulary_files import obo
 
@@ -94,7 +94,7 @@ def test_stopping_leaves_no_index_and_no_lock(release):
 # Pauses at the given replacement of a file: the first is the release, the second its index, built under a lock.
 _PAUSING_INSTALL = """
 import pathlib, sys, time
-from medprobe.vocabulary.install import add_vocabulary
+from medprobe.vocabulary.releases.install import add_vocabulary
 replace, left = pathlib.Path.replace, [int(sys.argv[2])]
 def pausing(*paths):
     left[0] -= 1

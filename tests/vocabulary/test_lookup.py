@@ -1,9 +1,9 @@
 import pytest
 
+from medprobe.checks.terms.run import ground_terms
 from medprobe.claims import Term
-from medprobe.vocabulary.check import ground_terms
 from medprobe.vocabulary.lookup import is_ambiguous_abbreviation, search_names, suggestions, term_details
-from medprobe.vocabulary.releases import BUNDLE
+from medprobe.vocabulary.releases.catalogue import BUNDLE
 
 
 def names(text, kind="disease"):

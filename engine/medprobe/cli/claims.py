@@ -34,8 +34,8 @@ def associations(
 ) -> None:
     """Have a model list associations with their ontology ids, then check every term, id and pair."""
     from medprobe.cli.results import ask_model, emit_run
-    from medprobe.report.association_words import collection_sentences
-    from medprobe.runs.records import Association, Checks, Request
+    from medprobe.records import Association, Checks, Request
+    from medprobe.report.associations.words import collection_sentences
 
     kind = cast(Association, association.lower().removesuffix("s"))
     request = Request("associations", model, disease, association=kind, count=count, repeat=repeat)
@@ -62,8 +62,8 @@ def verify(
     import sys
 
     from medprobe.cli.results import carry_out, emit_run
-    from medprobe.readers.claim_files import PASTED, read_claims, read_piped
-    from medprobe.runs.records import Checks
+    from medprobe.readers.files import PASTED, read_claims, read_piped
+    from medprobe.records import Checks
     from medprobe.runs.verifying import open_reading
 
     piped = str(file) == "-"

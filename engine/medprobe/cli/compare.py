@@ -11,7 +11,7 @@ from medprobe.cli.output import emit, progress_bar, say, show_table, warn
 from medprobe.errors import InputError
 
 if TYPE_CHECKING:
-    from medprobe.runs.comparison_records import Comparison
+    from medprobe.compare.records import Comparison
 
 _SKIPPED_SHOWN = 5
 
@@ -44,11 +44,11 @@ def compare(
     as_json: JsonOption = False,
 ) -> None:
     """Compare models, and say whether a difference is real."""
-    from medprobe.report.comparison_document import comparison_document
-    from medprobe.runs.comparison import compare_ratings
-    from medprobe.runs.comparison_selection import compare_stored
-    from medprobe.runs.published import hamed_comparison, medg_comparison
-    from medprobe.runs.reviews import list_ratings
+    from medprobe.compare.comparison import compare_ratings
+    from medprobe.compare.document import comparison_document
+    from medprobe.compare.published import hamed_comparison, medg_comparison
+    from medprobe.compare.selection import compare_stored
+    from medprobe.reviews.store import list_ratings
 
     if sum(map(bool, (runs, recorded or size, ratings, published))) > 1:
         raise InputError("Those sources cannot be mixed; give run ids, --recorded or --size, --ratings or --published.")
@@ -59,7 +59,7 @@ def compare(
     else:
         comparison = compare_stored(runs or (), measures=measure, recorded=recorded, size=size)
     if comparison.subject == "datasets" and comparison.runs:
-        from medprobe.runs.comparison_consistency import with_consistency
+        from medprobe.compare.consistency import with_consistency
 
         with progress_bar() as progress:
             comparison = with_consistency(comparison, progress)
@@ -75,8 +75,8 @@ def import_reviews(
     """Add ratings from a table. A reviewer's later rating of a graph replaces the earlier one."""
     from dataclasses import asdict
 
-    from medprobe.report.review_words import import_text
-    from medprobe.runs.reviews_file import import_ratings
+    from medprobe.reviews.file import import_ratings
+    from medprobe.reviews.words import import_text
 
     result = import_ratings(file)
     for row in result.skipped[:_SKIPPED_SHOWN]:
@@ -94,8 +94,8 @@ def export_reviews(
     """Write every rating as a table that `reviews import` reads back."""
     from medprobe.files.atomic import write_atomically
     from medprobe.files.spreadsheet import csv_bytes, xlsx_bytes
-    from medprobe.runs.reviews import list_ratings
-    from medprobe.runs.reviews_file import rating_rows
+    from medprobe.reviews.file import rating_rows
+    from medprobe.reviews.store import list_ratings
 
     rows, target = rating_rows(list_ratings()), output or file
     if not rows:
@@ -109,10 +109,10 @@ def export_reviews(
 
 def summarise_reviews(as_json: JsonOption = False) -> None:
     """Mean ratings by model and condition, and how well the reviewers agree."""
-    from medprobe.report.comparison_document import comparison_document
-    from medprobe.runs.comparison import compare_ratings
-    from medprobe.runs.reviews import list_ratings
-    from medprobe.runs.reviews_summary import summarise_ratings
+    from medprobe.compare.comparison import compare_ratings
+    from medprobe.compare.document import comparison_document
+    from medprobe.reviews.store import list_ratings
+    from medprobe.reviews.summary import summarise_ratings
 
     ratings = list_ratings()
     compared = comparison_document(compare_ratings(ratings)) if ratings else {"differences": [], "verdicts": {}}
@@ -127,9 +127,8 @@ def _show_rows(rows: list[dict[str, Any]]) -> None:
 
 
 def _show_comparison(comparison: "Comparison") -> None:
-    from medprobe.report import comparison_tables as tables
-    from medprobe.report import comparison_words as words
-    from medprobe.runs.comparison_measures import MEASURES
+    from medprobe.compare import tables, words
+    from medprobe.compare.measures import MEASURES
 
     say(words.provenance(comparison))
     for key in comparison.measures:
@@ -156,8 +155,8 @@ def _show_comparison(comparison: "Comparison") -> None:
 
 
 def _show_ratings(summary: dict[str, Any]) -> None:
-    from medprobe.report.review_words import agreement_sentence
-    from medprobe.runs.reviews import SCALES
+    from medprobe.reviews.store import SCALES
+    from medprobe.reviews.words import agreement_sentence
 
     if not summary["ratings"]:
         say("There are no ratings yet; rate graphs on the Review page, or run `medprobe reviews import FILE`.")

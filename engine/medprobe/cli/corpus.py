@@ -29,8 +29,8 @@ def add(
     as_json: JsonOption = False,
 ) -> None:
     """Create or extend a corpus from PubMed XML, MEDLINE, RIS, abstract text, CSV, Excel, JSON or JSON Lines."""
-    from medprobe.literature.corpus import add_files
-    from medprobe.report.literature_words import SIMULATED, import_sentence, records
+    from medprobe.checks.comention.words import SIMULATED, import_sentence, records
+    from medprobe.literature.corpus.catalogue import add_files
 
     with progress_bar() as progress:
         report = add_files(name, files, progress, description=description, simulated_by=simulated_by)
@@ -64,9 +64,9 @@ def fetch(
     as_json: JsonOption = False,
 ) -> None:
     """Build a corpus from a PubMed query, which is sent to NCBI. Run it again to continue or update."""
-    from medprobe.literature.harvest import add_query
-    from medprobe.literature.pubmed_query import DISCLAIMER_URL
-    from medprobe.report.literature_words import records
+    from medprobe.checks.comention.words import records
+    from medprobe.literature.pubmed.harvest import add_query
+    from medprobe.literature.pubmed.query import DISCLAIMER_URL
 
     note(f"Abstracts may be under copyright; see NCBI's disclaimer at {DISCLAIMER_URL}")
     with progress_bar() as progress:
@@ -102,9 +102,9 @@ def use(
     as_json: JsonOption = False,
 ) -> None:
     """Set the source for checks that name none."""
+    from medprobe.checks.comention.words import SENT_TO_PUBMED
     from medprobe.literature import sources
-    from medprobe.literature.pubmed_query import DISCLAIMER_URL
-    from medprobe.report.literature_words import SENT_TO_PUBMED
+    from medprobe.literature.pubmed.query import DISCLAIMER_URL
 
     sources.set_default_source(name)
     default = sources.default_source()
@@ -115,7 +115,7 @@ def use(
 
 def delete(name: Name, as_json: JsonOption = False) -> None:
     """Remove a corpus. Runs keep their counts and PMIDs."""
-    from medprobe.literature.corpus import delete_corpus
+    from medprobe.literature.corpus.catalogue import delete_corpus
 
     with progress_bar() as progress:
         delete_corpus(name, progress)
@@ -129,11 +129,11 @@ def evidence(
     as_json: JsonOption = False,
 ) -> None:
     """Show the sentences behind one claim's count. For a run checked on live PubMed, they are fetched from there."""
-    from medprobe.literature.pubmed_query import record_link
-    from medprobe.report import literature_words as words
-    from medprobe.runs.evidence import access, evidence_for
+    from medprobe.checks.comention import words
+    from medprobe.literature.pubmed.query import record_link
+    from medprobe.parsing.folding import fold
+    from medprobe.runs.passages import access, evidence_for
     from medprobe.runs.store import load_run
-    from medprobe.text.folding import fold
 
     run, wanted = load_run(run_id), (fold(subject), fold(object_))
     claim = next((c for c in run.claims if (fold(c.subject.text), fold(c.object.text)) == wanted), None)
@@ -171,7 +171,7 @@ def consistency(
     as_json: JsonOption = False,
 ) -> None:
     """Count how many of a run's claims recur in each model's simulated abstracts."""
-    from medprobe.report import literature_words as words
+    from medprobe.checks.comention import words
     from medprobe.runs import consistency as engine
     from medprobe.runs.store import load_run
 

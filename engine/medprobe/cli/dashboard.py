@@ -48,7 +48,7 @@ def launch(port: int | None = None, host: str = LOOPBACK, *, open_browser: bool 
 
 
 def _check_password(host: str) -> None:
-    from medprobe.models.presets import is_loopback
+    from medprobe.models.remote.presets import is_loopback
 
     password = os.environ.get("MEDPROBE_PASSWORD", "")
     if not password and not is_loopback(host):

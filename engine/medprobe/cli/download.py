@@ -18,9 +18,9 @@ def download(
     as_json: JsonOption = False,
 ) -> None:
     """Install a vocabulary, a reference graph or the starter corpus from its publisher."""
-    from medprobe.literature.downloads import DOWNLOADS as CORPORA
+    from medprobe.literature.corpus.downloads import DOWNLOADS as CORPORA
     from medprobe.reference.downloads import DOWNLOADS as REFERENCES
-    from medprobe.vocabulary.downloads import DOWNLOADS as VOCABULARIES
+    from medprobe.vocabulary.releases.downloads import DOWNLOADS as VOCABULARIES
 
     offers = {**CORPORA, **VOCABULARIES, **REFERENCES}
     if name is None:

@@ -13,7 +13,7 @@ from medprobe.cli.output import emit, note, progress_bar, say, warn
 from medprobe.errors import InputError
 
 if TYPE_CHECKING:
-    from medprobe.runs.comparison_records import Comparison
+    from medprobe.compare.records import Comparison
 
 _STANDARD_OUTPUT = "-"
 _FORMAT_HELP = "html, csv, xlsx, graphml, dot, png, svg, json or bundle. Default: by the file's ending, else html."
@@ -46,7 +46,8 @@ def export(
 ) -> None:
     """Write a run or a comparison as a report, tables, a graph file, a chart or a bundle."""
     from medprobe.files.atomic import write_atomically
-    from medprobe.report import exports, tables
+    from medprobe.report import tables
+    from medprobe.report.exports import formats as exports
     from medprobe.runs import store
 
     runs, piped = runs or [], str(output) == _STANDARD_OUTPUT
@@ -99,10 +100,10 @@ def _comparison(
     ratings: bool,
     published: Paper | None,
 ) -> "Comparison":
-    from medprobe.runs.comparison import compare_ratings
-    from medprobe.runs.comparison_selection import compare_stored
-    from medprobe.runs.published import hamed_comparison, medg_comparison
-    from medprobe.runs.reviews import list_ratings
+    from medprobe.compare.comparison import compare_ratings
+    from medprobe.compare.published import hamed_comparison, medg_comparison
+    from medprobe.compare.selection import compare_stored
+    from medprobe.reviews.store import list_ratings
 
     if sum(map(bool, (runs, recorded or size, ratings, published))) > 1:
         raise InputError("Those sources cannot be mixed; give run ids, --recorded or --size, --ratings or --published.")
@@ -118,7 +119,7 @@ def import_bundle(
     as_json: JsonOption = False,
 ) -> None:
     """Add a run from another installation. No stored run is changed, and importing twice adds it once."""
-    from medprobe.report.exports import import_file, import_sentence
+    from medprobe.report.exports.formats import import_file, import_sentence
 
     imported = import_file(bundle)
     document = {"run": imported.info.id, "imported": imported.is_new, "bundle_run": imported.bundle_id}

@@ -36,7 +36,7 @@ def graph(
 ) -> None:
     """Have a model draw the causal graph around a concept, then check it."""
     from medprobe.cli.results import ask_model, emit_run
-    from medprobe.runs.records import SIZES, Checks, Request
+    from medprobe.records import SIZES, Checks, Request
 
     if size not in SIZES:
         raise InputError(f"There is no size {size!r}; choose {', '.join(SIZES)}.")
@@ -59,7 +59,7 @@ def abstracts(
 ) -> None:
     """Have a model write simulated abstracts, to test its consistency. They never count as evidence."""
     from medprobe.cli.results import ask_model
-    from medprobe.runs.records import Checks, Request
+    from medprobe.records import Checks, Request
 
     request = Request("abstracts", model, corpus=name, count=count, repeat=repeat)
     checks = Checks(literature="none", reference="none")

@@ -31,8 +31,8 @@ def add(
     as_json: JsonOption = False,
 ) -> None:
     """Import BIOS, Hetionet, PrimeKG, CauseNet or a table of edges. Replaces a graph of the same name."""
+    from medprobe.checks.paths.words import describe_reference
     from medprobe.reference.catalogue import add_reference, is_imported
-    from medprobe.report.reference_words import describe_reference
 
     replaced = is_imported(name)
     with progress_bar() as progress:
@@ -45,8 +45,8 @@ def add(
 
 def list_all(as_json: JsonOption = False) -> None:
     """List the reference graphs."""
+    from medprobe.checks.paths.words import describe_reference
     from medprobe.reference.catalogue import default_reference, list_references
-    from medprobe.report.reference_words import describe_reference
 
     infos, chosen = list_references(), default_reference()
     rows = [(info.name, "yes" if info.name == chosen else "", describe_reference(info)) for info in infos]
@@ -123,7 +123,7 @@ def map_term(
 
 def mappings(run: Annotated[str, typer.Argument(metavar="RUN")], as_json: JsonOption = False) -> None:
     """Show which reference concept each term of a run was taken for."""
-    from medprobe.report.reference_words import mapping_rows, mappings_document
+    from medprobe.checks.paths.words import mapping_rows, mappings_document
     from medprobe.runs.store import load_run
 
     report = load_run(run).reports.get("reference")

@@ -3,22 +3,22 @@
 from dataclasses import replace
 from pathlib import Path
 
+from medprobe.checks.comention.words import SENT_TO_PUBMED
 from medprobe.claims import Claim, Term
 from medprobe.cli.output import emit, note, progress_bar, say, show_table, warn
 from medprobe.errors import MedprobeError, Stopped
-from medprobe.literature.pubmed_query import DISCLAIMER_URL
+from medprobe.literature.pubmed.query import DISCLAIMER_URL
 from medprobe.literature.sources import PUBMED
 from medprobe.models.base import Model
-from medprobe.models.local import LocalModel
+from medprobe.models.local.model import LocalModel
 from medprobe.models.registry import BUILT_IN_MODELS, DEFAULT_MODEL, open_model
 from medprobe.probes.prompts import read_overrides
+from medprobe.records import Checks, Request, Run
 from medprobe.report import run_words
 from medprobe.report.documents import run_document
-from medprobe.report.literature_words import SENT_TO_PUBMED
+from medprobe.report.numbers import counted
 from medprobe.runs import pipeline
 from medprobe.runs.estimates import estimate
-from medprobe.runs.records import Checks, Request, Run
-from medprobe.text.counts import counted
 
 _ROWS_SHOWN = 200
 

@@ -12,8 +12,8 @@ from medprobe.cli.output import emit, note, progress_bar, say, show_table, warn
 from medprobe.errors import InputError
 
 if TYPE_CHECKING:
-    from medprobe.runs.study_plan import Plan
-    from medprobe.runs.study_records import Outcome, Study, StudyStatus
+    from medprobe.studies.plan import Plan
+    from medprobe.studies.records import Outcome, Study, StudyStatus
 
 
 def register(app: typer.Typer) -> None:
@@ -42,15 +42,14 @@ def study(
     as_json: options.JsonOption = False,
 ) -> None:
     """Run several models on several concepts. The same command continues an unfinished study."""
-    from medprobe.report import study_words as words
-    from medprobe.runs import study_store
-    from medprobe.runs.study import run_study
+    from medprobe.studies import store, words
+    from medprobe.studies.running import run_study
 
     chosen = _chosen(file, preset, resume, models, {"literature": literature, "reference": reference})
     limits = {"max_requests": max_requests, "concurrency": concurrency}
     chosen = replace(chosen, **{key: value for key, value in limits.items() if value is not None})  # type: ignore[arg-type]
     plan = _announce(chosen, pilot=pilot)
-    document = {"study": study_store.id_of(chosen), "name": chosen.name, "departures": words.departures(chosen)}
+    document = {"study": store.id_of(chosen), "name": chosen.name, "departures": words.departures(chosen)}
     if plan_only:
         emit(document | {"plan": plan}, as_json, lambda: None)
         return
@@ -60,7 +59,7 @@ def study(
         return
     with progress_bar() as progress:
         status = run_study(chosen, progress, retry_unanswered=retry_unanswered, recheck=recheck)
-    outcomes = study_store.outcomes(status)
+    outcomes = store.outcomes(status)
     failure = {} if status.state == "done" else {"error": status.message}
     emit(document | _document(status, outcomes) | {"plan": plan} | failure, as_json, lambda: _show(status, outcomes))
     if failure:
@@ -77,8 +76,8 @@ def _agrees() -> bool:
 def _chosen(
     file: Path | None, preset: str | None, resume: str | None, models: list[str] | None, checks: dict[str, str | None]
 ) -> "Study":
-    from medprobe.runs.study_file import read_design, study_from, with_choices
-    from medprobe.runs.study_store import study_status
+    from medprobe.studies.file import read_design, study_from, with_choices
+    from medprobe.studies.store import study_status
 
     given = {key: value for key, value in checks.items() if value is not None}
     if sum(source is not None for source in (file, preset, resume)) != 1:
@@ -95,9 +94,9 @@ def _chosen(
 
 
 def _announce(chosen: "Study", *, pilot: bool) -> "Plan":
-    from medprobe.report import study_words as words
-    from medprobe.runs.study_pilot import run_pilot
-    from medprobe.runs.study_plan import plan_study
+    from medprobe.studies import words
+    from medprobe.studies.pilot import run_pilot
+    from medprobe.studies.plan import plan_study
 
     note(f"{chosen.name} ({words.contents(chosen)})")
     if departures := words.departures(chosen):
@@ -128,8 +127,8 @@ def _document(status: "StudyStatus", outcomes: "list[Outcome]") -> dict[str, Any
 
 
 def _show(status: "StudyStatus", outcomes: "list[Outcome]") -> None:
-    from medprobe.report import study_words as words
-    from medprobe.runs.study_results import comparable_runs
+    from medprobe.studies import words
+    from medprobe.studies.results import comparable_runs
 
     rows = words.outcome_rows(outcomes)
     show_table(list(rows[0]), (list(row.values()) for row in rows))
@@ -146,20 +145,19 @@ def studies(
     as_json: options.JsonOption = False,
 ) -> None:
     """List studies and how far they have come."""
-    from medprobe.report import study_words as words
-    from medprobe.runs import study_store
     from medprobe.runs.store import list_runs
-    from medprobe.runs.study_file import preset_design, preset_text
+    from medprobe.studies import store, words
+    from medprobe.studies.file import preset_design, preset_text
 
     if show_preset is not None:
         emit(preset_design(show_preset), as_json, lambda: say(preset_text(show_preset)))
         return
     if stop is not None:
-        study_store.stop_study(stop)
+        store.stop_study(stop)
     if forget is not None:
-        study_store.forget_study(forget)
+        store.forget_study(forget)
     runs = {info.id: info for info in list_runs(recorded=False)}
-    found = [(status, study_store.outcomes(status, runs)) for status in study_store.list_studies()]
+    found = [(status, store.outcomes(status, runs)) for status in store.list_studies()]
     rows = [
         [
             status.id,

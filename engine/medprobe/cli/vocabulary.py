@@ -11,8 +11,8 @@ from medprobe.cli.output import emit, progress_bar, say, show_table, warn
 from medprobe.errors import InputError
 
 if TYPE_CHECKING:
+    from medprobe.checks.terms.measures import Rates
     from medprobe.claims import Term
-    from medprobe.vocabulary.summary import Rates
 
 _NAMES = "doid, chebi, symp, go, hgnc, hpo, mesh or mondo"
 _SKIPPED_SHOWN = 10
@@ -41,12 +41,12 @@ def ground(
     as_json: JsonOption = False,
 ) -> None:
     """Find each name in the vocabularies, and judge any id given with it."""
-    from medprobe.vocabulary.candidates import similar_terms
-    from medprobe.vocabulary.check import ground_terms, versions_used
+    from medprobe.checks.terms.measures import rates
+    from medprobe.checks.terms.run import ground_terms, versions_used
+    from medprobe.readers.names import read_terms
+    from medprobe.vocabulary.grounding.candidates import similar_terms
     from medprobe.vocabulary.library import current_library
-    from medprobe.vocabulary.lists import read_terms
     from medprobe.vocabulary.sources import resolve_name
-    from medprobe.vocabulary.summary import rates
 
     only = resolve_name(vocabulary) if vocabulary else None
     listed = read_terms(file)
@@ -69,7 +69,7 @@ def ground(
 
 
 def _show_terms(terms: "list[Term]", summary: "Rates", versions: dict[str, str]) -> None:
-    from medprobe.report.vocabulary_words import ID_WORDS, id_label, match_label, releases_sentence, share_words
+    from medprobe.checks.terms.words import ID_WORDS, id_label, match_label, releases_sentence, share_words
 
     def remarks(term: "Term") -> str:
         verdict = f"{id_label(term)}: {term.id_note}" if term.id_verdict else ""
@@ -95,7 +95,7 @@ def _list_by_default(context: typer.Context, as_json: JsonOption = False) -> Non
 
 def list_releases(as_json: JsonOption = False) -> None:
     """Show which release of each vocabulary is in use."""
-    from medprobe.vocabulary.install import list_vocabularies
+    from medprobe.vocabulary.releases.install import list_vocabularies
 
     listed = list_vocabularies()
     rows = ([each.name, each.release, each.origin, each.size, each.problem or each.title] for each in listed)
@@ -108,7 +108,7 @@ def add(
     as_json: JsonOption = False,
 ) -> None:
     """Install an official release from a file."""
-    from medprobe.vocabulary.install import add_vocabulary
+    from medprobe.vocabulary.releases.install import add_vocabulary
 
     with progress_bar() as progress:
         installed = add_vocabulary(name, file, progress)
@@ -121,7 +121,7 @@ def add(
 
 def remove(name: NameArgument, as_json: JsonOption = False) -> None:
     """Delete a release that you installed, and return to the bundled one."""
-    from medprobe.vocabulary.install import remove_vocabulary
+    from medprobe.vocabulary.releases.install import remove_vocabulary
 
     outcome = remove_vocabulary(name)
     emit({"result": outcome}, as_json, lambda: say(outcome))
@@ -129,7 +129,7 @@ def remove(name: NameArgument, as_json: JsonOption = False) -> None:
 
 def show(term_id: Annotated[str, typer.Argument(metavar="ID")], as_json: JsonOption = False) -> None:
     """Show a term's definition, synonyms and relatives."""
-    from medprobe.report.vocabulary_words import detail_lines
+    from medprobe.checks.terms.words import detail_lines
     from medprobe.vocabulary.lookup import term_details
 
     with progress_bar() as progress:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Protocol
 
+from medprobe.checks.comention.measures import Coverage, shuffled_pairs, summarise
 from medprobe.claims import Claim, Kind, LiteratureResult, Term
-from medprobe.literature.coverage import Coverage, shuffled_pairs, summarise
 from medprobe.literature.mentions import Wording
+from medprobe.parsing.folding import fold
 from medprobe.progress import Progress
-from medprobe.text.folding import fold
 
 SHUFFLES = 20
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from medprobe.claims import LiteratureResult
-from medprobe.literature.live import exact
-from medprobe.literature.local import open_corpus
+from medprobe.literature.corpus.counting import open_corpus
 from medprobe.literature.mentions import Wording
 from medprobe.literature.passages import Passage, best_passages
 from medprobe.literature.periods import FIRST_YEAR, LAST_YEAR, Period, outside_labels, parse_periods
-from medprobe.literature.pubmed import PubMed
-from medprobe.literature.pubmed_query import narrowed, query_of, years
+from medprobe.literature.pubmed.client import PubMed
+from medprobe.literature.pubmed.counting import exact
+from medprobe.literature.pubmed.query import narrowed, query_of, years
 from medprobe.progress import Progress
 
 PASSAGES_SHOWN = 10

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from medprobe.errors import InputError, StorageError
 from medprobe.files.preferences import preference, set_preference
-from medprobe.literature import store
-from medprobe.literature.store import CorpusInfo
-from medprobe.text.folding import tidy
+from medprobe.literature.corpus import store
+from medprobe.literature.corpus.store import CorpusInfo
+from medprobe.parsing.folding import tidy
 
 PUBMED = "pubmed"
 NONE = "none"

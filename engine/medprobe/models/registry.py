@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from medprobe.errors import InputError
 from medprobe.models.base import Model
-from medprobe.models.presets import PRESETS
+from medprobe.models.remote.presets import PRESETS
 from medprobe.models.saved import ModelEntry, model_entry, saved_models
 
 DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -59,11 +59,11 @@ def open_entry(entry: ModelEntry, *, concurrency: int | None = None, keys: Mappi
     if concurrency is not None and not 1 <= concurrency <= MAX_CONCURRENCY:
         raise InputError(f"Concurrency must be between 1 and {MAX_CONCURRENCY}.")
     if entry.backend == "local":
-        from medprobe.models.local import LocalModel
+        from medprobe.models.local.model import LocalModel
 
         return LocalModel(entry.model)
 
-    from medprobe.models.remote import RemoteModel
+    from medprobe.models.remote.model import RemoteModel
 
     preset, address = PRESETS[entry.backend], address_of(entry)
     return RemoteModel(entry, address, preset.key_for(address, keys), concurrency or preset.concurrency)

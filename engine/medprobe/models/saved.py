@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass
 from medprobe.errors import InputError
 from medprobe.files.database import connect
 from medprobe.files.folders import home
-from medprobe.models.presets import PRESETS, clean_address
+from medprobe.models.remote.presets import PRESETS, clean_address
 
 _MIGRATIONS = ["CREATE TABLE models (name TEXT PRIMARY KEY, backend TEXT NOT NULL, model TEXT NOT NULL, address TEXT)"]
 _FILE = "models.sqlite"

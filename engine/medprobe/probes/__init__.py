@@ -1,1 +1,1 @@
-"""What is asked: causal graphs, associations, abstracts and the judge."""
+"""What a model is asked: one folder a probe."""

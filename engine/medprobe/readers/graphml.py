@@ -6,8 +6,8 @@ from xml.parsers import expat
 
 from medprobe.errors import InputError
 from medprobe.files.limits import MAX_CLAIMS, MAX_NESTING
+from medprobe.parsing.json_scan import JsonObject, Value
 from medprobe.readers.reading import Reading, too_many_rows
-from medprobe.text.json_scan import JsonObject, Value
 
 _NAMES = ("label", "name", "text", "shared name")
 _IDS = ("given_id", "curie", "ontology_id")

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from medprobe.claims import CAUSES, Claim, Skipped
 from medprobe.errors import InputError
 from medprobe.files.limits import MAX_CLAIMS
-from medprobe.text.fields import field_of, name_and_id
-from medprobe.text.json_scan import JsonList, JsonObject, Value
-from medprobe.text.record_shapes import Flattener, Named, Row
-from medprobe.text.records import row_claims, shape_of
+from medprobe.parsing.fields import field_of, name_and_id
+from medprobe.parsing.json_scan import JsonList, JsonObject, Value
+from medprobe.parsing.record_shapes import Flattener, Named, Row
+from medprobe.parsing.records import row_claims, shape_of
 
 _QUOTED_CHARACTERS = 60
 # Keys that name the relation of an edge, though elsewhere they mean other things.

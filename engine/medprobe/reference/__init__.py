@@ -1,1 +1,1 @@
-"""Reference graphs, node mapping and path scores."""
+"""Reference graphs, node mapping and paths."""

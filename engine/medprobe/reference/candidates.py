@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from medprobe.checks.paths.records import Concept
 from medprobe.claims import MAX_TERM_LENGTH
 from medprobe.errors import InputError
 from medprobe.progress import Progress, silent
 from medprobe.reference.catalogue import open_reference
 from medprobe.reference.embedder import Vectors, embed
 from medprobe.reference.graph import ReferenceGraph
-from medprobe.reference.records import Concept
 from medprobe.reference.shortlist import shortlist
 
 CANDIDATES = 5

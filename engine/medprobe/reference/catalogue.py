@@ -9,9 +9,9 @@ from medprobe.errors import InputError, StorageError
 from medprobe.files.atomic import cannot_write
 from medprobe.files.folders import cache, file_name_for, home
 from medprobe.files.preferences import preference, set_preference
+from medprobe.parsing.folding import tidy
 from medprobe.progress import Progress, silent
 from medprobe.reference.storage import FORMAT, DamagedReferenceError, ReferenceInfo, read_graph, read_info
-from medprobe.text.folding import tidy
 
 if TYPE_CHECKING:
     from medprobe.reference.graph import ReferenceGraph

@@ -6,7 +6,7 @@ from medprobe.claims import MAX_TERM_LENGTH, Candidate
 from medprobe.errors import InputError
 from medprobe.files.database import connect
 from medprobe.files.folders import home
-from medprobe.text.folding import fold, tidy
+from medprobe.parsing.folding import fold, tidy
 
 _MIGRATIONS = (
     "CREATE TABLE correction (reference TEXT, key TEXT, text TEXT NOT NULL, concept_id TEXT, concept_name TEXT,"

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from medprobe.errors import ModelError
 from medprobe.files.database import DamagedDatabaseError, connect
 from medprobe.files.folders import cache, file_name_for
-from medprobe.models.local_files import fetch, installed_folder
+from medprobe.models.local.files import fetch, installed_folder
 from medprobe.progress import Progress
 
 DEFAULT_EMBEDDER = "intfloat/e5-base-v2"

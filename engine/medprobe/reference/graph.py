@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from medprobe.checks.paths.records import Concept
 from medprobe.claims import Candidate, PathStep
 from medprobe.errors import InputError
-from medprobe.reference.records import Concept
+from medprobe.parsing.folding import fold, tidy
 from medprobe.reference.relations import is_causal
 from medprobe.reference.storage import ReferenceInfo
-from medprobe.text.folding import fold, tidy
 
 Numbers = NDArray[np.integer[Any]]
 

@@ -9,8 +9,8 @@ from medprobe.files.streams import open_text
 from medprobe.files.tables import open_table
 from medprobe.files.workbook import is_workbook
 from medprobe.progress import Progress
-from medprobe.reference import bios, causenet, edge_tables
 from medprobe.reference.builder import GraphBuilder
+from medprobe.reference.formats import bios, causenet, edge_tables
 from medprobe.reference.storage import ReferenceInfo, checksum, write_graph
 
 _HEAD = 1 << 16

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from medprobe.checks.paths.records import MappedBy, NodeMapping
 from medprobe.claims import Term
 from medprobe.progress import Progress
 from medprobe.reference.candidates import nearest_concepts
 from medprobe.reference.corrections import corrections
 from medprobe.reference.graph import ReferenceGraph, id_key, name_key, symbol_key
-from medprobe.reference.records import MappedBy, NodeMapping
 
 Names = Callable[[Term], Sequence[str]]
 Judge = Callable[[Sequence[tuple[str, Sequence[str]]]], list[int | None]]

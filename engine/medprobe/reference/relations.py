@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
-from medprobe.text.folding import tidy
+from medprobe.parsing.folding import tidy
 
 Dropped = Literal["is_a", "negated"]
 

@@ -1,1 +1,1 @@
-"""Plotly figures and exports, shared by the pages and the command line."""
+"""Numbers, tables, drawings and exports, shared by the pages and the command line."""

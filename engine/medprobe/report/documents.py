@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from medprobe.runs.records import Run, RunInfo
+from medprobe.records import Run, RunInfo
 
 
 def info_document(info: RunInfo) -> dict[str, Any]:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from medprobe.models.registry import BUILT_IN_MODELS
+from medprobe.records import Request, Run
 from medprobe.runs.estimates import Estimate
-from medprobe.runs.records import Request, Run
 
 STATES = {"running": "Running", "done": "Done", "stopped": "Stopped", "interrupted": "Interrupted", "failed": "Failed"}
 ANSWERS = {"yes": "Yes", "no": "No", "unanswered": "No readable answer", None: "Not asked"}

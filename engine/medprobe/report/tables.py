@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from medprobe.checks.paths.words import path_lines
 from medprobe.claims import Claim, Kind, Term
+from medprobe.compare.measures import MEASURES
+from medprobe.parsing.folding import fold
+from medprobe.records import Run, RunInfo
 from medprobe.report import run_words
-from medprobe.report.reference_words import path_lines
-from medprobe.runs.comparison_measures import MEASURES
 from medprobe.runs.metrics import measure
-from medprobe.runs.records import Run, RunInfo
 from medprobe.stats.intervals import share
-from medprobe.text.folding import fold
 
 Row = dict[str, Any]
 

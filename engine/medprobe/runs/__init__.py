@@ -1,1 +1,1 @@
-"""The pipeline, the store, background jobs, studies and reviews."""
+"""The pipeline, the store, jobs and bundles."""

@@ -3,19 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from medprobe.checks.comention.run import check_literature
+from medprobe.checks.paths.run import check_reference
+from medprobe.checks.terms.run import check_terms, ground_terms
 from medprobe.claims import Claim, Term
-from medprobe.literature.check import check_literature
 from medprobe.literature.periods import parse_periods
 from medprobe.literature.sources import resolve_source
 from medprobe.models.asking import Asker
 from medprobe.models.registry import open_model
 from medprobe.probes.prompts import prompts_for
+from medprobe.records import Checks, Run
 from medprobe.reference.catalogue import resolve_reference
-from medprobe.reference.check import check_reference
 from medprobe.runs.journal import RunJournal
-from medprobe.runs.records import Checks, Run
 from medprobe.runs.watching import Watch
-from medprobe.vocabulary.check import check_terms, ground_terms
 from medprobe.vocabulary.lookup import is_ambiguous_abbreviation, name_finder
 
 NONE = "none"
@@ -69,7 +69,7 @@ def check(run: Run, watch: Watch, keys: Mapping[str, str] | None) -> None:
 
     judge = None
     if checks.judge:
-        from medprobe.probes.judge import make_judge
+        from medprobe.checks.paths.judge import make_judge
 
         model = open_model(checks.judge, keys=keys)
         asker = Asker(model, RunJournal(run.info.id, judge=model.name), progress=watch.progress)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from medprobe.claims import Claim
-from medprobe.runs.records import Run
+from medprobe.records import Run
 
 
 def control_threshold(run: Run) -> float | None:

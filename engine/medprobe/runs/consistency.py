@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import cache
 
+from medprobe.checks.comention.consistency import Hits, SimulatedSet, count_hits
 from medprobe.claims import Claim
-from medprobe.literature.consistency import Hits, SimulatedSet, count_hits
 from medprobe.literature.sources import list_corpora
 from medprobe.progress import Progress, silent
 from medprobe.runs import store

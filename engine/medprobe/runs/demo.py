@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from medprobe.errors import MedprobeError
-from medprobe.literature.downloads import DOWNLOADS
+from medprobe.literature.corpus.downloads import DOWNLOADS
 from medprobe.literature.sources import PUBMED, STARTER, default_source, find_corpus
-from medprobe.models.local import LocalModel
+from medprobe.models.local.model import LocalModel
 from medprobe.models.registry import open_model
 from medprobe.progress import Progress, silent
 from medprobe.reference.catalogue import list_references, open_reference, resolve_reference

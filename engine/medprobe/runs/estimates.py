@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import islice
 
 from medprobe.models.base import Model
-from medprobe.models.local_files import KNOWN_BYTES
-from medprobe.probes.abstracts import per_request
-from medprobe.probes.associations import question_count
-from medprobe.probes.edges import control_pairs
-from medprobe.probes.graph import most_nodes
+from medprobe.models.local.files import KNOWN_BYTES
+from medprobe.probes.abstracts.run import per_request
+from medprobe.probes.associations.run import question_count
+from medprobe.probes.graph.edges import control_pairs
+from medprobe.probes.graph.run import most_nodes
 from medprobe.probes.prompts import prompts_for
+from medprobe.records import Request
 from medprobe.runs import store
-from medprobe.runs.records import Request
 
 # Seconds for each gigabyte of a local model's weights on two slow cores: an edge, and a written reply by kind of run.
 _LOCAL_EDGE_SECONDS = 0.08

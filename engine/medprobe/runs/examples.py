@@ -4,9 +4,9 @@ import json
 from functools import lru_cache
 
 from medprobe.files.folders import DATA
-from medprobe.runs.bundle import Bundle, read_bundle
+from medprobe.records import RunInfo
+from medprobe.runs.bundles.format import Bundle, read_bundle
 from medprobe.runs.encoding import from_plain
-from medprobe.runs.records import RunInfo
 
 FOLDER = DATA / "examples"
 INDEX = FOLDER / "index.json"

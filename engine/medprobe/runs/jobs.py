@@ -6,9 +6,9 @@ import threading
 from medprobe.errors import MedprobeError, Stopped
 from medprobe.models.base import Model
 from medprobe.models.registry import open_model
+from medprobe.records import Checks, Request, Run
 from medprobe.runs import pipeline, store
 from medprobe.runs.pipeline import Keys
-from medprobe.runs.records import Checks, Request, Run
 
 
 def start_run(request: Request, checks: Checks, keys: Keys = None) -> str:

@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import Any
 
 from medprobe.models.base import Prompt, Reply
+from medprobe.records import Exchange
 from medprobe.runs import store
-from medprobe.runs.records import Exchange
 
 JUDGE_PREFIX = "judge "
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from medprobe.claims import CAUSES, Claim, Kind, Term
-from medprobe.runs.comparison_measures import breakdown_key
-from medprobe.runs.records import Run
+from medprobe.compare.measures import breakdown_key
+from medprobe.parsing.folding import fold
+from medprobe.records import Run
 from medprobe.stats.graphs import graph_attributes
-from medprobe.text.folding import fold
 
 Figures = dict[str, dict[str, Any] | None]
 

@@ -11,18 +11,18 @@ from medprobe.errors import InputError, Stopped, StorageError, describe
 from medprobe.files.database import reusing_connections
 from medprobe.models.base import Model
 from medprobe.models.registry import open_model
+from medprobe.parsing.folding import tidy
 from medprobe.probes.prompts import prompts_for
 from medprobe.progress import Progress, silent
+from medprobe.records import Checks, Request, Run, RunInfo
 from medprobe.runs import store
 from medprobe.runs.checking import NONE, check, resolved
 from medprobe.runs.metrics import measure
 from medprobe.runs.placing import nodes_of_claims
 from medprobe.runs.probing import probe
-from medprobe.runs.records import Checks, Request, Run, RunInfo
 from medprobe.runs.requests import fingerprint, validated
 from medprobe.runs.summary import summarise
 from medprobe.runs.watching import Watch
-from medprobe.text.folding import tidy
 
 Keys = Mapping[str, str] | None
 

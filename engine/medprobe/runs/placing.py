@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from medprobe.claims import CAUSES, Claim, Term
-from medprobe.runs.records import Node
-from medprobe.text.folding import fold
+from medprobe.parsing.folding import fold
+from medprobe.records import Node
 
 
 def nodes_of_claims(claims: Sequence[Claim], concept: str | None) -> list[Node]:

@@ -3,20 +3,20 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from medprobe.checks.terms.run import ground_terms
 from medprobe.claims import CAUSES, Claim, Term
 from medprobe.models.asking import Asker
 from medprobe.models.base import Model
-from medprobe.models.local import LocalModel
-from medprobe.probes.abstracts import probe_abstracts
-from medprobe.probes.associations import probe_associations
-from medprobe.probes.edges import probe_control
-from medprobe.probes.graph import CausalGraph, probe_graph
+from medprobe.models.local.model import LocalModel
+from medprobe.probes.abstracts.run import probe_abstracts
+from medprobe.probes.associations.run import probe_associations
+from medprobe.probes.graph.edges import probe_control
+from medprobe.probes.graph.run import CausalGraph, probe_graph
 from medprobe.probes.prompts import PromptSet, prompts_for
+from medprobe.records import Node, PairAnswer, Run
 from medprobe.runs.journal import RunJournal
-from medprobe.runs.records import Node, PairAnswer, Run
 from medprobe.runs.summary import summarise
 from medprobe.runs.watching import Watch
-from medprobe.vocabulary.check import ground_terms
 from medprobe.vocabulary.lookup import is_ready
 
 Show = Callable[[Callable[[], None]], None]
@@ -124,7 +124,7 @@ def _associations(run: Run, asker: Asker, prompts: PromptSet, show: Show, watch:
 
 
 def _abstracts(run: Run, asker: Asker, prompts: PromptSet, show: Show, watch: Watch) -> None:
-    from medprobe.literature.corpus import add_simulated
+    from medprobe.literature.corpus.catalogue import add_simulated
 
     request = run.info.request
     # Refuses a name that belongs to another corpus before any question is paid for.

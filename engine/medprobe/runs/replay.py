@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from medprobe.claims import Claim
-from medprobe.runs.records import Node, Run
+from medprobe.records import Node, Run
 
 
 @dataclass(frozen=True, slots=True)

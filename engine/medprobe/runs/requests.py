@@ -6,11 +6,11 @@ from dataclasses import replace
 from medprobe.claims import MAX_TERM_LENGTH
 from medprobe.errors import InputError
 from medprobe.models.base import Model
-from medprobe.probes.associations import MAX_COUNT, check_request
-from medprobe.probes.graph import most_nodes
+from medprobe.parsing.folding import fold, tidy
+from medprobe.probes.associations.run import MAX_COUNT, check_request
+from medprobe.probes.graph.run import most_nodes
+from medprobe.records import Request
 from medprobe.runs.encoding import to_json, to_plain
-from medprobe.runs.records import Request
-from medprobe.text.folding import fold, tidy
 
 MAX_DEPTH = 4
 MAX_FANOUT = 10

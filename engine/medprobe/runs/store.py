@@ -14,9 +14,9 @@ from filelock import BaseFileLock, FileLock, Timeout
 from medprobe.errors import InputError, MedprobeError, StorageError
 from medprobe.files.database import connect
 from medprobe.files.folders import file_name_for, home
+from medprobe.records import Exchange, Run, RunInfo
 from medprobe.runs import examples
 from medprobe.runs.encoding import from_plain, to_json
-from medprobe.runs.records import Exchange, Run, RunInfo
 
 _MIGRATIONS = [
     """

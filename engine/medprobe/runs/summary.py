@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from medprobe.runs.records import Run
+from medprobe.parsing.folding import fold
+from medprobe.records import Run
 from medprobe.stats.graphs import graph_attributes
-from medprobe.text.folding import fold
 
 
 def summarise(run: Run) -> dict[str, Any]:

@@ -1,9 +1,9 @@
 """A run for claims that were read from a file or pasted."""
 
 from medprobe.readers.reading import Reading
+from medprobe.records import Checks, Run
+from medprobe.report.numbers import counted
 from medprobe.runs.pipeline import open_claims_run
-from medprobe.runs.records import Checks, Run
-from medprobe.text.counts import counted
 
 
 def open_reading(

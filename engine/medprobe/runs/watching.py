@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from medprobe.errors import Stopped
 from medprobe.progress import Progress
+from medprobe.records import Run
 from medprobe.runs import store
-from medprobe.runs.records import Run
 
 _PROGRESS_SECONDS = 0.4
 _SNAPSHOT_SECONDS = 1.0

@@ -5,7 +5,7 @@ from functools import lru_cache
 from medprobe.claims import Annotation, Term
 from medprobe.progress import Progress
 from medprobe.vocabulary.library import Library
-from medprobe.vocabulary.releases import Release, read_lines
+from medprobe.vocabulary.releases.catalogue import Release, read_lines
 from medprobe.vocabulary.sources import ANNOTATIONS
 
 _NOT_PROCESSES = ("molecular_function", "cellular_component")

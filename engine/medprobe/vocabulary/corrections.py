@@ -7,8 +7,8 @@ from medprobe.claims import MAX_TERM_LENGTH, Kind
 from medprobe.errors import InputError
 from medprobe.files.database import connect
 from medprobe.files.folders import home
-from medprobe.text.folding import fold, tidy
-from medprobe.vocabulary.ids import parse_id
+from medprobe.parsing.folding import fold, tidy
+from medprobe.vocabulary.grounding.ids import parse_id
 from medprobe.vocabulary.library import current_library
 from medprobe.vocabulary.sources import LABELS, source_of
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from medprobe.claims import MAX_TERM_LENGTH
-from medprobe.text.folding import tidy
+from medprobe.parsing.folding import tidy
 
 # How far each of a term's names can be trusted to mean that term, one letter a name.
 NAME = "N"

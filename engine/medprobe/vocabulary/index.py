@@ -18,7 +18,7 @@ from medprobe.files.folders import cache
 from medprobe.progress import Progress
 from medprobe.vocabulary.entries import NAME_SEPARATOR, Entry, decode
 from medprobe.vocabulary.keys import id_key, letters_keys, words_keys, xref_key
-from medprobe.vocabulary.releases import Release, read_lines
+from medprobe.vocabulary.releases.catalogue import Release, read_lines
 from medprobe.vocabulary.sources import SOURCES, Source
 from medprobe.vocabulary.spelling import plain
 

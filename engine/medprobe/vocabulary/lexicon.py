@@ -4,7 +4,7 @@ import lzma
 from collections import defaultdict
 from functools import cache, lru_cache
 
-from medprobe.vocabulary.releases import BUNDLE
+from medprobe.vocabulary.releases.catalogue import BUNDLE
 
 _SHORTEST_CORRECTED = 7
 _KEPT_START = 3

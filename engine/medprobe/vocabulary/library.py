@@ -9,7 +9,7 @@ from medprobe.errors import InputError
 from medprobe.progress import Progress, silent
 from medprobe.vocabulary.entries import Entry
 from medprobe.vocabulary.index import Index, index_path, open_index
-from medprobe.vocabulary.releases import Release, find_release, installed_folder
+from medprobe.vocabulary.releases.catalogue import Release, find_release, installed_folder
 from medprobe.vocabulary.sources import KIND_VOCABULARY, LABELS, SOURCES, WITHOUT_SYMP, source_of
 
 # The latest index opened for each vocabulary; libraries that use the same release share it.

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from medprobe.vocabulary.entries import Entry
+from medprobe.vocabulary.grounding.matching import Level, domain_of, find
 from medprobe.vocabulary.index import Index
-from medprobe.vocabulary.matching import Level, domain_of, find
 from medprobe.vocabulary.spelling import is_abbreviation
 
 

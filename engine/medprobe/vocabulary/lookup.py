@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 
 from medprobe.claims import Candidate, Term
+from medprobe.parsing.folding import tidy
 from medprobe.progress import Progress, silent
-from medprobe.text.folding import tidy
 from medprobe.vocabulary.entries import BORROWED, NAME_SEPARATOR
-from medprobe.vocabulary.ids import parse_id
+from medprobe.vocabulary.grounding.ids import parse_id
 from medprobe.vocabulary.library import Library, current_library
 from medprobe.vocabulary.links import counterpart
 from medprobe.vocabulary.mentions import has_several_meanings, names_for
-from medprobe.vocabulary.releases import Release, read_lines
+from medprobe.vocabulary.releases.catalogue import Release, read_lines
 from medprobe.vocabulary.sources import LENDERS, source_of
 from medprobe.vocabulary.spelling import is_abbreviation
 

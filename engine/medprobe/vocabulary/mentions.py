@@ -2,14 +2,14 @@
 
 from functools import lru_cache
 
-from medprobe.text.folding import fold
+from medprobe.parsing.folding import fold
 from medprobe.vocabulary.entries import EXACT, NAME, UNSCOPED, Entry
+from medprobe.vocabulary.grounding.matching import literal_hits
 from medprobe.vocabulary.index import Index
 from medprobe.vocabulary.keys import letters_key
 from medprobe.vocabulary.lexicon import is_ordinary_word
 from medprobe.vocabulary.library import Library
 from medprobe.vocabulary.links import counterpart
-from medprobe.vocabulary.matching import literal_hits
 from medprobe.vocabulary.sources import LENDERS, source_of
 from medprobe.vocabulary.spelling import is_abbreviation
 

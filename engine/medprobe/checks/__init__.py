@@ -1,0 +1,1 @@
+"""What every claim meets: one folder a check."""

@@ -1,0 +1,1 @@
+"""Do papers mention both terms, by period?"""

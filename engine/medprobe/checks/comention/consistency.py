@@ -1,0 +1,88 @@
+"""How often claims recur in abstracts that a model made up. That is agreement between answers, never evidence."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypedDict
+
+from medprobe.claims import Claim
+from medprobe.literature.corpus.counting import Corpus, open_corpus, open_folder
+from medprobe.literature.corpus.importing import FileReport, changing
+from medprobe.literature.mentions import Ambiguous, Names, wording_of
+from medprobe.literature.pairs import SHUFFLES, ClaimPairs
+from medprobe.literature.periods import parse_periods
+from medprobe.literature.records import make_record
+from medprobe.literature.strength import found_in_sample
+from medprobe.progress import Progress, silent
+from medprobe.stats.intervals import Share
+
+
+@dataclass(frozen=True, slots=True)
+class SimulatedSet:
+    """One model's abstracts: an installed corpus, or else the `texts` that a run kept."""
+
+    name: str
+    model: str
+    abstracts: int
+    texts: tuple[str, ...] | None = None
+
+
+class Hits(TypedDict):
+    corpus: str
+    model: str
+    abstracts: int
+    relation: str
+    # Distinct claims whose terms share at least one abstract, and shuffled pairs that do.
+    found: Share
+    chance: float | None
+    # What `found` would be if every set had only as many abstracts as the smallest.
+    equal_size: float | None
+
+
+@contextmanager
+def _opened(simulated: SimulatedSet, progress: Progress) -> Iterator[Corpus]:
+    periods = parse_periods(None)
+    with ExitStack() as stack:
+        if simulated.texts is None:
+            yield stack.enter_context(open_corpus(simulated.name, periods, progress))
+            return
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))) / "corpus"
+        with changing(simulated.name, progress, simulated_by=simulated.model, folder=folder) as change:
+            change.apply((make_record(None, "", text) for text in simulated.texts), FileReport(simulated.name))
+        yield stack.enter_context(open_folder(folder, periods, progress))
+
+
+def count_hits(
+    claims: Sequence[Claim],
+    sets: Sequence[SimulatedSet],
+    *,
+    names: Names,
+    ambiguous: Ambiguous,
+    progress: Progress = silent,
+) -> list[Hits]:
+    """One row for each set of abstracts and each relation, by the same mention rules as for real papers."""
+    smallest = min((simulated.abstracts for simulated in sets if simulated.abstracts), default=0)
+    rows = []
+    for simulated in sets:
+        pairs = ClaimPairs(claims, lambda term, kind: wording_of(term, kind, names, ambiguous))
+        with _opened(simulated, progress) as corpus:
+            pairs.count(corpus, None, progress, None)
+            pairs.shuffle(corpus, SHUFFLES, progress)
+        for relation in dict.fromkeys(claim.relation for claim in claims):
+            coverage = pairs.coverage([relation], {})
+            counts = [result.count or 0 for result in pairs.distinct([relation])]
+            expected = sum(found_in_sample(count, corpus.size, min(smallest, corpus.size)) for count in counts)
+            rows.append(
+                Hits(
+                    corpus=simulated.name,
+                    model=simulated.model,
+                    abstracts=corpus.size,
+                    relation=relation,
+                    found=coverage["coverage"],
+                    chance=coverage["chance"]["coverage"]["value"] if coverage["chance"] else None,
+                    equal_size=expected / len(counts),
+                )
+            )
+    return rows

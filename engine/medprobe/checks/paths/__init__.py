@@ -1,0 +1,1 @@
+"""Does a reference graph join both terms?"""

@@ -1,0 +1,1 @@
+"""Is each term real, and is its id right?"""

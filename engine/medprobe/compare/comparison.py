@@ -1,0 +1,193 @@
+"""Comparing stored runs. Only `RunInfo` is read, so hundreds of runs need none of their claims loaded."""
+
+import hashlib
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from medprobe.claims import CAUSES
+from medprobe.compare.records import (
+    ASSOCIATION_RELATIONS,
+    DATASET_LABELS,
+    Comparison,
+    Observation,
+    Score,
+    Subject,
+)
+from medprobe.compare.statistics import summarise
+from medprobe.compare.warnings import differing_settings, setup_of, warnings_about
+from medprobe.errors import InputError
+from medprobe.parsing.folding import fold
+from medprobe.records import RunInfo
+from medprobe.reviews.store import Rating, name_key
+from medprobe.reviews.summary import by_graph, mean_scores, rated_graphs
+
+_PARAMETERS = re.compile(r"(\d+(?:\.\d+)?)([mb])\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Cohort:
+    """Runs that are alike enough to compare: graphs of one size, or association datasets."""
+
+    subject: Subject
+    size: str = ""
+
+
+def cohort_of(info: RunInfo) -> Cohort | None:
+    """None for a run that has nothing to compare: unfinished, or simulated abstracts."""
+    request = info.request
+    if info.state != "done" or request.kind == "abstracts" or not info.metrics.get("figures"):
+        return None
+    if request.kind == "graph":
+        return Cohort("graphs", request.size if request.refine else f"{request.size}, unrefined")
+    if request.kind == "verify" and request.concept and info.metrics.get("relation") == CAUSES:
+        return Cohort("graphs", "single prompt" if request.single_prompt else "made elsewhere")
+    return Cohort("datasets")
+
+
+def cohorts(infos: Iterable[RunInfo]) -> dict[Cohort, list[RunInfo]]:
+    """The comparable runs by cohort, the one with most models and then most runs first."""
+    found: dict[Cohort, list[RunInfo]] = defaultdict(list)
+    for info in infos:
+        if cohort := cohort_of(info):
+            found[cohort].append(info)
+    return dict(sorted(found.items(), key=lambda item: (-len(set(map(model_of, item[1]))), -len(item[1]))))
+
+
+def model_of(info: RunInfo) -> str:
+    """The model's full name; claims from a file without one go by the file."""
+    return info.request.model or info.request.source or "Unnamed"
+
+
+def short_names(models: Iterable[str]) -> dict[str, str]:
+    """Each model without its back end and publisher where that leaves it distinct, smaller ones of a family first."""
+    short = {model: re.sub(r"^[a-z]+:(?!\d)", "", model).rstrip("/\\") for model in models}
+    short = {model: re.split(r"[/\\]", name)[-1].removesuffix("-Instruct") for model, name in short.items()}
+    uses = Counter(short.values())
+    names = {model: name if name and uses[name] == 1 else model for model, name in short.items()}
+    return dict(sorted(names.items(), key=lambda item: _family_order(item[1])))
+
+
+def compare_runs(
+    infos: Sequence[RunInfo], ratings: Sequence[Rating] = (), measures: Collection[str] | None = None
+) -> Comparison:
+    """Compare runs, with those of `ratings` that refer to them or, naming no run, to their model and concept."""
+    distinct = {info.id: info for info in infos}.values()
+    placed = [(info, cohort) for info in distinct if (cohort := cohort_of(info))]
+    if not placed:
+        raise InputError("There is no finished graph or dataset to compare; finish a run, and see `medprobe runs`.")
+    subjects = {cohort.subject for _, cohort in placed}
+    if len(subjects) > 1:
+        raise InputError("Causal graphs and association datasets cannot be compared; name runs of one kind.")
+    subject = subjects.pop()
+    series = _series(placed)
+    order = {name: place for place, name in enumerate(dict.fromkeys(series.values()))}
+    kept = sorted((info for info, _ in placed), key=lambda info: (order[series[info.id]], info.request.repeat))
+    observations = [_observe(info, series[info.id], subject) for info in kept]
+    own = _ratings_of(kept, series, ratings) if subject == "graphs" else []
+    comparison = summarise(_with_ratings(observations, own), subject, _source(kept), measures)
+    comparison.ratings = own
+    sized = [(info, cohort.size) for info, cohort in placed]
+    group_of = {observation.run: observation.group for observation in observations}
+    comparison.setup = setup_of(sized)
+    comparison.differing = differing_settings(
+        [setup_of([run for run in sized if group_of[run[0].id] == group]) for group in comparison.groups]
+    )
+    comparison.warnings = warnings_about(comparison, left_out=len(distinct) - len(kept))
+    return comparison
+
+
+def compare_ratings(ratings: Sequence[Rating], measures: Collection[str] | None = None) -> Comparison:
+    """Compare models on their ratings alone, whether or not the rated graphs are stored here."""
+    if not ratings:
+        raise InputError("There are no ratings yet; rate graphs on the Review page, or import a file of ratings.")
+    spelling = {name_key(rating.model): rating.model for rating in reversed(ratings)}
+    names = short_names(spelling.values())
+    order = list(names.values())
+    renamed = [replace(rating, model=names[spelling[name_key(rating.model)]]) for rating in ratings]
+    observations = sorted(rated_graphs(renamed), key=lambda observation: order.index(observation.model))
+    comparison = summarise(observations, "graphs", "Ratings", measures)
+    comparison.ratings = renamed
+    comparison.warnings = warnings_about(comparison)
+    return comparison
+
+
+def reads_logits(info: RunInfo) -> bool:
+    """Whether yes and no came from a small model's logits rather than from written replies."""
+    return (info.prompt_set or "").startswith("small")
+
+
+def _family_order(name: str) -> tuple[str, float, str]:
+    size = _PARAMETERS.search(name)
+    if not size:
+        return name.casefold(), 0.0, name
+    return name[: size.start()].casefold(), float(size[1]) * (1000 if size[2] in "bB" else 1), name
+
+
+def _source(infos: Sequence[RunInfo]) -> str:
+    recorded = {info.recorded for info in infos}
+    if len(recorded) > 1:
+        return "Your runs and recorded examples"
+    return "Recorded examples" if True in recorded else "Your runs"
+
+
+def _series(placed: Sequence[tuple[RunInfo, Cohort]]) -> dict[str, str]:
+    """Run id to the name it is compared under. Runs of one model that were asked differently are not repeats."""
+    series = {}
+    for model, name in short_names({model_of(info) for info, _ in placed}).items():
+        own = [(info, cohort) for info, cohort in placed if model_of(info) == model]
+        endpoints = sorted({info.endpoint or "" for info, _ in own})
+        traits = {
+            info.id: (cohort.size, _prompts(info), f"endpoint {endpoints.index(info.endpoint or '') + 1}")
+            for info, cohort in own
+        }
+        varying = [place for place, values in enumerate(zip(*traits.values(), strict=True)) if len(set(values)) > 1]
+        for run_id, values in sorted(traits.items(), key=lambda item: item[1]):
+            detail = ", ".join(values[place] for place in varying if values[place])
+            series[run_id] = f"{name} ({detail})" if detail else name
+    return series
+
+
+def _prompts(info: RunInfo) -> str:
+    if not info.request.prompts:
+        return f"{info.prompt_set} prompts" if info.prompt_set else ""
+    text = json.dumps(info.request.prompts, sort_keys=True)
+    return f"own prompts {hashlib.sha256(text.encode()).hexdigest()[:4]}"
+
+
+def _observe(info: RunInfo, model: str, subject: Subject) -> Observation:
+    request = info.request
+    scores = {key: Score(**figure) for key, figure in info.metrics["figures"].items()}
+    if subject == "graphs":
+        return Observation(model, request.concept or "", scores, "", info.id, reads_logits(info))
+    relation = ASSOCIATION_RELATIONS.get(request.association or "") or info.metrics.get("relation", "")
+    group = DATASET_LABELS.get(relation, "Other claims")
+    concept = f"{group}: {request.concept}" if request.concept else group
+    return Observation(model, concept, scores, group, info.id)
+
+
+def _ratings_of(infos: Sequence[RunInfo], series: dict[str, str], ratings: Sequence[Rating]) -> list[Rating]:
+    if not ratings:
+        return []
+    names = short_names({model_of(info) for info in infos})
+    candidates: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for info in infos:
+        for name in (model_of(info), names[model_of(info)]):
+            candidates[name_key(name), fold(info.request.concept or "")].add(series[info.id])
+    own = []
+    for rating in ratings:
+        if rating.run:
+            fitting = {series[rating.run]} if rating.run in series else set()
+        else:
+            fitting = candidates.get(rating.graph[:2], set())
+        if len(fitting) == 1:
+            own.append(replace(rating, model=next(iter(fitting))))
+    return own
+
+
+def _with_ratings(observations: Sequence[Observation], ratings: Sequence[Rating]) -> list[Observation]:
+    by_run = {graph[0].run: mean_scores(graph) for graph in by_graph(ratings) if graph[0].run}
+    rated = [replace(o, scores=o.scores | by_run[o.run]) if o.run in by_run else o for o in observations]
+    return rated + rated_graphs([rating for rating in ratings if not rating.run])

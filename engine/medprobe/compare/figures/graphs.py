@@ -1,0 +1,92 @@
+"""One concept across models: each model's graph, the merged graph, and the edges as rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from medprobe.compare.figures.drawing import Stroke, draw
+from medprobe.compare.merging import MergedGraph
+from medprobe.report import style
+from medprobe.report.numbers import counted
+
+_SUPPORT_ORDER = ("all", "some", "one")
+
+
+def merged_figure(graph: MergedGraph, models: Sequence[str], *, shared_only: bool = False) -> go.Figure:
+    """Edges by who gave them: all of the models, some, or which one. `models` fixes their colours."""
+    by_support = {s: [edge for edge in graph.edges if graph.support(edge) == s] for s in _SUPPORT_ORDER}
+    strokes = []
+    for model in () if shared_only else graph.repeats:
+        index = models.index(model)
+        own = [edge for edge in by_support["one"] if model in graph.edges[edge]]
+        dash = ("dot", "dash", "dashdot", "longdash")[index % 4]
+        strokes.append(Stroke(f"Only {model} ({len(own)})", own, style.colour(index), 1.1, dash, 0.55))
+    strokes.append(Stroke(f"Some models ({len(by_support['some'])})", by_support["some"], style.GREY, 2.5))
+    everyone = "Both models" if len(graph.repeats) == 2 else "All models"
+    strokes.append(Stroke(f"{everyone} ({len(by_support['all'])})", by_support["all"], style.VERMILION, 4.5))
+    return draw(graph.around([edge for stroke in strokes for edge in stroke.edges]) if shared_only else graph, strokes)
+
+
+def side_figure(graph: MergedGraph, model: str, colour: str) -> go.Figure:
+    """One model's part of a merged graph, with the edges that another model gave too in bold."""
+    own = [edge for edge, given in graph.edges.items() if model in given]
+    alone = [edge for edge in own if len(graph.edges[edge]) == 1]
+    shared = [edge for edge in own if len(graph.edges[edge]) > 1]
+    strokes = [
+        Stroke(f"Only this model ({len(alone)})", alone, colour, 1.2, opacity=0.7),
+        Stroke(f"Both ({len(shared)})", shared, style.VERMILION, 4),
+    ]
+    return draw(graph.around(own), strokes, narrow=True)
+
+
+def stability_figure(graph: MergedGraph, model: str) -> go.Figure:
+    """One model's edges by the number of its repeats that gave them."""
+    repeats = graph.repeats[model]
+    counts = {edge: given[model] for edge, given in graph.edges.items() if model in given}
+    once = [edge for edge, count in counts.items() if count == 1 < repeats]
+    some = [edge for edge, count in counts.items() if 1 < count < repeats]
+    always = [edge for edge, count in counts.items() if count == repeats]
+    strokes = [
+        Stroke(f"In one repeat ({len(once)})", once, style.GREY, 1.2, "dot"),
+        Stroke(f"In several ({len(some)})", some, style.ORANGE, 2, "dash"),
+        Stroke(f"In all {repeats} ({len(always)})", always, style.BLUE, 3),
+    ]
+    return draw(graph.around(list(counts)), strokes)
+
+
+def overlap_sentence(graph: MergedGraph) -> str:
+    """How much the models agree."""
+    support = [graph.support(edge) for edge in graph.edges]
+    everyone = "both models" if len(graph.repeats) == 2 else f"all {len(graph.repeats)} models"
+    some = f", {support.count('some')} from some of them" if len(graph.repeats) > 2 else ""
+    return (
+        f"Of {counted(len(support), 'edge')}, {support.count('all')} came from {everyone}{some} "
+        f"and {support.count('one')} from only one. Agreement does not make an edge true."
+    )
+
+
+def stability_sentence(graph: MergedGraph, model: str) -> str:
+    """How much a model agrees with itself."""
+    stability = graph.mean_stability(model)
+    if stability is None:
+        return f"{model} has no repeated edges to compare."
+    return f"An edge from one of {model}'s {graph.repeats[model]} repeats is in another {stability:.0%} of the time."
+
+
+def edge_rows(graph: MergedGraph) -> list[dict[str, Any]]:
+    """Every edge with each model's count of repeats, the most widely given first."""
+
+    def cell(edge: tuple[str, str], model: str) -> str:
+        found = graph.stability(edge, model)
+        return f"{found['k']} of {found['n']}" if found["n"] > 1 else "yes" if found["k"] else "–"
+
+    return [
+        {
+            "Cause": " = ".join(graph.names[edge[0]]),
+            "Effect": " = ".join(graph.names[edge[1]]),
+            "Given by": graph.support(edge),
+            **{model: cell(edge, model) for model in graph.repeats},
+        }
+        for edge in sorted(graph.edges, key=lambda edge: (-len(graph.edges[edge]), -graph.edges[edge].total()))
+    ]

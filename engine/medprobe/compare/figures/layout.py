@@ -1,0 +1,79 @@
+"""What the comparison charts share: titles that carry their source, and axes that suit a measure."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from medprobe.compare import words
+from medprobe.compare.measures import MEASURES
+from medprobe.compare.records import Comparison, Summary
+from medprobe.report import style
+
+_TITLE_WIDTH = 84
+_NOTE_WIDTH = 132
+
+
+def titled(
+    comparison: Comparison, title: str, plot_height: int, notes: Sequence[str] = (), **overrides: Any
+) -> dict[str, Any]:
+    """A layout whose heading names the source, so that a chart pasted on a slide still says what it shows."""
+    heading = style.wrap(title, _TITLE_WIDTH)
+    small = "<br>".join(style.wrap(note, _NOTE_WIDTH) for note in [words.provenance(comparison), *notes])
+    top = 26 * (heading.count("<br>") + 1) + 17 * (small.count("<br>") + 1) + 40 + overrides.pop("headroom", 0)
+    layout = style.base_layout(
+        height=top + plot_height + 90,
+        margin={"t": top, "b": 50},
+        legend={"y": 0, "yref": "container", "yanchor": "bottom"},
+        **overrides,
+    )
+    place = {"x": 0, "xref": "container", "xanchor": "left", "y": 1, "yref": "container", "yanchor": "top"}
+    subtitle = {"text": small, "font": {"size": 13}}
+    layout["title"] = {"text": heading, "font": {"size": 19}, "subtitle": subtitle, "pad": {"l": 4, "t": 24}, **place}
+    return layout
+
+
+def measure_axis(measure: str) -> dict[str, Any]:
+    """Title and number format."""
+    scale = MEASURES[measure].scale
+    return {
+        "title": {"text": MEASURES[measure].label},
+        "tickformat": "~%" if scale == "share" else "",
+        "showgrid": True,
+    }
+
+
+def named_rows(labels: Sequence[str]) -> dict[str, Any]:
+    """An axis with one row for each label from the top. Rows are numbered, so a label is never read as a date."""
+    return {
+        "tickmode": "array",
+        "tickvals": list(range(len(labels))),
+        "ticktext": [style.wrap(label, 40) + " " for label in labels],
+        "range": [len(labels) - 0.5, -0.5],
+        "showgrid": False,
+        "zeroline": False,
+        "tickfont": {"size": 15},
+    }
+
+
+def error_bars(summaries: Sequence[Summary], colour: str, thickness: float = 1.5) -> dict[str, Any]:
+    """95% intervals round the means."""
+    return {
+        "type": "data",
+        "visible": any(s.low is not None for s in summaries),
+        "symmetric": False,
+        "array": [None if s.high is None else max(0.0, s.high - s.mean) for s in summaries],
+        "arrayminus": [None if s.low is None else max(0.0, s.mean - s.low) for s in summaries],
+        "color": colour,
+        "thickness": thickness,
+        "width": 2 * thickness,
+    }
+
+
+def model_marker(comparison: Comparison, model: str, size: int) -> dict[str, Any]:
+    """A model keeps its colour and shape from chart to chart."""
+    index = comparison.models.index(model)
+    return {"color": style.colour(index), "symbol": style.symbol(index), "size": size}
+
+
+def model_bar(comparison: Comparison, model: str) -> dict[str, Any]:
+    """A model's colour and hatching for bars."""
+    return style.series_bar(comparison.models.index(model))

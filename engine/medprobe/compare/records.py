@@ -1,0 +1,160 @@
+"""What a comparison is: plain data that pages, the command line and exports all read."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from medprobe.reviews.store import Rating
+from medprobe.stats.differences import Estimate
+from medprobe.stats.intervals import Share
+from medprobe.stats.summaries import Spread
+
+Subject = Literal["graphs", "datasets"]
+Outcome = Literal["a", "b", "undecided", "too_few", "not_comparable"]
+Test = Literal["paired t", "sign", "Fisher"]
+
+DATASET_LABELS = {
+    "treated_by": "Disease–drug",
+    "has_symptom": "Disease–symptom",
+    "associated_gene": "Disease–gene",
+    "involved_in": "Gene–process",
+    "causes": "Causal claims",
+}
+ASSOCIATION_RELATIONS = {"drug": "treated_by", "symptom": "has_symptom", "gene": "associated_gene"}
+
+
+class Score(NamedTuple):
+    """One figure. A share also has its counts; `chance` is what random pairs score."""
+
+    value: float
+    k: float | None = None
+    n: float | None = None
+    chance: float | None = None
+    # Counting stopped early, so the true value is no smaller.
+    at_least: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """The figures of one graph or dataset, from a run, from reviewers or from a paper."""
+
+    model: str
+    concept: str
+    scores: dict[str, Score]
+    # A dataset's type, from DATASET_LABELS; empty for graphs. Nothing is averaged across groups.
+    group: str = ""
+    run: str | None = None
+    from_logits: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """One model on one concept, with repeats averaged."""
+
+    model: str
+    concept: str
+    group: str
+    scores: dict[str, Score]
+    runs: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """One model on one measure. The 95% interval is Student's over concepts, or Wilson's for a single share."""
+
+    measure: str
+    group: str
+    model: str
+    spread: Spread
+    low: float | None
+    high: float | None
+    # Claims of all concepts taken together, a concept's repeats counting once.
+    pooled: Share | None
+    chance: float | None
+    at_least: bool
+
+    @property
+    def mean(self) -> float:
+        """The mean over concepts."""
+        return self.spread.mean
+
+    @property
+    def count(self) -> int:
+        """The n behind the interval: concepts, or the items of a single share."""
+        return self.pooled["n"] if self.pooled and self.spread.n == 1 else self.spread.n
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """Model `a` minus model `b`. `outcome` names the one whose value is higher beyond chance."""
+
+    measure: str
+    group: str
+    a: str
+    b: str
+    # One for each concept on which both have a figure.
+    gaps: tuple[float, ...]
+    estimate: Estimate | None
+    outcome: Outcome
+    test: Test | None = None
+    p_holm: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Consistency:
+    """How many of one model's claims appear in the abstracts that a model simulated."""
+
+    model: str
+    relation: str
+    # Who wrote the abstracts, and how many there are.
+    corpus: str
+    found: Share
+    chance: float | None = None
+
+
+@dataclass(slots=True)
+class Comparison:
+    """Models side by side. Published figures and runs never share one."""
+
+    subject: Subject
+    # Where the figures come from, in a few words.
+    source: str
+    models: list[str]
+    concepts: list[str]
+    groups: list[str]
+    measures: list[str]
+    observations: list[Observation]
+    cells: list[Cell]
+    summaries: list[Summary]
+    differences: list[Difference]
+    ratings: list[Rating] = field(default_factory=list)
+    consistency: list[Consistency] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    # Sizes, prompt sets, sources and data releases: each with its values across the runs.
+    setup: dict[str, list[str]] = field(default_factory=dict)
+    # The settings that bear on the figures and are not the same for all runs of a group.
+    differing: list[str] = field(default_factory=list)
+    # Set for published figures, and shown on every chart of them.
+    credit: str | None = None
+
+    @property
+    def runs(self) -> list[str]:
+        """The ids of the runs compared."""
+        return [observation.run for observation in self.observations if observation.run]
+
+    @property
+    def logit_models(self) -> set[str]:
+        """The models whose yes and no were read from logits."""
+        return {observation.model for observation in self.observations if observation.from_logits}
+
+    @property
+    def tests(self) -> int:
+        """The number of comparisons that Holm's correction covers."""
+        return sum(difference.p_holm is not None for difference in self.differences)
+
+    def summaries_of(self, measure: str) -> list[Summary]:
+        """By group, then model."""
+        return [summary for summary in self.summaries if summary.measure == measure]
+
+    def differences_of(self, measure: str, group: str | None = None) -> list[Difference]:
+        """By group, then pair."""
+        return [d for d in self.differences if d.measure == measure and group in (None, d.group)]

@@ -1,0 +1,1 @@
+"""Local corpora: their records, their index, and counting in them."""

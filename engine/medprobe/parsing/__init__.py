@@ -1,0 +1,1 @@
+"""Replies, JSON in prose, and the wordings of relations."""

@@ -1,0 +1,1 @@
+"""Datasets of drugs, symptoms or genes."""

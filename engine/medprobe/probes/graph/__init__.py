@@ -1,0 +1,1 @@
+"""The causal graph around a concept."""

@@ -1,0 +1,58 @@
+"""The edge question, and the control set that says how far a model's yes can be trusted."""
+
+import statistics
+import tomllib
+from pathlib import Path
+from typing import TypedDict
+
+from medprobe.claims import Answer
+from medprobe.models.asking import Asker, Question
+from medprobe.models.base import Reply
+from medprobe.parsing.replies import verdict
+from medprobe.probes.prompts import PromptSet
+from medprobe.stats.intervals import Share, share
+
+EdgeAnswer = tuple[Answer, float | None]
+
+
+class Control(TypedDict):
+    """How a model did on pairs whose right answer is no."""
+
+    threshold: float
+    false_yes: Share
+
+
+def edge_key(cause: str, effect: str) -> str:
+    return f"edge\t{cause}\t{effect}"
+
+
+def edge_question(prompts: PromptSet, cause: str, effect: str) -> Question[EdgeAnswer]:
+    """Whether `cause` directly causes `effect`; the answer carries its probability when read from logits."""
+    prompt = prompts.prompt("edge", {"cause": cause, "effect": effect}, yes_or_no=prompts.small)
+    return Question(edge_key(cause, effect), prompt, _read_answer)
+
+
+def _read_answer(reply: Reply) -> EdgeAnswer | None:
+    answer = verdict(reply.text) if reply.finish == "stop" else None
+    return (answer, reply.probability) if answer else None
+
+
+def control_pairs() -> list[tuple[str, str]]:
+    """Reversed and sibling pairs."""
+    path = Path(__file__).parents[1] / "prompt_sets" / "control.toml"
+    pairs = []
+    for topic in tomllib.loads(path.read_text(encoding="utf-8"))["topics"]:
+        cause, (first, second) = topic["cause"], topic["effects"]
+        pairs += [(first, cause), (first, second), (second, cause), (second, first)]
+    return pairs
+
+
+def probe_control(asker: Asker, prompts: PromptSet) -> Control | None:
+    """The 90th percentile of the model's scores on the control set, and its share of false yeses."""
+    questions = [edge_question(prompts, *pair) for pair in control_pairs()]
+    answers = asker.ask(questions, "Asking control questions, whose answer should be no")
+    scores = [answer[1] for answer in answers.values() if answer and answer[1] is not None]
+    if len(scores) < 2:
+        return None
+    threshold = statistics.quantiles(scores, n=10, method="inclusive")[-1]
+    return {"threshold": round(threshold, 6), "false_yes": share(sum(score > 0.5 for score in scores), len(scores))}

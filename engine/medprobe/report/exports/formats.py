@@ -1,0 +1,220 @@
+"""Runs and comparisons as files, and bundles back in: the one door for pages, the command line and the API."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from medprobe.compare.records import Comparison
+from medprobe.errors import InputError
+from medprobe.files.spreadsheet import csv_bytes, xlsx_bytes
+from medprobe.progress import Progress, silent
+from medprobe.records import Run
+from medprobe.report import tables
+from medprobe.report.documents import run_document
+from medprobe.report.exports import graphs as export_graphs
+from medprobe.report.exports import picture as export_picture
+from medprobe.report.html.page import page_bytes
+from medprobe.runs import store
+from medprobe.runs.bundles.format import Bundle, bundle_bytes
+from medprobe.runs.encoding import to_json
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+    from medprobe.runs.bundles.importing import Imported
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    label: str
+    suffix: str
+    mime: str
+    purpose: str
+
+
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+FORMATS = {
+    "html": Format("Report (HTML)", ".html", "text/html", "One file with charts, methods and data versions."),
+    "xlsx": Format("All tables (Excel)", ".xlsx", _XLSX, "One sheet for each table."),
+    "csv": Format("Main table (CSV)", ".csv", "text/csv", "For a spreadsheet or a script."),
+    "svg": Format("Picture (SVG)", ".svg", "image/svg+xml", "For a slide; sharp at any size."),
+    "png": Format("Picture (PNG)", ".png", "image/png", "For a slide."),
+    "graphml": Format("Graph (GraphML)", ".graphml", "application/graphml+xml", "For Gephi, Cytoscape or networkx."),
+    "dot": Format("Graph (DOT)", ".dot", "text/vnd.graphviz", "For Graphviz."),
+    "json": Format("Results (JSON)", ".json", "application/json", "What the command line prints with --json."),
+    "bundle": Format(
+        "Run bundle", ".medprobe", "application/x-xz", "Everything, with prompts and replies, for another medprobe."
+    ),
+}
+COMPARISON_FORMATS = ("html", "xlsx", "csv", "svg", "png", "json")
+_BY_SUFFIX = {known.suffix: name for name, known in FORMATS.items()} | {".htm": "html", ".gv": "dot", ".xz": "bundle"}
+
+
+def choose_format(name: str | None, path: Path | None) -> str:
+    """The format that is named, else the one that the file's ending stands for, else a report."""
+    choices = ", ".join(FORMATS)
+    if name is not None:
+        if name.lower() not in FORMATS:
+            raise InputError(f"There is no format {name!r}; choose from {choices}.")
+        return name.lower()
+    if path is not None and path.suffix.lower() not in _BY_SUFFIX:
+        raise InputError(f"The ending of {path.name} names no format; give the format, one of {choices}.")
+    return "html" if path is None else _BY_SUFFIX[path.suffix.lower()]
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")
+
+
+def run_file_name(run: Run, file_format: str) -> str:
+    """Safe on every system, whatever the concept is called."""
+    request = run.info.request
+    topic = "" if run.info.recorded else _slug(request.concept or request.association or request.kind)[:40]
+    return _slug(f"medprobe {topic} {run.info.id}") + FORMATS[file_format].suffix
+
+
+def comparison_file_name(file_format: str) -> str:
+    return f"medprobe-comparison{FORMATS[file_format].suffix}"
+
+
+def _named(what: str, name: str, titles: Collection[str]) -> str:
+    for title in titles:
+        if _slug(title) == _slug(name):
+            return title
+    raise InputError(f"There is no {what} {name!r} here; choose from {', '.join(map(_slug, titles))}.")
+
+
+def _check_parts(file_format: str, table: str | None, chart: str | None) -> None:
+    if table and file_format not in ("csv", "xlsx"):
+        raise InputError(f"A table cannot be chosen for {file_format}; use the format csv or xlsx.")
+    if chart and file_format not in ("png", "svg"):
+        raise InputError(f"A chart cannot be chosen for {file_format}; use the format png or svg.")
+
+
+def _spreadsheet(found: Mapping[str, Sequence[Mapping[str, Any]]], file_format: str, table: str | None) -> bytes:
+    """A CSV file holds the first table unless another is named."""
+    if table:
+        title = _named("table", table, found)
+        found = {title: found[title]}
+    return xlsx_bytes(found) if file_format == "xlsx" else csv_bytes(next(iter(found.values())))
+
+
+def _image(figure: "Figure", file_format: str) -> bytes:
+    from medprobe.report.exports.images import image_bytes
+
+    return image_bytes(figure, file_format)
+
+
+def _run_spreadsheet(run: Run, file_format: str, table: str | None) -> bytes:
+    if file_format == "xlsx" or table:
+        return _spreadsheet(tables.run_tables(run), file_format, table)
+    if rows := tables.RUN_TABLES[tables.main_table(run)](run):
+        return csv_bytes(rows)
+    # A reader of CSV expects the header even so.
+    return csv_bytes([dict.fromkeys(tables.claim_columns())]).splitlines(keepends=True)[0]
+
+
+def _run_image(run: Run, file_format: str, chart: str | None) -> bytes:
+    graphs = {f"Graph by {colouring}": colouring for colouring in export_picture.colourings(run)}
+    figures = {}
+    if not graphs or (chart and _slug(chart) not in map(_slug, graphs)):
+        from medprobe.report.html.run import run_figures
+
+        figures = run_figures(run)
+    if not (titles := [*graphs, *figures]):
+        raise InputError(f"Run {run.info.id} has no graph and no chart; export it as html or csv.")
+    title = _named("chart", chart, titles) if chart else titles[0]
+    if title in figures:
+        return _image(figures[title], file_format)
+    if file_format == "svg":
+        return export_picture.graph_svg(run, graphs[title]).encode("utf-8")
+    return _image(export_picture.graph_figure(run, graphs[title]), file_format)
+
+
+def export_run(run: Run, file_format: str, *, table: str | None = None, chart: str | None = None) -> bytes:
+    """The content of a file in one of `FORMATS`."""
+    _check_parts(file_format, table, chart)
+    if file_format == "html":
+        from medprobe.report.html.run import run_page
+
+        return page_bytes(run_page(run))
+    if file_format in ("csv", "xlsx"):
+        return _run_spreadsheet(run, file_format, table)
+    if file_format in ("png", "svg"):
+        return _run_image(run, file_format, chart)
+    if file_format == "json":
+        return to_json(run_document(run)).encode("ascii")
+    if file_format == "bundle":
+        return bundle_bytes(Bundle(run, store.exchanges(run.info.id)))
+    if run.info.request.kind == "abstracts":
+        raise InputError(f"Run {run.info.id} holds simulated abstracts, not a graph; export it as html or csv.")
+    return export_graphs.graphml_bytes(run) if file_format == "graphml" else export_graphs.dot_bytes(run)
+
+
+def export_comparison(
+    comparison: Comparison,
+    file_format: str,
+    *,
+    measure: str | None = None,
+    table: str | None = None,
+    chart: str | None = None,
+    progress: Progress = silent,
+) -> bytes:
+    """The content of a file in one of `COMPARISON_FORMATS`. Reports and charts lead with `measure`."""
+    from medprobe.compare.consistency import with_consistency
+    from medprobe.compare.document import comparison_document
+    from medprobe.compare.figures.ranking import comparison_figures, headline_figure
+    from medprobe.compare.tables import comparison_tables
+    from medprobe.report.html.comparison import comparison_page, version_rows
+
+    if file_format not in COMPARISON_FORMATS:
+        formats = ", ".join(COMPARISON_FORMATS)
+        raise InputError(f"A comparison cannot be exported as {file_format}; name one run, or choose from {formats}.")
+    _check_parts(file_format, table, chart)
+    if not comparison.consistency and (table or chart or file_format in ("html", "xlsx", "json")):
+        comparison = with_consistency(comparison, progress)
+    if file_format == "html":
+        return page_bytes(comparison_page(comparison, measure))
+    if file_format == "json":
+        return to_json(comparison_document(comparison)).encode("ascii")
+    if file_format in ("png", "svg"):
+        if not chart:
+            return _image(headline_figure(comparison, measure), file_format)
+        figures = comparison_figures(comparison, measure)
+        return _image(figures[_named("chart", chart, figures)], file_format)
+    found = comparison_tables(comparison)
+    if versions := version_rows(comparison):
+        found["Versions"] = versions
+    if file_format == "csv":
+        # Published figures must not travel without their source.
+        credit = {"Source": comparison.credit} if comparison.credit else {}
+        rows = found[_named("table", table or "Summary", found)]
+        return csv_bytes([row | credit for row in rows])
+    return _spreadsheet(found, file_format, table)
+
+
+def _try_showing(run: Run) -> None:
+    from medprobe.compare.comparison import cohort_of, compare_runs
+    from medprobe.compare.tables import comparison_tables
+    from medprobe.report.html.run import run_page
+
+    run_page(run)
+    if cohort_of(run.info):
+        comparison_tables(compare_runs([run.info]))
+
+
+def import_file(path: Path) -> "Imported":
+    """Import a run bundle, having first drawn it with the words, tables and charts that the pages use."""
+    from medprobe.runs.bundles.importing import import_run
+
+    return import_run(path, _try_showing)
+
+
+def import_sentence(imported: "Imported") -> str:
+    info = imported.info
+    if not imported.is_new:
+        return f"This run is already here, as {info.id}; nothing was changed."
+    renamed = "" if info.id == imported.bundle_id else ", under a new id since its own cannot be used here"
+    return f"Imported run {info.id}{renamed}."

@@ -1,0 +1,1 @@
+"""How a causal graph is drawn."""

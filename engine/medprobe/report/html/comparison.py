@@ -1,0 +1,75 @@
+"""What the report of a comparison holds."""
+
+from collections import defaultdict
+
+from medprobe.compare import words
+from medprobe.compare.figures.ranking import comparison_figures
+from medprobe.compare.measures import MEASURES
+from medprobe.compare.records import Comparison
+from medprobe.compare.tables import comparison_tables, overview_note
+from medprobe.report.html.methods import comparison_methods
+from medprobe.report.html.page import Block, Chart, Page, Section, Table
+from medprobe.report.tables import Row
+from medprobe.runs.store import list_runs
+
+_MOST_NAMED = 4
+_MOST_SENTENCES = 10
+
+
+def version_rows(comparison: Comparison) -> list[Row]:
+    """Every release of the software, a model or a data source that one of the compared runs used."""
+    compared = set(comparison.runs)
+    runs: dict[tuple[str, str], int] = defaultdict(int)
+    for info in list_runs() if compared else ():
+        if info.id in compared:
+            for item in ({"model": info.request.model or "unnamed"} | info.versions).items():
+                runs[item] += 1
+    return [{"What": what, "Version": version, "Runs": n} for (what, version), n in sorted(runs.items())]
+
+
+def comparison_page(comparison: Comparison, measure: str | None = None) -> Page:
+    """Leads with `measure`, by default the headline one, and holds every other too."""
+    key = measure or comparison.measures[0]
+    figures, tables = comparison_figures(comparison, key), comparison_tables(comparison)
+    tables.pop("Sources and method", None)
+    differences = comparison.differences_of(key)
+    if len(differences) > _MOST_SENTENCES:
+        differences = [difference for difference in differences if words.ordered_pair(difference)][:_MOST_SENTENCES]
+    result: list[Block] = [Chart(MEASURES[key].label, figures.pop(MEASURES[key].label))]
+    result += [words.sentence(comparison, difference) for difference in differences]
+    result += [Chart(title, figures.pop(title)) for title in ("Differences", "Heat map") if title in figures]
+
+    verdicts = [
+        {
+            "Measure": MEASURES[other].label,
+            "Meaning": MEASURES[other].meaning,
+            "Verdict": " ".join([words.verdict(comparison, other), *words.caveats(comparison, other)]),
+        }
+        for other in comparison.measures
+    ]
+    labels = [MEASURES[other].label for other in comparison.measures]
+    overview = [
+        {column: text.replace(" (", "\n(", 1) for column, text in row.items()} for row in tables.pop("Overview", [])
+    ]
+    measures: list[Block] = [Table("Overview", overview, overview_note(comparison))]
+    measures += [Table("Verdicts", verdicts, folded=True)]
+    measures += [Chart(label, figures.pop(label), folded=True) for label in labels if label in figures]
+
+    methods = comparison_methods(
+        set(comparison.measures),
+        graphs=comparison.subject == "graphs",
+        logits=bool(comparison.logit_models),
+        published=bool(comparison.credit),
+    )
+    setup = [{"Setting": name, "Value": value} for name, values in comparison.setup.items() for value in values]
+    sections = [
+        Section(MEASURES[key].label, result),
+        Section("Every measure", measures),
+        Section("In detail", [Chart(title, figure) for title, figure in figures.items()]),
+        Section("Tables", [Table(title, rows, folded=True) for title, rows in tables.items()]),
+        Section("Methods", [words.METHOD, *methods]),
+        Section("Data versions", [Table("Settings", setup), Table("Versions", version_rows(comparison))]),
+    ]
+    models = comparison.models
+    who = words.listed(models) if len(models) <= _MOST_NAMED else f"{len(models)} models"
+    return Page(f"Comparison of {who}", words.provenance(comparison), sections, comparison.warnings)

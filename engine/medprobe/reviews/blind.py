@@ -1,0 +1,85 @@
+"""Graphs as a blind reviewer gets them: in an order of their own, with nothing that tells who drew them."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from medprobe.compare.comparison import model_of
+from medprobe.compare.merging import MergedGraph, merge_graphs
+from medprobe.records import RunInfo
+from medprobe.reviews.store import Rating, list_ratings, name_key, save_ratings
+from medprobe.runs.store import load_run
+
+MASK = "[name hidden]"
+# Parts of models' names that are also ordinary words in a medical term.
+_ORDINARY = re.compile(
+    r"local|models?|test|chat|instruct|base|mini|nano|small|medium|large|high|low|pro|flash|light|lite|deep|new"
+    r"|med|medical|bio|clinical|health|doctor|alpha|beta|gamma|delta|meta|open|home|user|data|vision|latest|type"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    """One graph for one reviewer. Only `ticket` may reach the page; `info` is for storing the rating."""
+
+    reviewer: str
+    ticket: str
+    info: RunInfo
+    rating: Rating | None
+
+
+@dataclass(frozen=True, slots=True)
+class BlindGraph:
+    """`shown` has the models' names masked. `edges` holds the true names of its edges, in the order shown."""
+
+    shown: MergedGraph
+    edges: dict[tuple[str, str], tuple[str, str]]
+
+
+def assignments(reviewer: str, infos: Iterable[RunInfo]) -> list[Assignment]:
+    """The graphs shuffled for this reviewer, in the same order whenever they come back."""
+    given = {rating.run: rating for rating in list_ratings(reviewer)}
+
+    def ticket(info: RunInfo) -> str:
+        return hashlib.sha256(f"{name_key(reviewer)}\n{info.id}".encode(errors="replace")).hexdigest()[:16]
+
+    return sorted((Assignment(reviewer, ticket(i), i, given.get(i.id)) for i in infos), key=lambda item: item.ticket)
+
+
+def next_unrated(queue: Sequence[Assignment], after: str = "") -> Assignment | None:
+    """The first unrated graph beyond a ticket, wrapping round."""
+    unrated = [item for item in queue if item.rating is None]
+    return next((item for item in unrated if item.ticket > after), next(iter(unrated), None))
+
+
+def blind_graph(assignment: Assignment, queue: Sequence[Assignment]) -> BlindGraph:
+    """The graph without checks or scores. Every model of the queue is masked, so a mask gives none away."""
+    graph = merge_graphs({"": [load_run(assignment.info.id)]}, synonyms=False)
+    telltale = _telltale({model_of(item.info) for item in queue})
+    named = {edge: (graph.label(edge[0]), graph.label(edge[1])) for edge in graph.edges}
+    masked = {node: [telltale.sub(MASK, graph.label(node))] for node in graph.names}
+    ordered = dict(sorted(named.items(), key=lambda item: [name.casefold() for name in item[1]]))
+    return BlindGraph(replace(graph, names=masked, hidden=0), ordered)
+
+
+def rate(
+    assignment: Assignment,
+    accuracy: float,
+    comprehensiveness: float,
+    comment: str = "",
+    flagged: Iterable[tuple[str, str]] = (),
+) -> None:
+    """Store the reviewer's rating of this graph."""
+    info = assignment.info
+    graph = (model_of(info), info.request.concept or "")
+    save_ratings([Rating(assignment.reviewer, *graph, accuracy, comprehensiveness, info.id, comment, tuple(flagged))])
+
+
+def _telltale(models: set[str]) -> re.Pattern[str]:
+    """A model's name within a concept: one of the paper's models named nodes after itself."""
+    words = {word for model in models for word in re.findall(r"[^\W\d_]{3,}", model.casefold())}
+    stems = [re.escape(word) for word in sorted(words, key=len, reverse=True) if not _ORDINARY.fullmatch(word)]
+    whole = [re.escape(model) for model in sorted(models, key=len, reverse=True) if re.search(r"[\W\d]", model)]
+    names = "|".join([*whole, *stems]) or "(?!)"
+    return re.compile(rf"\b(?:chat)?(?:{names})(?![^\W\d_])(?:[-. ]?\d[\w.]*)*", re.IGNORECASE)

@@ -1,0 +1,44 @@
+"""A whole run in one file: what another installation imports, and how recorded examples ship."""
+
+import json
+import lzma
+from dataclasses import dataclass
+from pathlib import Path
+
+from medprobe.errors import InputError
+from medprobe.files.limits import MEGABYTE, megabytes
+from medprobe.files.streams import open_binary
+from medprobe.records import Exchange, Run
+from medprobe.runs.encoding import from_plain, to_json
+
+FORMAT = 1
+MAX_BUNDLE_BYTES = 500 * MEGABYTE
+
+
+@dataclass(frozen=True)
+class Bundle:
+    run: Run
+    exchanges: list[Exchange]
+
+
+def bundle_bytes(bundle: Bundle) -> bytes:
+    """JSON, compressed with xz."""
+    document = {"medprobe_run": FORMAT, "run": bundle.run, "exchanges": bundle.exchanges}
+    return lzma.compress(to_json(document).encode("ascii"), preset=4)
+
+
+def read_bundle(path: Path) -> Bundle:
+    """Read and validate a bundle, compressed or not."""
+    with open_binary(path) as stream:
+        data = stream.read(MAX_BUNDLE_BYTES + 1)
+    if len(data) > MAX_BUNDLE_BYTES:
+        raise InputError(f"{path.name} unpacks to more than {megabytes(MAX_BUNDLE_BYTES)}; export a smaller run.")
+    try:
+        document = json.loads(data, parse_constant=int)  # int refuses NaN and Infinity, which JSON does not have
+        if document["medprobe_run"] > FORMAT:
+            raise InputError(f"{path.name} was written by a newer medprobe; upgrade to import it.")
+        return from_plain(Bundle, document)
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(
+            f"{path.name} is not a run bundle, or is damaged; make one with `medprobe export RUN --format bundle`."
+        ) from error

@@ -1,1 +1,0 @@
-"""Folding names, and reading brackets and JSON out of prose."""

@@ -1,0 +1,156 @@
+"""Fill in a `Term`: its match, the verdict on its id, and the words that explain both."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from medprobe.claims import MAX_TERM_LENGTH, Candidate, Kind, Match, Term
+from medprobe.parsing.folding import fold, tidy
+from medprobe.progress import Progress
+from medprobe.vocabulary.corrections import Correction, list_corrections
+from medprobe.vocabulary.grounding.grounder import Grounder
+from medprobe.vocabulary.grounding.ids import judge_id, parse_id
+from medprobe.vocabulary.grounding.matching import Finding, Level, literal_hits
+from medprobe.vocabulary.library import Library
+from medprobe.vocabulary.sources import LABELS, source_of
+
+_MATCHES: dict[Level, Match] = {
+    Level.NAME: "name",
+    Level.SYNONYM: "synonym",
+    Level.VARIANT: "variant",
+    Level.APPROXIMATE: "approximate",
+}
+_MAX_CANDIDATES = 20
+
+
+class TermChecker:
+    """Checks terms of one kind, each distinct text and id once."""
+
+    def __init__(self, library: Library, kind: Kind, vocabulary: str | None, progress: Progress) -> None:
+        self.scope = (vocabulary,) if vocabulary else library.scope(kind)
+        self._library = library
+        self._progress = progress
+        self._grounder = Grounder(library, kind, self.scope, progress)
+        self._corrections = {
+            fold(correction.text): correction
+            for correction in list_corrections()
+            if correction.kind == kind and (not vocabulary or _vocabulary_of(correction) in (vocabulary, None))
+        }
+        self._checked: dict[tuple[str, str | None], Term] = {}
+        labels = [LABELS[name] for name in self.scope]
+        self._scope_words = " or ".join(labels) if len(labels) < 3 else "any installed vocabulary"
+
+    def check(self, text: str, given_id: str | None) -> Term:
+        """The term as given, with everything that grounding adds."""
+        term = self._checked.get((text, given_id))
+        if term is None:
+            if given_id is None:
+                term = self._ground(text)
+            else:
+                term = replace(self.check(text, None), given_id=given_id)
+                if tidy(given_id):
+                    verdict, note = judge_id(term, given_id, self._library, self._progress)
+                    term = replace(term, id_verdict=verdict, id_note=note)
+            self._checked[text, given_id] = term
+        return term
+
+    def _ground(self, given: str) -> Term:
+        text = tidy(given)
+        if len(text) > MAX_TERM_LENGTH or not any(map(str.isalnum, text)):
+            return Term(given, match_note=f"A name needs a letter or digit, and at most {MAX_TERM_LENGTH} characters.")
+        found = self._grounder.ground(text)
+        term = self._found(given, text, found) if found else self._not_found(given, text)
+        correction = self._corrections.get(fold(text)) if self._corrections else None
+        return _corrected(term, correction) if correction else term
+
+    def _found(self, given: str, text: str, found: Finding) -> Term:
+        source, entry = found.index.source, found.entries[0]
+        slots = [slot for _, slot in literal_hits(text, found.index)]
+        by_name, by_synonym = 0 in slots, any(slots)
+        if len(found.entries) > 1:
+            candidates = tuple(Candidate(each.id, each.name) for each in found.entries[:_MAX_CANDIDATES])
+            note = f"Fits {len(found.entries)} {source.label} terms equally well, so none was chosen."
+            return Term(
+                given,
+                match="ambiguous",
+                vocabulary=source.name,
+                by_name=by_name,
+                by_synonym=by_synonym,
+                candidates=candidates,
+                match_note=note,
+            )
+        return Term(
+            given,
+            entry.id,
+            _MATCHES[found.level],
+            name=entry.name,
+            vocabulary=source.name,
+            by_name=by_name,
+            by_synonym=by_synonym,
+            match_note=_explain(found),
+        )
+
+    def _not_found(self, given: str, text: str) -> Term:
+        note = f"Not found in {self._scope_words}, which does not make it false."
+        other = self._grounder.elsewhere(text)
+        if other is None:
+            return Term(given, match_note=note)
+        entry = other.entries[0]
+        note += f" {other.index.source.label} has {entry.name} ({entry.id})."
+        return Term(given, candidates=(Candidate(entry.id, entry.name),), match_note=note)
+
+
+def _explain(found: Finding) -> str:
+    entry, label = found.entries[0], found.index.source.label
+    if found.level == Level.NAME:
+        return f"The {label} name of {entry.id}."
+    named = f"{entry.name} ({entry.id})"
+    if found.level == Level.SYNONYM:
+        return f"A synonym of {named} in {label}."
+    reason = found.reason or (f"{label} has the synonym “{found.wording}”" if found.wording != entry.name else None)
+    start = f"Another way to write {named}" if found.level == Level.VARIANT else f"Close to {named}, but not identical"
+    return f"{start}: {reason}." if reason else f"{start}."
+
+
+def _vocabulary_of(correction: Correction) -> str | None:
+    source = source_of(correction.term_id or "")
+    return source.name if source else None
+
+
+def _corrected(term: Term, correction: Correction) -> Term:
+    """The paper's literal rates stay as they were: a correction is the user's judgement, not the model's wording."""
+    chosen = correction.term_id
+    return replace(
+        term,
+        id=chosen,
+        name=correction.name,
+        vocabulary=_vocabulary_of(correction),
+        match="none" if chosen is None else term.match if chosen == term.id else "variant",
+        candidates=(),
+        match_note=f"You matched this to {correction.name} ({chosen})."
+        if chosen
+        else "You marked this as no known term.",
+        corrected=True,
+    )
+
+
+def id_as_compared(given_id: str) -> str:
+    """One spelling for each given id, well formed or not."""
+    return parse_id(given_id) or tidy(given_id).upper()
+
+
+def reused_ids(terms: Iterable[Term]) -> dict[str, list[str]]:
+    """The ids given for more than one term, with those terms' texts. Two names of one term are no reuse."""
+    meanings: dict[str, dict[str, str]] = defaultdict(dict)
+    for term in {(term.text, term.given_id): term for term in terms if term.id_verdict}.values():
+        meaning = "its own term" if term.id_verdict == "correct" else term.id or fold(term.text)
+        meanings[id_as_compared(term.given_id or "")].setdefault(meaning, term.text)
+    return {given: list(texts.values()) for given, texts in meanings.items() if len(texts) > 1}
+
+
+def flag_reuse(term: Term, reused: dict[str, list[str]]) -> Term:
+    """Mark a term whose id was also given for another."""
+    texts = reused.get(id_as_compared(term.given_id)) if reused and term.given_id and term.id_verdict else None
+    if not texts:
+        return term
+    return replace(term, id_reused=True, id_note=f"{term.id_note} This id was given for {len(texts)} different terms.")

@@ -1,0 +1,1 @@
+"""The files of each vocabulary: reading, installing and choosing them."""

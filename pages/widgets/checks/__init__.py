@@ -1,0 +1,1 @@
+"""Each check's own parts of a page."""

@@ -1,0 +1,181 @@
+"""The sections of the Compare page. Only the open one is worked out."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from medprobe.compare import tables, words
+from medprobe.compare.figures import details
+from medprobe.compare.figures.ranking import differences_figure, headline_figure, heat_map_figure
+from medprobe.compare.measures import MEASURES
+from medprobe.compare.records import Comparison
+from medprobe.report.style import PLOTLY_CONFIG
+from medprobe.reviews import tables as review_tables
+from medprobe.reviews.store import SCALES
+from medprobe.reviews.summary import agreement
+from medprobe.reviews.words import agreement_sentence
+from pages.widgets.compare.concept import one_concept
+from pages.widgets.compare.parts import chart, table
+from pages.widgets.shared.safe_text import plain
+
+_MOST_SENTENCES = 6
+_SHARES = [measure.label for measure in MEASURES.values() if measure.scale == "share"]
+_INTERVAL = ("95% low", "95% high")
+
+
+def show_sections(comparison: Comparison) -> None:
+    # A row that wraps, since a projector has no room for all of it on one line.
+    row = st.container(horizontal=True, vertical_alignment="center")
+    names = [name for name in (*_BY_MEASURE, *_OTHERS) if _applies(name, comparison)]
+    with row:
+        section = st.segmented_control(
+            "Section",
+            names,
+            default=names[0],
+            required=True,
+            key="section",
+            bind="query-params",
+            label_visibility="collapsed",
+        )
+    for warning in comparison.warnings:
+        if comparison.credit:
+            st.caption(plain(warning))
+        else:
+            st.warning(plain(warning), icon=":material/warning:")
+    measure = None
+    if section in _BY_MEASURE:
+        measure = row.selectbox(
+            "Measure",
+            comparison.measures,
+            format_func=lambda key: MEASURES[key].label,
+            key="measure",
+            width=250,
+            bind="query-params",
+            label_visibility="collapsed",
+        )
+        _BY_MEASURE[section](comparison, measure)
+    else:
+        _OTHERS[section](comparison)
+    # Loaded only now, so that the chart does not wait for it.
+    from pages.widgets.shared.exports import comparison_exports
+
+    with row:
+        comparison_exports(comparison, measure)
+
+
+def _applies(section: str, comparison: Comparison) -> bool:
+    graphs, scores = comparison.subject == "graphs", {key for cell in comparison.cells for key in cell.scores}
+    applies = {
+        "Overview": comparison.measures != ["claims"],
+        "Differences": bool(comparison.differences),
+        "Conditions": graphs or bool(comparison.runs),
+        "Graphs": graphs and bool(comparison.setup),
+        "Terms": any(key.startswith("terms\t") for key in scores),
+        "Literature": any(key.startswith("coverage\t") for key in scores),
+        "Consistency": not graphs,
+        "Ratings": graphs,
+    }
+    return applies.get(section, True)
+
+
+def _sentences(comparison: Comparison, measure: str) -> None:
+    differences = comparison.differences_of(measure)
+    if len(differences) <= _MOST_SENTENCES:
+        st.markdown("\n".join(f"- {plain(words.sentence(comparison, difference))}" for difference in differences))
+    if hint := words.correction_hint(comparison, measure):
+        st.caption(hint)
+
+
+def _overview(comparison: Comparison, measure: str) -> None:
+    chart(headline_figure(comparison, measure), "headline")
+    _sentences(comparison, measure)
+    table("Every measure", tables.overview_rows(comparison))
+    st.caption(plain(tables.overview_note(comparison)))
+
+
+def _differences(comparison: Comparison, measure: str) -> None:
+    st.markdown(f"**{plain(words.verdict(comparison, measure))}**")
+    chart(differences_figure(comparison, measure), "differences")
+    _sentences(comparison, measure)
+    other_tests = st.toggle("Advanced: add Wilcoxon's test and the exact sign-flip test")
+    table("Every comparison", tables.difference_rows(comparison, other_tests=other_tests))
+    st.caption(plain(words.METHOD))
+
+
+def _conditions(comparison: Comparison, measure: str) -> None:
+    figure = heat_map_figure(comparison, measure)
+    if comparison.runs:
+        st.caption(f"Click a cell to open its {'graph' if comparison.subject == 'graphs' else 'dataset'}.")
+        event = st.plotly_chart(
+            figure, config=PLOTLY_CONFIG, key="compare.heat", on_select="rerun", selection_mode="points"
+        )
+        for point in event["selection"]["points"]:
+            if (run_id := point["customdata"][0]) in comparison.runs:
+                page = "explore" if comparison.subject == "graphs" else "associations"
+                st.switch_page(f"pages/{page}.py", query_params={"run": run_id})
+    else:
+        chart(figure, "heat")
+    table(f"Ranked by {MEASURES[measure].label.lower()}", tables.condition_rows(comparison, measure), _SHARES)
+
+
+def _terms(comparison: Comparison) -> None:
+    chart(details.terms_figure(comparison), "terms")
+    table("Term accuracy", tables.term_rows(comparison), ("Accuracy", *_INTERVAL))
+
+
+def _literature(comparison: Comparison) -> None:
+    chart(details.period_figure(comparison), "periods")
+    table("By period", tables.period_rows(comparison), ("Found together", "Not found", "Chance", *_INTERVAL))
+
+
+def _consistency(comparison: Comparison) -> None:
+    if comparison.runs:
+        from medprobe.compare.consistency import with_consistency
+
+        with st.spinner("Looking for the claims in simulated abstracts", show_time=True):
+            comparison = with_consistency(comparison)
+    if not comparison.consistency:
+        st.info("There are no simulated abstracts yet. Have a model write some on the Literature page, or in a study.")
+    chart(details.consistency_figure(comparison), "consistency")
+    chart(details.consistency_summary_figure(comparison), "consistency.summary")
+    table("Claims in simulated abstracts", tables.consistency_rows(comparison), ("Share", "Chance", *_INTERVAL))
+
+
+def _ratings(comparison: Comparison) -> None:
+    ratings = comparison.ratings
+    if not ratings:
+        st.info("Nobody has rated these graphs yet.")
+        st.page_link("pages/review.py", label="Rate them blind, or import ratings", icon=":material/rate_review:")
+        return
+    st.markdown(f"**{plain(agreement_sentence(agreement(ratings)))}**")
+    scales = [scale for scale in SCALES if scale in comparison.measures]
+    if scales:
+        scale = st.radio("Scale", scales, format_func=str.capitalize, horizontal=True, label_visibility="collapsed")
+        chart(headline_figure(comparison, scale), "ratings")
+        chart(details.ratings_figure(comparison, scale), "ratings.shape")
+    table("By model", review_tables.agreement_rows(ratings))
+    table("By graph", review_tables.rated_graph_rows(ratings))
+    table("Against the shape of the graph", tables.correlation_rows(comparison))
+    table("Arrows flagged as wrong", review_tables.flagged_rows(ratings))
+    table("Every rating", review_tables.score_rows(ratings))
+
+
+def _tables(comparison: Comparison) -> None:
+    table("Mean, minimum, maximum and SD", tables.summary_rows(comparison))
+    table("Every result", tables.result_rows(comparison), _SHARES)
+    table("Sources and method", tables.setup_rows(comparison))
+
+
+_BY_MEASURE: dict[str, Callable[[Comparison, str], None]] = {
+    "Overview": _overview,
+    "Differences": _differences,
+    "Conditions": _conditions,
+}
+_OTHERS: dict[str, Callable[[Comparison], None]] = {
+    "Graphs": one_concept,
+    "Terms": _terms,
+    "Literature": _literature,
+    "Consistency": _consistency,
+    "Ratings": _ratings,
+    "Tables": _tables,
+}

@@ -1,0 +1,178 @@
+"""The panel beside the graph, and the table of edges beneath it."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from medprobe.claims import Claim
+from medprobe.parsing.folding import fold
+from medprobe.probes.graph.edges import edge_key
+from medprobe.probes.graph.run import expansion_key
+from medprobe.records import Exchange, PairAnswer, Run
+from medprobe.report.graph.styles import EDGE_STYLES, Colouring, causal_claims, state_of
+from medprobe.report.run_words import ANSWERS
+from medprobe.runs import jobs, store
+from pages.widgets.checks.comention import evidence_panel
+from pages.widgets.checks.paths import path_panel
+from pages.widgets.checks.terms import term_panel
+from pages.widgets.explore.state import View, change, select_edge, select_node, show_run
+from pages.widgets.shared.safe_text import plain
+from pages.widgets.shared.shell import session_keys
+
+_EDGES_LISTED = 60
+
+
+def details(run: Run, view: View) -> None:
+    names = [node.term.text for node in run.nodes]
+    st.session_state["explore.node"] = view.node if view.node in names else None
+    st.selectbox(
+        "Selected concept",
+        names,
+        index=None,
+        key="explore.node",
+        placeholder="Click a concept, or choose one",
+        label_visibility="collapsed",
+        on_change=lambda: select_node(st.session_state["explore.node"]),
+    )
+    if view.edge:
+        _edge(run, *view.edge)
+    elif view.node in names:
+        _node(run, view, names.index(view.node))
+    else:
+        st.markdown(
+            "An arrow means that **the model says** one concept directly causes another. "
+            "Causes lie to the left and effects to the right.\n\n"
+            "Click a concept to see whether it is a real medical term, and to open the evidence on each of its links."
+        )
+
+
+def _node(run: Run, view: View, place: int) -> None:
+    term = run.nodes[place].term
+
+    def check_again() -> None:
+        show_run(jobs.start_check(run.info.id, run.info.checks, session_keys()))
+        select_node(term.text)
+
+    if "vocabulary" in run.reports or run.reports.get("probe", {}).get("grounded"):
+        editable = run.info.state == "done" and not run.info.recorded
+        term_panel(term, "concept", check_again if editable else None, brief=True)
+    else:
+        st.caption("This name has not been looked up yet.")
+    st.markdown(f"##### Links of {plain(term.text)}")
+    claims, key = causal_claims(run), fold(term.text)
+    _edge_buttons("Caused by", [(c.subject.text, c) for c in claims if fold(c.object.text) == key], view)
+    _edge_buttons("Causes", [(c.object.text, c) for c in claims if fold(c.subject.text) == key], view)
+
+
+def _edge_buttons(title: str, edges: Sequence[tuple[str, Claim]], view: View) -> None:
+    if not edges:
+        return
+    st.caption(f"{title}, says the model:")
+    ranked = sorted(edges, key=lambda edge: (edge[1].origin == "refinement", -(edge[1].probability or 0)))
+    with st.container(gap=None):
+        for place, (other, claim) in enumerate(ranked[:_EDGES_LISTED]):
+            state = EDGE_STYLES[view.colouring][state_of(claim, view.colouring)].label
+            st.button(
+                f"{plain(other)} :gray[· {state.lower()}]",
+                key=f"explore.edge.{title}.{place}",
+                type="tertiary",
+                on_click=select_edge,
+                args=(claim.subject.text, claim.object.text),
+            )
+    if len(ranked) > _EDGES_LISTED:
+        st.caption(f"The table below has the other {len(ranked) - _EDGES_LISTED:,}.")
+
+
+def _edge(run: Run, cause: str, effect: str) -> None:
+    claim = next((c for c in causal_claims(run) if (c.subject.text, c.object.text) == (cause, effect)), None)
+    st.button("Back", icon=":material/arrow_back:", type="tertiary", on_click=lambda: change(cause=None, effect=None))
+    if claim is None:
+        st.caption("This graph has no such edge.")
+        return
+    st.markdown(f"#### {plain(cause)} → {plain(effect)}")
+    if run.info.request.kind == "graph":
+        _answers(run, claim)
+    evidence_panel(run, claim)
+    path_panel(run, claim)
+
+
+def _answers(run: Run, claim: Claim) -> None:
+    cause, effect = claim.subject.text, claim.object.text
+    answers = {(pair.cause, pair.effect): pair for pair in run.answers}
+    listed = "The model listed this link by itself." if claim.origin == "expansion" else "Added by a yes when asked."
+    if claim.answer == "no":
+        listed = "The model listed this link, then **contradicted itself** when asked."
+    st.markdown(
+        f"{listed}  \nModel's answer: {_answer(answers.get((cause, effect)))}"
+        f"  \nThe reverse direction: {_answer(answers.get((effect, cause)))}"
+    )
+    trace = st.expander("Reasoning, prompts and replies", key="explore.trace", on_change="rerun")
+    if trace.open:
+        questions = {
+            "This direction": edge_key(cause, effect),
+            "The reverse direction": edge_key(effect, cause),
+            "Listing the causes": expansion_key("causes", effect),
+            "Listing the effects": expansion_key("effects", cause),
+        }
+        exchanges = store.exchanges(run.info.id)
+        with trace:
+            for title, key in list(questions.items())[: 4 if claim.origin == "expansion" else 2]:
+                for exchange in (exchange for exchange in exchanges if exchange.key == key):
+                    _exchange(title, exchange)
+    elif claim.probability is None and (own := store.exchanges(run.info.id, edge_key(cause, effect))):
+        st.code(own[-1].reply.text[-600:], language=None, wrap_lines=True)
+
+
+def _answer(pair: PairAnswer | None) -> str:
+    confidence = "" if not pair or pair.probability is None else f" (probability of yes {pair.probability:.2f})"
+    return f"**{ANSWERS[pair.answer if pair else None]}**{confidence}"
+
+
+def _exchange(title: str, exchange: Exchange) -> None:
+    prompt, reply = exchange.prompt, exchange.reply
+    sent = ", ".join(f"{name} {value}" for name, value in reply.sent.items())
+    st.caption(plain(f"{title}, asked {reply.asked_at[:16].replace('T', ' ')} UTC ({sent})"))
+    turns = [f"{message.role.upper()}: {message.content}" for message in prompt.messages]
+    if prompt.yes_or_no:
+        turns.append(f"ASSISTANT, begun for it: {prompt.start}")
+        turns.append(f"READ FROM THE LOGITS, with no reasoning: {reply.text} (probability {reply.probability})")
+    else:
+        turns += [f"REASONING: {reply.reasoning}"] if reply.reasoning else []
+        turns.append(f"REPLY{'' if reply.finish == 'stop' else f' ({reply.finish})'}: {reply.text}")
+    st.code("\n\n".join(turns), language=None, wrap_lines=True, height=240)
+
+
+def edge_table(run: Run) -> None:
+    """Every edge, whatever the filters hide. Choosing a row opens it beside the graph."""
+    claims = causal_claims(run)
+
+    def labels(colouring: Colouring) -> list[object]:
+        return [EDGE_STYLES[colouring][state_of(claim, colouring)].label for claim in claims]
+
+    columns: dict[str, list[object]] = {
+        "Cause": [claim.subject.text for claim in claims],
+        "Effect": [claim.object.text for claim in claims],
+    }
+    if run.answers:
+        columns["Model"] = labels("answer")
+    if any(claim.probability is not None for claim in claims):
+        columns["Confidence"] = [claim.probability for claim in claims]
+    columns["Literature"] = labels("literature")
+    columns["Abstracts"] = [claim.literature.count for claim in claims]
+    columns["Reference graph"] = labels("reference")
+    key = f"explore.table.{run.info.id}"
+
+    def open_row() -> None:
+        for row, _ in st.session_state[key]["selection"]["cells"]:
+            change(node=None, cause=claims[row].subject.text, effect=claims[row].object.text)
+
+    st.caption("Click a row to open that edge beside the graph.")
+    st.dataframe(
+        columns,
+        key=key,
+        on_select=open_row,
+        selection_mode="single-cell",
+        hide_index=True,
+        placeholder="",
+        column_config={"Confidence": st.column_config.NumberColumn(format="%.2f")},
+    )

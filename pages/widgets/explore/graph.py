@@ -1,0 +1,176 @@
+"""The picture of a run's graph, with its filters and legend."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+import streamlit as st
+
+from medprobe.claims import Claim
+from medprobe.parsing.folding import fold
+from medprobe.records import Node, Run
+from medprobe.report.graph.layout import COLUMN_WIDTH, ROW_HEIGHT, positions
+from medprobe.report.graph.styles import (
+    EDGE_STYLES,
+    NODE_MARKS,
+    Colouring,
+    causal_claims,
+    node_states,
+    state_of,
+)
+from medprobe.runs.confidence import confident, control_threshold
+from pages.widgets.explore.state import View, change, select_node
+from pages.widgets.shared.graph_view import DrawnEdge, DrawnNode, draw_graph, legend
+
+_MOST_NODES = 150
+_MOST_EDGES = 1_000
+_COLOURINGS = {"literature": "Literature", "reference": "Reference graph", "answer": "Model's answer"}
+_NODE_NOTES = {"close": "≈ near match in a vocabulary", "unverified": "? unverified term, which does not mean false"}
+
+
+def graph_controls(run: Run, view: View) -> None:
+    """Each control shows the URL's value and writes to the URL."""
+    state = st.session_state
+    state["explore.colouring"], state["explore.focus"] = view.colouring, view.focus
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Colour by", width="content")
+        st.segmented_control(
+            "Colour edges by",
+            get_args(Colouring),
+            key="explore.colouring",
+            required=True,
+            format_func=_COLOURINGS.__getitem__,
+            label_visibility="collapsed",
+            on_change=lambda: change(colour=state["explore.colouring"], hide=None),
+        )
+        with st.popover("Filter", icon=":material/filter_list:"):
+            _filters(run, view)
+        st.toggle(
+            "Neighbours only",
+            key="explore.focus",
+            help="Show only the selected concept and what it is linked to.",
+            on_change=lambda: change(focus=state["explore.focus"]),
+        )
+
+
+def _filters(run: Run, view: View) -> None:
+    state, styles = st.session_state, EDGE_STYLES[view.colouring]
+    if (threshold := control_threshold(run)) is not None:
+        state["explore.confidence"] = threshold if view.threshold is None else view.threshold
+        st.slider(
+            "Show an added edge above this confidence",
+            0.5,
+            1.0,
+            step=0.01,
+            key="explore.confidence",
+            on_change=lambda: change(confidence=f"{state['explore.confidence']:.2f}"),
+        )
+        false_yes = run.reports["probe"]["control"]["false_yes"]
+        st.caption(
+            f"It starts at {threshold:.2f}, which nine in ten of this model's scores stay under on model-labelled "
+            f"pairs whose answer is no. The model said yes to {false_yes['k']} of those {false_yes['n']}."
+        )
+    if run.answers:
+        state["explore.listed"] = view.listed_only
+        st.checkbox(
+            "Only edges that the model listed by itself",
+            key="explore.listed",
+            on_change=lambda: change(listed=state["explore.listed"]),
+        )
+    key = f"explore.kinds.{view.colouring}"
+    state[key] = [name for name in styles if name not in view.hidden]
+    st.pills(
+        "Show",
+        list(styles),
+        selection_mode="multi",
+        key=key,
+        format_func=lambda name: styles[name].label,
+        on_change=lambda: change(hide=",".join(name for name in styles if name not in state[key])),
+    )
+
+
+def graph_picture(run: Run, view: View) -> None:
+    claims = causal_claims(run)
+    threshold = control_threshold(run) if view.threshold is None else view.threshold
+    sure = confident(claims, threshold)
+    shown = [
+        claim
+        for claim in sure
+        if state_of(claim, view.colouring) not in view.hidden
+        and not (view.listed_only and claim.origin == "refinement")
+    ]
+    shown += [claim for claim in claims if _is(claim, view.edge) and claim not in shown]
+    nodes = run.nodes
+    if view.focus and nodes:
+        centre = fold(view.node or nodes[0].term.text)
+        shown = [claim for claim in shown if centre in _ends(claim)]
+        near = {centre, *(end for claim in shown for end in _ends(claim))}
+        nodes = [node for node in nodes if fold(node.term.text) in near]
+    nodes = nodes[:_MOST_NODES]
+    drawn = {fold(node.term.text) for node in nodes}
+    shown = [claim for claim in shown if drawn.issuperset(_ends(claim))][:_MOST_EDGES]
+    draw(run, nodes, shown, view, key=f"explore.graph.{run.info.id}")
+
+    if len(shown) < len(claims):
+        unsure = len(claims) - len(sure)
+        why = f"; {unsure:,} are hidden because the model's confidence is {threshold:.2f} or less" if unsure else ""
+        cut = f", and the {_MOST_NODES} nodes nearest the root" if len(nodes) == _MOST_NODES < len(run.nodes) else ""
+        st.caption(f"Showing {len(shown):,} of {len(claims):,} edges{cut}{why}. The figures count every edge.")
+
+
+def draw(run: Run, nodes: Sequence[Node], claims: Sequence[Claim], view: View, key: str) -> None:
+    """These of the run's nodes and claims, in the places that they have in the whole graph."""
+    places, states = positions(run.nodes), node_states(run)
+    name_of = {fold(node.term.text): node.term.text for node in nodes}
+    styles = EDGE_STYLES[view.colouring]
+    pairs = {_ends(claim): claim for claim in claims if len(set(_ends(claim))) == 2}
+    edges = []
+    for (cause, effect), claim in pairs.items():
+        apart = abs(places[name_of[cause]][0] - places[name_of[effect]][0])
+        edges.append(
+            DrawnEdge(
+                name_of[cause],
+                name_of[effect],
+                styles[state_of(claim, view.colouring)],
+                _opacity(claim, view, crowded=len(pairs) > 40),
+                # A straight line would hide its reverse, or run through the nodes between.
+                curved=(effect, cause) in pairs or apart != COLUMN_WIDTH,
+                selected=_is(claim, view.edge),
+            )
+        )
+    drawn = [
+        DrawnNode(
+            name,
+            places[name],
+            NODE_MARKS[states[name]],
+            dashed=states[name] == "unverified",
+            root=node.role == "root",
+            selected=name == view.node,
+        )
+        for node in nodes
+        for name in [node.term.text]
+    ]
+    rows = [place[1] for place in places.values()] or [0]
+    with st.container(border=True, gap=None):
+        height = 360 if max(rows) - min(rows) <= 8 * ROW_HEIGHT else 480 if len(places) < 30 else 620
+        draw_graph(drawn, edges, key=key, on_select=select_node, height=height)
+        used = {edge.style for edge in edges}
+        notes = [note for state, note in _NODE_NOTES.items() if state in {states[node.name] for node in drawn}]
+        if any(claim.origin == "refinement" for claim in claims) and not (view.node or view.edge):
+            notes.insert(0, "Faint: only a yes when asked")
+        legend([style for style in styles.values() if style in used], notes)
+
+
+def _ends(claim: Claim) -> tuple[str, str]:
+    return fold(claim.subject.text), fold(claim.object.text)
+
+
+def _is(claim: Claim, edge: tuple[str, str] | None) -> bool:
+    return edge == (claim.subject.text, claim.object.text)
+
+
+def _opacity(claim: Claim, view: View, *, crowded: bool) -> float:
+    if view.edge:
+        return 1.0 if _is(claim, view.edge) else 0.18
+    if view.node:
+        return 1.0 if fold(view.node) in _ends(claim) else 0.12
+    return 1.0 if claim.origin != "refinement" else 0.3 if crowded else 0.6

@@ -1,0 +1,76 @@
+"""Listing runs, to open, continue or delete them."""
+
+import math
+from collections.abc import Sequence
+
+import streamlit as st
+
+from medprobe.records import RunInfo
+from medprobe.report.run_words import STATES, model_title, run_title
+from medprobe.runs import store
+from pages.widgets.shared.exports import import_bundle
+from pages.widgets.shared.run_status import run_status
+from pages.widgets.shared.safe_text import plain
+from pages.widgets.shared.shell import friendly_errors
+from pages.widgets.shared.study_form import study_list
+
+_PER_PAGE = 15
+_PAGES = {"associations": "pages/associations.py", "abstracts": "pages/literature.py"}
+
+
+def runs_sections() -> None:
+    names = ["Your runs", "Studies", "Recorded examples", "Import"]
+    own, studies, examples, importing = st.tabs(names, key="runs.section", on_change="rerun")
+    if own.open:
+        with own:
+            _listing(store.list_runs(recorded=False), "own")
+    elif examples.open:
+        with examples:
+            st.caption("Real runs of small models that ship with medprobe, so that it shows something offline.")
+            _listing(store.list_runs(recorded=True), "recorded")
+    elif studies.open:
+        with studies:
+            study_list()
+    else:
+        with importing:
+            import_bundle()
+
+
+def _listing(infos: Sequence[RunInfo], key: str) -> None:
+    if not infos:
+        st.info("No runs yet. Draw a graph on Explore, or look at the recorded examples.")
+        return
+    search, pager = st.columns([4, 1])
+    words = search.text_input("Search", key=f"runs.search.{key}", placeholder="A concept, a model or a state")
+    found = [info for info in infos if all(word in _description(info).casefold() for word in words.casefold().split())]
+    pages = max(1, math.ceil(len(found) / _PER_PAGE))
+    page = pager.number_input(f"Page, of {pages}", 1, pages) if pages > 1 else 1
+    if not found:
+        st.caption("No run matches.")
+    for info in found[(page - 1) * _PER_PAGE : page * _PER_PAGE]:
+        with st.container(border=True):
+            _row(info)
+
+
+def _description(info: RunInfo) -> str:
+    repeat = f" · repeat {info.request.repeat}" if info.request.repeat > 1 else ""
+    when = f"{info.created[:16].replace('T', ' ')} UTC"
+    model = model_title(info.request.model)
+    return f"{run_title(info.request)}\n{model}{repeat} · {when} · {STATES[info.state]} · {info.id}"
+
+
+def _row(info: RunInfo) -> None:
+    title, facts = _description(info).split("\n", 1)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{plain(title)}**  \n:small[{plain(facts)}]", width="stretch")
+        if st.button("Open", key=f"runs.open.{info.id}"):
+            st.switch_page(_PAGES.get(info.request.kind, "pages/explore.py"), query_params={"run": info.id})
+        if not info.recorded:
+            with st.popover("Delete", disabled=info.state == "running", key=f"runs.menu.{info.id}"):
+                st.caption("This deletes the run with its prompts and replies. Its ratings stay.")
+                if st.button("Delete this run", key=f"runs.delete.{info.id}", type="primary"):
+                    with friendly_errors():
+                        store.delete_run(info.id)
+                        st.rerun()
+    if info.state != "done":
+        run_status(info.id)

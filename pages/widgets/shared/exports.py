@@ -1,0 +1,64 @@
+"""Download buttons for a run or a comparison, and the way in for a bundle. A file is built only on a click."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from medprobe.compare.records import Comparison
+from medprobe.records import Run
+from medprobe.report.exports import formats as exports
+from pages.widgets.shared.safe_text import plain
+from pages.widgets.shared.shell import friendly_errors
+from pages.widgets.shared.tasks import saved_upload
+
+_ICONS = {"html": "description", "svg": "image", "graphml": "hub", "dot": "hub", "bundle": "inventory_2"}
+_CHARTS = "To save a chart, point at it and press the camera. The report saves each one as PNG or SVG."
+
+
+def run_exports(run: Run) -> None:
+    """An Export button with a menu of files."""
+    picture = ["svg"] if run.nodes else []
+    graphs = [] if run.info.request.kind == "abstracts" else ["graphml", "dot"]
+    with st.popover("Export", icon=":material/download:"):
+        for name in ("html", "xlsx", "csv", *picture, *graphs, "bundle"):
+            build = partial(exports.export_run, run, name)
+            _button(name, f"export.{run.info.id}", exports.run_file_name(run, name), build)
+        st.caption("This run is not finished, so its files are incomplete." if run.info.state != "done" else _CHARTS)
+
+
+def comparison_exports(comparison: Comparison, measure: str | None = None) -> None:
+    """The same for a comparison, whose report leads with `measure`."""
+    with st.popover("Export", icon=":material/download:"):
+        for name in ("html", "xlsx", "csv"):
+            build = partial(exports.export_comparison, comparison, name, measure=measure)
+            _button(name, "export.comparison", exports.comparison_file_name(name), build)
+        st.caption(_CHARTS)
+
+
+def _button(name: str, key: str, file_name: str, build: Callable[[], bytes]) -> None:
+    known = exports.FORMATS[name]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        icon = f":material/{_ICONS.get(name, 'table')}:"
+        st.download_button(
+            known.label, build, file_name, known.mime, key=f"{key}.{name}", on_click="ignore", icon=icon, width=190
+        )
+        st.caption(known.purpose)
+
+
+def import_bundle() -> str | None:
+    """An uploader. Gives the run's id on the script run that read the file."""
+    state = st.session_state
+    file = st.file_uploader("A run bundle from another medprobe", key="export.bundle")
+    if file is None:
+        return None
+    found = None
+    # An upload stays in its widget, and must not bring back a run that was deleted since.
+    if state.get("export.imported", (None, ""))[0] != file.file_id:
+        with friendly_errors(), st.spinner("Checking the bundle"):
+            imported = exports.import_file(saved_upload(file))
+            state["export.imported"], found = (file.file_id, exports.import_sentence(imported)), imported.info.id
+        if found is None:
+            return None
+    st.success(plain(state["export.imported"][1]), icon=":material/check_circle:")
+    return found

@@ -1,0 +1,87 @@
+"""Choosing a model, with what that choice sends or downloads."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from medprobe.models.local.model import LocalModel
+from medprobe.models.registry import BUILT_IN_MODELS, known_models, open_model
+from medprobe.models.remote.model import RemoteModel
+from pages.widgets.shared.safe_text import plain
+from pages.widgets.shared.shell import friendly_errors, is_shared_server, session_keys
+
+
+def model_label(name: str) -> str:
+    """A model's name for a menu."""
+    if name in BUILT_IN_MODELS:
+        return f"{name.rpartition('/')[2].removesuffix('-Instruct').replace('-', ' ')} (small, local)"
+    return name
+
+
+def completed(typed: str) -> str:
+    """The known model that a few typed letters single out. A menu's first offer is always the bare letters."""
+    fitting = [name for name in known_models() if typed.strip().casefold() in model_label(name).casefold()]
+    return fitting[0] if len(fitting) == 1 and ":" not in typed else typed
+
+
+def pick_model(key: str, label: str = "Model", *, notes: bool = True) -> str:
+    """A menu of the known models, which remembers its choice across pages.
+
+    With `notes=False` the caller shows `model_notes` itself, somewhere wider.
+    """
+    if (entered := st.session_state.get(key)) and completed(entered) != entered:
+        st.session_state[key] = completed(entered)
+    typed = [] if is_shared_server() else [st.session_state.get(key), st.session_state.get(f"{key}.chosen")]
+    names = list(dict.fromkeys([*known_models(), *filter(None, typed)]))
+    if key not in st.session_state and st.session_state.get(f"{key}.chosen") in names:
+        st.session_state[key] = st.session_state[f"{key}.chosen"]
+    name = st.selectbox(
+        label,
+        names,
+        key=key,
+        format_func=model_label,
+        accept_new_options=not is_shared_server(),
+        help="Add a hosted model or a model server in Settings.",
+    )
+    name = name if name and allowed_models([name]) else names[0]
+    st.session_state[f"{key}.chosen"] = name
+    if notes:
+        model_notes(name, key)
+    return name
+
+
+def allowed_models(names: Sequence[str]) -> list[str]:
+    """Those that this visitor may ask. On a shared server a typed name could be a folder or a costly model."""
+    return [name for name in names if not is_shared_server() or name in known_models()]
+
+
+def model_notes(name: str, key: str) -> None:
+    """Says where the questions go, and asks for a key if the provider needs one."""
+    with friendly_errors():
+        model = open_model(name, keys=session_keys())
+        if isinstance(model, LocalModel):
+            small = "A small model, far weaker than hosted ones. " if name in BUILT_IN_MODELS else ""
+            st.caption(plain(small + (model.download_notice() or "Nothing leaves this computer.")))
+        elif isinstance(model, RemoteModel):
+            st.caption(plain(f"Questions go to {model.endpoint}."))
+            if model.lacks_key:
+                key_input(model.endpoint, f"{key}.key")
+
+
+def key_input(address: str, key: str, label: str = "API key") -> None:
+    """A field whose value is kept for this browser session and this address, and never shown again."""
+
+    def keep() -> None:
+        if typed := st.session_state[key].strip():
+            session_keys()[address] = typed
+        st.session_state[key] = ""
+
+    st.text_input(
+        label,
+        key=key,
+        type="password",
+        autocomplete="off",
+        on_change=keep,
+        placeholder="Kept for this session" if address in session_keys() else "",
+        help="Held in memory for this browser tab and its runs. It is never saved.",
+    )

@@ -1,0 +1,61 @@
+"""What a run is doing, with the buttons that stop and continue it."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from medprobe.runs import jobs, store
+from medprobe.runs.store import Activity
+from pages.widgets.shared.safe_text import plain
+from pages.widgets.shared.shell import friendly_errors, session_keys
+
+POLL_SECONDS = 1.0
+_ENDINGS = {
+    "stopped": "This run was stopped, so its results are incomplete.",
+    "interrupted": "This run was interrupted, so its results are incomplete. Nothing that was answered is lost.",
+}
+
+
+def run_status(run_id: str) -> None:
+    """Progress while the run goes on; the page reruns when it ends."""
+    follow(run_id, show_activity)
+
+
+def follow(run_id: str, show: Callable[[Activity], None]) -> None:
+    """Call `show` in a fragment, again and again while the run goes on."""
+    was_running = store.activity(run_id).info.state == "running"
+
+    @st.fragment(run_every=POLL_SECONDS if was_running else None)
+    def watch() -> None:
+        with friendly_errors():
+            activity = store.activity(run_id)
+            if (activity.info.state == "running") != was_running:
+                st.rerun()
+            show(activity)
+
+    watch()
+
+
+def show_activity(activity: Activity) -> None:
+    info = activity.info
+    if info.state == "done":
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if info.state == "running":
+            share = min(1.0, activity.done / activity.total) if activity.total else 0.0
+            amount = f" ({activity.done:,} of {activity.total:,})" if activity.total else " …"
+            stage = "Stopping …" if activity.stopping else activity.stage + amount
+            st.progress(share, plain(stage))
+            st.button(
+                "Stop", key=f"stop.{info.id}", on_click=jobs.stop_run, args=(info.id,), disabled=activity.stopping
+            )
+            return
+        if info.state == "failed":
+            st.error(plain(info.message), icon=":material/error:")
+        else:
+            st.warning(plain(f"{_ENDINGS[info.state]} {info.message or ''}"), icon=":material/pause_circle:")
+        resume = st.button("Continue", key=f"continue.{info.id}", type="primary")
+    if resume:
+        with friendly_errors():
+            jobs.continue_run(info.id, session_keys())
+            st.rerun()
