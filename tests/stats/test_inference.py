@@ -1,14 +1,15 @@
 import itertools
+import math
+import statistics
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from medprobe.stats.agreement import krippendorff_alpha
+from medprobe.stats.agreement import krippendorff_alpha, spearman
 from medprobe.stats.differences import holm, paired_t, share_difference, sign_flip_p, wilcoxon_p
-from medprobe.stats.intervals import share
-from medprobe.stats.summaries import spearman, spread
+from medprobe.stats.intervals import share, spread
 
 quick = settings(derandomize=True, deadline=None, max_examples=40)
 counts = st.integers(1, 300).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
@@ -32,9 +33,22 @@ def test_a_share_of_nothing_is_undefined():
 def test_paired_tests_equal_scipy_and_plain_enumeration(values):
     expected, found = stats.ttest_1samp(values, 0), paired_t(values)
     assert (found.low, found.high, found.p) == pytest.approx((*expected.confidence_interval(), expected.pvalue))
-    assert wilcoxon_p(values) == pytest.approx(stats.wilcoxon(values, method="approx", correction=False).pvalue)
     sums = [abs(sum(signed)) for signed in itertools.product(*((value, -value) for value in values))]
     assert sign_flip_p(values) == pytest.approx(sum(total >= abs(sum(values)) for total in sums) / len(sums))
+
+
+def midranks(values):
+    return [sum(other < value for other in values) + (values.count(value) + 1) / 2 for value in values]
+
+
+@quick
+@given(gaps)
+def test_wilcoxon_equals_the_formula_and_rounding_error_breaks_no_tie(values):
+    kept = [value for value in values if value]
+    signed = [math.copysign(rank, value) for rank, value in zip(midranks(list(map(abs, kept))), kept, strict=True)]
+    z = sum(signed) / math.hypot(*signed)
+    noisy = [value + place * 1e-14 for place, value in enumerate(values)]
+    assert wilcoxon_p(noisy) == pytest.approx(2 * statistics.NormalDist().cdf(-abs(z)))
 
 
 def test_two_equal_differences_are_not_certainty():
@@ -49,8 +63,10 @@ def test_one_value_has_no_interval():
 
 @quick
 @given(counts, counts)
-def test_fisher_equals_scipy(a, b):
-    expected = stats.fisher_exact([[a[0], a[1] - a[0]], [b[0], b[1] - b[0]]]).pvalue
+def test_fisher_equals_counting_the_tables(a, b):
+    hits = a[0] + b[0]
+    ways = [math.comb(a[1], k) * math.comb(b[1], hits - k) for k in range(hits + 1)]
+    expected = sum(count for count in ways if count <= ways[a[0]]) / sum(ways)
     assert share_difference(share(*a), share(*b)).p == pytest.approx(expected)
 
 
@@ -64,9 +80,10 @@ def test_holm_steps_down_and_keeps_the_order():
     assert holm([0.6, 0.7]) == [1.0, 1.0]
 
 
-def test_spearman_with_ties_equals_scipy():
+def test_spearman_with_ties_is_the_correlation_of_ranks():
     xs, ys = [1, 2, 2, 3, 5, 8, 8, 9], [2, 1, 4, 4, 3, 9, 5, 5]
-    assert spearman(xs, ys) == pytest.approx(tuple(stats.spearmanr(xs, ys)))
+    assert spearman(xs, ys) == pytest.approx(tuple(stats.pearsonr(midranks(xs), midranks(ys))))
+    assert spearman([1, 2, 3, 4], [2, 4, 6, 9]) == pytest.approx((1, 2 / 24))
     assert spearman(xs, [1] * 8) is None
 
 

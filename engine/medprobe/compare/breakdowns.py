@@ -7,7 +7,7 @@ from medprobe.compare.measures import Breakdown, breakdown_parts
 from medprobe.compare.records import Comparison, Observation, Score, Summary
 from medprobe.compare.statistics import summary_of
 from medprobe.reviews.store import SCALES
-from medprobe.stats.summaries import spearman
+from medprobe.stats.agreement import spearman
 
 SHAPE_MEASURES = ("density", "reciprocity", "cycles", "precision")
 

@@ -21,8 +21,8 @@ from medprobe.compare.warnings import differing_settings, setup_of, warnings_abo
 from medprobe.errors import InputError
 from medprobe.parsing.folding import fold
 from medprobe.records import RunInfo
-from medprobe.reviews.store import Rating, name_key
-from medprobe.reviews.summary import by_graph, mean_scores, rated_graphs
+from medprobe.reviews.store import SCALES, Rating, name_key
+from medprobe.reviews.summary import by_graph, mean_score
 
 _PARAMETERS = re.compile(r"(\d+(?:\.\d+)?)([mb])\b", re.IGNORECASE)
 
@@ -114,6 +114,19 @@ def compare_ratings(ratings: Sequence[Rating], measures: Collection[str] | None 
     return comparison
 
 
+def rated_graphs(ratings: Sequence[Rating]) -> list[Observation]:
+    """One observation for each graph, with its mean on each scale that was rated."""
+    return [
+        Observation(
+            graph[0].model,
+            graph[0].concept,
+            {scale: Score(mean) for scale in SCALES if (mean := mean_score(graph, scale)) is not None},
+            run=graph[0].run,
+        )
+        for graph in by_graph(ratings)
+    ]
+
+
 def reads_logits(info: RunInfo) -> bool:
     """Whether yes and no came from a small model's logits rather than from written replies."""
     return (info.prompt_set or "").startswith("small")
@@ -188,6 +201,6 @@ def _ratings_of(infos: Sequence[RunInfo], series: dict[str, str], ratings: Seque
 
 
 def _with_ratings(observations: Sequence[Observation], ratings: Sequence[Rating]) -> list[Observation]:
-    by_run = {graph[0].run: mean_scores(graph) for graph in by_graph(ratings) if graph[0].run}
-    rated = [replace(o, scores=o.scores | by_run[o.run]) if o.run in by_run else o for o in observations]
-    return rated + rated_graphs([rating for rating in ratings if not rating.run])
+    rated = rated_graphs(ratings)
+    by_run = {o.run: o.scores for o in rated}
+    return [replace(o, scores=o.scores | by_run.get(o.run, {})) for o in observations] + [o for o in rated if not o.run]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from statistics import fmean
 from typing import Literal
 
 from medprobe.claims import Term
@@ -10,7 +11,6 @@ from medprobe.parsing.folding import fold
 from medprobe.records import Run
 from medprobe.runs.confidence import confident, control_threshold
 from medprobe.stats.intervals import Share, share
-from medprobe.stats.summaries import mean
 
 ROOT = "root"
 Support = Literal["all", "some", "one"]
@@ -58,7 +58,7 @@ class MergedGraph:
         """The chance that an edge of one repeat is in another repeat too; None without repeats or edges."""
         others = self.repeats[model] - 1
         found = [(given[model] - 1) / others for given in self.edges.values() for _ in range(given[model]) if others]
-        return mean(found) if found else None
+        return fmean(found) if found else None
 
 
 def merge_graphs(runs: Mapping[str, Sequence[Run]], *, synonyms: bool = True, every_edge: bool = False) -> MergedGraph:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
+from medprobe.compare.comparison import rated_graphs
 from medprobe.compare.measures import breakdown_key
 from medprobe.compare.records import (
     ASSOCIATION_RELATIONS,
@@ -17,7 +18,6 @@ from medprobe.compare.records import (
 from medprobe.compare.statistics import summarise
 from medprobe.files.folders import DATA
 from medprobe.reviews.file import read_ratings
-from medprobe.reviews.summary import rated_graphs
 from medprobe.stats.intervals import share
 
 _FOLDER = DATA / "published"

@@ -5,8 +5,7 @@ from typing import Literal, NamedTuple
 
 from medprobe.reviews.store import Rating
 from medprobe.stats.differences import Estimate
-from medprobe.stats.intervals import Share
-from medprobe.stats.summaries import Spread
+from medprobe.stats.intervals import Share, Spread
 
 Subject = Literal["graphs", "datasets"]
 Outcome = Literal["a", "b", "undecided", "too_few", "not_comparable"]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import combinations
+from statistics import fmean
 from typing import cast
 
 from medprobe.compare.measures import MEASURES
@@ -21,8 +22,7 @@ from medprobe.compare.records import (
 from medprobe.errors import InputError
 from medprobe.parsing.folding import fold
 from medprobe.stats.differences import Estimate, holm, paired_t, share_difference
-from medprobe.stats.intervals import Share, share
-from medprobe.stats.summaries import mean, spread
+from medprobe.stats.intervals import Share, share, spread
 
 _SIGNIFICANCE = 0.05
 
@@ -74,7 +74,7 @@ def average(scores: Sequence[Score]) -> Score:
     if len(scores) == 1:
         return scores[0]
     values, ks, ns, chances, bounds = zip(*scores, strict=True)
-    return Score(mean(values), _mean_of_all(ks), _mean_of_all(ns), _mean_of_all(chances), any(bounds))
+    return Score(fmean(values), _mean_of_all(ks), _mean_of_all(ns), _mean_of_all(chances), any(bounds))
 
 
 def summary_of(key: str, group: str, model: str, scores: Sequence[Score]) -> Summary:
@@ -92,7 +92,7 @@ def summary_of(key: str, group: str, model: str, scores: Sequence[Score]) -> Sum
 
 
 def _mean_of_all(values: Sequence[float | None]) -> float | None:
-    return mean(cast("Sequence[float]", values)) if values and None not in values else None
+    return fmean(cast("Sequence[float]", values)) if values and None not in values else None
 
 
 def _pooled(scores: Sequence[Score]) -> Share | None:

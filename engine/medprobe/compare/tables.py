@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import asdict
+from statistics import fmean
 from typing import Any
 
 from medprobe.compare import words
@@ -10,7 +11,6 @@ from medprobe.compare.measures import MEASURES
 from medprobe.compare.records import DATASET_LABELS, Comparison, Summary
 from medprobe.reviews.tables import agreement_rows, rated_graph_rows
 from medprobe.stats.differences import sign_flip_p, wilcoxon_p
-from medprobe.stats.summaries import mean
 
 Rows = list[dict[str, Any]]
 RULE_LABELS = {"name": "name", "synonym": "synonym", "either": "name or synonym"}
@@ -96,7 +96,7 @@ def condition_means(comparison: Comparison) -> dict[str, dict[str, float]]:
         for key in comparison.measures:
             if key in cell.scores:
                 values[cell.concept][key].append(cell.scores[key].value)
-    return {concept: {key: mean(found) for key, found in own.items()} for concept, own in values.items()}
+    return {concept: {key: fmean(found) for key, found in own.items()} for concept, own in values.items()}
 
 
 def ranked_concepts(comparison: Comparison, measure: str) -> list[str]:

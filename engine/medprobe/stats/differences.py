@@ -2,12 +2,10 @@
 
 import math
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from medprobe.stats.intervals import Share
-from medprobe.stats.summaries import ranks, spread, t_test_p
+from medprobe.stats.intervals import Share, spread
 
 _ROUNDING = 1e-9
 MAX_SIGN_FLIP_PAIRS = 24
@@ -33,20 +31,21 @@ def paired_t(gaps: Sequence[float]) -> Estimate:
         return Estimate(found.mean)
     if found.sd < _ROUNDING:
         return Estimate(found.mean, p=1.0 if abs(found.mean) < _ROUNDING else 2.0 ** (1 - found.n))
+    # Compare makes hundreds of these before its first chart, and scipy.stats takes a millisecond for each.
+    from scipy.special import stdtr
+
     t = found.mean / (found.sd / math.sqrt(found.n))
-    return Estimate(found.mean, found.low, found.high, t_test_p(t, found.n - 1))
+    return Estimate(found.mean, found.low, found.high, float(2 * stdtr(found.n - 1, -abs(t))))
 
 
 def wilcoxon_p(gaps: Sequence[float]) -> float | None:
     """The signed-rank test: zeros dropped, normal approximation with the tie correction, no continuity correction."""
-    kept = [gap for gap in gaps if abs(gap) > _ROUNDING]
+    kept = [round(gap, 9) for gap in gaps if abs(gap) > _ROUNDING]
     if len(kept) < 2:
         return None
-    n, ranked = len(kept), ranks([abs(gap) for gap in kept])
-    positive = sum(rank for rank, gap in zip(ranked, kept, strict=True) if gap > 0)
-    ties = sum(count**3 - count for count in Counter(ranked).values())
-    z = (positive - n * (n + 1) / 4) / math.sqrt(n * (n + 1) * (2 * n + 1) / 24 - ties / 48)
-    return math.erfc(abs(z) / math.sqrt(2))
+    from scipy.stats import wilcoxon
+
+    return float(wilcoxon(kept, method="asymptotic", correction=False).pvalue)
 
 
 def sign_flip_p(gaps: Sequence[float]) -> float | None:
@@ -56,7 +55,7 @@ def sign_flip_p(gaps: Sequence[float]) -> float | None:
     needed = abs(math.fsum(gaps)) - _ROUNDING
     if needed <= 0:
         return 1.0
-    # Two halves of 2^(n/2) sums each stand for all 2^n.
+    # Two halves of 2^(n/2) sums each stand for all 2^n, which scipy's permutation test would list.
     left, right = _signed_sums(gaps[::2]), sorted(_signed_sums(gaps[1::2]))
     above = sum(len(right) - bisect_left(right, needed - total) for total in left)
     return 2 * above / (len(left) * len(right))
@@ -71,10 +70,12 @@ def _signed_sums(gaps: Sequence[float]) -> list[float]:
 
 def share_difference(a: Share, b: Share) -> Estimate:
     """The difference of two independent, non-empty shares: Newcombe's interval and Fisher's exact test."""
+    from scipy.stats import fisher_exact
+
     (first, first_down, first_up), (second, second_down, second_up) = _arms(a), _arms(b)
     gap = first - second
     low, high = gap - math.hypot(first_down, second_up), gap + math.hypot(first_up, second_down)
-    return Estimate(gap, low, high, _fisher_p(a, b))
+    return Estimate(gap, low, high, float(fisher_exact([[part["k"], part["n"] - part["k"]] for part in (a, b)]).pvalue))
 
 
 def _arms(part: Share) -> tuple[float, float, float]:
@@ -82,20 +83,6 @@ def _arms(part: Share) -> tuple[float, float, float]:
     if value is None or low is None or high is None:
         raise ValueError("An empty share has no value to compare")
     return value, value - low, high - value
-
-
-def _log_choose(n: int, k: int) -> float:
-    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
-
-
-def _fisher_p(a: Share, b: Share) -> float:
-    hits = a["k"] + b["k"]
-    every = _log_choose(a["n"] + b["n"], hits)
-    tables = {
-        k: _log_choose(a["n"], k) + _log_choose(b["n"], hits - k) - every
-        for k in range(max(0, hits - b["n"]), min(hits, a["n"]) + 1)
-    }
-    return min(1.0, math.fsum(math.exp(chance) for chance in tables.values() if chance <= tables[a["k"]] + 1e-7))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
