@@ -9,6 +9,7 @@ import typer
 from medprobe.cli.options import JsonOption
 from medprobe.cli.output import emit, progress_bar, say, show_table, warn
 from medprobe.errors import InputError
+from medprobe.report import numbers
 
 if TYPE_CHECKING:
     from medprobe.compare.records import Comparison
@@ -65,7 +66,8 @@ def compare(
             comparison = with_consistency(comparison, progress)
     for warning in comparison.warnings:
         warn(warning)
-    emit(comparison_document(comparison), as_json, lambda: _show_comparison(comparison))
+    # Only the JSON has the slower tests, which never decide.
+    emit(comparison_document(comparison) if as_json else None, as_json, lambda: _show_comparison(comparison))
 
 
 def import_reviews(
@@ -123,7 +125,7 @@ def summarise_reviews(as_json: JsonOption = False) -> None:
 def _show_rows(rows: list[dict[str, Any]]) -> None:
     if rows:
         say("")
-        show_table(list(rows[0]), ([f"{v:.3f}" if isinstance(v, float) else v for v in row.values()] for row in rows))
+        show_table(list(rows[0]), ([numbers.cell(value) for value in row.values()] for row in rows))
 
 
 def _show_comparison(comparison: "Comparison") -> None:
@@ -168,5 +170,5 @@ def _show_ratings(summary: dict[str, Any]) -> None:
         say("")
         show_table(
             [title, *(scale.capitalize() for scale in SCALES)],
-            ([name, *(None if own[s] is None else f"{own[s]:.2f}" for s in SCALES)] for name, own in entries),
+            ([name, *(numbers.decimal(own[s]) for s in SCALES)] for name, own in entries),
         )

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from medprobe.compare.comparison import Cohort
 from medprobe.compare.measures import MEASURES
 from medprobe.compare.records import Comparison, Difference, Summary
 from medprobe.records import SIZES
-from medprobe.report.numbers import counted
+from medprobe.report import numbers
+from medprobe.report.numbers import counted, listed
 
 _MOST_NAMED = 4
 LOGIT_NOTE = (
@@ -23,14 +25,7 @@ METHOD = (
 
 def number(measure: str, value: float | None) -> str:
     """A value as it is usually written; a dash where it is undefined."""
-    if value is None:
-        return "–"
-    scale = MEASURES[measure].scale
-    if scale == "share":
-        return f"{value:.1%}"
-    if scale == "count":
-        return f"{value:,.0f}" if abs(value) >= 1000 or value == int(value) else f"{value:.1f}"
-    return f"{value:.2f}" if scale == "rating" else f"{value:.3f}"
+    return numbers.scaled(value, MEASURES[measure].scale)
 
 
 def mean_text(summary: Summary) -> str:
@@ -40,20 +35,7 @@ def mean_text(summary: Summary) -> str:
 
 def interval_text(summary: Summary) -> str:
     """The 95% interval, or a dash."""
-    if summary.low is None:
-        return "–"
-    return f"{number(summary.measure, summary.low)} to {number(summary.measure, summary.high)}"
-
-
-def gap_text(measure: str, value: float) -> str:
-    """A difference; shares differ by percentage points."""
-    text = f"{value * 100:.1f}" if MEASURES[measure].scale == "share" else number(measure, value)
-    return text.replace("-", "−")
-
-
-def p_clause(p: float) -> str:
-    """A p-value without false precision."""
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    return numbers.interval(summary.low, summary.high, partial(number, summary.measure))
 
 
 def unit_of(comparison: Comparison) -> str:
@@ -66,11 +48,6 @@ def cohort_label(cohort: Cohort) -> str:
     if cohort.subject == "datasets":
         return "Association datasets"
     return f"Graphs, {cohort.size} size" if cohort.size in SIZES else f"Graphs, {cohort.size}"
-
-
-def listed(names: Sequence[str]) -> str:
-    """Names joined as in a sentence: a, b and c."""
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def ordered_pair(difference: Difference) -> tuple[str, str] | None:
@@ -105,13 +82,14 @@ def sentence(comparison: Comparison, difference: Difference) -> str:
     pair = ordered_pair(difference)
     # Stated for the higher model, so that the difference is never negative.
     sign = -1 if estimate.value < 0 else 1
-    figures = gap_text(measure.key, abs(estimate.value)) + (" points" if measure.scale == "share" else "")
+    gap = partial(numbers.gap, scale=measure.scale)
+    figures = gap(abs(estimate.value)) + (" points" if measure.scale == "share" else "")
     if estimate.low is not None and estimate.high is not None:
         low, high = sorted((sign * estimate.low, sign * estimate.high))
-        figures += f" (95% interval {gap_text(measure.key, low)} to {gap_text(measure.key, high)})"
+        figures += f" (95% interval {numbers.interval(low, high, gap)})"
     correction = f" after correcting for {comparison.tests:,} comparisons" if comparison.tests > 1 else ""
     extent = "" if difference.test == "Fisher" else f" over {shared}"
-    evidence = f"{extent}; {p_clause(difference.p_holm or 0.0)}{correction}"
+    evidence = f"{extent}; {numbers.p_value(difference.p_holm or 0.0)}{correction}"
     if pair:
         return f"{pair[0]} is {_relation(measure.key)} {pair[1]} on {topic}, by {figures}{evidence}."
     return f"The data do not decide between {both} on {topic}: they differ by {figures}{evidence}."

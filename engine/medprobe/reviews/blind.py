@@ -56,9 +56,9 @@ def next_unrated(queue: Sequence[Assignment], after: str = "") -> Assignment | N
 def blind_graph(assignment: Assignment, queue: Sequence[Assignment]) -> BlindGraph:
     """The graph without checks or scores. Every model of the queue is masked, so a mask gives none away."""
     graph = merge_graphs({"": [load_run(assignment.info.id)]}, synonyms=False)
-    telltale = _telltale({model_of(item.info) for item in queue})
+    model_name = _model_name_pattern({model_of(item.info) for item in queue})
     named = {edge: (graph.label(edge[0]), graph.label(edge[1])) for edge in graph.edges}
-    masked = {node: [telltale.sub(MASK, graph.label(node))] for node in graph.names}
+    masked = {node: [model_name.sub(MASK, graph.label(node))] for node in graph.names}
     ordered = dict(sorted(named.items(), key=lambda item: [name.casefold() for name in item[1]]))
     return BlindGraph(replace(graph, names=masked, hidden=0), ordered)
 
@@ -76,7 +76,7 @@ def rate(
     save_ratings([Rating(assignment.reviewer, *graph, accuracy, comprehensiveness, info.id, comment, tuple(flagged))])
 
 
-def _telltale(models: set[str]) -> re.Pattern[str]:
+def _model_name_pattern(models: set[str]) -> re.Pattern[str]:
     """A model's name within a concept: one of the paper's models named nodes after itself."""
     words = {word for model in models for word in re.findall(r"[^\W\d_]{3,}", model.casefold())}
     stems = [re.escape(word) for word in sorted(words, key=len, reverse=True) if not _ORDINARY.fullmatch(word)]

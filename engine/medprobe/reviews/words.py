@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from medprobe.report.numbers import decimal
 from medprobe.reviews.file import Imported
 from medprobe.reviews.store import Scale
 
@@ -29,12 +30,12 @@ def import_text(result: Imported) -> str:
 
 def agreement_sentence(alphas: Mapping[str, float | None]) -> str:
     """Krippendorff's alpha on each scale, in plain words."""
-    parts = [f"{_band(alpha)} on {scale} (alpha {alpha:.3f})" for scale, alpha in alphas.items() if alpha is not None]
+    parts = [f"{_strength(a)} on {scale} (alpha {decimal(a, 3)})" for scale, a in alphas.items() if a is not None]
     if not parts:
         return "Agreement cannot be told yet: it needs two graphs that two reviewers rated, and scores that vary."
     return f"Agreement between reviewers is {' and '.join(parts)}."
 
 
-def _band(alpha: float) -> str:
+def _strength(alpha: float) -> str:
     bands = ((0.8, "good"), (0.667, "tentative"), (0.1, "weak"))
     return next((word for least, word in bands if alpha >= least), "no better than chance")

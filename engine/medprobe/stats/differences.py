@@ -72,13 +72,13 @@ def share_difference(a: Share, b: Share) -> Estimate:
     """The difference of two independent, non-empty shares: Newcombe's interval and Fisher's exact test."""
     from scipy.stats import fisher_exact
 
-    (first, first_down, first_up), (second, second_down, second_up) = _arms(a), _arms(b)
+    (first, first_down, first_up), (second, second_down, second_up) = map(_value_and_margins, (a, b))
     gap = first - second
     low, high = gap - math.hypot(first_down, second_up), gap + math.hypot(first_up, second_down)
     return Estimate(gap, low, high, float(fisher_exact([[part["k"], part["n"] - part["k"]] for part in (a, b)]).pvalue))
 
 
-def _arms(part: Share) -> tuple[float, float, float]:
+def _value_and_margins(part: Share) -> tuple[float, float, float]:
     value, low, high = part["value"], part["low"], part["high"]
     if value is None or low is None or high is None:
         raise ValueError("An empty share has no value to compare")

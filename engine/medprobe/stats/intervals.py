@@ -7,7 +7,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import TypedDict
+
+from typing_extensions import TypedDict
 
 _Z = 1.959963984540054
 

@@ -8,11 +8,11 @@ from plotly.subplots import make_subplots
 
 from medprobe.compare import words
 from medprobe.compare.breakdowns import Part, breakdown, rated_against, rating_correlations
-from medprobe.compare.figures.layout import error_bars, measure_axis, model_bar, model_marker, named_rows, titled
+from medprobe.compare.figures.layout import error_bars, hover, measure_axis, model_bar, model_marker, named_rows, titled
 from medprobe.compare.measures import MEASURES
 from medprobe.compare.records import DATASET_LABELS, Comparison, Consistency
 from medprobe.compare.tables import RULE_LABELS
-from medprobe.report import style
+from medprobe.report import numbers, style
 
 _PERCENT = {"tickformat": "~%", "range": [0, 1.02]}
 _SIMULATED = "The abstracts were made up by models: this shows consistency, and is never evidence."
@@ -37,7 +37,7 @@ def terms_figure(comparison: Comparison) -> go.Figure | None:
             orientation="h",
             marker=model_bar(comparison, model),
             name=style.escape(model),
-            hovertemplate="%{x:.1%}",
+            **hover([f"{style.escape(model)}: {numbers.percent(part.summary.mean)}" for part in own]),
         )
         for model, own in _by_model(comparison, parts)
     ]
@@ -60,7 +60,7 @@ def period_figure(comparison: Comparison) -> go.Figure | None:
         for model, own in _by_model(comparison, [part for part in mentions if part.part == relation]):
             marker = model_marker(comparison, model, 9)
             line = go.Scatter(
-                **_along(periods, own),
+                **_period_points(periods, own),
                 **_legend(model, shown=False),
                 offsetgroup=str(comparison.models.index(model)),
                 mode="lines+markers",
@@ -101,7 +101,7 @@ def consistency_figure(comparison: Comparison) -> go.Figure | None:
             bar = go.Bar(
                 x=[corpora.index(entry.corpus) for entry in own],
                 y=[entry.found["k"] for entry in own],
-                text=[f"{entry.found['k']:,} of {entry.found['n']:,}" for entry in own],
+                text=[numbers.out_of(entry.found["k"], entry.found["n"]) for entry in own],
                 textposition="outside",
                 cliponaxis=False,
                 marker=model_bar(comparison, model),
@@ -145,7 +145,7 @@ def consistency_summary_figure(comparison: Comparison) -> go.Figure | None:
                 orientation="h",
                 marker={"color": style.colour(index), "symbol": style.symbol(index), "size": 10},
                 name=style.escape(f"Abstracts: {corpus}"),
-                hovertemplate="%{x:.1%}",
+                **hover([numbers.share_with_interval(entry.found) for entry in own]),
             )
         )
     notes = [_SIMULATED, "Lines are 95% intervals."]
@@ -163,7 +163,7 @@ def ratings_figure(comparison: Comparison, scale: str) -> go.Figure | None:
         return None
     found = {c.measure: c for c in rating_correlations(comparison) if c.scale == scale}
     titles = [
-        f"rho = {c.rho:.2f}, {words.p_clause(c.p)}, n = {c.graphs}"
+        f"rho = {numbers.decimal(c.rho)}, {numbers.p_value(c.p)}, n = {c.graphs}"
         if (c := found.get(measure))
         else "too few to relate"
         for measure in graphs
@@ -200,21 +200,21 @@ def _legend(model: str, shown: bool) -> dict[str, Any]:
     return {"name": style.escape(model), "legendgroup": style.escape(model), "showlegend": shown}
 
 
-def _along(periods: Sequence[str], parts: Sequence[Part]) -> dict[str, Any]:
+def _period_points(periods: Sequence[str], parts: Sequence[Part]) -> dict[str, Any]:
     return {"x": [periods.index(part.detail) for part in parts], "y": [part.summary.mean for part in parts]}
 
 
 def _coverage_traces(
     comparison: Comparison, model: str, parts: Sequence[Part], periods: Sequence[str], in_legend: bool
 ) -> list[Any]:
-    place, slot = _along(periods, parts), str(comparison.models.index(model))
+    place, slot = _period_points(periods, parts), str(comparison.models.index(model))
     bars = go.Bar(
         **place,
         **_legend(model, in_legend),
         offsetgroup=slot,
         marker=model_bar(comparison, model),
         error_y=error_bars([part.summary for part in parts], style.GREY, 1),
-        hovertemplate="%{y:.1%} found",
+        **hover([f"{style.escape(model)}: {numbers.percent(part.summary.mean)} found" for part in parts]),
     )
     chance = go.Scatter(
         x=place["x"],
@@ -223,6 +223,6 @@ def _coverage_traces(
         offsetgroup=slot,
         mode="markers",
         marker={"symbol": "diamond-wide", "size": 10, "color": "white", "line": {"width": 1.5, "color": "black"}},
-        hovertemplate="chance %{y:.1%}",
+        **hover([f"Chance: {numbers.percent(part.summary.chance)}" for part in parts]),
     )
     return [bars, chance]

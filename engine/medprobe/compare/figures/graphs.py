@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from medprobe.compare.figures.drawing import Stroke, draw
 from medprobe.compare.merging import MergedGraph
 from medprobe.report import style
-from medprobe.report.numbers import counted
+from medprobe.report.numbers import counted, out_of, percent
 
 _SUPPORT_ORDER = ("all", "some", "one")
 
@@ -71,7 +71,8 @@ def stability_sentence(graph: MergedGraph, model: str) -> str:
     stability = graph.mean_stability(model)
     if stability is None:
         return f"{model} has no repeated edges to compare."
-    return f"An edge from one of {model}'s {graph.repeats[model]} repeats is in another {stability:.0%} of the time."
+    repeats = graph.repeats[model]
+    return f"An edge from one of {model}'s {repeats} repeats is in another {percent(stability)} of the time."
 
 
 def edge_rows(graph: MergedGraph) -> list[dict[str, Any]]:
@@ -79,7 +80,7 @@ def edge_rows(graph: MergedGraph) -> list[dict[str, Any]]:
 
     def cell(edge: tuple[str, str], model: str) -> str:
         found = graph.stability(edge, model)
-        return f"{found['k']} of {found['n']}" if found["n"] > 1 else "yes" if found["k"] else "–"
+        return out_of(found["k"], found["n"]) if found["n"] > 1 else "yes" if found["k"] else "–"
 
     return [
         {

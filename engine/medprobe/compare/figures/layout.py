@@ -68,6 +68,11 @@ def error_bars(summaries: Sequence[Summary], colour: str, thickness: float = 1.5
     }
 
 
+def hover(texts: Sequence[str]) -> dict[str, Any]:
+    """What pointing at each mark shows, already escaped."""
+    return {"hovertext": list(texts), "hovertemplate": "%{hovertext}<extra></extra>"}
+
+
 def model_marker(comparison: Comparison, model: str, size: int) -> dict[str, Any]:
     """A model keeps its colour and shape from chart to chart."""
     index = comparison.models.index(model)

@@ -12,17 +12,16 @@ from medprobe.compare.figures.details import (
     ratings_figure,
     terms_figure,
 )
-from medprobe.compare.figures.layout import error_bars, measure_axis, model_marker, named_rows, titled
+from medprobe.compare.figures.layout import error_bars, hover, measure_axis, model_marker, named_rows, titled
 from medprobe.compare.measures import MEASURES
 from medprobe.compare.records import Comparison, Summary
 from medprobe.compare.tables import condition_means, ranked_concepts
 from medprobe.report import style
-from medprobe.report.numbers import counted
+from medprobe.report.numbers import counted, listed
 from medprobe.reviews.store import SCALES
 
 # Light throughout, so that dark figures read on every cell.
 _PALE_TO_BLUE = ["#F4F8FC", "#4A9FD8"]
-_HOVER = "%{hovertext}<extra></extra>"
 
 
 def headline_figure(comparison: Comparison, measure: str | None = None) -> go.Figure:
@@ -36,9 +35,11 @@ def headline_figure(comparison: Comparison, measure: str | None = None) -> go.Fi
     if by_chance:
         rows, levels = zip(*by_chance, strict=True)
         marker = {"symbol": "line-ns", "size": 26, "line": {"width": 3, "color": style.CHANCE}}
-        hover = [f"Chance: {words.number(key, level)}" for level in levels]
+        levels_text = [f"Chance: {words.number(key, level)}" for level in levels]
         traces.append(
-            go.Scatter(x=levels, y=rows, mode="markers", marker=marker, name="Chance (random pairs)", **_hover(hover))
+            go.Scatter(
+                x=levels, y=rows, mode="markers", marker=marker, name="Chance (random pairs)", **hover(levels_text)
+            )
         )
     unit = words.unit_of(comparison)
     dots = f" Small marks are single {unit}s." if any(s.spread.n > 1 for s in summaries) else ""
@@ -50,9 +51,9 @@ def headline_figure(comparison: Comparison, measure: str | None = None) -> go.Fi
         [
             f"{MEASURES[key].meaning} Lines are 95% intervals.{dots}",
             *words.caveats(comparison, key),
-            *_unlike(comparison),
+            *_caution(comparison),
         ],
-        xaxis=measure_axis(key) | _extent(comparison, key),
+        xaxis=measure_axis(key) | _axis_range(comparison, key),
         yaxis=named_rows(labels),
         showlegend=bool(by_chance),
     )
@@ -98,14 +99,14 @@ def heat_map_figure(comparison: Comparison, measure: str | None = None) -> go.Fi
         mode="markers",
         marker={"color": style.TRANSPARENT, "size": 24, "symbol": "square"},
         customdata=runs,
-        **_hover(hovers),
+        **hover(hovers),
     )
     top = named_rows(columns) | {"range": [-0.5, len(columns) - 0.5], "side": "top", "fixedrange": True}
     layout = titled(
         comparison,
         f"{MEASURES[key].label} by {words.unit_of(comparison)}",
         27 * len(concepts),
-        [*words.caveats(comparison, key), *_unlike(comparison)],
+        [*words.caveats(comparison, key), *_caution(comparison)],
         headroom=30 if len(columns) < 6 else 80,
         xaxis=top,
         yaxis=named_rows(concepts) | {"fixedrange": True},
@@ -138,7 +139,7 @@ def differences_figure(comparison: Comparison, measure: str | None = None) -> go
                 mode="markers",
                 marker={"symbol": symbol, "color": colour, "size": 13, "line": {"width": 2, "color": colour}},
                 name=name,
-                **_hover([style.wrap(words.sentence(comparison, d), 60) for _, d, _ in own]),
+                **hover([style.wrap(words.sentence(comparison, d), 60) for _, d, _ in own]),
             )
         )
     labels = [(f"{d.group}: " if len(comparison.groups) > 1 else "") + f"{d.a} minus {d.b}" for d, _ in pairs]
@@ -172,16 +173,12 @@ def comparison_figures(comparison: Comparison, measure: str | None = None) -> di
     return {title: figure for title, figure in figures.items() if figure is not None}
 
 
-def _hover(texts: list[str]) -> dict[str, Any]:
-    return {"hovertext": texts, "hovertemplate": _HOVER}
-
-
-def _unlike(comparison: Comparison) -> list[str]:
+def _caution(comparison: Comparison) -> list[str]:
     differing = [setting.lower() for setting in comparison.differing]
-    return [f"Caution: the runs differ in {words.listed(differing)}."] if differing else []
+    return [f"Caution: the runs differ in {listed(differing)}."] if differing else []
 
 
-def _extent(comparison: Comparison, key: str) -> dict[str, Any]:
+def _axis_range(comparison: Comparison, key: str) -> dict[str, Any]:
     """Bounded scales are shown whole, so that a small gap looks small."""
     values = [cell.scores[key].value for cell in comparison.cells if key in cell.scores]
     values += [value for s in comparison.summaries_of(key) for value in (s.high, s.chance) if value is not None]
@@ -203,7 +200,7 @@ def _model_row(comparison: Comparison, summary: Summary, row: int) -> list[go.Sc
         mode="markers",
         marker=marker | {"size": 7, "opacity": 0.5},
         showlegend=False,
-        **_hover([f"{style.escape(cell.concept)}: {words.number(key, cell.scores[key].value)}" for cell in cells]),
+        **hover([f"{style.escape(cell.concept)}: {words.number(key, cell.scores[key].value)}" for cell in cells]),
     )
     mean = go.Scatter(
         x=[summary.mean],
@@ -216,12 +213,12 @@ def _model_row(comparison: Comparison, summary: Summary, row: int) -> list[go.Sc
         textfont={"size": 15},
         cliponaxis=False,
         showlegend=False,
-        **_hover([f"{style.escape(summary.model)}: {words.mean_text(summary)}<br>95%: {words.interval_text(summary)}"]),
+        **hover([f"{style.escape(summary.model)}: {words.mean_text(summary)}<br>95%: {words.interval_text(summary)}"]),
     )
     return [singles, mean] if len(cells) > 1 else [mean]
 
 
 def _label_side(comparison: Comparison, summary: Summary) -> str:
-    low, high = _extent(comparison, summary.measure)["range"]
+    low, high = _axis_range(comparison, summary.measure)["range"]
     place = (summary.mean - low) / (high - low)
     return "top right" if place < 0.15 else "top left" if place > 0.85 else "top center"
