@@ -6,7 +6,6 @@ from typing import Any, Literal
 from medprobe.claims import Answer, Claim, Skipped, Term
 from medprobe.models.base import Prompt, Reply
 
-RunKind = Literal["graph", "associations", "abstracts", "verify"]
 Association = Literal["drug", "symptom", "gene"]
 State = Literal["running", "done", "stopped", "interrupted", "failed"]
 
@@ -18,7 +17,8 @@ SIZES = {"quick": (1, 3), "medium": (2, 2), "paper": (2, 3)}
 class Request:
     """What is asked. Equal requests to the same endpoint are one run, which is how a repeated command continues."""
 
-    kind: RunKind
+    # Names the probe that answers it.
+    kind: str
     # For "verify", the name that the user gave to whatever wrote the claims.
     model: str | None = None
     # The root of a graph, or the one disease of a dataset.
@@ -36,6 +36,8 @@ class Request:
     repeat: int = 1
     # The user's overrides of the prompt set, by key.
     prompts: dict[str, str] = field(default_factory=dict)
+    # "chat" or "small"; None for the one that suits the model.
+    prompt_family: str | None = None
 
     @property
     def size(self) -> str:

@@ -84,9 +84,9 @@ def prompt_set(family: str, overrides: Mapping[str, str] | None = None) -> Promp
     return PromptSet(family, _entries(family), dict(overrides or {}))
 
 
-def prompts_for(model: Model, overrides: Mapping[str, str] | None = None) -> PromptSet:
-    """The set that suits a model."""
-    return prompt_set("small" if model.reads_logits else "chat", overrides)
+def prompts_for(model: Model, overrides: Mapping[str, str] | None = None, family: str | None = None) -> PromptSet:
+    """The set of `family`, or else the one that suits the model."""
+    return prompt_set(family or ("small" if model.reads_logits else "chat"), overrides)
 
 
 def read_overrides(path: Path) -> dict[str, str]:

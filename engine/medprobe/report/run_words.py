@@ -3,6 +3,8 @@
 from typing import Any
 
 from medprobe.models.registry import BUILT_IN_MODELS
+from medprobe.probes.base import probe_report
+from medprobe.probes.registry import probe_of
 from medprobe.records import Request, Run
 from medprobe.runs.estimates import Estimate
 
@@ -19,13 +21,7 @@ def model_title(name: str | None) -> str:
 
 
 def run_title(request: Request) -> str:
-    if request.kind == "graph":
-        return f"{request.concept}, {request.size} graph"
-    if request.kind == "associations":
-        return f"{request.count:,} {request.concept or 'disease'}-{request.association} associations"
-    if request.kind == "abstracts":
-        return f"{request.count:,} simulated abstracts"
-    return f"{request.concept}, from {request.source}" if request.concept else f"Claims from {request.source}"
+    return probe_of(request).title(request)
 
 
 def duration(seconds: float) -> str:
@@ -55,10 +51,10 @@ def provenance(run: Run) -> str:
     """Who wrote the claims, when, and what literature they were checked against."""
     info, request = run.info, run.info.request
     model = model_title(request.model) + (" (a small model)" if request.model in BUILT_IN_MODELS else "")
-    day = (run.reports.get("probe", {}).get("last_asked") or info.created)[:10]
-    if request.kind != "verify":
+    day = (probe_report(run).get("last_asked") or info.created)[:10]
+    if probe_of(request).asks_model:
         repeat = f", repeat {request.repeat}" if request.repeat > 1 else ""
-        size = f", {request.size} size" if request.kind == "graph" else ""
+        size = f", {request.size} size" if probe_of(request).draws_graph else ""
         origin = f"{'Recorded example: a real run' if info.recorded else 'Run'} of {model} on {day}{size}{repeat}."
     elif request.single_prompt:
         origin = f"Single-prompt result from {model}, pasted on {day}; not comparable with a graph probed pair by pair."

@@ -6,49 +6,23 @@ from dataclasses import replace
 from medprobe.claims import MAX_TERM_LENGTH
 from medprobe.errors import InputError
 from medprobe.models.base import Model
-from medprobe.parsing.folding import fold, tidy
-from medprobe.probes.associations.run import MAX_COUNT, check_request
-from medprobe.probes.graph.run import most_nodes
+from medprobe.parsing.folding import tidy
+from medprobe.probes.base import require_within
+from medprobe.probes.registry import probe_of
 from medprobe.records import Request
 from medprobe.runs.encoding import to_json, to_plain
 
-MAX_DEPTH = 4
-MAX_FANOUT = 10
-MAX_NODES = 2_000
-MAX_REFINED_NODES = 300
 MAX_REPEAT = 1_000_000
 
 
 def validated(request: Request) -> Request:
     """The request in its plain form, or an `InputError` that says what to change."""
     concept = tidy(request.concept or "")
-    if request.kind == "graph" and not fold(concept):
-        raise InputError("The concept is empty; type a medical concept, such as Asthma.")
     if len(concept) > MAX_TERM_LENGTH:
         raise InputError(f"The concept is longer than {MAX_TERM_LENGTH} characters; give only its name.")
-    _within("The repeat number", request.repeat, MAX_REPEAT)
-    if request.kind == "graph":
-        _within("Depth", request.depth, MAX_DEPTH)
-        _within("Fanout", request.fanout, MAX_FANOUT)
-        nodes, limit = most_nodes(request.depth, request.fanout), MAX_REFINED_NODES if request.refine else MAX_NODES
-        if nodes > limit:
-            skip = ", or skip refinement" if nodes <= MAX_NODES else ""
-            raise InputError(
-                f"Depth {request.depth} with fanout {request.fanout} allows {nodes:,} nodes, above the limit of "
-                f"{limit:,}; lower one of them{skip}."
-            )
-    elif request.kind == "associations":
-        check_request(request.association or "", request.count, request.concept)
-    elif request.kind == "abstracts":
-        _within("The count", request.count, MAX_COUNT)
-        if not tidy(request.corpus or ""):
-            raise InputError("The corpus has no name; give one for the simulated abstracts to go into.")
+    require_within("The repeat number", request.repeat, MAX_REPEAT)
+    probe_of(request).validate(request)
     return replace(request, concept=concept or None)
-
-
-def _within(what: str, value: int, most: int) -> None:
-    if not 1 <= value <= most:
-        raise InputError(f"{what} must be between 1 and {most:,}, not {value}.")
 
 
 def fingerprint(request: Request, model: Model | None, content: object = None) -> str:

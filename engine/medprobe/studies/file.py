@@ -15,11 +15,12 @@ from medprobe.literature.corpus.catalogue import MAX_NAME_LENGTH, checked_name
 from medprobe.models.registry import MAX_CONCURRENCY, find_model, open_model
 from medprobe.parsing.folding import fold
 from medprobe.probes.associations.run import MAX_COUNT
+from medprobe.probes.graph.probe import MAX_DEPTH, MAX_FANOUT
 from medprobe.probes.prompts import read_overrides
 from medprobe.records import SIZES, Association, Checks, Request
 from medprobe.runs.checking import NONE, resolved
 from medprobe.runs.encoding import to_json
-from medprobe.runs.requests import MAX_DEPTH, MAX_FANOUT, validated
+from medprobe.runs.requests import validated
 from medprobe.studies.records import Item, Price, Study
 from medprobe.studies.tables import Table
 

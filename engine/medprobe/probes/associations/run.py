@@ -8,7 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypedDict
+from typing import Literal
 
 from medprobe.claims import MAX_TERM_LENGTH, Claim, Skipped
 from medprobe.errors import InputError
@@ -18,6 +18,7 @@ from medprobe.parsing.folding import fold, tidy
 from medprobe.parsing.records import ROLES, Records, association_records
 from medprobe.parsing.replies import without_reasoning
 from medprobe.probes.associations.prompts import TOPICS, AssociationPrompts
+from medprobe.probes.base import ProbeReport
 from medprobe.probes.prompts import PromptSet
 
 MAX_COUNT = 50_000
@@ -34,7 +35,7 @@ _LEAST_YIELD = 0.05
 Ending = Literal["complete", "repeating", "exhausted", "unreadable"]
 
 
-class AssociationReport(TypedDict):
+class AssociationReport(ProbeReport):
     """How the dataset came about. A record is one row of a reply; a gene record gives two claims."""
 
     association: str
@@ -47,15 +48,11 @@ class AssociationReport(TypedDict):
     duplicates: int
     example_copies: int
     invalid_records: int
-    questions: int
-    unanswered: int
     # Every attempt; then those with no readable record, and those read up to where they were cut off.
     replies: int
     invalid_replies: int
     cut_off_replies: int
     ended: Ending
-    versions: dict[str, str]
-    warnings: list[str]
 
 
 def question_count(prompts: PromptSet, association: str, count: int) -> int:

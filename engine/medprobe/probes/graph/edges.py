@@ -3,12 +3,14 @@
 import statistics
 import tomllib
 from pathlib import Path
-from typing import TypedDict
+
+from typing_extensions import TypedDict
 
 from medprobe.claims import Answer
 from medprobe.models.asking import Asker, Question
 from medprobe.models.base import Reply
 from medprobe.parsing.replies import verdict
+from medprobe.probes.base import YES_OR_NO_PREFIX
 from medprobe.probes.prompts import PromptSet
 from medprobe.stats.intervals import Share, share
 
@@ -23,7 +25,7 @@ class Control(TypedDict):
 
 
 def edge_key(cause: str, effect: str) -> str:
-    return f"edge\t{cause}\t{effect}"
+    return f"{YES_OR_NO_PREFIX}{cause}\t{effect}"
 
 
 def edge_question(prompts: PromptSet, cause: str, effect: str) -> Question[EdgeAnswer]:

@@ -1,0 +1,53 @@
+"""The record of the probe for simulated abstracts."""
+
+import math
+
+from medprobe.errors import InputError
+from medprobe.literature.corpus.catalogue import add_simulated
+from medprobe.parsing.folding import tidy
+from medprobe.probes.abstracts.run import per_request, probe_abstracts
+from medprobe.probes.base import Findings, Probe, ProbeContext, ProbeReport, Workload, require_within
+from medprobe.records import Request
+
+MAX_COUNT = 50_000
+SIMULATED = (
+    "Simulated abstracts are made up by a model. They show whether models repeat a claim, and are never evidence."
+)
+
+
+class AbstractsReport(ProbeReport):
+    abstracts: list[str]
+    # The size of the corpus, with what other runs put there.
+    records: int
+
+
+def _validate(request: Request) -> None:
+    require_within("The count", request.count, MAX_COUNT)
+    if not tidy(request.corpus or ""):
+        raise InputError("The corpus has no name; give one for the simulated abstracts to go into.")
+
+
+def _run(request: Request, context: ProbeContext) -> Findings:
+    corpus, model = request.corpus or "", context.asker.model.name
+    # Refuses a name that belongs to another corpus before any question is paid for.
+    add_simulated(corpus, model, [])
+    texts, unanswered = probe_abstracts(context.asker, context.prompts, request.count)
+    short = f"Stopped at {len(texts):,} of {request.count:,} abstracts: the model gave no new readable ones."
+    warnings = [short] if len(texts) < request.count else []
+    records = add_simulated(corpus, model, texts)
+    return Findings(AbstractsReport(abstracts=texts, records=records, unanswered=unanswered, warnings=warnings))
+
+
+ABSTRACTS = Probe(
+    kind="abstracts",
+    noun="simulated-abstract set",
+    report_type=AbstractsReport,
+    title=lambda request: f"{request.count:,} simulated abstracts",
+    methods=lambda _: f"The model is asked for abstracts about human diseases, apart from any claims. {SIMULATED}",
+    validate=_validate,
+    estimate=lambda request, prompts: Workload(math.ceil(request.count / per_request(prompts))),
+    run=_run,
+    gives_claims=False,
+    fills_corpus=True,
+    page="literature",
+)

@@ -1,0 +1,177 @@
+"""The graph probe's record: its limits, its workload, and how a drawn graph becomes claims."""
+
+from itertools import islice, permutations
+from typing import Literal
+
+from medprobe.claims import CAUSES, Claim, Term
+from medprobe.errors import InputError
+from medprobe.parsing.folding import fold
+from medprobe.probes.base import (
+    Findings,
+    Probe,
+    ProbeContext,
+    ProbeReport,
+    Questions,
+    Workload,
+    require_within,
+)
+from medprobe.probes.graph.edges import Control, control_pairs, edge_question, probe_control
+from medprobe.probes.graph.run import CausalGraph, Pair, most_nodes, probe_graph
+from medprobe.probes.prompts import PromptSet
+from medprobe.records import Node, PairAnswer, Request, Run, RunInfo
+
+MAX_DEPTH = 4
+MAX_FANOUT = 10
+MAX_NODES = 2_000
+MAX_REFINED_NODES = 300
+
+EXPANSION = (
+    "The model is asked for the direct causes and the direct effects of the concept, and then of each new concept, "
+    "level by level."
+)
+REFINEMENT = (
+    "It is then asked, for every ordered pair of concepts, whether the first directly causes the second. Yes adds an "
+    "edge; no keeps an edge that it had listed, as a self-contradiction. A reply that is unreadable after three "
+    "attempts counts as unanswered, never as no."
+)
+
+_PILOT_EDGES = 4
+# A local model scores many edges in one pass, so a few alone would make it look slow.
+_PILOT_SCORED_EDGES = 20
+
+
+class GraphReport(ProbeReport, total=False):
+    # Each is ["causes" or "effects", the concept].
+    unanswered_expansions: list[list[str]]
+    # Whether every node was looked up while the graph grew.
+    grounded: bool
+    control: Control | None
+
+
+def _validate(request: Request) -> None:
+    if not fold(request.concept or ""):
+        raise InputError("The concept is empty; type a medical concept, such as Asthma.")
+    require_within("Depth", request.depth, MAX_DEPTH)
+    require_within("Fanout", request.fanout, MAX_FANOUT)
+    nodes, limit = most_nodes(request.depth, request.fanout), MAX_REFINED_NODES if request.refine else MAX_NODES
+    if nodes > limit:
+        skip = ", or skip refinement" if nodes <= MAX_NODES else ""
+        raise InputError(
+            f"Depth {request.depth} with fanout {request.fanout} allows {nodes:,} nodes, above the limit of "
+            f"{limit:,}; lower one of them{skip}."
+        )
+
+
+def _estimate(request: Request, prompts: PromptSet) -> Workload:
+    nodes = most_nodes(request.depth, request.fanout)
+    ordered_pairs, controls = nodes * (nodes - 1), len(control_pairs()) if prompts.small else 0
+    return Workload(
+        written=2 * most_nodes(request.depth - 1, request.fanout),
+        yes_or_no=ordered_pairs + controls if request.refine else 0,
+        bound="Up to",
+        in_turn=True,
+        local_reply_seconds=2.2,
+        names=nodes,
+        pairs=ordered_pairs // 2 if request.refine else nodes - 1,
+    )
+
+
+def _run(request: Request, context: ProbeContext) -> Findings:
+    asker, prompts = context.asker, context.prompts
+    terms: dict[str, Term] = {}
+    report = GraphReport()
+
+    def findings(graph: CausalGraph) -> Findings:
+        if new := [Term(name) for name in graph.nodes if name not in terms]:
+            terms.update((term.text, term) for term in context.ground(new))
+        report["grounded"] = len(terms) == len(graph.nodes)
+        report["unanswered_expansions"] = [list(question) for question in graph.unanswered_expansions]
+        return _findings(graph, terms, report)
+
+    def show(graph: CausalGraph) -> None:
+        context.show(lambda: findings(graph))
+
+    def calibrate(graph: CausalGraph) -> None:
+        # Known before refinement, the threshold keeps the growing picture readable.
+        if prompts.small and len(graph.nodes) > 1:
+            report["control"] = probe_control(asker, prompts)
+            show(graph)
+
+    graph = probe_graph(
+        asker,
+        prompts,
+        request.concept or "",
+        depth=request.depth,
+        fanout=request.fanout,
+        refine=request.refine,
+        on_change=show,
+        before_refinement=calibrate,
+    )
+    report["warnings"] = _warnings(graph, asker.model.name)
+    return findings(graph)
+
+
+def _findings(graph: CausalGraph, grounded: dict[str, Term], report: GraphReport) -> Findings:
+    terms = {name: grounded.get(name) or Term(name) for name in graph.nodes}
+
+    def claim(edge: Pair, origin: Literal["expansion", "refinement"]) -> Claim:
+        answer, probability = graph.answers.get(edge, (None, None))
+        return Claim(terms[edge[0]], CAUSES, terms[edge[1]], answer, probability, origin)
+
+    return Findings(
+        report,
+        claims=[claim(edge, "expansion") for edge in graph.expansion_edges]
+        + [claim(edge, "refinement") for edge in graph.refinement_edges],
+        nodes=[Node(terms[name], place.level, place.parent, place.role) for name, place in graph.nodes.items()],
+        answers=[PairAnswer(*pair, *answer) for pair, answer in graph.answers.items()],
+    )
+
+
+def _warnings(graph: CausalGraph, model: str) -> list[str]:
+    if len(graph.nodes) > 1:
+        return []
+    if graph.unanswered_expansions:
+        return [f"{model} gave no readable answer about this concept, so the graph is empty."]
+    return [f"{model} named no cause and no effect of this concept."]
+
+
+def _pilot(request: Request, context: ProbeContext) -> None:
+    """Every graph opens with the two questions about its root, and later asks about every pair of what they name."""
+    asker, prompts = context.asker, context.prompts
+    graph = probe_graph(asker, prompts, request.concept or "", depth=1, fanout=request.fanout, refine=False)
+    if request.refine:
+        pairs = islice(permutations(graph.nodes, 2), _PILOT_SCORED_EDGES if prompts.small else _PILOT_EDGES)
+        asker.ask([edge_question(prompts, *pair) for pair in pairs], "Asking about pairs of concepts")
+
+
+def _questions(run: Run) -> Questions:
+    """Control questions are no part of the graph, and are left out."""
+    lists = 2 * sum(node.level < run.info.request.depth for node in run.nodes)
+    open_lists = len((GRAPH.report_of(run) or {}).get("unanswered_expansions", ()))
+    return Questions(lists + len(run.answers), open_lists + sum(pair.answer == "unanswered" for pair in run.answers))
+
+
+def _settings(request: Request) -> dict[str, str]:
+    refinement = "with refinement" if request.refine else "without refinement"
+    return {"Shape": f"depth {request.depth}, fanout {request.fanout}, {refinement}"}
+
+
+def _cohort(info: RunInfo) -> tuple[str, str]:
+    return "graphs", info.request.size + ("" if info.request.refine else ", unrefined")
+
+
+GRAPH: Probe[GraphReport] = Probe(
+    kind="graph",
+    noun="graph",
+    report_type=GraphReport,
+    title=lambda request: f"{request.concept}, {request.size} graph",
+    methods=lambda request: f"{EXPANSION} {REFINEMENT}" if request.refine else EXPANSION,
+    validate=_validate,
+    estimate=_estimate,
+    run=_run,
+    pilot=_pilot,
+    draws_graph=True,
+    settings=_settings,
+    questions=_questions,
+    cohort=_cohort,
+)

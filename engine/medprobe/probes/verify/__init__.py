@@ -1,0 +1,1 @@
+"""Claims that were made elsewhere, and read from a file or pasted."""

@@ -1,0 +1,27 @@
+"""The record for claims that were made elsewhere. It asks no model."""
+
+from medprobe.claims import CAUSES
+from medprobe.probes.base import Probe, ProbeReport
+from medprobe.records import Request, RunInfo
+
+METHOD = "The claims were made elsewhere; medprobe asked no model for them and cannot confirm who wrote them."
+
+
+def _title(request: Request) -> str:
+    return f"{request.concept}, from {request.source}" if request.concept else f"Claims from {request.source}"
+
+
+def _cohort(info: RunInfo) -> tuple[str, str]:
+    if info.request.concept and info.metrics.get("relation") == CAUSES:
+        return "graphs", "single prompt" if info.request.single_prompt else "made elsewhere"
+    return "datasets", ""
+
+
+VERIFY = Probe(
+    kind="verify",
+    noun="set of claims",
+    report_type=ProbeReport,
+    title=_title,
+    methods=lambda request: METHOD,
+    cohort=_cohort,
+)
