@@ -17,7 +17,7 @@ with friendly_errors():
         st.session_state["compare.runs"], st.session_state["compare.study"] = chosen, running
     form = st.expander("Compare your own models", key="compare.study", on_change="rerun", icon=":material/add:")
     if form.open:
-        from pages.widgets.shared.study_form import study_form
+        from pages.widgets.compare.study_form import study_form
 
         with form:
             study_form()

@@ -2,21 +2,22 @@
 
 import streamlit as st
 
-from medprobe.runs import store
 from medprobe.runs.store import Activity
+from pages.widgets.checks.heading import heading, literature_offer
 from pages.widgets.explore.details import details
+from pages.widgets.explore.figures import figures, small_model_note
 from pages.widgets.explore.form import run_form
 from pages.widgets.explore.graph import graph_controls, graph_picture
-from pages.widgets.explore.header import figures, heading, literature_offer, small_model_note
 from pages.widgets.explore.more import chatbot_section, more
 from pages.widgets.explore.replay import replay
-from pages.widgets.explore.state import current_view, loaded, run_to_show
+from pages.widgets.explore.state import current_view, run_to_show
 from pages.widgets.shared.run_status import follow, show_activity
 from pages.widgets.shared.shell import setup_page
+from pages.widgets.shared.shown_run import loaded
 
 
 def viewer(activity: Activity) -> None:
-    run, view = loaded(activity), current_view()
+    run, view = loaded(activity.info.id), current_view()
     # Containers keep the graph's place on the page steady, so that its frame is not reloaded.
     with st.container(gap="xsmall"):
         heading(run, activity.info)
@@ -37,7 +38,7 @@ setup_page("Explore")
 run_id = run_to_show()
 run_form()
 if run_id:
-    shown = loaded(store.activity(run_id))
+    shown = loaded(run_id)
     if shown.info.request.kind == "abstracts":
         st.switch_page("pages/literature.py")
     elif shown.info.request.kind != "graph" and not shown.nodes:

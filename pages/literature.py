@@ -6,7 +6,7 @@ from medprobe.checks.comention import words
 from medprobe.runs import store
 from medprobe.runs.passages import report_of
 from pages.widgets.checks.comention import DISCLAIMER
-from pages.widgets.literature.choice import check_again, pick_run
+from pages.widgets.literature.choice import check_form, pick_run
 from pages.widgets.literature.claims import claims_section
 from pages.widgets.literature.consistency import consistency_section
 from pages.widgets.literature.periods import by_period, headline
@@ -28,7 +28,7 @@ else:
     run_status(run.info.id)
     if report:
         with action.popover("Check again", icon=":material/refresh:", width="stretch"):
-            check_again(run)
+            check_form(run)
         matching = " Terms were matched as written, without synonyms." if report["literal"] else ""
         notice = f" {DISCLAIMER}." if report["kind"] == "pubmed" else ""
         st.caption(plain(f"Source: {words.source_title(report)}.{matching}") + notice)
@@ -39,7 +39,7 @@ else:
     elif run.info.state != "running":
         with st.container(border=True):
             st.markdown("**This run has not been checked against the literature.**")
-            check_again(run)
+            check_form(run)
 
 opened_abstracts = any(info.id == st.query_params.get("run") and info.request.kind == "abstracts" for info in runs)
 asked = "Consistency" if opened_abstracts or run is None else st.query_params.get("section")

@@ -4,20 +4,16 @@ import streamlit as st
 
 from medprobe import __version__
 from medprobe.files.folders import cache, home
-from pages.widgets.settings import demo as settings_demo
-from pages.widgets.settings import literature as settings_literature
-from pages.widgets.settings import models as settings_models
-from pages.widgets.settings import references as settings_references
-from pages.widgets.settings import vocabularies as settings_vocabularies
+from pages.widgets.settings import demo, literature, models, references, vocabularies
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, is_shared_server, setup_page
 
 SECTIONS = {
-    "Models": settings_models.show,
-    "Literature": settings_literature.show,
-    "Vocabularies": settings_vocabularies.show,
-    "Reference graphs": settings_references.show,
-    "Prepare demo": settings_demo.show,
+    "Models": models.show,
+    "Literature": literature.show,
+    "Vocabularies": vocabularies.show,
+    "Reference graphs": references.show,
+    "Prepare demo": demo.show,
 }
 
 setup_page("Settings")

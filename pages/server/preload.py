@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 # Not streamlit_agraph, whose component is registered only when it is imported within a session.
 _MODULES = (
     "pages.widgets.explore.more",
-    "pages.widgets.explore.header",
+    "pages.widgets.checks.heading",
     "pages.widgets.explore.graph",
     "huggingface_hub.file_download",
     "pandas",

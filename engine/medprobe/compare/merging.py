@@ -9,7 +9,7 @@ from typing import Literal
 from medprobe.claims import Term
 from medprobe.parsing.folding import fold
 from medprobe.records import Run
-from medprobe.runs.confidence import confident, control_threshold
+from medprobe.report.graph.edges import confident, control_threshold
 from medprobe.stats.intervals import Share, share
 
 ROOT = "root"

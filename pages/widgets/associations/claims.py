@@ -1,15 +1,16 @@
 """The table of claims, and everything known about the chosen one."""
 
+from functools import partial
+
 import streamlit as st
 
 from medprobe.checks.comention.words import claim_title
 from medprobe.claims import Claim, Kind, Term
 from medprobe.records import Run
 from medprobe.report.associations.table import FILTERS, matching, table_columns
-from medprobe.runs import jobs
-from pages.widgets.explore.state import change
 from pages.widgets.shared.safe_text import plain
-from pages.widgets.shared.shell import session_keys
+from pages.widgets.shared.shown_run import change
+from pages.widgets.shared.starting import check_again
 
 _ROWS_IN_VIEW = 9
 
@@ -74,13 +75,12 @@ def term_details(run: Run, term: Term, kind: Kind, key: str) -> None:
     """One term's verdicts, with a way to correct its match and, for a disease, a way to its causal graph."""
     from pages.widgets.checks.terms import term_panel
 
-    def check_again() -> None:
-        jobs.start_check(run.info.id, run.info.checks, session_keys())
-
     given = f", given the id {plain(term.given_id)}" if term.given_id else ""
     st.markdown(f"**{plain(term.text)}** ({kind}{given})")
     if "vocabulary" in run.reports:
-        term_panel(term, kind, check_again if run.info.state == "done" and not run.info.recorded else None, key)
+        term_panel(
+            term, kind, partial(check_again, run) if run.info.state == "done" and not run.info.recorded else None, key
+        )
     else:
         st.caption("This name has not been looked up yet.")
     if kind == "disease":

@@ -4,21 +4,16 @@ from typing import cast
 
 import streamlit as st
 
-from medprobe.models.registry import open_model
 from medprobe.probes.associations.run import MAX_COUNT
-from medprobe.records import Association, Checks, Request
+from medprobe.records import Association, Request
 from medprobe.report.associations.words import TYPE_WORDS
-from medprobe.report.run_words import estimate_sentence
-from medprobe.runs.estimates import estimate
-from medprobe.vocabulary.lookup import suggestions
+from pages.widgets.associations.paste import paste_form, upload_form
 from pages.widgets.associations.state import DISEASE
-from pages.widgets.explore.form import choose_checks, start
+from pages.widgets.checks.options import advanced
 from pages.widgets.shared.model_picker import model_notes, pick_model
-from pages.widgets.shared.paste import paste_form, upload_form
-from pages.widgets.shared.safe_text import plain
-from pages.widgets.shared.shell import friendly_errors, session_keys
+from pages.widgets.shared.shell import friendly_errors
+from pages.widgets.shared.starting import estimate_line, pick_concept, start
 
-_CHECKS = "associations.checks"
 _MODEL = "associations.model"
 _LOCAL_COUNT, _REMOTE_COUNT = 16, 100
 
@@ -33,29 +28,9 @@ def dataset_form() -> None:
             _generate()
     else:
         with upload if upload.open else paste:
-            (upload_form if upload.open else paste_form)(st.session_state.get(_CHECKS, Checks()))
-            _advanced()
-
-
-def _advanced() -> Checks:
-    popover = st.popover("Advanced", key="associations.advanced", on_change="rerun", type="tertiary")
-    if popover.open:
-        with popover:
-            st.session_state[_CHECKS] = choose_checks("associations.new", st.session_state.get(_CHECKS, Checks()))
-    return cast(Checks, st.session_state.get(_CHECKS, Checks()))
-
-
-def _pick_disease() -> str | None:
-    typed, names = st.session_state.get(DISEASE), suggestions()
-    return st.selectbox(
-        "Disease",
-        names if not typed or typed in names else [*names, typed],
-        index=None,
-        key=DISEASE,
-        persist_state="session",
-        accept_new_options=True,
-        placeholder="Many diseases, or type one",
-    )
+            fields, checks = st.container(), advanced("associations")
+            with fields:
+                (upload_form if upload.open else paste_form)(checks)
 
 
 def _generate() -> None:
@@ -64,7 +39,7 @@ def _generate() -> None:
         "Ask for", TYPE_WORDS, format_func=TYPE_WORDS.__getitem__, key="associations.type", persist_state="session"
     )
     with disease_box:
-        disease = _pick_disease()
+        disease = pick_concept("Disease", DISEASE, "Many diseases, or type one")
     with model_box:
         name = pick_model(_MODEL, notes=False)
     # Few diseases have a hundred drugs, and asking for that many invites the model to invent them.
@@ -75,10 +50,10 @@ def _generate() -> None:
     pressed = button.button("Generate", type="primary", width="stretch")
     with st.container(horizontal=True, vertical_alignment="center"):
         notes = st.container(horizontal=True)
-        checks = _advanced()
+        checks = advanced("associations")
     request = Request("associations", name, disease, association=cast(Association, association), count=count)
     with notes, friendly_errors():
-        st.caption(plain(estimate_sentence(request, estimate(request, open_model(name, keys=session_keys())))))
+        estimate_line(request)
         model_notes(name, _MODEL)
     if association == "symptom":
         from pages.widgets.checks.terms import offer_symp

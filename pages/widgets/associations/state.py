@@ -4,10 +4,9 @@ import streamlit as st
 
 from medprobe.parsing.folding import fold
 from medprobe.records import RunInfo
-from medprobe.report import run_words
 from medprobe.runs import store
-from pages.widgets.explore.state import show_run
 from pages.widgets.shared.safe_text import plain
+from pages.widgets.shared.shown_run import run_label, show_run
 
 DISEASE = "associations.disease"
 _LAST = "associations.last"
@@ -55,16 +54,10 @@ def dataset_to_show() -> tuple[str | None, list[RunInfo]]:
     return run_id, datasets
 
 
-def _label(info: RunInfo) -> str:
-    when = "recorded example" if info.recorded else info.created[:16].replace("T", " ") + " UTC"
-    repeat = f", repeat {info.request.repeat}" if info.request.repeat > 1 else ""
-    return f"{run_words.run_title(info.request)} · {run_words.model_title(info.request.model)}{repeat} · {when}"
-
-
 def pick_dataset(run_id: str, datasets: list[RunInfo]) -> None:
     """A menu of the datasets. Runs lists those beyond the latest ones."""
     listed = [*datasets[:_LISTED], *(info for info in datasets if info.recorded), store.activity(run_id).info]
-    labels = {info.id: _label(info) for info in listed}
+    labels = {info.id: run_label(info) for info in listed}
     # The menu tells options apart by their text.
     texts = list(labels.values())
     labels = {key: text if texts.count(text) == 1 else f"{text} · {key}" for key, text in labels.items()}

@@ -13,14 +13,14 @@ from medprobe.runs.store import Activity
 from medprobe.stats.intervals import Share
 from pages.widgets.associations.claims import claims_section
 from pages.widgets.associations.network import network_section
-from pages.widgets.explore.header import heading, literature_offer
-from pages.widgets.explore.state import loaded
+from pages.widgets.checks.heading import heading, literature_offer
 from pages.widgets.shared.run_status import show_activity
 from pages.widgets.shared.safe_text import plain
+from pages.widgets.shared.shown_run import loaded
 
 
 def viewer(activity: Activity) -> None:
-    run = loaded(activity)
+    run = loaded(activity.info.id)
     with st.container():
         heading(run, activity.info)
         show_activity(activity)

@@ -1,24 +1,28 @@
 """The literature behind one claim, and the choice of a source."""
 
 import html
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from medprobe.checks.comention import words
 from medprobe.claims import Claim, LiteratureStatus
-from medprobe.errors import MedprobeError
+from medprobe.errors import InputError, MedprobeError
+from medprobe.literature.corpus.catalogue import add_files
 from medprobe.literature.corpus.downloads import DOWNLOADS
 from medprobe.literature.passages import Passage, Sentence
 from medprobe.literature.pubmed.query import DISCLAIMER_URL, query_link, record_link
 from medprobe.literature.reading import Evidence
 from medprobe.literature.sources import NONE, PUBMED, STARTER, default_source, list_sources
+from medprobe.progress import Progress
 from medprobe.records import Run
 from medprobe.runs.checking import NCBI_KEY
 from medprobe.runs.passages import access, evidence_for, report_of
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import session_keys
-from pages.widgets.shared.tasks import task_button
+from pages.widgets.shared.tasks import saved_upload, task_button
 
 DISCLAIMER = f"[NCBI's disclaimer and copyright notice]({DISCLAIMER_URL})"
 
@@ -195,3 +199,29 @@ def _passage(passage: Passage) -> None:
         if badges:
             worded = passage.negating or passage.hedging
             st.markdown(" ".join(badges), help="Words in the sentence, not a verdict on the claim." if worded else None)
+
+
+def import_files(
+    name: str,
+    uploads: Sequence[UploadedFile],
+    paths: Sequence[Path],
+    progress: Progress,
+    *,
+    description: str | None = None,
+    simulated_by: str | None = None,
+) -> str:
+    """Add uploads and local files to a corpus, and say what happened under the names that the user knows."""
+    saved = {saved_upload(upload): upload.name for upload in uploads}
+
+    def with_own_names(message: str) -> str:
+        for path, own in saved.items():
+            message = message.replace(path.name, own)
+        return message
+
+    try:
+        report = add_files(name, [*saved, *paths], progress, description=description, simulated_by=simulated_by)
+    except InputError as error:
+        raise InputError(with_own_names(str(error))) from error
+    sentences = [words.import_sentence(file) for file in report.files if not file.already_added]
+    size = f"The corpus {report.corpus.name} has {words.records(report.corpus.records)}."
+    return with_own_names(" ".join([*sentences, *report.warnings, size]))

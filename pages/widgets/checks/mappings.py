@@ -1,7 +1,6 @@
 """Inspecting, correcting and exporting which reference concept each term was taken for."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import streamlit as st
 
@@ -10,16 +9,14 @@ from medprobe.checks.paths.records import Concept, NodeMapping, ReferenceReport
 from medprobe.claims import Candidate
 from medprobe.errors import InputError
 from medprobe.progress import Progress
-from medprobe.records import Checks, Run
+from medprobe.records import Run
 from medprobe.reference.candidates import offered_concepts
 from medprobe.reference.catalogue import open_reference
 from medprobe.reference.corrections import correct_mapping, forget_correction
 from medprobe.reference.embedder import download_notice
-from medprobe.runs.jobs import start_check
-from medprobe.runs.pipeline import last_checks
 from pages.widgets.shared.model_picker import pick_model
 from pages.widgets.shared.safe_text import plain
-from pages.widgets.shared.shell import session_keys
+from pages.widgets.shared.starting import check_again
 from pages.widgets.shared.tasks import task_button
 
 _CORRECTING = "reference.correcting"
@@ -30,12 +27,6 @@ _NO_CONCEPT = "No concept of this reference fits"
 def _offered() -> dict[tuple[str, str], list[Concept]]:
     """Candidates by reference and term. Shared by all sessions, like the tasks that find them."""
     return {}
-
-
-def check_again(run: Run, change: Callable[[Checks], Checks]) -> None:
-    """Start the run's checks anew and show it, or the user's copy of a recorded example."""
-    st.query_params["run"] = start_check(run.info.id, change(last_checks(run.info.id)), session_keys())
-    st.rerun()
 
 
 def mappings_panel(run: Run, report: ReferenceReport) -> None:
@@ -97,7 +88,7 @@ def _correct(run: Run, reference: str, mappings: list[NodeMapping]) -> None:
         correct_mapping(reference, text, options.get(choice) or open_reference(reference).concept_named(choice))
     if save or undo:
         st.session_state[_CORRECTING] = True
-        check_again(run, lambda checks: checks)
+        check_again(run)
 
 
 def _find_candidates(run: Run, reference: str, text: str) -> list[Concept]:
@@ -142,4 +133,4 @@ def _judge(run: Run) -> None:
         ask = st.button("Match with this judge", key="reference.ask")
         drop = run.info.checks.judge is not None and st.button("Check without a judge", key="reference.no_judge")
     if ask or drop:
-        check_again(run, lambda checks: replace(checks, judge=judge if ask else None, embed_all=ask and embed_all))
+        check_again(run, judge=judge if ask else None, embed_all=ask and embed_all)

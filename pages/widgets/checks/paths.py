@@ -1,7 +1,6 @@
 """The reference check on a page: choosing a graph, one claim's path, and the scores."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import streamlit as st
 
@@ -14,9 +13,10 @@ from medprobe.records import Run
 from medprobe.reference.catalogue import NONE, default_reference, is_imported, list_references
 from medprobe.reference.downloads import DOWNLOADS
 from medprobe.report.style import PLOTLY_CONFIG
-from pages.widgets.checks.mappings import check_again, mappings_panel
+from pages.widgets.checks.mappings import mappings_panel
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, is_dark
+from pages.widgets.shared.starting import check_again
 from pages.widgets.shared.tasks import task_button
 
 _ICONS: dict[words.EdgeState, str] = {
@@ -154,4 +154,4 @@ def _other_references(run: Run, report: ReferenceReport | None) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             chosen = pick_reference(f"reference.other.{run.info.id}.{suggested}", suggested)
             if st.button("Check against it", key="reference.check", disabled=run.info.state == "running"):
-                check_again(run, lambda checks: replace(checks, reference=chosen))
+                check_again(run, reference=chosen)

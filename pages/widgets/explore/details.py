@@ -1,6 +1,7 @@
 """The panel beside the graph, and the table of edges beneath it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -9,15 +10,17 @@ from medprobe.parsing.folding import fold
 from medprobe.probes.graph.edges import edge_key
 from medprobe.probes.graph.run import expansion_key
 from medprobe.records import Exchange, PairAnswer, Run
-from medprobe.report.graph.styles import EDGE_STYLES, Colouring, causal_claims, state_of
+from medprobe.report.graph.edges import causal_claims
+from medprobe.report.graph.styles import EDGE_STYLES, Colouring, state_of
 from medprobe.report.run_words import ANSWERS
-from medprobe.runs import jobs, store
+from medprobe.runs import store
 from pages.widgets.checks.comention import evidence_panel
 from pages.widgets.checks.paths import path_panel
 from pages.widgets.checks.terms import term_panel
-from pages.widgets.explore.state import View, change, select_edge, select_node, show_run
+from pages.widgets.explore.state import View, select_edge, select_node
 from pages.widgets.shared.safe_text import plain
-from pages.widgets.shared.shell import session_keys
+from pages.widgets.shared.shown_run import change
+from pages.widgets.shared.starting import check_again
 
 _EDGES_LISTED = 60
 
@@ -49,13 +52,9 @@ def details(run: Run, view: View) -> None:
 def _node(run: Run, view: View, place: int) -> None:
     term = run.nodes[place].term
 
-    def check_again() -> None:
-        show_run(jobs.start_check(run.info.id, run.info.checks, session_keys()))
-        select_node(term.text)
-
     if "vocabulary" in run.reports or run.reports.get("probe", {}).get("grounded"):
         editable = run.info.state == "done" and not run.info.recorded
-        term_panel(term, "concept", check_again if editable else None, brief=True)
+        term_panel(term, "concept", partial(check_again, run) if editable else None, brief=True)
     else:
         st.caption("This name has not been looked up yet.")
     st.markdown(f"##### Links of {plain(term.text)}")

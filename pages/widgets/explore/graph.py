@@ -1,30 +1,26 @@
 """The picture of a run's graph, with its filters and legend."""
 
-from collections.abc import Sequence
 from typing import get_args
 
 import streamlit as st
 
 from medprobe.claims import Claim
 from medprobe.parsing.folding import fold
-from medprobe.records import Node, Run
+from medprobe.records import Run
+from medprobe.report.graph.edges import Drawing, choose_edges, control_threshold, ends
 from medprobe.report.graph.layout import COLUMN_WIDTH, ROW_HEIGHT, positions
 from medprobe.report.graph.styles import (
+    COLOURINGS,
     EDGE_STYLES,
     NODE_MARKS,
+    NODE_NOTES,
     Colouring,
-    causal_claims,
     node_states,
     state_of,
 )
-from medprobe.runs.confidence import confident, control_threshold
-from pages.widgets.explore.state import View, change, select_node
+from pages.widgets.explore.state import View, select_node
 from pages.widgets.shared.graph_view import DrawnEdge, DrawnNode, draw_graph, legend
-
-_MOST_NODES = 150
-_MOST_EDGES = 1_000
-_COLOURINGS = {"literature": "Literature", "reference": "Reference graph", "answer": "Model's answer"}
-_NODE_NOTES = {"close": "≈ near match in a vocabulary", "unverified": "? unverified term, which does not mean false"}
+from pages.widgets.shared.shown_run import change
 
 
 def graph_controls(run: Run, view: View) -> None:
@@ -38,7 +34,7 @@ def graph_controls(run: Run, view: View) -> None:
             get_args(Colouring),
             key="explore.colouring",
             required=True,
-            format_func=_COLOURINGS.__getitem__,
+            format_func=COLOURINGS.__getitem__,
             label_visibility="collapsed",
             on_change=lambda: change(colour=state["explore.colouring"], hide=None),
         )
@@ -89,40 +85,24 @@ def _filters(run: Run, view: View) -> None:
 
 
 def graph_picture(run: Run, view: View) -> None:
-    claims = causal_claims(run)
-    threshold = control_threshold(run) if view.threshold is None else view.threshold
-    sure = confident(claims, threshold)
-    shown = [
-        claim
-        for claim in sure
-        if state_of(claim, view.colouring) not in view.hidden
-        and not (view.listed_only and claim.origin == "refinement")
-    ]
-    shown += [claim for claim in claims if _is(claim, view.edge) and claim not in shown]
-    nodes = run.nodes
-    if view.focus and nodes:
-        centre = fold(view.node or nodes[0].term.text)
-        shown = [claim for claim in shown if centre in _ends(claim)]
-        near = {centre, *(end for claim in shown for end in _ends(claim))}
-        nodes = [node for node in nodes if fold(node.term.text) in near]
-    nodes = nodes[:_MOST_NODES]
-    drawn = {fold(node.term.text) for node in nodes}
-    shown = [claim for claim in shown if drawn.issuperset(_ends(claim))][:_MOST_EDGES]
-    draw(run, nodes, shown, view, key=f"explore.graph.{run.info.id}")
+    def keep(claim: Claim) -> bool:
+        hidden = state_of(claim, view.colouring) in view.hidden
+        return not hidden and not (view.listed_only and claim.origin == "refinement")
 
-    if len(shown) < len(claims):
-        unsure = len(claims) - len(sure)
-        why = f"; {unsure:,} are hidden because the model's confidence is {threshold:.2f} or less" if unsure else ""
-        cut = f", and the {_MOST_NODES} nodes nearest the root" if len(nodes) == _MOST_NODES < len(run.nodes) else ""
-        st.caption(f"Showing {len(shown):,} of {len(claims):,} edges{cut}{why}. The figures count every edge.")
+    around = (view.node or run.nodes[0].term.text) if view.focus and run.nodes else None
+    selected = (fold(view.edge[0]), fold(view.edge[1])) if view.edge else None
+    drawing = choose_edges(run, threshold=view.threshold, keep=keep, selected=selected, around=around)
+    draw(run, drawing, view, key=f"explore.graph.{run.info.id}")
+    if drawing.left_out:
+        st.caption(drawing.left_out)
 
 
-def draw(run: Run, nodes: Sequence[Node], claims: Sequence[Claim], view: View, key: str) -> None:
-    """These of the run's nodes and claims, in the places that they have in the whole graph."""
+def draw(run: Run, drawing: Drawing, view: View, key: str) -> None:
+    """A part of the run's graph, in the places that it has in the whole."""
+    nodes, pairs = drawing.nodes, drawing.edges
     places, states = positions(run.nodes), node_states(run)
     name_of = {fold(node.term.text): node.term.text for node in nodes}
     styles = EDGE_STYLES[view.colouring]
-    pairs = {_ends(claim): claim for claim in claims if len(set(_ends(claim))) == 2}
     edges = []
     for (cause, effect), claim in pairs.items():
         apart = abs(places[name_of[cause]][0] - places[name_of[effect]][0])
@@ -154,14 +134,10 @@ def draw(run: Run, nodes: Sequence[Node], claims: Sequence[Claim], view: View, k
         height = 360 if max(rows) - min(rows) <= 8 * ROW_HEIGHT else 480 if len(places) < 30 else 620
         draw_graph(drawn, edges, key=key, on_select=select_node, height=height)
         used = {edge.style for edge in edges}
-        notes = [note for state, note in _NODE_NOTES.items() if state in {states[node.name] for node in drawn}]
-        if any(claim.origin == "refinement" for claim in claims) and not (view.node or view.edge):
+        notes = [note for state, note in NODE_NOTES.items() if state in {states[node.name] for node in drawn}]
+        if any(claim.origin == "refinement" for claim in pairs.values()) and not (view.node or view.edge):
             notes.insert(0, "Faint: only a yes when asked")
         legend([style for style in styles.values() if style in used], notes)
-
-
-def _ends(claim: Claim) -> tuple[str, str]:
-    return fold(claim.subject.text), fold(claim.object.text)
 
 
 def _is(claim: Claim, edge: tuple[str, str] | None) -> bool:
@@ -172,5 +148,5 @@ def _opacity(claim: Claim, view: View, *, crowded: bool) -> float:
     if view.edge:
         return 1.0 if _is(claim, view.edge) else 0.18
     if view.node:
-        return 1.0 if fold(view.node) in _ends(claim) else 0.12
+        return 1.0 if fold(view.node) in ends(claim) else 0.12
     return 1.0 if claim.origin != "refinement" else 0.3 if crowded else 0.6

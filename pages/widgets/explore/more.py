@@ -7,9 +7,9 @@ from medprobe.records import Run
 from medprobe.report.numbers import counted
 from pages.widgets.checks.paths import reference_report
 from pages.widgets.checks.terms import vocabulary_report
+from pages.widgets.explore.chatbot import chatbot_test
 from pages.widgets.explore.details import edge_table
 from pages.widgets.explore.form import CONCEPT
-from pages.widgets.shared.paste import chatbot_test
 from pages.widgets.shared.safe_text import plain
 
 

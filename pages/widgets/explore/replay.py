@@ -1,16 +1,18 @@
 """Stepping through a finished run as it grew. No model is asked."""
 
 import time
+from dataclasses import replace
 
 import streamlit as st
 
 from medprobe.records import Run
+from medprobe.report.graph.edges import choose_edges
 from medprobe.report.run_words import provenance
-from medprobe.runs.confidence import confident, control_threshold
 from medprobe.runs.replay import replay_steps
 from pages.widgets.explore.graph import draw
-from pages.widgets.explore.state import change, current_view
+from pages.widgets.explore.state import current_view
 from pages.widgets.shared.safe_text import plain
+from pages.widgets.shared.shown_run import change
 
 _STEP_SECONDS = 0.9
 _STEP, _PAUSED, _MOVED = "explore.replay.step", "explore.replay.paused", "explore.replay.moved"
@@ -37,7 +39,9 @@ def replay(run: Run) -> None:
                 st.rerun()
         step = steps[min(number, last)]
         st.markdown(plain(step.caption))
-        draw(run, step.nodes, confident(step.claims, control_threshold(run)), current_view(), key="explore.replay")
+        draw(
+            run, choose_edges(replace(run, nodes=step.nodes, claims=step.claims)), current_view(), key="explore.replay"
+        )
         if playing and number >= last:
             st.rerun()
 

@@ -5,11 +5,9 @@ from typing import get_args
 
 import streamlit as st
 
-from medprobe.files.folders import home
-from medprobe.records import Run
 from medprobe.report.graph.styles import Colouring
 from medprobe.runs import store
-from medprobe.runs.store import Activity
+from pages.widgets.shared.shown_run import change
 
 _LAST_VIEW = "explore.last_view"
 
@@ -43,28 +41,12 @@ def current_view() -> View:
     )
 
 
-def change(**values: object) -> None:
-    """Set parts of the view; None, False and "" clear one."""
-    for name, value in values.items():
-        if value is None or value is False or value == "":
-            st.query_params.pop(name, None)
-        else:
-            st.query_params[name] = "1" if value is True else str(value)
-
-
 def select_node(name: str | None) -> None:
     change(node=name, cause=None, effect=None)
 
 
 def select_edge(cause: str, effect: str) -> None:
     change(cause=cause, effect=effect)
-
-
-def show_run(run_id: str) -> None:
-    """Open another run, keeping only the choice of colours."""
-    colouring = st.query_params.get("colour")
-    st.query_params.from_dict({"run": run_id})
-    change(colour=colouring)
 
 
 def run_to_show() -> str | None:
@@ -81,13 +63,3 @@ def run_to_show() -> str | None:
         elif recorded := [info.id for info in graphs if info.recorded]:
             change(run=recorded[0])
     return st.query_params.get("run")
-
-
-def loaded(activity: Activity) -> Run:
-    """The run at this revision, shared between reruns and sessions: read it, never change it."""
-    return _load(str(home()), activity.info.id, activity.info.created, activity.revision)
-
-
-@st.cache_resource(max_entries=16, show_spinner=False)
-def _load(folder: str, run_id: str, created: str, revision: int) -> Run:
-    return store.load_run(run_id)

@@ -1,34 +1,15 @@
 """Which run the Literature page shows, and checking it again."""
 
-from dataclasses import replace
-
 import streamlit as st
 
-from medprobe.files.folders import home
 from medprobe.literature.periods import DEFAULT_PERIODS
 from medprobe.literature.sources import NONE, PUBMED
 from medprobe.records import Run, RunInfo
-from medprobe.report.run_words import model_title, run_title
-from medprobe.runs import jobs, pipeline, store
+from medprobe.runs import pipeline
 from pages.widgets.checks.comention import pick_literature
-from pages.widgets.shared.shell import friendly_errors, session_keys
-
-
-def run_label(info: RunInfo) -> str:
-    when = "recorded example" if info.recorded else info.created[:16].replace("T", " ")
-    repeat = f", repeat {info.request.repeat}" if info.request.repeat > 1 else ""
-    return f"{run_title(info.request)} · {model_title(info.request.model)}{repeat} · {when}"
-
-
-@st.cache_resource(max_entries=24, show_spinner="Opening the run")
-def _stored(folder: str, run_id: str, revision: int, state: str) -> Run:
-    return store.load_run(run_id)
-
-
-def loaded(run_id: str) -> Run:
-    """The run as it now stands. Sessions share the object, so it must not be changed."""
-    activity = store.activity(run_id)
-    return _stored(str(home()), run_id, activity.revision, activity.info.state)
+from pages.widgets.shared.shell import friendly_errors
+from pages.widgets.shared.shown_run import loaded, run_label
+from pages.widgets.shared.starting import check_again
 
 
 def pick_run(runs: list[RunInfo]) -> Run | None:
@@ -53,7 +34,7 @@ def pick_run(runs: list[RunInfo]) -> Run | None:
     return loaded(run_id)
 
 
-def check_again(run: Run) -> None:
+def check_form(run: Run) -> None:
     """Another source or other periods. The model is asked nothing."""
     checks, key = pipeline.last_checks(run.info.id), f"literature.check.{run.info.id}"
     source = pick_literature(f"{key}.source", checks.literature)
@@ -70,6 +51,4 @@ def check_again(run: Run) -> None:
     st.caption(f"The model is asked nothing.{copied}")
     if st.button("Check", key=f"{key}.start", type="primary", disabled=source == NONE or run.info.state == "running"):
         with friendly_errors():
-            chosen = replace(checks, literature=source, periods=periods, literal=literal, baseline=baseline)
-            st.query_params.from_dict({"run": jobs.start_check(run.info.id, chosen, session_keys())})
-            st.rerun()
+            check_again(run, literature=source, periods=periods, literal=literal, baseline=baseline)

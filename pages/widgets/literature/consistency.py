@@ -9,19 +9,18 @@ from medprobe.checks.comention.consistency import Hits, SimulatedSet
 from medprobe.checks.comention.figures import consistency_figure
 from medprobe.files.folders import home
 from medprobe.literature.corpus.catalogue import MAX_NAME_LENGTH, checked_name
-from medprobe.models.registry import open_model
 from medprobe.records import Checks, Request, Run, RunInfo
-from medprobe.report.run_words import estimate_sentence, model_title, run_title
+from medprobe.report.run_words import model_title, run_title
 from medprobe.report.style import PLOTLY_CONFIG
 from medprobe.runs import jobs, store
 from medprobe.runs.consistency import consistency, simulated_sets
-from medprobe.runs.estimates import estimate
-from pages.widgets.literature.choice import loaded, run_label
-from pages.widgets.settings.literature import import_files
+from pages.widgets.checks.comention import import_files
 from pages.widgets.shared.model_picker import pick_model
 from pages.widgets.shared.run_status import run_status
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, session_keys
+from pages.widgets.shared.shown_run import loaded, run_label
+from pages.widgets.shared.starting import estimate_line
 from pages.widgets.shared.tasks import task_button
 
 _ABSTRACTS_SHOWN = 5
@@ -101,7 +100,7 @@ def _generate() -> None:
     model = pick_model("literature.model")
     count = st.number_input("How many", 1, 20_000, 20 if model.startswith("local:") else 500, key=f"count.{model}")
     request = Request("abstracts", model, corpus=f"simulated {model}"[:MAX_NAME_LENGTH], count=int(count))
-    st.caption(plain(estimate_sentence(request, estimate(request, open_model(model, keys=session_keys())))))
+    estimate_line(request)
     if st.button("Write abstracts", key="literature.write"):
         checked_name(request.corpus or "", model)
         st.query_params["run"] = jobs.start_run(request, Checks(), session_keys())

@@ -12,8 +12,8 @@ from medprobe.records import Run, RunInfo
 from medprobe.report.run_words import model_title, run_title
 from medprobe.report.style import PLOTLY_CONFIG
 from medprobe.runs.passages import comparable_runs, report_of
-from pages.widgets.literature.choice import loaded, run_label
 from pages.widgets.shared.safe_text import plain
+from pages.widgets.shared.shown_run import loaded, run_label
 
 _HEADLINES = {
     "coverage": ("Found at least once", 'Both terms are in one title or abstract. The paper calls this "verified".'),

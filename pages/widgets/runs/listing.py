@@ -12,7 +12,7 @@ from pages.widgets.shared.exports import import_bundle
 from pages.widgets.shared.run_status import run_status
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors
-from pages.widgets.shared.study_form import study_list
+from pages.widgets.shared.study_cards import study_list
 
 _PER_PAGE = 15
 _PAGES = {"associations": "pages/associations.py", "abstracts": "pages/literature.py"}

@@ -1,26 +1,23 @@
 """Settings for literature: the default source, local corpora, and live PubMed."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from medprobe.checks.comention import words
-from medprobe.errors import InputError
 from medprobe.literature import sources
-from medprobe.literature.corpus.catalogue import MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH, add_files, delete_corpus
+from medprobe.literature.corpus.catalogue import MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH, delete_corpus
 from medprobe.literature.corpus.store import CorpusInfo
 from medprobe.literature.pubmed.harvest import add_query
 from medprobe.literature.pubmed.http import KEY_VARIABLE, contact_email, set_contact_email
 from medprobe.progress import Progress
 from medprobe.runs.checking import NCBI_KEY
-from pages.widgets.checks.comention import DISCLAIMER, source_labels, source_note, starter_offer
+from pages.widgets.checks.comention import DISCLAIMER, import_files, source_labels, source_note, starter_offer
 from pages.widgets.shared.model_picker import key_input
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, is_shared_server, session_keys
-from pages.widgets.shared.tasks import saved_upload, task_button, task_progress
+from pages.widgets.shared.tasks import task_button, task_progress
 
 
 def show() -> None:
@@ -71,32 +68,6 @@ def _installed(info: CorpusInfo) -> None:
             if st.button(f"Remove {plain(info.name)}", key=f"literature.remove.{info.name}"):
                 delete_corpus(info.name)
                 st.rerun()
-
-
-def import_files(
-    name: str,
-    uploads: Sequence[UploadedFile],
-    paths: Sequence[Path],
-    progress: Progress,
-    *,
-    description: str | None = None,
-    simulated_by: str | None = None,
-) -> str:
-    """Add uploads and local files to a corpus, and say what happened under the names that the user knows."""
-    saved = {saved_upload(upload): upload.name for upload in uploads}
-
-    def with_own_names(message: str) -> str:
-        for path, own in saved.items():
-            message = message.replace(path.name, own)
-        return message
-
-    try:
-        report = add_files(name, [*saved, *paths], progress, description=description, simulated_by=simulated_by)
-    except InputError as error:
-        raise InputError(with_own_names(str(error))) from error
-    sentences = [words.import_sentence(file) for file in report.files if not file.already_added]
-    size = f"The corpus {report.corpus.name} has {words.records(report.corpus.records)}."
-    return with_own_names(" ".join([*sentences, *report.warnings, size]))
 
 
 def _from_files() -> None:

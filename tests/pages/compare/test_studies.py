@@ -9,7 +9,7 @@ from tests.support.browser import assert_healthy, browser, dashboard, expand, go
 
 
 def form():
-    from pages.widgets.shared.study_form import study_form
+    from pages.widgets.compare.study_form import study_form
 
     study_form()
 
@@ -75,7 +75,7 @@ def test_two_picked_models_lead_to_their_comparison_and_a_paused_study_continues
 def test_a_finished_study_replaces_the_results_on_show(server):
     page = AppTest.from_string(
         "from pages.widgets.compare.choice import choose_comparison\n"
-        "from pages.widgets.shared.study_form import study_form\n"
+        "from pages.widgets.compare.study_form import study_form\n"
         "study_form()\n"
         "choose_comparison()",
         default_timeout=120,

@@ -2,9 +2,9 @@ import random
 
 from medprobe.claims import CAUSES, Claim, Term
 from medprobe.records import Node
+from medprobe.report.graph.edges import confident, control_threshold
 from medprobe.report.graph.layout import positions
 from medprobe.runs import store
-from medprobe.runs.confidence import confident, control_threshold
 from medprobe.runs.placing import nodes_of_claims
 from medprobe.runs.replay import replay_steps
 

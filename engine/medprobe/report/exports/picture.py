@@ -13,24 +13,15 @@ from medprobe.parsing.folding import fold, tidy
 from medprobe.records import Node, Run
 from medprobe.report import run_words, style, tables
 from medprobe.report.graph import styles
+from medprobe.report.graph.edges import choose_edges
 from medprobe.report.graph.layout import COLUMN_WIDTH, positions
-from medprobe.report.graph.styles import EDGE_STYLES, NODE_MARKS, Colouring, EdgeStyle, NodeState
-from medprobe.runs.confidence import confident, control_threshold
+from medprobe.report.graph.styles import EDGE_STYLES, NODE_MARKS, NODE_NOTES, Colouring, EdgeStyle, NodeState
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 Point = tuple[float, float]
 
-COLOURINGS: dict[Colouring, str] = {
-    "literature": "Literature",
-    "reference": "Reference graph",
-    "answer": "Model's answer",
-}
-MOST_NODES = 150
-MOST_EDGES = 1_000
-
-_NODE_NOTES = {"close": "≈ near match in a vocabulary", "unverified": "? unverified term, which does not mean false"}
 _HALF_WIDTH, _HALF_HEIGHT = 78, 18
 _LABEL_COLUMNS = 21
 _MARGIN = 28
@@ -82,10 +73,10 @@ def _add(parent: Element, tag: str, text: str | None = None, **attributes: objec
 
 
 def _picture(run: Run, colouring: Colouring) -> Element:
-    nodes, states = run.nodes[:MOST_NODES], styles.node_states(run)
+    chosen, states = choose_edges(run), styles.node_states(run)
+    nodes, edges = chosen.nodes, chosen.edges
     by_name = positions(nodes)
     places = {fold(node.term.text): by_name[node.term.text] for node in nodes}
-    edges, left_out = _chosen_edges(run, places)
     xs, ys = zip(*places.values(), strict=True)
     width = max(_LEAST_WIDTH, max(xs) - min(xs) + 2 * (_HALF_WIDTH + _MARGIN + 20))
     svg = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "font-family": "sans-serif", "font-size": "13"})
@@ -106,30 +97,13 @@ def _picture(run: Run, colouring: Colouring) -> Element:
 
     used = [look for look in EDGE_STYLES[colouring].values() if look in looks.values()]
     y = _legend(svg, used, y + max(ys) - min(ys) + 76, width)
-    marks = [note for state, note in _NODE_NOTES.items() if state in {states[node.term.text] for node in nodes}]
+    marks = [note for state, note in NODE_NOTES.items() if state in {states[node.term.text] for node in nodes}]
     if any(claim.origin == "refinement" for claim in edges.values()):
         marks.append("faint arrows were not listed by the model, but got a yes when it was asked")
-    for note in filter(None, ["; ".join(marks), left_out, _source(run, colouring)]):
+    for note in filter(None, ["; ".join(marks), chosen.left_out, _source(run, colouring)]):
         y = _paragraph(svg, note, y, width)
     svg.attrib |= {"width": str(width), "height": str(y + 4), "viewBox": f"0 0 {width} {y + 4}", "role": "img"}
     return svg
-
-
-def _chosen_edges(run: Run, places: dict[str, tuple[int, int]]) -> tuple[dict[tuple[str, str], Claim], str]:
-    """The edges to draw by their ends, and a sentence on the rest."""
-    claims, threshold = styles.causal_claims(run), control_threshold(run)
-    sure = confident(claims, threshold)
-    edges: dict[tuple[str, str], Claim] = {}
-    for claim in sure:
-        cause, effect = fold(claim.subject.text), fold(claim.object.text)
-        if cause != effect and cause in places and effect in places and len(edges) < MOST_EDGES:
-            edges.setdefault((cause, effect), claim)
-    if len(edges) == len(claims) and len(places) == len(run.nodes):
-        return edges, ""
-    unsure = len(claims) - len(sure)
-    why = f"; {unsure:,} are hidden because the model's confidence is {threshold:.2f} or less" if unsure else ""
-    cut = f" and {len(places):,} of {len(run.nodes):,} concepts" if len(places) < len(run.nodes) else ""
-    return edges, f"Showing {len(edges):,} of {len(claims):,} edges{cut}{why}. The figures count every edge."
 
 
 def _source(run: Run, colouring: Colouring) -> str:

@@ -1,11 +1,11 @@
-"""Which edges of a causal graph are shown, and how each looks. Line width and dashes repeat what colour says."""
+"""How the edges and nodes of a causal graph look. Line width and dashes repeat what colour says."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from medprobe.checks.comention.words import STATUS_WORDS
 from medprobe.checks.paths.words import EDGE_WORDS, edge_state
-from medprobe.claims import CAUSES, Claim
+from medprobe.claims import Claim
 from medprobe.records import Run
 from medprobe.report import style
 
@@ -49,6 +49,12 @@ EDGE_STYLES: dict[Colouring, dict[str, EdgeStyle]] = {
         "listed": EdgeStyle("Listed, not asked", style.GREY, 1.2),
     },
 }
+COLOURINGS: dict[Colouring, str] = {
+    "literature": "Literature",
+    "reference": "Reference graph",
+    "answer": "Model's answer",
+}
+NODE_NOTES = {"close": "≈ near match in a vocabulary", "unverified": "? unverified term, which does not mean false"}
 NODE_MARKS: dict[NodeState, str] = {"verified": "", "close": "≈ ", "unverified": "? ", "pending": ""}
 
 
@@ -70,7 +76,3 @@ def node_states(run: Run) -> dict[str, NodeState]:
         term.text: "verified" if term.verified else "close" if term.id else "unverified" if looked_up else "pending"
         for term in (node.term for node in run.nodes)
     }
-
-
-def causal_claims(run: Run) -> list[Claim]:
-    return [claim for claim in run.claims if claim.relation == CAUSES]

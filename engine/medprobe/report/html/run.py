@@ -17,6 +17,7 @@ from medprobe.records import Run
 from medprobe.report import run_words, style, tables
 from medprobe.report.associations import words as association_words
 from medprobe.report.exports import picture as export_picture
+from medprobe.report.graph.styles import COLOURINGS
 from medprobe.report.html.methods import run_methods
 from medprobe.report.html.page import Block, Chart, Page, Pictures, Pubmed, Section, Table
 from medprobe.report.tables import Row
@@ -34,7 +35,7 @@ _REFERENCE_MEASURES = ("precision", "recall", "mapped_precision", "true_recall")
 
 def run_page(run: Run) -> Page:
     info = run.info
-    tabs = {export_picture.COLOURINGS[by]: export_picture.graph_svg(run, by) for by in export_picture.colourings(run)}
+    tabs = {COLOURINGS[by]: export_picture.graph_svg(run, by) for by in export_picture.colourings(run)}
     about = [{"Setting": name, "Value": value} for name, value in tables.settings(run).items()]
     versions = [{"What": name, "Version": version} for name, version in tables.versions(run).items()]
     skipped = [{"Line": row.line, "Reason": row.reason} for row in run.skipped]

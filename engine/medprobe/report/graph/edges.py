@@ -1,0 +1,83 @@
+"""Which edges of a causal graph are drawn. A small model says yes so often that all of them would make a hairball."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from medprobe.claims import CAUSES, Claim
+from medprobe.parsing.folding import fold
+from medprobe.records import Node, Run
+
+MOST_NODES = 150
+MOST_EDGES = 1_000
+
+Ends = tuple[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Drawing:
+    nodes: list[Node]
+    edges: dict[Ends, Claim]
+    # A sentence on what is not drawn; empty when everything is.
+    left_out: str = ""
+
+
+def causal_claims(run: Run) -> list[Claim]:
+    return [claim for claim in run.claims if claim.relation == CAUSES]
+
+
+def mostly_causal(claims: Sequence[Claim]) -> bool:
+    """Whether a graph shows these claims better than a table does."""
+    return sum(claim.relation == CAUSES for claim in claims) * 2 > len(claims)
+
+
+def ends(claim: Claim) -> Ends:
+    """The folded names of cause and effect."""
+    return fold(claim.subject.text), fold(claim.object.text)
+
+
+def control_threshold(run: Run) -> float | None:
+    """The confidence above which an added edge is shown at first; None for a model that gives no probabilities."""
+    control = run.reports.get("probe", {}).get("control")
+    return max(0.5, control["threshold"]) if control else None
+
+
+def confident(claims: Sequence[Claim], threshold: float | None) -> list[Claim]:
+    """The edges that the model listed, and those added with a probability above `threshold`."""
+    return [
+        claim
+        for claim in claims
+        if threshold is None or claim.origin != "refinement" or (claim.probability or 1) > threshold
+    ]
+
+
+def choose_edges(
+    run: Run,
+    *,
+    threshold: float | None = None,
+    keep: Callable[[Claim], bool] = lambda claim: True,
+    selected: Ends | None = None,
+    around: str | None = None,
+) -> Drawing:
+    """The confident edges that `keep` passes, and the `selected` one. With `around`, only that concept's own edges."""
+    claims = causal_claims(run)
+    threshold = control_threshold(run) if threshold is None else threshold
+    sure = confident(claims, threshold)
+    wanted = [*(claim for claim in claims if ends(claim) == selected), *filter(keep, sure)]
+    nodes = run.nodes
+    if around is not None:
+        wanted = [claim for claim in wanted if fold(around) in ends(claim)]
+        near = {fold(around), *(end for claim in wanted for end in ends(claim))}
+        nodes = [node for node in nodes if fold(node.term.text) in near]
+    nodes = nodes[:MOST_NODES]
+    drawn = {fold(node.term.text) for node in nodes}
+    edges: dict[Ends, Claim] = {}
+    for claim in wanted:
+        if len(drawn.intersection(ends(claim))) == 2 and len(edges) < MOST_EDGES:
+            edges.setdefault(ends(claim), claim)
+    if len(edges) == len(claims) and len(nodes) == len(run.nodes):
+        return Drawing(nodes, edges)
+    unsure = len(claims) - len(sure)
+    why = f"; {unsure:,} are hidden because the model's confidence is {threshold:.2f} or less" if unsure else ""
+    cut = f" and {len(nodes):,} of {len(run.nodes):,} concepts" if len(nodes) < len(run.nodes) else ""
+    left_out = f"Showing {len(edges):,} of {len(claims):,} edges{cut}{why}. The figures count every edge."
+    return Drawing(nodes, edges, left_out)

@@ -1,0 +1,66 @@
+"""Checking claims made elsewhere: a pasted answer, or an uploaded file."""
+
+import streamlit as st
+
+from medprobe.files import limits
+from medprobe.readers.files import PASTED, read_claims, read_pasted
+from medprobe.readers.reading import Reading
+from medprobe.records import Checks
+from medprobe.report.associations.words import STORED_WARNING
+from medprobe.report.graph.edges import mostly_causal
+from medprobe.runs import jobs
+from medprobe.runs.verifying import open_reading
+from pages.widgets.associations.state import show_new_dataset
+from pages.widgets.shared.safe_text import plain
+from pages.widgets.shared.shell import friendly_errors, session_keys
+from pages.widgets.shared.tasks import saved_upload
+
+_FORMATS = (
+    "CSV, TSV, Excel, JSON, GraphML, a Markdown table, or lines such as “smoking causes emphysema”. "
+    "Columns: disease with drug, symptom or gene and process; cause and effect; or subject, relation and object. "
+    "Ids go in columns such as disease_id."
+)
+
+
+def _author(key: str) -> str:
+    label = "Which model wrote it? (optional)"
+    return st.text_input(label, key=f"{key}.author", max_chars=100, placeholder="For the record, such as ChatGPT")
+
+
+def _check(reading: Reading, source: str, author: str, checks: Checks) -> None:
+    run_id = jobs.start(open_reading(reading, source=source, checks=checks, model=author), None, session_keys())
+    if mostly_causal(reading.claims):
+        st.switch_page("pages/explore.py", query_params={"run": run_id})
+    show_new_dataset(run_id)
+    st.rerun()
+
+
+def paste_form(checks: Checks) -> None:
+    """A box for claims in any of the text formats."""
+    with st.form("paste.text", border=False):
+        box, side = st.columns([2, 1])
+        example = "asthma is treated with budesonide\ngout presents with joint pain\nsmoking -> emphysema"
+        text = box.text_area("Claims", height=150, placeholder=example, help=plain(_FORMATS))
+        with side:
+            author = _author("paste.text")
+            submitted = st.form_submit_button("Check the claims", type="primary")
+        st.caption(STORED_WARNING)
+        if submitted:
+            with friendly_errors():
+                _check(read_pasted(text), PASTED, author, checks)
+
+
+def upload_form(checks: Checks) -> None:
+    """An uploader for a file of claims."""
+    box, side = st.columns([2, 1])
+    with box:
+        file = st.file_uploader("File of claims", max_upload_size=limits.MAX_CLAIM_FILE_BYTES // limits.MEGABYTE)
+        st.caption(plain(f"{_FORMATS} {STORED_WARNING}"))
+    with side:
+        author = _author("paste.file")
+        submitted = st.button("Check the file", type="primary", disabled=file is None)
+    if submitted and file is not None:
+        with friendly_errors():
+            with st.spinner("Reading the file"):
+                reading = read_claims(saved_upload(file), name=file.name)
+            _check(reading, file.name, author, checks)

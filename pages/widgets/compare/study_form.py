@@ -1,0 +1,79 @@
+"""Starting a study."""
+
+import streamlit as st
+
+from medprobe.errors import MedprobeError
+from medprobe.progress import Progress
+from medprobe.runs.tasks import task_status
+from medprobe.studies import store, words
+from medprobe.studies.pilot import pilot_items, run_pilot
+from medprobe.studies.plan import plan_study
+from medprobe.studies.records import Study
+from medprobe.studies.results import comparable_runs
+from medprobe.studies.running import start_study
+from pages.widgets.compare.study_choices import choose_study
+from pages.widgets.shared.safe_text import plain
+from pages.widgets.shared.shell import friendly_errors, session_keys
+from pages.widgets.shared.study_cards import ask_for_keys, show_here, study_card
+from pages.widgets.shared.tasks import task_button
+
+_STARTED = "study.started"
+
+
+def study_form() -> None:
+    """The fields, what the study will take, and Start. When it is done, its comparison opens."""
+    with friendly_errors():
+        if study := choose_study():
+            _offer(study)
+    # Last, so that progress appears where Start was.
+    with friendly_errors():
+        _follow_started()
+
+
+def _follow_started() -> None:
+    """This session's study, or else any that is running, which a reloaded page would otherwise hide."""
+    for status in store.list_studies():
+        own = status.id == st.session_state.get(_STARTED)
+        if own and status.state == "done":
+            del st.session_state[_STARTED]
+            if groups := comparable_runs(store.outcomes(status)):
+                show_here(next(iter(groups.values())))
+        if own or status.state == "running":
+            study_card(status, "form")
+
+
+def _offer(study: Study) -> None:
+    keys, study_id = dict(session_keys()), store.id_of(study)
+    if any(status.id == study_id and status.state == "running" for status in store.list_studies()):
+        return
+    if departures := words.departures(study):
+        st.markdown(f"**Departures from** {plain(study.paper or 'the paper')}")
+        st.markdown("\n".join(f"- {plain(line)}" for line in departures))
+    plan = plan_study(study, keys)
+    st.table([{k: plain(cell) for k, cell in row.items()} for row in words.plan_rows(study, plan)], hide_index=True)
+    st.markdown(plain(f"{words.contents(study)}. {words.plan_sentence(study, plan)}"))
+    st.caption(plain(" ".join([*words.destinations(study), *words.plan_notes(study, plan)])))
+    waits_for_key = ask_for_keys(study, "form")
+
+    def pilot(progress: Progress) -> str:
+        if problems := run_pilot(study, progress, keys):
+            raise MedprobeError(" ".join(f"{model}: {problem}" for model, problem in problems.items()))
+        return "The figures now rest on the pilot, whose replies the study will use."
+
+    task = f"study.pilot.{study_id}"
+    last = task_status(task)
+    piloting = last is not None and last.state == "running"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        start = st.button(
+            "Start study", type="primary", disabled=waits_for_key or piloting, icon=":material/play_arrow:"
+        )
+        task_button(
+            "Measure with a short pilot",
+            task,
+            pilot,
+            disabled=waits_for_key or not pilot_items(study),
+            help="Asks each model the study's first few questions, for its tokens, time and cost. No reply is wasted.",
+        )
+    if start:
+        st.session_state[_STARTED] = start_study(study, keys)
+        st.rerun()
