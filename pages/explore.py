@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from medprobe.probes.registry import probe_of
 from medprobe.runs.store import Activity
 from pages.widgets.checks.heading import heading, literature_offer
 from pages.widgets.explore.details import details
@@ -13,7 +14,7 @@ from pages.widgets.explore.replay import replay
 from pages.widgets.explore.state import current_view, run_to_show
 from pages.widgets.shared.run_status import follow, show_activity
 from pages.widgets.shared.shell import setup_page
-from pages.widgets.shared.shown_run import loaded
+from pages.widgets.shared.shown_run import loaded, open_page_of
 
 
 def viewer(activity: Activity) -> None:
@@ -39,9 +40,9 @@ run_id = run_to_show()
 run_form()
 if run_id:
     shown = loaded(run_id)
-    if shown.info.request.kind == "abstracts":
-        st.switch_page("pages/literature.py")
-    elif shown.info.request.kind != "graph" and not shown.nodes:
+    if not probe_of(shown.info.request).gives_claims:
+        open_page_of(shown.info)
+    elif not (probe_of(shown.info.request).draws_graph or shown.nodes):
         st.switch_page("pages/associations.py", query_params={"run": run_id})
     elif "replay" in st.query_params and shown.nodes:
         replay(shown)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from medprobe.checks.comention import words
+from medprobe.probes.registry import ABSTRACTS
 from medprobe.runs import store
 from medprobe.runs.passages import report_of
 from pages.widgets.checks.comention import DISCLAIMER
@@ -41,7 +42,7 @@ else:
             st.markdown("**This run has not been checked against the literature.**")
             check_form(run)
 
-opened_abstracts = any(info.id == st.query_params.get("run") and info.request.kind == "abstracts" for info in runs)
+opened_abstracts = any(info.id == st.query_params.get("run") for info in ABSTRACTS.runs_in(runs))
 asked = "Consistency" if opened_abstracts or run is None else st.query_params.get("section")
 periods, claims, simulated = st.tabs(
     SECTIONS, default=asked if asked in SECTIONS else None, key="literature.section", on_change="rerun"

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from medprobe.parsing.folding import fold
+from medprobe.probes.registry import ASSOCIATIONS, VERIFY
 from medprobe.records import RunInfo
 from medprobe.runs import store
 from pages.widgets.shared.safe_text import plain
@@ -37,13 +38,13 @@ def _choose(key: str) -> None:
 
 def dataset_to_show() -> tuple[str | None, list[RunInfo]]:
     """The URL's run, else one on the linked concept, the one last seen, the latest, or a recorded one; and them all."""
-    datasets = [info for info in store.list_runs() if info.request.kind in ("associations", "verify")]
+    datasets = [info for info in store.list_runs() if ASSOCIATIONS.made(info) or VERIFY.made(info)]
     _keep_new_dataset(datasets)
     concept = st.query_params.pop("concept", None)
     if concept is not None:
         st.session_state[DISEASE] = concept
     if "run" not in st.query_params:
-        generated = [info for info in datasets if info.request.kind == "associations"]
+        generated = ASSOCIATIONS.runs_in(datasets)
         about = [info for info in generated if concept and fold(info.request.concept or "") == fold(concept)]
         last = [info for info in datasets if info.id == st.session_state.get(_LAST)]
         filled = [info for info in generated if info.summary.get("edges")]

@@ -5,6 +5,8 @@ import streamlit as st
 from medprobe.checks.comention.words import percent, share_detail
 from medprobe.checks.terms.measures import pair_key
 from medprobe.claims import CAUSES
+from medprobe.probes.base import probe_report
+from medprobe.probes.registry import ASSOCIATIONS, VERIFY
 from medprobe.records import Run
 from medprobe.report.associations.words import collection_sentences
 from medprobe.report.numbers import counted
@@ -28,7 +30,7 @@ def viewer(activity: Activity) -> None:
         _figures(run)
         _skipped(run)
     names = ["Claims", "Network", "Terms and ids", "Reference graph"]
-    names += ["Prompts and replies"] if run.info.request.kind == "associations" else []
+    names += ["Prompts and replies"] if ASSOCIATIONS.made(run.info) else []
     sections = (claims_section, network_section, _terms, _reference, _exchanges)
     for tab, section in zip(st.tabs(names, key="associations.section", on_change="rerun"), sections, strict=False):
         if tab.open:
@@ -84,7 +86,7 @@ def _figures(run: Run) -> None:
 
 def _skipped(run: Run) -> None:
     if run.skipped:
-        is_file = run.info.request.kind == "verify"
+        is_file = VERIFY.made(run.info)
         with st.expander(f"{counted(len(run.skipped), 'row')} could not be read", expanded=is_file):
             rows = [({"Line": item.line} if is_file else {}) | {"Reason": item.reason} for item in run.skipped]
             st.dataframe(rows, hide_index=True, placeholder="", height=min(38 + 35 * len(rows), 200))
@@ -106,7 +108,7 @@ def _reference(run: Run) -> None:
 
 
 def _exchanges(run: Run) -> None:
-    questions = run.reports.get("probe", {}).get("questions")
+    questions = probe_report(run).get("questions")
     if not questions:
         st.caption("The prompts and replies appear once the asking has ended.")
         return

@@ -6,6 +6,8 @@ import streamlit as st
 
 from medprobe.literature.corpus.downloads import DOWNLOADS
 from medprobe.literature.sources import PUBMED, STARTER, default_source
+from medprobe.probes.base import probe_report
+from medprobe.probes.registry import GRAPH
 from medprobe.progress import Progress
 from medprobe.records import SIZES, Run, RunInfo
 from medprobe.report import run_words
@@ -34,11 +36,11 @@ def heading(run: Run, info: RunInfo) -> None:
 
 
 def _actions(run: Run, info: RunInfo) -> None:
-    if info.request.kind == "graph" and run.claims and st.button("Replay", icon=":material/play_arrow:"):
+    if GRAPH.made(info) and run.claims and st.button("Replay", icon=":material/play_arrow:"):
         change(replay=True, node=None, cause=None, effect=None)
         st.rerun()
     larger = list(SIZES)[list(SIZES).index(info.request.size) + 1 :] if info.request.size in SIZES else []
-    if info.request.kind == "graph" and larger and allowed_models([info.request.model or ""]):
+    if GRAPH.made(info) and larger and allowed_models([info.request.model or ""]):
         grow = st.popover("Grow", icon=":material/open_in_full:", key="explore.grow", on_change="rerun")
         if grow.open:
             with grow, friendly_errors():
@@ -65,7 +67,7 @@ def _grow(info: RunInfo, sizes: list[str]) -> None:
 
 
 def _reuse_notice(run: Run, info: RunInfo) -> None:
-    probe = run.reports.get("probe", {})
+    probe = probe_report(run)
     if st.session_state.get(REOPENED) == info.id:
         notice = f"This is the stored result of {info.created[:10]}; the model was not asked again."
     elif probe.get("from_cache"):

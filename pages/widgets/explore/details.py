@@ -9,9 +9,10 @@ from medprobe.claims import Claim
 from medprobe.parsing.folding import fold
 from medprobe.probes.graph.edges import edge_key
 from medprobe.probes.graph.run import expansion_key
+from medprobe.probes.registry import GRAPH
 from medprobe.records import Exchange, PairAnswer, Run
 from medprobe.report.graph.edges import causal_claims
-from medprobe.report.graph.styles import EDGE_STYLES, Colouring, state_of
+from medprobe.report.graph.styles import EDGE_STYLES, Colouring, node_states, state_of
 from medprobe.report.run_words import ANSWERS
 from medprobe.runs import store
 from pages.widgets.checks.comention import evidence_panel
@@ -52,7 +53,7 @@ def details(run: Run, view: View) -> None:
 def _node(run: Run, view: View, place: int) -> None:
     term = run.nodes[place].term
 
-    if "vocabulary" in run.reports or run.reports.get("probe", {}).get("grounded"):
+    if node_states(run)[term.text] != "pending":
         editable = run.info.state == "done" and not run.info.recorded
         term_panel(term, "concept", partial(check_again, run) if editable else None, brief=True)
     else:
@@ -89,7 +90,7 @@ def _edge(run: Run, cause: str, effect: str) -> None:
         st.caption("This graph has no such edge.")
         return
     st.markdown(f"#### {plain(cause)} → {plain(effect)}")
-    if run.info.request.kind == "graph":
+    if GRAPH.made(run.info):
         _answers(run, claim)
     evidence_panel(run, claim)
     path_panel(run, claim)

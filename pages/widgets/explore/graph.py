@@ -7,7 +7,7 @@ import streamlit as st
 from medprobe.claims import Claim
 from medprobe.parsing.folding import fold
 from medprobe.records import Run
-from medprobe.report.graph.edges import Drawing, choose_edges, control_threshold, ends
+from medprobe.report.graph.edges import Drawing, choose_edges, control_of, control_threshold, ends
 from medprobe.report.graph.layout import COLUMN_WIDTH, ROW_HEIGHT, positions
 from medprobe.report.graph.styles import (
     COLOURINGS,
@@ -50,7 +50,7 @@ def graph_controls(run: Run, view: View) -> None:
 
 def _filters(run: Run, view: View) -> None:
     state, styles = st.session_state, EDGE_STYLES[view.colouring]
-    if (threshold := control_threshold(run)) is not None:
+    if (control := control_of(run)) and (threshold := control_threshold(run)):
         state["explore.confidence"] = threshold if view.threshold is None else view.threshold
         st.slider(
             "Show an added edge above this confidence",
@@ -60,7 +60,7 @@ def _filters(run: Run, view: View) -> None:
             key="explore.confidence",
             on_change=lambda: change(confidence=f"{state['explore.confidence']:.2f}"),
         )
-        false_yes = run.reports["probe"]["control"]["false_yes"]
+        false_yes = control["false_yes"]
         st.caption(
             f"It starts at {threshold:.2f}, which nine in ten of this model's scores stay under on model-labelled "
             f"pairs whose answer is no. The model said yes to {false_yes['k']} of those {false_yes['n']}."

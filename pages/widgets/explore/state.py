@@ -5,6 +5,7 @@ from typing import get_args
 
 import streamlit as st
 
+from medprobe.probes.registry import GRAPH
 from medprobe.report.graph.styles import Colouring
 from medprobe.runs import store
 from pages.widgets.shared.shown_run import change
@@ -54,7 +55,7 @@ def run_to_show() -> str | None:
     if "run" not in st.query_params:
         last = st.session_state.get(_LAST_VIEW, {})
         infos = store.list_runs(recorded=None if "run" in last or "concept" in st.query_params else True)
-        graphs = [info for info in infos if info.request.kind == "graph"]
+        graphs = GRAPH.runs_in(infos)
         concept = st.query_params.get("concept", "").casefold()
         if named := [info.id for info in graphs if (info.request.concept or "").casefold() == concept]:
             change(run=named[0])

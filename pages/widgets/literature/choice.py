@@ -4,6 +4,7 @@ import streamlit as st
 
 from medprobe.literature.periods import DEFAULT_PERIODS
 from medprobe.literature.sources import NONE, PUBMED
+from medprobe.probes.registry import probe_of
 from medprobe.records import Run, RunInfo
 from medprobe.runs import pipeline
 from pages.widgets.checks.comention import pick_literature
@@ -14,7 +15,7 @@ from pages.widgets.shared.starting import check_again
 
 def pick_run(runs: list[RunInfo]) -> Run | None:
     """The run in the URL, or else the newest that has literature results."""
-    labels = {info.id: run_label(info) for info in runs if info.request.kind != "abstracts"}
+    labels = {info.id: run_label(info) for info in runs if probe_of(info.request).gives_claims}
     asked = st.query_params.get("run")
     if asked and all(info.id != asked for info in runs):
         st.warning("The run in this link does not exist here, so another is shown.", icon=":material/link_off:")

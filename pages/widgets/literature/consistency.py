@@ -9,6 +9,7 @@ from medprobe.checks.comention.consistency import Hits, SimulatedSet
 from medprobe.checks.comention.figures import consistency_figure
 from medprobe.files.folders import home
 from medprobe.literature.corpus.catalogue import MAX_NAME_LENGTH, checked_name
+from medprobe.probes.registry import ABSTRACTS, ASSOCIATIONS, GRAPH, probe_of
 from medprobe.records import Checks, Request, Run, RunInfo
 from medprobe.report.run_words import model_title, run_title
 from medprobe.report.style import PLOTLY_CONFIG
@@ -28,8 +29,8 @@ _ABSTRACTS_SHOWN = 5
 
 def consistency_section(run: Run | None, runs: Sequence[RunInfo]) -> None:
     st.info(words.SIMULATED, icon=":material/smart_toy:")
-    for info in runs:
-        if info.request.kind == "abstracts" and (info.state == "running" or info.id == st.query_params.get("run")):
+    for info in ABSTRACTS.runs_in(runs):
+        if info.state == "running" or info.id == st.query_params.get("run"):
             _abstracts_run(info)
     with friendly_errors():
         sets = simulated_sets()
@@ -52,7 +53,7 @@ def _abstracts_run(info: RunInfo) -> None:
         run_status(info.id)
         for warning in info.warnings:
             st.warning(plain(warning), icon=":material/warning:")
-        if texts := loaded(info.id).reports.get("probe", {}).get("abstracts"):
+        if (report := ABSTRACTS.report_of(loaded(info.id))) and (texts := report["abstracts"]):
             with st.expander("Read the first few (made up, not real papers)"):
                 for text in texts[:_ABSTRACTS_SHOWN]:
                     st.text(text)
@@ -68,12 +69,12 @@ def _chart(run: Run, runs: Sequence[RunInfo], sets: Sequence[SimulatedSet]) -> N
     own = run.info.request
     siblings = {
         info.request.association: info.id
-        for info in reversed(runs)
-        if (info.request.kind, info.request.model, info.state) == ("associations", own.model, "done")
-        and (own.kind == "graph" or (own.kind, own.concept) == ("associations", info.request.concept))
+        for info in ASSOCIATIONS.runs_in(reversed(runs))
+        if (info.request.model, info.state) == (own.model, "done")
+        and (GRAPH.made(run.info) or (ASSOCIATIONS.made(run.info) and own.concept == info.request.concept))
         and info.request.association != own.association
     }
-    labels = {info.id: run_label(info) for info in runs if info.request.kind != "abstracts"}
+    labels = {info.id: run_label(info) for info in runs if probe_of(info.request).gives_claims}
     chosen = st.multiselect(
         "Claims to look for",
         list(labels),

@@ -12,10 +12,10 @@ from pages.widgets.shared.exports import import_bundle
 from pages.widgets.shared.run_status import run_status
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors
+from pages.widgets.shared.shown_run import open_page_of
 from pages.widgets.shared.study_cards import study_list
 
 _PER_PAGE = 15
-_PAGES = {"associations": "pages/associations.py", "abstracts": "pages/literature.py"}
 
 
 def runs_sections() -> None:
@@ -64,7 +64,7 @@ def _row(info: RunInfo) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{plain(title)}**  \n:small[{plain(facts)}]", width="stretch")
         if st.button("Open", key=f"runs.open.{info.id}"):
-            st.switch_page(_PAGES.get(info.request.kind, "pages/explore.py"), query_params={"run": info.id})
+            open_page_of(info)
         if not info.recorded:
             with st.popover("Delete", disabled=info.state == "running", key=f"runs.menu.{info.id}"):
                 st.caption("This deletes the run with its prompts and replies. Its ratings stay.")

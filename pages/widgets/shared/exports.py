@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from medprobe.compare.records import Comparison
+from medprobe.probes.registry import probe_of
 from medprobe.records import Run
 from medprobe.report.exports import formats as exports
 from pages.widgets.shared.safe_text import plain
@@ -19,7 +20,7 @@ _CHARTS = "To save a chart, point at it and press the camera. The report saves e
 def run_exports(run: Run) -> None:
     """An Export button with a menu of files."""
     picture = ["svg"] if run.nodes else []
-    graphs = [] if run.info.request.kind == "abstracts" else ["graphml", "dot"]
+    graphs = ["graphml", "dot"] if probe_of(run.info.request).gives_claims else []
     with st.popover("Export", icon=":material/download:"):
         for name in ("html", "xlsx", "csv", *picture, *graphs, "bundle"):
             build = partial(exports.export_run, run, name)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from medprobe.files.folders import home
+from medprobe.probes.registry import probe_of
 from medprobe.records import Run, RunInfo
 from medprobe.report.run_words import model_title, run_title
 from medprobe.runs import store
@@ -39,3 +40,8 @@ def run_label(info: RunInfo) -> str:
     when = "recorded example" if info.recorded else info.created[:16].replace("T", " ") + " UTC"
     repeat = f", repeat {info.request.repeat}" if info.request.repeat > 1 else ""
     return f"{run_title(info.request)} · {model_title(info.request.model)}{repeat} · {when}"
+
+
+def open_page_of(info: RunInfo) -> None:
+    """Leave for the page that shows this kind of run."""
+    st.switch_page(f"pages/{probe_of(info.request).page}.py", query_params={"run": info.id})

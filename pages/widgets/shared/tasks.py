@@ -13,6 +13,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from medprobe.files.atomic import write_atomically
 from medprobe.files.folders import cache, file_name_for
+from medprobe.report.numbers import percent
 from medprobe.runs.tasks import TaskStatus, Work, start_task, stop_task, task_status
 from pages.widgets.shared.safe_text import plain
 
@@ -63,7 +64,7 @@ def _running(key: str) -> None:
     if status is None or status.state != "running":
         st.rerun()
     share = min(1.0, status.done / status.total) if status.total else 0.0
-    amount = f" ({share:.0%})" if status.total else f" ({status.done:,})" if status.done else " …"
+    amount = f" ({percent(share)})" if status.total else f" ({status.done:,})" if status.done else " …"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(share, "Stopping …" if status.stopping else plain(status.stage + amount))
         st.button("Stop", key=f"task.stop.{key}", on_click=stop_task, args=(key,), disabled=status.stopping)

@@ -1,5 +1,6 @@
 """Plain words for association datasets and for claims that were read in."""
 
+from medprobe.probes.registry import ASSOCIATIONS
 from medprobe.records import Run
 from medprobe.report.numbers import counted
 
@@ -10,8 +11,7 @@ STORED_WARNING = "Leave out anything about a real patient. The claims are stored
 
 def collection_sentences(run: Run) -> list[str]:
     """What it took to collect a dataset; nothing while that goes on."""
-    report = run.reports.get("probe", {})
-    if "distinct" not in report:
+    if not (report := ASSOCIATIONS.report_of(run)):
         return []
     sentences = [
         f"{counted(report['distinct'], 'different association')} in {counted(report['rows'], 'row')}, "

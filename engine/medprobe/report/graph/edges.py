@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from medprobe.claims import CAUSES, Claim
 from medprobe.parsing.folding import fold
+from medprobe.probes.graph.edges import Control
+from medprobe.probes.registry import GRAPH
 from medprobe.records import Node, Run
 
 MOST_NODES = 150
@@ -35,10 +37,14 @@ def ends(claim: Claim) -> Ends:
     return fold(claim.subject.text), fold(claim.object.text)
 
 
+def control_of(run: Run) -> Control | None:
+    """How the model scored pairs whose answer is known; None if it gives no probabilities."""
+    return (GRAPH.report_of(run) or {}).get("control")
+
+
 def control_threshold(run: Run) -> float | None:
     """The confidence above which an added edge is shown at first; None for a model that gives no probabilities."""
-    control = run.reports.get("probe", {}).get("control")
-    return max(0.5, control["threshold"]) if control else None
+    return max(0.5, control["threshold"]) if (control := control_of(run)) else None
 
 
 def confident(claims: Sequence[Claim], threshold: float | None) -> list[Claim]:

@@ -6,6 +6,7 @@ from typing import Literal
 from medprobe.checks.comention.words import STATUS_WORDS
 from medprobe.checks.paths.words import EDGE_WORDS, edge_state
 from medprobe.claims import Claim
+from medprobe.probes.registry import GRAPH
 from medprobe.records import Run
 from medprobe.report import style
 
@@ -71,7 +72,7 @@ def state_of(claim: Claim, colouring: Colouring) -> str:
 
 def node_states(run: Run) -> dict[str, NodeState]:
     """By node text. Until a name has been looked up it is pending, which is not the same as unverified."""
-    looked_up = "vocabulary" in run.reports or run.reports.get("probe", {}).get("grounded")
+    looked_up = "vocabulary" in run.reports or (GRAPH.report_of(run) or {}).get("grounded")
     return {
         term.text: "verified" if term.verified else "close" if term.id else "unverified" if looked_up else "pending"
         for term in (node.term for node in run.nodes)
