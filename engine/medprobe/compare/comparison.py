@@ -6,8 +6,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
-from medprobe.claims import CAUSES
 from medprobe.compare.records import (
     ASSOCIATION_RELATIONS,
     DATASET_LABELS,
@@ -20,7 +20,9 @@ from medprobe.compare.statistics import summarise
 from medprobe.compare.warnings import differing_settings, setup_of, warnings_about
 from medprobe.errors import InputError
 from medprobe.parsing.folding import fold
+from medprobe.probes.registry import probe_of
 from medprobe.records import RunInfo
+from medprobe.report.run_words import model_of
 from medprobe.reviews.store import SCALES, Rating, name_key
 from medprobe.reviews.summary import by_graph, mean_score
 
@@ -37,14 +39,8 @@ class Cohort:
 
 def cohort_of(info: RunInfo) -> Cohort | None:
     """None for a run that has nothing to compare: unfinished, or simulated abstracts."""
-    request = info.request
-    if info.state != "done" or request.kind == "abstracts" or not info.metrics.get("figures"):
-        return None
-    if request.kind == "graph":
-        return Cohort("graphs", request.size if request.refine else f"{request.size}, unrefined")
-    if request.kind == "verify" and request.concept and info.metrics.get("relation") == CAUSES:
-        return Cohort("graphs", "single prompt" if request.single_prompt else "made elsewhere")
-    return Cohort("datasets")
+    found = probe_of(info.request).cohort(info) if info.state == "done" and info.metrics.get("figures") else None
+    return Cohort(cast(Subject, found[0]), found[1]) if found else None
 
 
 def cohorts(infos: Iterable[RunInfo]) -> dict[Cohort, list[RunInfo]]:
@@ -54,11 +50,6 @@ def cohorts(infos: Iterable[RunInfo]) -> dict[Cohort, list[RunInfo]]:
         if cohort := cohort_of(info):
             found[cohort].append(info)
     return dict(sorted(found.items(), key=lambda item: (-len(set(map(model_of, item[1]))), -len(item[1]))))
-
-
-def model_of(info: RunInfo) -> str:
-    """The model's full name; claims from a file without one go by the file."""
-    return info.request.model or info.request.source or "Unnamed"
 
 
 def short_names(models: Iterable[str]) -> dict[str, str]:

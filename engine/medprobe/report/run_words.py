@@ -5,12 +5,17 @@ from typing import Any
 from medprobe.models.registry import BUILT_IN_MODELS
 from medprobe.probes.base import probe_report
 from medprobe.probes.registry import probe_of
-from medprobe.records import Request, Run
+from medprobe.records import Request, Run, RunInfo
 from medprobe.runs.estimates import Estimate
 
 STATES = {"running": "Running", "done": "Done", "stopped": "Stopped", "interrupted": "Interrupted", "failed": "Failed"}
 ANSWERS = {"yes": "Yes", "no": "No", "unanswered": "No readable answer", None: "Not asked"}
 SMALL_MODEL = "This is a small model, made to run on a laptop. Expect mistakes that a large model would not make."
+
+
+def model_of(info: RunInfo) -> str:
+    """The model's full name; claims from a file without one go by the file."""
+    return info.request.model or info.request.source or "Unnamed"
 
 
 def model_title(name: str | None) -> str:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from medprobe.compare.comparison import model_of
-from medprobe.compare.merging import MergedGraph, merge_graphs
 from medprobe.records import RunInfo
+from medprobe.report.graph.merging import MergedGraph, merge_graphs
+from medprobe.report.run_words import model_of
 from medprobe.reviews.store import Rating, list_ratings, name_key, save_ratings
 from medprobe.runs.store import load_run
 

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 import plotly.graph_objects as go
 
-from medprobe.compare.figures.drawing import Edge, Stroke, draw
-from medprobe.compare.merging import MergedGraph
 from medprobe.report import style
+from medprobe.report.graph.merged_figure import Edge, Stroke, draw
+from medprobe.report.graph.merging import MergedGraph
 
 
 def blind_figure(graph: MergedGraph, flagged: Collection[Edge] = (), focus: str | None = None) -> go.Figure:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from medprobe.compare.comparison import cohorts, compare_ratings, compare_runs, model_of, short_names
+from medprobe.compare.comparison import cohorts, compare_ratings, compare_runs, short_names
 from medprobe.compare.measures import MEASURES
 from medprobe.compare.published import hamed_comparison, medg_comparison
 from medprobe.compare.records import Comparison
@@ -13,6 +13,7 @@ from medprobe.compare.selection import compare_stored
 from medprobe.compare.words import cohort_label
 from medprobe.records import RunInfo
 from medprobe.report.numbers import counted
+from medprobe.report.run_words import model_of
 from medprobe.reviews.store import Rating, list_ratings
 from medprobe.runs.store import list_runs
 

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from medprobe.compare.figures import graphs
-from medprobe.compare.merging import MergedGraph, merge_graphs
+from medprobe.compare.figures import overlap
 from medprobe.compare.records import Comparison
 from medprobe.records import Run
 from medprobe.report import style
+from medprobe.report.graph.merging import MergedGraph, merge_graphs
 from medprobe.runs.store import load_run
 from pages.widgets.compare.parts import chart, table
 from pages.widgets.shared.safe_text import plain
@@ -31,17 +31,17 @@ def one_concept(comparison: Comparison) -> None:
         merged = _side_by_side(comparison, runs, every_edge)
     elif view == "Merged":
         merged = merge_graphs(runs, every_edge=every_edge)
-        st.markdown(plain(graphs.overlap_sentence(merged)))
+        st.markdown(plain(overlap.overlap_sentence(merged)))
         shared_only = st.toggle("Only edges that several models gave", value=len(merged.edges) > _MOST_READABLE_EDGES)
-        chart(graphs.merged_figure(merged, comparison.models, shared_only=shared_only), "merged")
+        chart(overlap.merged_figure(merged, comparison.models, shared_only=shared_only), "merged")
     else:
         model = st.selectbox("Model", [model for model, own in runs.items() if len(own) > 1])
         merged = merge_graphs({model: runs[model]}, every_edge=every_edge)
-        st.markdown(plain(graphs.stability_sentence(merged, model)))
-        chart(graphs.stability_figure(merged, model), "stability")
+        st.markdown(plain(overlap.stability_sentence(merged, model)))
+        chart(overlap.stability_figure(merged, model), "stability")
     hidden = f" Low-confidence edges hidden: {merged.hidden:,}; the measures count them all." if merged.hidden else ""
     st.caption(f"Arrows point from cause to effect. Synonyms are one concept; point at it to see them.{hidden}")
-    table("Edges", graphs.edge_rows(merged))
+    table("Edges", overlap.edge_rows(merged))
 
 
 def _side_by_side(comparison: Comparison, runs: Runs, every_edge: bool) -> MergedGraph:
@@ -50,10 +50,10 @@ def _side_by_side(comparison: Comparison, runs: Runs, every_edge: bool) -> Merge
     others = [model for model in runs if model != first]
     second = columns[1].selectbox("Right", others, len(others) - 1, label_visibility="collapsed")
     merged = merge_graphs({model: runs[model][:1] for model in (first, second)}, every_edge=every_edge)
-    sentence.markdown(plain(graphs.overlap_sentence(merged)))
+    sentence.markdown(plain(overlap.overlap_sentence(merged)))
     for side, (column, model) in enumerate(zip(columns, (first, second), strict=True)):
         with column:
-            chart(graphs.side_figure(merged, model, style.colour(comparison.models.index(model))), f"side.{side}")
+            chart(overlap.side_figure(merged, model, style.colour(comparison.models.index(model))), f"side.{side}")
             label = "Open the first repeat" if len(runs[model]) > 1 else "Open this graph"
             st.page_link(
                 "pages/explore.py", label=label, icon=":material/hub:", query_params={"run": runs[model][0].info.id}

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import streamlit as st
 
 from medprobe.compare.comparison import cohorts
-from medprobe.compare.merging import ROOT
 from medprobe.compare.words import cohort_label
 from medprobe.parsing.folding import tidy
 from medprobe.records import RunInfo
+from medprobe.report.graph.merging import ROOT
 from medprobe.report.numbers import counted
 from medprobe.report.style import PLOTLY_CONFIG
 from medprobe.reviews.blind import Assignment, BlindGraph, assignments, blind_graph, next_unrated, rate

@@ -9,6 +9,7 @@ from medprobe.compare.records import Comparison
 from medprobe.compare.tables import comparison_tables, overview_note
 from medprobe.report.html.methods import comparison_methods
 from medprobe.report.html.page import Block, Chart, Page, Section, Table
+from medprobe.report.numbers import listed
 from medprobe.report.tables import Row
 from medprobe.runs.store import list_runs
 
@@ -71,5 +72,5 @@ def comparison_page(comparison: Comparison, measure: str | None = None) -> Page:
         Section("Data versions", [Table("Settings", setup), Table("Versions", version_rows(comparison))]),
     ]
     models = comparison.models
-    who = words.listed(models) if len(models) <= _MOST_NAMED else f"{len(models)} models"
+    who = listed(models) if len(models) <= _MOST_NAMED else f"{len(models)} models"
     return Page(f"Comparison of {who}", words.provenance(comparison), sections, comparison.warnings)

@@ -5,9 +5,9 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from medprobe.compare.figures.drawing import Stroke, draw
-from medprobe.compare.merging import MergedGraph
 from medprobe.report import style
+from medprobe.report.graph.merged_figure import Stroke, draw
+from medprobe.report.graph.merging import MergedGraph
 from medprobe.report.numbers import counted, out_of, percent
 
 _SUPPORT_ORDER = ("all", "some", "one")

@@ -1,8 +1,8 @@
 import pytest
 
-from medprobe.compare.figures import graphs
-from medprobe.compare.figures.drawing import positions
-from medprobe.compare.merging import ROOT, merge_graphs
+from medprobe.compare.figures import overlap
+from medprobe.report.graph.merged_figure import positions
+from medprobe.report.graph.merging import ROOT, merge_graphs
 from tests.compare.samples import graph
 
 IDS = {"heart attack": "DOID:5844", "Myocardial infarction": "DOID:5844", "high blood pressure": "DOID:10763"}
@@ -25,7 +25,7 @@ def test_synonyms_and_spellings_are_one_node():
         ("Obesity", "Gout"): "one",
         ("Gout", "Obesity"): "one",
     }
-    assert graphs.edge_rows(merged)[0]["Effect"] == "heart attack = Myocardial infarction"
+    assert overlap.edge_rows(merged)[0]["Effect"] == "heart attack = Myocardial infarction"
     assert len(merge_graphs(runs, synonyms=False).edges) == 5
 
 
@@ -38,7 +38,7 @@ def test_a_synonym_of_the_root_is_the_root_and_makes_no_loop():
 def test_stability_over_repeats():
     repeats = [[("a", "r"), ("r", "b")], [("a", "r"), ("r", "b")], [("a", "r"), ("r", "c")]]
     merged = merge_graphs({"m": [graph("m", "r", edges) for edges in repeats]})
-    assert [row["m"] for row in graphs.edge_rows(merged)] == ["3 of 3", "2 of 3", "1 of 3"]
+    assert [row["m"] for row in overlap.edge_rows(merged)] == ["3 of 3", "2 of 3", "1 of 3"]
     # Of the 12 ways to take an edge of one repeat to another repeat, 6 + 2 find it there.
     assert merged.mean_stability("m") == pytest.approx(8 / 12)
 
@@ -60,6 +60,6 @@ def test_causes_stand_left_and_every_node_has_a_place_of_its_own():
 
 def test_graphs_without_edges_and_with_markup_can_be_drawn():
     merged = merge_graphs({"a": [graph("a", "r", [])], "b": [graph("b", "r", [("<img src=x>", "r")])]})
-    assert len(graphs.side_figure(merged, "a", "red").layout.annotations) == 1
-    labels = [label.text for label in graphs.merged_figure(merged, ["a", "b"]).layout.annotations]
+    assert len(overlap.side_figure(merged, "a", "red").layout.annotations) == 1
+    labels = [label.text for label in overlap.merged_figure(merged, ["a", "b"]).layout.annotations]
     assert sorted(labels) == ["&lt;img src=x&gt;", "<b>r</b>"]

@@ -8,8 +8,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from medprobe.compare.merging import ROOT, MergedGraph
 from medprobe.report import style
+from medprobe.report.graph.merging import ROOT, MergedGraph
 
 Edge = tuple[str, str]
 Point = tuple[float, float]
