@@ -3,8 +3,11 @@
 Their field names are the JSON keys of the command line and the store: add fields, never rename them.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
+
+from medprobe.parsing.folding import fold
 
 Kind = Literal["concept", "disease", "drug", "symptom", "gene", "process"]
 Match = Literal["name", "synonym", "variant", "approximate", "ambiguous", "none"]
@@ -23,6 +26,26 @@ RELATION_KINDS: dict[str, tuple[Kind, Kind]] = {
     "involved_in": ("gene", "process"),
 }
 MAX_TERM_LENGTH = 500
+
+
+class OpenRecord:
+    """A dataclass whose `others` holds what belongs to further checks. In JSON those stand beside its own fields."""
+
+    __slots__ = ()
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
+        from pydantic_core.core_schema import no_info_before_validator_function
+
+        own = set(source.__dataclass_fields__)
+
+        def gather(given: Any) -> Any:
+            if not isinstance(given, dict) or given.keys() <= own:
+                return given
+            others = {key: value for key, value in given.items() if key not in own}
+            return {key: value for key, value in given.items() if key in own} | {"others": others}
+
+        return no_info_before_validator_function(gather, handler(source))
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +132,7 @@ class ReferenceResult:
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class Claim(OpenRecord):
     """Subject, relation, object, and the result of every check."""
 
     subject: Term
@@ -123,11 +146,31 @@ class Claim:
     annotation: Annotation | None = None
     literature: LiteratureResult = field(default_factory=LiteratureResult)
     reference: ReferenceResult = field(default_factory=ReferenceResult)
+    # By check, as plain JSON; `Check.result_of` gives the record.
+    others: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """Equal for claims that say the same thing in the same words."""
+        return fold(self.subject.text), self.relation, fold(self.object.text)
+
+    @property
+    def ends(self) -> tuple[tuple[Kind, Term], tuple[Kind, Term]]:
+        """The subject and the object, each with its kind."""
+        return (self.kinds[0], self.subject), (self.kinds[1], self.object)
 
     @property
     def kinds(self) -> tuple[Kind, Kind]:
         """What sort of thing each end is; a relation that we do not know joins any two concepts."""
         return RELATION_KINDS.get(self.relation, ("concept", "concept"))
+
+
+def distinct_claims(claims: Iterable[Claim]) -> list[Claim]:
+    """The first of each set of claims that say the same thing in the same words."""
+    firsts: dict[tuple[str, str, str], Claim] = {}
+    for claim in claims:
+        firsts.setdefault(claim.key, claim)
+    return list(firsts.values())
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,10 @@
 """What a run is: the request, the choice of checks, and the results."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
-from medprobe.claims import Answer, Claim, Skipped, Term
+from medprobe.claims import Answer, Claim, OpenRecord, Skipped, Term
 from medprobe.models.base import Prompt, Reply
 
 Association = Literal["drug", "symptom", "gene"]
@@ -47,7 +48,7 @@ class Request:
 
 
 @dataclass(frozen=True, slots=True)
-class Checks:
+class Checks(OpenRecord):
     """What the claims are checked against. None takes the user's default and "none" skips that check."""
 
     literature: str | None = None
@@ -58,6 +59,33 @@ class Checks:
     reference: str | None = None
     judge: str | None = None
     embed_all: bool = False
+    # The options of any other check, by name.
+    others: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    def values(self) -> dict[str, Any]:
+        """Every option by name."""
+        return {name: getattr(self, name) for name in _OWN_OPTIONS} | self.others
+
+    def get(self, name: str) -> Any:
+        """One option; None if it was never set."""
+        return self.values().get(name)
+
+    def given(self) -> dict[str, Any]:
+        """The options that are not at their default."""
+        defaults = Checks().values()
+        return {name: value for name, value in self.values().items() if value != defaults.get(name)}
+
+    def changed(self, changes: Mapping[str, Any]) -> "Checks":
+        """The same choice with these options set."""
+        values = self.values() | dict(changes)
+        own = {name: values.pop(name) for name in _OWN_OPTIONS}
+        return replace(self, **own, others=values)
+
+
+_OWN_OPTIONS = [field.name for field in fields(Checks) if field.name != "others"]
+
+Changes = Checks | Mapping[str, Any]
+"""Options to set on a run. One that is absent or None, or at its default in a `Checks`, stays as the run has it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +139,8 @@ class RunInfo:
     summary: dict[str, Any] = field(default_factory=dict)
     # The figures that comparisons read.
     metrics: dict[str, Any] = field(default_factory=dict)
+    # When its checks were finished; None while they are not, and for results of medprobe 0.1.0.
+    checked: str | None = None
 
 
 @dataclass(slots=True)

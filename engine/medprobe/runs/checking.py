@@ -72,7 +72,7 @@ def check(run: Run, watch: Watch, keys: Mapping[str, str] | None) -> None:
         from medprobe.checks.paths.judge import make_judge
 
         model = open_model(checks.judge, keys=keys)
-        asker = Asker(model, RunJournal(run.info.id, judge=model.name), progress=watch.progress)
+        asker = Asker(model, RunJournal(run.info.id, "judge", model.name), progress=watch.progress)
         judge = make_judge(asker, prompts_for(model, run.info.request.prompts))
     run.claims, run.reports["reference"] = check_reference(
         run.claims,

@@ -5,6 +5,8 @@ import json
 from functools import cache
 from typing import Any, TypeVar, cast
 
+from medprobe.claims import OpenRecord
+
 T = TypeVar("T")
 
 
@@ -14,7 +16,10 @@ def _field_names(kind: type) -> tuple[str, ...]:
 
 
 def _fields(record: Any) -> dict[str, Any]:
-    return {name: getattr(record, name) for name in _field_names(record.__class__)}
+    values = {name: getattr(record, name) for name in _field_names(record.__class__)}
+    if isinstance(record, OpenRecord) and (others := values.pop("others")):
+        values |= {name: value for name, value in others.items() if name not in values}
+    return values
 
 
 def to_json(value: Any) -> str:

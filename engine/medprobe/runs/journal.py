@@ -9,18 +9,19 @@ from medprobe.models.base import Prompt, Reply
 from medprobe.records import Exchange
 from medprobe.runs import store
 
-JUDGE_PREFIX = "judge "
+# Keys begin so when the exchange is with a model that a check asked. A judge's are stored without the word "check".
+JUDGE_PREFIX = ("judge ", "check ")
 
 
 class RunJournal:
-    """The exchanges with the model under test or, given its name, with a judge."""
+    """The exchanges with the model under test or, given its role and name, with a model that a check asks."""
 
-    def __init__(self, run_id: str, judge: str | None = None) -> None:
+    def __init__(self, run_id: str, role: str | None = None, model: str | None = None) -> None:
         self._run_id = run_id
-        self._prefix = f"{JUDGE_PREFIX}{judge}\t" if judge else ""
+        self._prefix = f"{'' if role == 'judge' else 'check '}{role} {model}\t" if role else ""
         self._replies: dict[tuple[str, Prompt], list[Reply]] = defaultdict(list)
         for exchange in store.exchanges(run_id):
-            if exchange.key.startswith(self._prefix) and (judge or not exchange.key.startswith(JUDGE_PREFIX)):
+            if exchange.key.startswith(self._prefix) and (role or not exchange.key.startswith(JUDGE_PREFIX)):
                 self._replies[exchange.key, exchange.prompt].append(exchange.reply)
         # Whether anything beyond a replay has happened.
         self.grown = False

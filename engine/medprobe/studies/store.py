@@ -5,7 +5,7 @@ import json
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
@@ -15,7 +15,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from medprobe.errors import InputError, MedprobeError, StorageError
 from medprobe.files.database import connect
 from medprobe.files.folders import file_name_for, home
-from medprobe.records import Checks, RunInfo
+from medprobe.records import RunInfo
 from medprobe.runs.encoding import from_plain, to_json
 from medprobe.runs.requests import fingerprint
 from medprobe.runs.store import list_runs
@@ -74,8 +74,7 @@ def id_of(study: Study) -> str:
     identity = []
     for item in study.items:
         # Unset checks are left out, so that adding one keeps the ids of stored studies.
-        checks = {key: value for key, value in asdict(item.checks).items() if value != getattr(Checks(), key)}
-        identity.append(fingerprint(item.request, None, [study.endpoints[item.model], checks]))
+        identity.append(fingerprint(item.request, None, [study.endpoints[item.model], item.checks.given()]))
     return hashlib.sha256(to_json(identity).encode("ascii")).hexdigest()[:10]
 
 
