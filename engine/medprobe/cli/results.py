@@ -18,7 +18,7 @@ from medprobe.report import run_words
 from medprobe.report.documents import run_document
 from medprobe.report.numbers import counted
 from medprobe.runs import pipeline
-from medprobe.runs.estimates import estimate
+from medprobe.runs.estimates import estimate_sentence
 
 _ROWS_SHOWN = 200
 
@@ -50,7 +50,7 @@ def _announce(run: Run, model: Model) -> None:
     if answered := run.reports.get("probe", {}).get("questions") or run.claims:
         note(f"Continuing run {run.info.id}; what was answered is not asked again.")
     if not answered:
-        note(run_words.estimate_sentence(run.info.request, estimate(run.info.request, model)))
+        note(estimate_sentence(run.info.request, model))
 
 
 def carry_out(run: Run, model: Model | None, *, retry_unanswered: bool = False) -> Run:

@@ -5,7 +5,7 @@ import json
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,8 @@ from typing import Any
 from medprobe.errors import InputError
 from medprobe.files.streams import open_text
 from medprobe.models.base import Message, Model, Prompt
+
+FAMILIES = ("chat", "small")
 
 _SETS = Path(__file__).parent / "prompt_sets"
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -26,19 +28,27 @@ class PromptSet:
     family: str
     entries: Mapping[str, Any]
     overrides: Mapping[str, str]
+    # Whether the model is behind a server, which takes no opening and gives no logits.
+    served: bool = False
 
     @property
     def name(self) -> str:
         """The family, marked when the user changed it, so that comparisons can tell."""
+        family = "served-small" if self.small and self.served else self.family
         if not self.overrides:
-            return self.family
+            return family
         digest = hashlib.sha256(json.dumps(dict(self.overrides), sort_keys=True).encode()).hexdigest()[:6]
-        return f"{self.family}+custom-{digest}"
+        return f"{family}+custom-{digest}"
 
     @property
     def small(self) -> bool:
-        """Whether this is the set for small local models."""
+        """Whether this is the set for small models."""
         return self.family == "small"
+
+    @property
+    def scored(self) -> bool:
+        """Whether yes or no is read from the logits, as a probability."""
+        return self.small and not self.served
 
     def text(self, key: str, values: Mapping[str, object]) -> str:
         """Fill a template in one pass, so that braces in a value or in JSON stay as they are."""
@@ -52,6 +62,7 @@ class PromptSet:
         examples: Iterable[tuple[str, str]] = (),
         *,
         system_key: str = "system",
+        yes_or_no: bool = False,
         **settings: Any,
     ) -> Prompt:
         """The system message, any (question, answer) example turns, then the question.
@@ -63,12 +74,15 @@ class PromptSet:
         messages = [Message("system", system)] if system else []
         for question, answer in () if custom else examples:
             messages += [Message("user", question), Message("assistant", answer)]
-        messages.append(Message("user", self.text(key, values)))
-        opening = f"{key}_start"
+        question, opening = self.text(key, values), f"{key}_start"
         restates = opening not in self.overrides and _PLACEHOLDER.search(self.entries.get(opening, ""))
-        if self.small and not (custom and restates):
-            settings.setdefault("start", self.text(opening, values))
-        return Prompt(tuple(messages), **settings)
+        start = self.text(opening, values) if self.small and not (custom and restates) else ""
+        if self.scored:
+            settings.setdefault("start", start)
+        elif yes_or_no and start:
+            # The opening of a yes-or-no prompt holds the question itself.
+            question += f"\n\n{start}"
+        return Prompt((*messages, Message("user", question)), yes_or_no=yes_or_no and self.scored, **settings)
 
 
 @cache
@@ -84,9 +98,13 @@ def prompt_set(family: str, overrides: Mapping[str, str] | None = None) -> Promp
     return PromptSet(family, _entries(family), dict(overrides or {}))
 
 
+def own_family(model: Model) -> str:
+    return "small" if model.reads_logits else "chat"
+
+
 def prompts_for(model: Model, overrides: Mapping[str, str] | None = None, family: str | None = None) -> PromptSet:
     """The set of `family`, or else the one that suits the model."""
-    return prompt_set(family or ("small" if model.reads_logits else "chat"), overrides)
+    return replace(prompt_set(family or own_family(model), overrides), served=not model.reads_logits)
 
 
 def read_overrides(path: Path) -> dict[str, str]:

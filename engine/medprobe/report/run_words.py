@@ -6,7 +6,6 @@ from medprobe.models.registry import BUILT_IN_MODELS
 from medprobe.probes.base import probe_report
 from medprobe.probes.registry import probe_of
 from medprobe.records import Request, Run, RunInfo
-from medprobe.runs.estimates import Estimate
 
 STATES = {"running": "Running", "done": "Done", "stopped": "Stopped", "interrupted": "Interrupted", "failed": "Failed"}
 ANSWERS = {"yes": "Yes", "no": "No", "unanswered": "No readable answer", None: "Not asked"}
@@ -36,12 +35,6 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return "a minute"
     return f"{round(seconds / 60)} minutes" if seconds < 5400 else f"{seconds / 3600:.1f} hours"
-
-
-def estimate_sentence(request: Request, estimate: Estimate) -> str:
-    bound = "Up to" if request.kind == "graph" else "At least"
-    basis = "at this model's last pace here" if estimate.measured else "a rough guess until this model has run here"
-    return f"{bound} {estimate.questions:,} questions, taking about {duration(estimate.seconds)} ({basis})."
 
 
 def figure(value: float | None, digits: int = 2) -> str:

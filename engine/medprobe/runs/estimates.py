@@ -1,75 +1,142 @@
-"""How many questions a request takes, and roughly how long."""
+"""How many questions a request takes, and at what pace: from replies that the model has given here, or else a guess."""
 
 import math
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
 
 from medprobe.models.base import Model
 from medprobe.models.local.files import KNOWN_BYTES
-from medprobe.probes.abstracts.run import per_request
-from medprobe.probes.associations.run import question_count
-from medprobe.probes.graph.edges import control_pairs
-from medprobe.probes.graph.run import most_nodes
+from medprobe.probes.base import YES_OR_NO_PREFIX, Workload
 from medprobe.probes.prompts import prompts_for
-from medprobe.records import Request
+from medprobe.probes.registry import probe_of
+from medprobe.records import Exchange, Request, RunInfo
+from medprobe.report.numbers import counted
+from medprobe.report.run_words import duration
 from medprobe.runs import store
+from medprobe.runs.journal import JUDGE_PREFIX
 
-# Seconds for each gigabyte of a local model's weights on two slow cores: an edge, and a written reply by kind of run.
-_LOCAL_EDGE_SECONDS = 0.08
-_LOCAL_REPLY_SECONDS = {"graph": 2.2, "associations": 5.0, "abstracts": 5.0}
+# Guesses. The local one is for each gigabyte of weights on two slow cores.
+_LOCAL_SCORING_SECONDS = 0.08
 _REMOTE_SECONDS = 5.0
+_CHARACTERS_PER_TOKEN = 4
+# Forms estimate at every change, so no more runs are read than a mean needs.
+_RUNS_READ = 3
+_ENOUGH_REPLIES = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Pace:
+    """Means for one question, with the further attempts that it took."""
+
+    seconds: float
+    prompt_tokens: float
+    reply_tokens: float
+    # Whether the server reported no token counts, so that they come from the length of the text.
+    from_length: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """For a graph, the most that it can take; for the others, the least."""
-
-    written: int
-    edges: int
+    workload: Workload
     seconds: float
-    # Whether the pace comes from an earlier run of this model on this machine.
+    # Whether every sort of question that the request asks has a measured pace. Only then do the tokens cover them all.
     measured: bool
+    prompt_tokens: float
+    reply_tokens: float
+    tokens_from_length: bool
 
-    @property
-    def questions(self) -> int:
-        return self.written + self.edges
+
+def pace_key(request: Request) -> Hashable:
+    """Equal for requests to one model whose questions cost about the same."""
+    return request.kind, request.association, request.prompt_family, tuple(sorted(request.prompts.items()))
 
 
-def estimate(request: Request, model: Model) -> Estimate:
-    prompts, edges = prompts_for(model, request.prompts), 0
-    if request.kind == "graph":
-        nodes = most_nodes(request.depth, request.fanout)
-        written = 2 * most_nodes(request.depth - 1, request.fanout)
-        if request.refine:
-            edges = nodes * (nodes - 1) + (len(control_pairs()) if prompts.small else 0)
-    elif request.kind == "associations":
-        written = question_count(prompts, request.association or "", request.count)
-    else:
-        written = math.ceil(request.count / per_request(prompts))
+def workload_of(request: Request, model: Model) -> Workload:
+    return probe_of(request).estimate(request, prompts_for(model, request.prompts, request.prompt_family))
 
-    per_reply, per_edge = _measured_pace(request, model)
-    measured = per_reply is not None
-    if model.reads_logits:
+
+class Estimator:
+    """Estimates for one model, reading its stored replies once for each sort of request."""
+
+    def __init__(self, model: Model, infos: Sequence[RunInfo] | None = None) -> None:
+        infos = store.list_runs(recorded=False) if infos is None else infos
+        self._model = model
+        self._infos = [info for info in infos if (info.request.model, info.endpoint) == (model.name, model.endpoint)]
+        self._paces: dict[Hashable, tuple[Pace | None, Pace | None]] = {}
+
+    def estimate(self, request: Request, answered: Collection[str] = ()) -> Estimate:
+        """What remains once the questions with the keys in `answered` are left out."""
+        whole, decided = workload_of(request, self._model), sum(key.startswith(YES_OR_NO_PREFIX) for key in answered)
+        written, yes_or_no = max(0, whole.written - (len(answered) - decided)), max(0, whole.yes_or_no - decided)
+        if (key := (pace_key(request), request.refine)) not in self._paces:
+            self._paces[key] = self._measure(request)
+        writing, deciding = self._paces[key]
+        left = replace(whole, written=written, yes_or_no=yes_or_no)
+        priced = [(count, pace) for count, pace in ((written, writing), (yes_or_no, deciding)) if pace and count]
+        return Estimate(
+            left,
+            self._seconds(request, left, writing, deciding),
+            measured=bool((writing or not whole.written) and (deciding or not whole.yes_or_no)),
+            prompt_tokens=sum(count * pace.prompt_tokens for count, pace in priced),
+            reply_tokens=sum(count * pace.reply_tokens for count, pace in priced),
+            tokens_from_length=any(pace.from_length for _, pace in priced),
+        )
+
+    def _seconds(self, request: Request, left: Workload, writing: Pace | None, deciding: Pace | None) -> float:
+        model = self._model
         gigabytes = KNOWN_BYTES.get(model.name.partition(":")[2], max(KNOWN_BYTES.values())) / 1e9
-        per_reply = per_reply or _LOCAL_REPLY_SECONDS[request.kind] * gigabytes
-        seconds = written * per_reply + edges * (per_edge or _LOCAL_EDGE_SECONDS * gigabytes)
-    else:
-        per_reply = per_reply or _REMOTE_SECONDS
-        # Expansion is sequential; everything else goes out concurrently.
-        rounds = written if request.kind == "graph" else math.ceil(written / model.concurrency)
-        seconds = rounds * per_reply + math.ceil(edges / model.concurrency) * (per_edge or per_reply)
-    return Estimate(written, edges, seconds, measured)
+        guess = left.local_reply_seconds * gigabytes if model.reads_logits else _REMOTE_SECONDS
+        per_reply = writing.seconds if writing else guess
+        scored = prompts_for(model, family=request.prompt_family).scored
+        per_answer = deciding.seconds if deciding else _LOCAL_SCORING_SECONDS * gigabytes if scored else per_reply
+        # A local reply's time is already its share of a batch.
+        at_once = 1 if model.reads_logits else model.concurrency
+        rounds = left.written if left.in_turn else math.ceil(left.written / at_once)
+        return rounds * per_reply + math.ceil(left.yes_or_no / at_once) * per_answer
+
+    def _measure(self, request: Request) -> tuple[Pace | None, Pace | None]:
+        """The pace of written replies and of yes-or-no ones, in the newest runs that are like `request`."""
+        alike = [info for info in self._infos if pace_key(info.request) == pace_key(request)]
+        runs: list[list[Exchange]] = []
+        for info in sorted(alike, key=lambda info: info.request.refine != request.refine):
+            # A copied example or an imported bundle keeps its date of asking, and was timed on another machine.
+            if own := [
+                exchange
+                for exchange in store.exchanges(info.id)
+                if not exchange.key.startswith(JUDGE_PREFIX) and exchange.reply.finish != "error"
+                if exchange.reply.cached or exchange.reply.asked_at >= info.created
+            ]:
+                runs.append(own)
+            if len(runs) == _RUNS_READ or sum(map(len, runs)) >= _ENOUGH_REPLIES:
+                break
+        return _pace(runs, yes_or_no=False), _pace(runs, yes_or_no=True)
 
 
-def _measured_pace(request: Request, model: Model) -> tuple[float | None, float | None]:
-    alike = (
-        info
-        for info in store.list_runs(recorded=False)
-        if (info.request.kind, info.request.model, info.endpoint) == (request.kind, model.name, model.endpoint)
+def _pace(runs: Sequence[Sequence[Exchange]], *, yes_or_no: bool) -> Pace | None:
+    runs = [[each for each in run if each.key.startswith(YES_OR_NO_PREFIX) == yes_or_no] for run in runs]
+    if not (exchanges := [exchange for run in runs for exchange in run]):
+        return None
+    attempts = len(exchanges) / sum(len({exchange.key for exchange in run}) for run in runs)
+    tokens = [_tokens(exchange) for exchange in exchanges]
+    return Pace(
+        seconds=attempts * fmean(exchange.reply.seconds for exchange in exchanges),
+        prompt_tokens=attempts * fmean(prompt for prompt, _ in tokens),
+        reply_tokens=attempts * fmean(reply for _, reply in tokens),
+        from_length=any(None in (e.reply.prompt_tokens, e.reply.reply_tokens) for e in exchanges),
     )
-    for info in islice(alike, 3):
-        usage = store.load_run(info.id).reports.get("probe", {})
-        # A copied example or an imported bundle was timed on another machine.
-        if usage.get("requests") and usage.get("seconds_per_reply") and usage["first_asked"] >= info.created:
-            return usage["seconds_per_reply"], usage["seconds_per_edge"]
-    return None, None
+
+
+def _tokens(exchange: Exchange) -> tuple[float, float]:
+    reply = exchange.reply
+    if reply.prompt_tokens is not None and reply.reply_tokens is not None:
+        return reply.prompt_tokens, reply.reply_tokens
+    asked = sum(len(message.content) for message in exchange.prompt.messages)
+    return asked / _CHARACTERS_PER_TOKEN, len(reply.text + reply.reasoning) / _CHARACTERS_PER_TOKEN
+
+
+def estimate_sentence(request: Request, model: Model) -> str:
+    estimate = Estimator(model).estimate(request)
+    basis = "at this model's last pace here" if estimate.measured else "a rough guess until it has done such a run here"
+    questions = counted(estimate.workload.questions, "question")
+    return f"{estimate.workload.bound} {questions}, taking about {duration(estimate.seconds)} ({basis})."

@@ -8,6 +8,7 @@ from medprobe.errors import InputError
 from medprobe.models.base import Model
 from medprobe.parsing.folding import tidy
 from medprobe.probes.base import require_within
+from medprobe.probes.prompts import FAMILIES, own_family
 from medprobe.probes.registry import probe_of
 from medprobe.records import Request
 from medprobe.runs.encoding import to_json, to_plain
@@ -21,6 +22,8 @@ def validated(request: Request) -> Request:
     if len(concept) > MAX_TERM_LENGTH:
         raise InputError(f"The concept is longer than {MAX_TERM_LENGTH} characters; give only its name.")
     require_within("The repeat number", request.repeat, MAX_REPEAT)
+    if request.prompt_family not in (None, *FAMILIES):
+        raise InputError(f"There is no prompt family {request.prompt_family!r:.60}; choose {' or '.join(FAMILIES)}.")
     probe_of(request).validate(request)
     return replace(request, concept=concept or None)
 
@@ -30,6 +33,8 @@ def fingerprint(request: Request, model: Model | None, content: object = None) -
 
     Fields at their default are left out, so that adding a field keeps the fingerprints of stored runs.
     """
+    if model and request.prompt_family == own_family(model):
+        request = replace(request, prompt_family=None)
     defaults = to_plain(Request(request.kind))
     chosen = {key: value for key, value in to_plain(request).items() if value != defaults[key]}
     chosen["prompts"] = sorted(request.prompts.items())

@@ -1,35 +1,28 @@
 """A short pilot: the first few questions of a study's own runs, asked early to learn each model's pace."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice, permutations
 
 from medprobe.errors import MedprobeError, Stopped, describe
 from medprobe.models.asking import Asker
-from medprobe.models.base import Model, Prompt, Reply
+from medprobe.models.base import Model
 from medprobe.models.local.model import LocalModel
 from medprobe.models.registry import open_model
-from medprobe.probes.abstracts.run import probe_abstracts
-from medprobe.probes.associations.run import probe_associations
-from medprobe.probes.graph.edges import edge_question
-from medprobe.probes.graph.run import probe_graph
+from medprobe.probes.base import ProbeContext
+from medprobe.probes.pilot import first_batch
 from medprobe.probes.prompts import prompts_for
+from medprobe.probes.registry import probe_of
 from medprobe.progress import Progress, silent
-from medprobe.records import Request
 from medprobe.runs import pipeline, store
+from medprobe.runs.estimates import Estimator, pace_key
 from medprobe.runs.journal import RunJournal
 from medprobe.runs.pipeline import Keys
 from medprobe.studies import store as study_store
 from medprobe.studies.cap import Meter, open_metered
 from medprobe.studies.lanes import Crew, lanes
-from medprobe.studies.pace import likeness, paces
 from medprobe.studies.records import Item, Study
 
-_REMOTE_EDGES = 4
-# A local model scores many edges in one pass, so a few alone would make it look slow.
-_LOCAL_EDGES = 20
-_WRITTEN = 2
 _PILOT_ONLY = "Only a study's pilot has been asked so far."
 
 
@@ -41,12 +34,12 @@ def pilot_items(study: Study) -> list[Item]:
     infos = store.list_runs(recorded=False)
     models = {name: open_model(name) for name in study.models}
     absent = [name for name, model in models.items() if isinstance(model, LocalModel) and model.download_notice()]
-    first: dict[tuple[object, ...], Item] = {}
+    first: dict[Hashable, Item] = {}
     # A refined graph tells about both of its kinds of question.
     for item in sorted(study.items, key=lambda item: not item.request.refine):
         if item.model not in absent:
-            first.setdefault(likeness(item.request), item)
-    return [i for i in first.values() if not paces(i.request, study.endpoints[i.model], infos).cover(i.request)]
+            first.setdefault((item.model, pace_key(item.request)), item)
+    return [item for item in first.values() if not Estimator(models[item.model], infos).estimate(item.request).measured]
 
 
 def run_pilot(study: Study, progress: Progress = silent, keys: Keys = None) -> dict[str, str]:
@@ -78,45 +71,14 @@ def run_pilot(study: Study, progress: Progress = silent, keys: Keys = None) -> d
     return problems
 
 
-class _Enough(Exception):  # noqa: N818 - not a fault
-    pass
-
-
-class _Brief:
-    """A model that answers the first prompts of one batch, and then ends the probe."""
-
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self.name, self.endpoint, self.warnings = model.name, model.endpoint, model.warnings
-        self.reads_logits, self.concurrency = model.reads_logits, model.concurrency
-
-    def ask(self, prompts: Sequence[Prompt], seed: int, progress: Progress) -> Generator[tuple[int, Reply], None, None]:
-        # A local model writes a whole batch in little more time than one reply.
-        yield from self._model.ask(prompts[: self.concurrency if self.reads_logits else _WRITTEN], seed, progress)
-        raise _Enough
-
-
 def _pilot(item: Item, model: Model, progress: Progress) -> None:
     run = pipeline.open_run(item.request, item.checks, model)
-    if not pipeline.needs_model(run):
+    request, probe = item.request, probe_of(item.request)
+    if not (probe.run and pipeline.needs_model(run)):
         return
     with store.working_on(run.info.id):
         run.info.state, run.info.message = "stopped", _PILOT_ONLY
         store.save_run(run)
-        asked = model if item.request.kind == "graph" else _Brief(model)
-        with suppress(_Enough):
-            _ask(item.request, Asker(asked, RunJournal(run.info.id), item.request.repeat, progress))
-
-
-def _ask(request: Request, asker: Asker) -> None:
-    prompts = prompts_for(asker.model, request.prompts)
-    if request.kind == "associations":
-        probe_associations(asker, prompts, request.association or "", request.count, request.concept, lambda _: None)
-    elif request.kind == "abstracts":
-        probe_abstracts(asker, prompts, request.count)
-    else:
-        # Every graph opens with these two questions, and later asks about every pair of what they name.
-        graph = probe_graph(asker, prompts, request.concept or "", depth=1, fanout=request.fanout, refine=False)
-        if request.refine:
-            pairs = islice(permutations(graph.nodes, 2), _LOCAL_EDGES if prompts.small else _REMOTE_EDGES)
-            asker.ask([edge_question(prompts, *pair) for pair in pairs], "Asking about pairs of concepts")
+        asker = Asker(model, RunJournal(run.info.id), request.repeat, progress)
+        context = ProbeContext(asker, prompts_for(model, request.prompts, request.prompt_family))
+        (probe.pilot or first_batch(probe.run))(request, context)

@@ -7,9 +7,8 @@ import streamlit as st
 
 from medprobe.models.registry import open_model
 from medprobe.records import Checks, Request, Run
-from medprobe.report.run_words import estimate_sentence
 from medprobe.runs import jobs, pipeline, store
-from medprobe.runs.estimates import estimate
+from medprobe.runs.estimates import estimate_sentence
 from medprobe.vocabulary.lookup import suggestions
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import session_keys
@@ -34,7 +33,7 @@ def pick_concept(label: str, key: str, placeholder: str) -> str | None:
 
 def estimate_line(request: Request) -> None:
     model = open_model(request.model or "", keys=session_keys())
-    st.caption(plain(estimate_sentence(request, estimate(request, model))), width="content")
+    st.caption(plain(estimate_sentence(request, model)), width="content")
 
 
 def start(request: Request, checks: Checks, *, afresh: bool = False) -> None:

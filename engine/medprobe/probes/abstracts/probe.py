@@ -7,6 +7,7 @@ from medprobe.literature.corpus.catalogue import add_simulated
 from medprobe.parsing.folding import tidy
 from medprobe.probes.abstracts.run import per_request, probe_abstracts
 from medprobe.probes.base import Findings, Probe, ProbeContext, ProbeReport, Workload, require_within
+from medprobe.probes.pilot import first_batch
 from medprobe.records import Request
 
 MAX_COUNT = 50_000
@@ -47,6 +48,8 @@ ABSTRACTS = Probe(
     validate=_validate,
     estimate=lambda request, prompts: Workload(math.ceil(request.count / per_request(prompts))),
     run=_run,
+    # Unlike `_run`, it makes no corpus.
+    pilot=first_batch(lambda request, context: probe_abstracts(context.asker, context.prompts, request.count)),
     gives_claims=False,
     fills_corpus=True,
     page="literature",

@@ -2,6 +2,8 @@
 
 import statistics
 import tomllib
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from typing_extensions import TypedDict
@@ -30,7 +32,7 @@ def edge_key(cause: str, effect: str) -> str:
 
 def edge_question(prompts: PromptSet, cause: str, effect: str) -> Question[EdgeAnswer]:
     """Whether `cause` directly causes `effect`; the answer carries its probability when read from logits."""
-    prompt = prompts.prompt("edge", {"cause": cause, "effect": effect}, yes_or_no=prompts.small)
+    prompt = prompts.prompt("edge", {"cause": cause, "effect": effect}, yes_or_no=True)
     return Question(edge_key(cause, effect), prompt, _read_answer)
 
 
@@ -39,7 +41,8 @@ def _read_answer(reply: Reply) -> EdgeAnswer | None:
     return (answer, reply.probability) if answer else None
 
 
-def control_pairs() -> list[tuple[str, str]]:
+@cache
+def control_pairs() -> Sequence[tuple[str, str]]:
     """Reversed and sibling pairs."""
     path = Path(__file__).parents[1] / "prompt_sets" / "control.toml"
     pairs = []

@@ -64,7 +64,7 @@ def _validate(request: Request) -> None:
 
 def _estimate(request: Request, prompts: PromptSet) -> Workload:
     nodes = most_nodes(request.depth, request.fanout)
-    ordered_pairs, controls = nodes * (nodes - 1), len(control_pairs()) if prompts.small else 0
+    ordered_pairs, controls = nodes * (nodes - 1), len(control_pairs()) if prompts.scored else 0
     return Workload(
         written=2 * most_nodes(request.depth - 1, request.fanout),
         yes_or_no=ordered_pairs + controls if request.refine else 0,
@@ -93,7 +93,7 @@ def _run(request: Request, context: ProbeContext) -> Findings:
 
     def calibrate(graph: CausalGraph) -> None:
         # Known before refinement, the threshold keeps the growing picture readable.
-        if prompts.small and len(graph.nodes) > 1:
+        if prompts.scored and len(graph.nodes) > 1:
             report["control"] = probe_control(asker, prompts)
             show(graph)
 
@@ -140,7 +140,7 @@ def _pilot(request: Request, context: ProbeContext) -> None:
     asker, prompts = context.asker, context.prompts
     graph = probe_graph(asker, prompts, request.concept or "", depth=1, fanout=request.fanout, refine=False)
     if request.refine:
-        pairs = islice(permutations(graph.nodes, 2), _PILOT_SCORED_EDGES if prompts.small else _PILOT_EDGES)
+        pairs = islice(permutations(graph.nodes, 2), _PILOT_SCORED_EDGES if prompts.scored else _PILOT_EDGES)
         asker.ask([edge_question(prompts, *pair) for pair in pairs], "Asking about pairs of concepts")
 
 
