@@ -1,5 +1,6 @@
 """Downloads from a loopback server, and the writes that must survive a crash."""
 
+import base64
 import hashlib
 import os
 import sqlite3
@@ -17,6 +18,8 @@ from medprobe.files import download as downloads
 from medprobe.files.atomic import write_atomically
 from medprobe.files.download import DownloadError, download
 from medprobe.files.preferences import preference, set_preference
+from medprobe.literature.corpus import package_index
+from medprobe.progress import silent
 
 BODY = bytes(range(256)) * 4000
 
@@ -24,6 +27,11 @@ BODY = bytes(range(256)) * 4000
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         route = self.path.rpartition("/")[2]
+        if not route:  # a package index's page of links
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(b'<a href="/files/whole#sha256=0">whole</a>')
+            return
         self.send_response({"missing": 404, "moved": 302}.get(route, 200))
         self.send_header("Location", "/whole")
         self.send_header("Content-Length", str({"huge": 10**12, "empty": 0}.get(route, len(BODY))))
@@ -98,6 +106,34 @@ def test_the_system_proxy_is_used(url, target, monkeypatch):
     paths = []
     download(f"{url}/whole", target)
     assert paths == [f"{url}/whole"]
+
+
+def test_a_socks_proxy_for_other_traffic_is_no_obstacle_and_a_senseless_one_is_named(url, target, monkeypatch):
+    monkeypatch.setenv("all_proxy", url.replace("http", "socks5"))
+    assert download(f"{url}/whole", target).read_bytes() == BODY
+    monkeypatch.setenv("all_proxy", url.replace("http://", "gopher://user:secret@"))
+    with pytest.raises(InputError, match="ALL_PROXY") as raised:
+        download(f"{url}/whole", target)
+    assert "secret" not in str(raised.value)
+
+
+def test_no_address_reaches_a_log(url, target, caplog):
+    caplog.set_level("DEBUG")
+    download(f"{url}/secret-token/whole", target)
+    assert caplog.text
+    assert "secret-token" not in caplog.text
+
+
+def test_a_package_index_gets_its_login_and_no_message_repeats_it(url, target, monkeypatch):
+    logins = []
+    monkeypatch.setattr(Handler, "log_message", lambda self, *_: logins.append(self.headers["Authorization"]))
+    settings = {"index-url": url.replace("//", "//me:secret@")}
+    monkeypatch.setattr(package_index, "pip_settings", lambda: settings)
+    package_index.fetch_file("project", "whole", len(BODY), hashlib.sha256(BODY).hexdigest(), target, silent)
+    assert (target.read_bytes(), logins) == (BODY, [f"Basic {base64.b64encode(b'me:secret').decode()}"] * 2)
+    with pytest.raises(DownloadError, match="checksum") as raised:
+        package_index.fetch_file("project", "whole", len(BODY), "0" * 64, target, silent)
+    assert "secret" not in str(raised.value)
 
 
 def test_only_web_addresses_are_fetched(target):

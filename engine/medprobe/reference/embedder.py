@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from medprobe.errors import ModelError
-from medprobe.files.database import DamagedDatabaseError, connect
-from medprobe.files.folders import cache, file_name_for
+from medprobe.files.cache import Cache
+from medprobe.files.folders import file_name_for
 from medprobe.models.local.files import fetch, installed_folder
 from medprobe.progress import Progress
 
@@ -21,7 +20,6 @@ DEFAULT_EMBEDDER = "intfloat/e5-base-v2"
 _DEFAULT_SIZE = "0.4 GB"
 _BATCH = 32
 _LONGEST_NAME_TOKENS = 64
-_MIGRATIONS = ("CREATE TABLE vector (text TEXT PRIMARY KEY, content BLOB NOT NULL)",)
 # One model serves every session, and its tokenizer cannot be used by two threads at once.
 _LOCK = threading.Lock()
 
@@ -60,24 +58,10 @@ def _load(folder: Path) -> Any:
         ) from error
 
 
-def _cache_path() -> Path:
-    return cache() / "embeddings" / f"{file_name_for(embedding_model())}.sqlite"
-
-
-def _cached(texts: Sequence[str]) -> dict[str, bytes]:
-    try:
-        with connect(_cache_path(), _MIGRATIONS) as database:
-            query = "SELECT text, content FROM vector WHERE text = ?"
-            return dict(row for text in texts for row in database.execute(query, (text,)))
-    except DamagedDatabaseError:
-        for path in _cache_path().parent.glob(f"{_cache_path().name}*"):
-            path.unlink(missing_ok=True)
-        return {}
-
-
 def embed(texts: Sequence[str], progress: Progress, on_done: Callable[[int], None]) -> Vectors:
     """Unit vectors, one row a text. `on_done` hears how many are ready; stopping loses at most one batch."""
-    found = _cached(texts)
+    kept = Cache(f"embeddings/{file_name_for(embedding_model())}")
+    found = {text: vector for text, vector in zip(texts, kept.get(texts), strict=True) if vector}
     # Names of like length share a batch, which saves padding.
     missing = sorted(set(texts) - set(found), key=lambda text: (len(text), text))
     if missing:
@@ -90,8 +74,7 @@ def embed(texts: Sequence[str], progress: Progress, on_done: Callable[[int], Non
                 vectors = _load(folder).encode([f"query: {text}" for text in batch], normalize_embeddings=True)
             rows = [(text, vector.astype("<f2").tobytes()) for text, vector in zip(batch, vectors, strict=True)]
             found.update(rows)
-            with suppress(DamagedDatabaseError), connect(_cache_path(), _MIGRATIONS) as database:
-                database.executemany("INSERT OR REPLACE INTO vector VALUES (?, ?)", rows)
+            kept.put(rows)
             on_done(len(texts) - len(missing) + start + len(batch))
     on_done(len(texts))
     return np.frombuffer(b"".join(found[text] for text in texts), "<f2").reshape(len(texts), -1).astype(np.float32)

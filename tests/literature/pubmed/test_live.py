@@ -14,8 +14,7 @@ from hypothesis import strategies as st
 from medprobe.claims import Term
 from medprobe.errors import InputError, Stopped
 from medprobe.literature.mentions import wording_of
-from medprobe.literature.pubmed import harvest
-from medprobe.literature.pubmed import http as pubmed_http
+from medprobe.literature.pubmed import harvest, http
 from medprobe.literature.pubmed.http import PubMedError
 from medprobe.literature.pubmed.query import group_of, query_link, query_of
 from medprobe.literature.pubmed.replies import read_search
@@ -198,7 +197,7 @@ def test_an_unreachable_pubmed_is_reported_once(monkeypatch, unhurried):
 
 @pytest.mark.parametrize(("fault", "requests"), [(Fault(delay=3), 1), (Fault(500), 9)])
 def test_a_silent_or_broken_pubmed_is_not_asked_for_every_claim(server, monkeypatch, fault, requests):
-    monkeypatch.setattr(pubmed_http, "REPLY_SECONDS", 1.0 if fault.delay else 20)
+    monkeypatch.setattr(http, "REPLY_SECONDS", 1.0 if fault.delay else 20)
     server.fault_for = lambda _: fault
     _, report = check([claim(f"gout {n}", "pain") for n in range(30)], "pubmed")
     assert len(server.received) == requests
@@ -206,7 +205,7 @@ def test_a_silent_or_broken_pubmed_is_not_asked_for_every_claim(server, monkeypa
 
 
 def test_the_key_is_sent_in_the_body_and_kept_nowhere(server, tmp_path):
-    pubmed_http.set_contact_email("someone@example.org")
+    http.set_contact_email("someone@example.org")
     outcomes = [check([claim("gout", "knee pain")], "pubmed", api_key=KEY)]
     server.faults.append(Fault(400, json.dumps({"error": "API key invalid", "api-key": KEY}).encode()))
     outcomes.append(check([claim("asthma", "fever")], "pubmed", api_key=KEY))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from medprobe.errors import ModelError
 from medprobe.models.base import Message, Prompt
-from medprobe.models.local import files as local_files
+from medprobe.models.local import files
 from medprobe.models.local import model as local
 from medprobe.models.local.model import LocalModel
 from medprobe.models.local.tree import Tree, packs, trunk_length
@@ -34,7 +34,7 @@ def model():
 
 @pytest.fixture(scope="module")
 def plain(model):
-    return PlainModel(local_files.installed_folder(TINY))
+    return PlainModel(files.installed_folder(TINY))
 
 
 def ask(model, prompts, seed=1):
@@ -131,7 +131,7 @@ def test_a_model_with_a_sliding_window_is_asked_one_prompt_at_a_time(model, plai
 
 
 def test_too_little_memory_is_said_before_anything_is_fetched(monkeypatch):
-    monkeypatch.setattr(local_files, "installed_folder", lambda name: None)
+    monkeypatch.setattr(files, "installed_folder", lambda name: None)
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=2e9))
     default = LocalModel("HuggingFaceTB/SmolLM2-1.7B-Instruct")
     assert "3.4 GB" in default.download_notice()
@@ -142,7 +142,7 @@ def test_too_little_memory_is_said_before_anything_is_fetched(monkeypatch):
 def test_too_little_disk_is_said_before_anything_is_fetched(monkeypatch):
     monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=1e9))
     with pytest.raises(ModelError, match=r"needs 3\.4 GB on disk but 1\.0 GB is free"):
-        local_files.fetch("HuggingFaceTB/SmolLM2-1.7B-Instruct", silent)
+        files.fetch("HuggingFaceTB/SmolLM2-1.7B-Instruct", silent)
 
 
 def test_a_folder_without_safetensors_is_refused(plain, tmp_path):

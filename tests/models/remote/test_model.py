@@ -12,14 +12,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from medprobe.errors import InputError, ModelError, Stopped
+from medprobe.files.http import retry_after
 from medprobe.models.asking import Asker, Question
 from medprobe.models.base import Message, Prompt, Reply
 from medprobe.models.cache import cached_replies
 from medprobe.models.registry import known_models, open_entry, open_model
-from medprobe.models.remote import http as remote_http
-from medprobe.models.remote import pacing as remote_pacing
+from medprobe.models.remote import http, pacing
 from medprobe.models.remote.model import before_request
-from medprobe.models.remote.outcomes import Drop, Halt, Server, Wait, outcome_of, retry_after
+from medprobe.models.remote.outcomes import Drop, Halt, Server, Wait, outcome_of
 from medprobe.models.saved import forget_model, model_entry, save_model
 from medprobe.parsing.replies import verdict
 from medprobe.progress import silent
@@ -30,7 +30,7 @@ KEY = "sk-test-0123456789abcdef"
 
 @pytest.fixture(autouse=True)
 def short_pauses_and_own_cache(monkeypatch, tmp_path):
-    monkeypatch.setattr(remote_pacing, "FIRST_PAUSE_SECONDS", 0.002)
+    monkeypatch.setattr(pacing, "FIRST_PAUSE_SECONDS", 0.002)
     monkeypatch.setenv("MEDPROBE_CACHE", str(tmp_path / "cache"))
 
 
@@ -181,7 +181,7 @@ def test_an_unreachable_server_gives_one_sentence():
 
 
 def test_a_server_that_never_answers_times_out(monkeypatch):
-    monkeypatch.setattr(remote_http, "REPLY_SECONDS", 0.1)
+    monkeypatch.setattr(http, "REPLY_SECONDS", 0.1)
     with ChatServer(latency=2) as server, pytest.raises(ModelError, match="did not answer in time"):
         ask(model_at(server))
 
@@ -353,7 +353,7 @@ DOCUMENTS = st.recursive(
 @given(DOCUMENTS, DOCUMENTS, st.sampled_from([200, 200, 400, 429, 500]))
 def test_any_response_has_an_outcome_that_can_be_stored(outer, inner, status):
     for document in (outer, {"choices": [{"message": {"content": inner}}], "usage": outer}, {"error": inner}):
-        response = remote_http.Response(status, json.dumps(document))
+        response = http.Response(status, json.dumps(document))
         outcome = outcome_of(response, {"messages": []}, Server("here", "m", None, "advice"), has_answered=True)
         assert isinstance(outcome, Reply | Wait | Drop | Halt)
         if isinstance(outcome, Reply):

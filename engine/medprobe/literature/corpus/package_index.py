@@ -4,24 +4,24 @@
 """
 
 import ast
-import base64
 import hashlib
 import html
-import http.client
 import netrc
 import os
 import re
 import ssl
 import subprocess
 import sys
-import urllib.request
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
+from urllib.request import url2pathname
 
-from medprobe.files.download import TIMEOUT_SECONDS, DownloadError, ssl_context
+from medprobe.files import http
+from medprobe.files.atomic import write_atomically
+from medprobe.files.download import TIMEOUT_SECONDS, DownloadError, download
 from medprobe.progress import Progress
 
 _PIP_DEFAULT_INDEX = "https://pypi.org/simple"
@@ -64,39 +64,47 @@ def _places(project: str, settings: dict[str, str]) -> list[str]:
     return sorted(urls, key=lambda url: not url.startswith("file:"))
 
 
-def _open(url: str, settings: dict[str, str]) -> Any:
-    address = urlsplit(url)
-    host = address.netloc.rpartition("@")[2]
-    context = ssl_context()
+def _client_options(url: str, settings: dict[str, str]) -> dict[str, Any]:
+    """pip's certificates, proxy and login for this address. A login within the address needs no option."""
+    address, context, login = urlsplit(url), http.ssl_context(), None
     if certificate := settings.get("cert"):
         context.load_verify_locations(*([None, certificate] if Path(certificate).is_dir() else [certificate]))
     if own_certificate := settings.get("client-cert"):
         context.load_cert_chain(own_certificate)
-    if {host, address.hostname} & set(settings.get("trusted-host", "").split()):
+    if {address.netloc.rpartition("@")[2], address.hostname} & set(settings.get("trusted-host", "").split()):
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-    proxy = settings.get("proxy")
-    proxies = urllib.request.ProxyHandler({"http": proxy, "https": proxy} if proxy else None)
-    headers = {"User-Agent": "medprobe", "Accept": "text/html, */*"}
-    request = urllib.request.Request(address._replace(netloc=host).geturl(), headers=headers)
-    login = f"{unquote(address.username)}:{unquote(address.password or '')}" if address.username else ""
     with suppress(OSError, netrc.NetrcParseError):
-        if not login and (entry := netrc.netrc().authenticators(address.hostname or "")):
-            login = f"{entry[0]}:{entry[2]}"
-    if login:
-        request.add_unredirected_header("Authorization", f"Basic {base64.b64encode(login.encode()).decode()}")
-    opener = urllib.request.build_opener(urllib.request.HTTPSHandler(context=context), proxies)
-    return opener.open(request, timeout=TIMEOUT_SECONDS)
+        if not address.username and (entry := netrc.netrc().authenticators(address.hostname or "")):
+            login = entry[0], entry[2]
+    proxy = settings.get("proxy")
+    return {"verify": context, "auth": login, "proxy": f"http://{proxy}" if proxy and "://" not in proxy else proxy}
+
+
+def _local(url: str) -> Path | None:
+    return Path(url2pathname(urlsplit(url).path)) if url.startswith("file:") else None
+
+
+def _page(url: str, settings: dict[str, str]) -> tuple[bytes, str]:
+    """A page of links, and the address at which it was found."""
+    if path := _local(url):
+        return path.read_bytes(), url
+    with (
+        http.requesting(),
+        http.client(url, timeout=TIMEOUT_SECONDS, follow_redirects=True, **_client_options(url, settings)) as client,
+        client.stream("GET", url, headers={"Accept": "text/html, */*"}) as response,
+    ):
+        if not response.is_success:
+            raise DownloadError(f"HTTP status {response.status_code}")
+        return http.read_body(response, _MAX_PAGE_BYTES, 4 * TIMEOUT_SECONDS), str(response.url)
 
 
 def _links(place: str, file_name: str, settings: dict[str, str]) -> Iterator[str]:
-    if place.startswith("file:") and (folder := Path(urllib.request.url2pathname(urlsplit(place).path))).is_dir():
+    if (folder := _local(place)) and folder.is_dir():
         if (folder / file_name).is_file():
             yield (folder / file_name).as_uri()
         place = (folder / "index.html").as_uri()
-    with _open(place, settings) as response:
-        page, base = response.read(_MAX_PAGE_BYTES).decode("utf-8", "replace"), response.url
-    asked = urlsplit(place)
-    for link in _LINK.findall(page):
+    (page, base), asked = _page(place, settings), urlsplit(place)
+    for link in _LINK.findall(page.decode("utf-8", "replace")):
         address = urlsplit(urldefrag(urljoin(base, html.unescape(link))).url)
         if unquote(address.path).endswith(f"/{file_name}") and address.scheme in ("https", "http", asked.scheme):
             # The index's login goes to its own host only.
@@ -113,22 +121,21 @@ def fetch_file(project: str, file_name: str, size: int, sha256: str, target: Pat
         progress(f"Looking for {file_name}", 0, None)
         try:
             for url in _links(place, file_name, settings):
-                digest, done = hashlib.sha256(), 0
-                with _open(url, settings) as response, target.open("wb") as file:
-                    while done <= size and (chunk := response.read(1 << 18)):
-                        file.write(chunk)
-                        digest.update(chunk)
-                        done += len(chunk)
-                        progress(f"Downloading {file_name}", min(done, size), size)
-                if digest.hexdigest() == sha256:
+                if (path := _local(url)) is None:
+                    download(url, target, progress, sha256=sha256, most_bytes=size, **_client_options(url, settings))
                     return
-                problem = "the download was cut off" if done < size else "the file's checksum is not the expected one"
-        except (OSError, http.client.HTTPException, ValueError) as error:
+                if path.stat().st_size <= size and hashlib.sha256(content := path.read_bytes()).hexdigest() == sha256:
+                    write_atomically(target, content)
+                    return
+                problem = "the file's checksum is not the expected one"
+        except FileNotFoundError:
+            continue
+        except DownloadError as error:
+            problem = str(error).partition(";")[0]
+        except (http.HttpError, OSError, ValueError) as error:
             # An index's address may hold a password, so neither it nor the error's own text is repeated.
-            cause = getattr(error, "reason", error)
-            if not isinstance(cause, FileNotFoundError):
-                code = getattr(error, "code", None)
-                problem = f"HTTP status {code}" if code else getattr(cause, "strerror", None) or "no connection"
+            untrusted = getattr(error, "fault", None) == "certificate"
+            problem = "its certificate is not trusted" if untrusted else getattr(error, "strerror", "no connection")
     raise DownloadError(
         f"Cannot get {file_name} from the package index that pip is set up to use ({problem}); "
         "check your connection and `pip config list`, then try again."

@@ -1,24 +1,19 @@
 """Requests to NCBI's E-utilities. No message repeats a reply or an address, since either may hold the key."""
 
-import http.client
 import os
 import re
-import ssl
 import time
-import urllib.error
-import urllib.request
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, wait
-from email.utils import parsedate_to_datetime
-from threading import Thread
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 from urllib.parse import urlencode, urlsplit
 
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_incrementing
+
 from medprobe.errors import InputError, MedprobeError
-from medprobe.files.download import ssl_context
+from medprobe.files import http
 from medprobe.files.preferences import preference, set_preference
-from medprobe.literature.pubmed import pace as pubmed_pace
-from medprobe.progress import Progress
+from medprobe.literature.pubmed import pace
+from medprobe.progress import Progress, watched
 
 T = TypeVar("T")
 
@@ -33,6 +28,12 @@ _EMAIL = "literature.email"
 _ATTEMPTS = 3
 _RATE_LIMIT_ATTEMPTS = 6
 _LONGEST_GET = 300
+_LIMITED = "PubMed is limiting requests from this address; try again later."
+_UNAVAILABLE: dict[http.Fault, str] = {
+    "certificate": "PubMed's certificate is not trusted; behind a proxy, set SSL_CERT_FILE.",
+    "unreachable": "PubMed cannot be reached; check your connection, or set HTTPS_PROXY behind a proxy.",
+    "timeout": "PubMed did not answer in time; try again later.",
+}
 
 
 class PubMedError(MedprobeError):
@@ -43,9 +44,17 @@ class PubMedUnavailableError(PubMedError):
     """Asking further is pointless for now."""
 
 
+class _PassingError(PubMedError):
+    """Worth sending again."""
+
+
+class _RateLimitError(PubMedUnavailableError):
+    """Worth sending again after the pause that PubMed asked for."""
+
+
 class _Reply(NamedTuple):
     status: int
-    retry_after: str
+    retry_after: float | None
     body: bytes
 
 
@@ -67,77 +76,6 @@ def set_contact_email(address: str) -> None:
     set_preference(_EMAIL, address.strip() or None)
 
 
-class _PatientOnceConnected(http.client.HTTPConnection):
-    """A host that cannot be reached fails quickly, while a slow search still gets its time."""
-
-    def connect(self) -> None:
-        super().connect()
-        self.sock.settimeout(REPLY_SECONDS)
-
-
-class _SecurePatientOnceConnected(_PatientOnceConnected, http.client.HTTPSConnection):
-    pass
-
-
-class _Handler(urllib.request.HTTPHandler, urllib.request.HTTPSHandler, urllib.request.HTTPRedirectHandler):
-    def http_open(self, req: urllib.request.Request) -> http.client.HTTPResponse:
-        return self.do_open(_PatientOnceConnected, req)
-
-    def https_open(self, req: urllib.request.Request) -> http.client.HTTPResponse:
-        return self.do_open(_SecurePatientOnceConnected, req, context=ssl_context())
-
-    def redirect_request(self, *_: Any, **__: Any) -> None:
-        # A redirect is a sign-in page or NCBI's notice of a block, never a result.
-        return None
-
-
-def _send(request: urllib.request.Request) -> _Reply:
-    try:
-        with urllib.request.build_opener(_Handler()).open(request, timeout=CONNECT_SECONDS) as response:
-            body = response.read(MAX_REPLY_BYTES)
-            if response.length or len(body) == MAX_REPLY_BYTES:
-                raise http.client.IncompleteRead(b"")
-            return _Reply(response.status, "", body)
-    except urllib.error.HTTPError as error:
-        with error:
-            return _Reply(error.code, error.headers.get("Retry-After", ""), error.read(2000))
-
-
-def _send_watched(request: urllib.request.Request, progress: Progress) -> _Reply:
-    """Send on another thread, so that the user hears of a slow reply and can stop."""
-    future: Future[_Reply] = Future()
-
-    def work() -> None:
-        try:
-            future.set_result(_send(request))
-        except Exception as error:
-            future.set_exception(error)
-
-    Thread(target=work, daemon=True).start()
-    # A reply that trickles in never trips the socket's timeout.
-    deadline = time.monotonic() + 6 * REPLY_SECONDS
-    while not wait([future], timeout=2).done:
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        progress("Waiting for PubMed to answer", 0, None)
-    return future.result()
-
-
-def _seconds_asked(retry_after: str) -> float | None:
-    if re.fullmatch(r"\d+(\.\d+)?", retry_after.strip()):
-        return float(retry_after)
-    try:
-        return max(parsedate_to_datetime(retry_after).timestamp() - time.time(), 0.0)
-    except ValueError:
-        return None
-
-
-def _unreachable(error: urllib.error.URLError) -> PubMedUnavailableError:
-    if isinstance(error.reason, ssl.SSLCertVerificationError):
-        return PubMedUnavailableError("PubMed's certificate is not trusted; behind a proxy, set SSL_CERT_FILE.")
-    return PubMedUnavailableError("PubMed cannot be reached; check your connection, or set HTTPS_PROXY behind a proxy.")
-
-
 class Eutils:
     """One user's way to PubMed."""
 
@@ -148,15 +86,71 @@ class Eutils:
         identity = {"db": "pubmed", "tool": "medprobe", "email": contact_email(), "api_key": self._key}
         self._identity = {name: value for name, value in identity.items() if value}
 
-    def _request(self, utility: str, parameters: Mapping[str, str]) -> urllib.request.Request:
-        url, form = f"{self.base}{utility}.fcgi", urlencode({**self._identity, **parameters})
-        headers = {"User-Agent": "medprobe"}
+    def ask(self, utility: str, parameters: Mapping[str, str], read: Callable[[bytes], T]) -> T:
+        """The reply as `read` makes it out. Passing faults, and a `read` that raises PubMedError, are tried again."""
+        # The wait after a rate limit is the pace's, so that it holds back every other request too.
+        limits = Retrying(
+            retry=retry_if_exception_type(_RateLimitError), stop=stop_after_attempt(_RATE_LIMIT_ATTEMPTS), reraise=True
+        )
+        faults = Retrying(
+            retry=retry_if_exception_type(_PassingError),
+            stop=stop_after_attempt(_ATTEMPTS),
+            wait=wait_incrementing(RETRY_SECONDS, RETRY_SECONDS),
+            reraise=True,
+        )
+        url, form = f"{self.base}{utility}.fcgi", {**self._identity, **parameters}
+        return faults(lambda: limits(self._attempt, url, form, read))
+
+    def _attempt(self, url: str, form: dict[str, str], read: Callable[[bytes], T]) -> T:
+        try:
+            with pace.turn(pace.RATE_WITH_KEY if self._key else pace.RATE_WITHOUT_KEY, self._progress):
+                reply = self._send_watched(url, form)
+        except http.HttpError as error:
+            if error.fault in _UNAVAILABLE:
+                raise PubMedUnavailableError(_UNAVAILABLE[error.fault]) from None
+            raise _PassingError("PubMed's reply was cut off.") from None
+        if reply.status == 429 or (reply.status == 503 and reply.retry_after is not None):
+            seconds = 2.0 if reply.retry_after is None else reply.retry_after
+            if seconds > pace.MAX_PAUSE_SECONDS:
+                raise PubMedUnavailableError(_LIMITED)
+            pace.pause(seconds)
+            raise _RateLimitError(_LIMITED)
+        if reply.status != 200:
+            raise self._refusal(reply)
+        try:
+            return read(reply.body)
+        except PubMedError as error:
+            raise _PassingError(str(error)) from None
+
+    def _send_watched(self, url: str, form: dict[str, str]) -> _Reply:
+        """Send on another thread, so that the user hears of a slow reply and can stop."""
+        seconds = 6 * REPLY_SECONDS
+        deadline = time.monotonic() + seconds
         # Addresses end up in the logs of proxies, so a key travels in the body.
-        if self._key or len(form) > _LONGEST_GET:
-            return urllib.request.Request(url, form.encode("ascii"), headers)
-        return urllib.request.Request(f"{url}?{form}", headers=headers)
+        in_body = self._key or len(urlencode(form)) > _LONGEST_GET
+
+        def send() -> _Reply:
+            # No redirect is followed: it is a sign-in page or NCBI's notice of a block, never a result.
+            with (
+                http.requesting(),
+                http.client(url, timeout=(CONNECT_SECONDS, REPLY_SECONDS, REPLY_SECONDS, None)) as client,
+                client.stream("POST", url, data=form)
+                if in_body
+                else client.stream("GET", url, params=form) as response,
+            ):
+                body = http.read_body(response, MAX_REPLY_BYTES, seconds)
+                return _Reply(response.status_code, http.retry_after(response.headers), body)
+
+        def tick() -> None:
+            if time.monotonic() > deadline:
+                raise http.HttpError("timeout")
+            self._progress("Waiting for PubMed to answer", 0, None)
+
+        return watched(send, tick, 2)
 
     def _refusal(self, reply: _Reply) -> PubMedError:
+        if reply.status >= 500:
+            return _PassingError(f"PubMed failed with HTTP status {reply.status}.")
         if self._key and reply.status in (400, 401) and b"key" in reply.body.lower():
             return PubMedUnavailableError(f"PubMed rejected the API key; correct it in Settings or in {KEY_VARIABLE}.")
         if reply.status in (400, 413, 414):
@@ -165,39 +159,3 @@ class Eutils:
         return PubMedUnavailableError(
             f"{host} answered with HTTP status {reply.status}; check that no proxy blocks it."
         )
-
-    def ask(self, utility: str, parameters: Mapping[str, str], read: Callable[[bytes], T]) -> T:
-        """The reply as `read` makes it out. Passing faults, and a `read` that raises PubMedError, are tried again."""
-        request = self._request(utility, parameters)
-        rate = pubmed_pace.RATE_WITH_KEY if self._key else pubmed_pace.RATE_WITHOUT_KEY
-        failures = limited = 0
-        while True:
-            try:
-                with pubmed_pace.turn(rate, self._progress):
-                    reply = _send_watched(request, self._progress)
-            except urllib.error.URLError as error:
-                raise _unreachable(error) from None
-            except TimeoutError:
-                raise PubMedUnavailableError("PubMed did not answer in time; try again later.") from None
-            except (OSError, http.client.HTTPException):
-                failure = PubMedError("PubMed's reply was cut off.")
-            else:
-                asked = _seconds_asked(reply.retry_after)
-                if reply.status == 429 or (reply.status == 503 and asked is not None):
-                    limited += 1
-                    if limited == _RATE_LIMIT_ATTEMPTS or (asked or 0) > pubmed_pace.MAX_PAUSE_SECONDS:
-                        raise PubMedUnavailableError("PubMed is limiting requests from this address; try again later.")
-                    pubmed_pace.pause(2.0 if asked is None else asked)
-                    continue
-                if reply.status != 200 and reply.status < 500:
-                    raise self._refusal(reply)
-                failure = PubMedError(f"PubMed failed with HTTP status {reply.status}.")
-                if reply.status == 200:
-                    try:
-                        return read(reply.body)
-                    except PubMedError as error:
-                        failure = error
-            failures += 1
-            if failures == _ATTEMPTS:
-                raise failure
-            time.sleep(RETRY_SECONDS * failures)

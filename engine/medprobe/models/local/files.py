@@ -1,12 +1,10 @@
 """Finding or fetching a local model's files, after saying what that takes."""
 
 import shutil
-from concurrent.futures import Future, wait
 from pathlib import Path
-from threading import Thread
 
 from medprobe.errors import InputError, ModelError
-from medprobe.progress import Progress
+from medprobe.progress import Progress, watched
 
 # Known in advance, so that the size can be stated without contacting anyone.
 KNOWN_BYTES = {
@@ -60,20 +58,17 @@ def fetch(name: str, progress: Progress) -> Path:
         )
     stage = f"Downloading {name} ({gigabytes(size)}, once) in MB"
     progress(stage, 0, size // 10**6)
-    outcome: Future[str] = Future()
 
-    def download() -> None:
+    def download() -> Path:
         try:
-            outcome.set_result(snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=["*/*"]))
+            return Path(snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=["*/*"]))
         except Exception as error:
-            outcome.set_exception(error)
+            cause = type(error).__name__
+            raise ModelError(f"Downloading {name} failed ({cause}); check the network and try again.") from error
 
-    Thread(target=download, daemon=True).start()
-    while wait([outcome], timeout=1).not_done:
-        progress(stage, min(size, max(0, _bytes_in(store) - before)) // 10**6, size // 10**6)
-    if error := outcome.exception():
-        raise ModelError(f"Downloading {name} failed ({type(error).__name__}); check the network and try again.")
-    return Path(outcome.result())
+    return watched(
+        download, lambda: progress(stage, min(size, max(0, _bytes_in(store) - before)) // 10**6, size // 10**6)
+    )
 
 
 def _download_size(name: str) -> int:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from medprobe.errors import ModelError
 from medprobe.models.base import Prompt, Reply
-from medprobe.models.local import files as local_files
+from medprobe.models.local import files
 from medprobe.models.local.tree import Tokens, packs, trunk_length
 from medprobe.progress import Progress
 
@@ -51,15 +51,15 @@ class LocalModel:
 
     def revision(self) -> str | None:
         """The commit of the downloaded files; None for a folder."""
-        folder = local_files.installed_folder(self._source)
+        folder = files.installed_folder(self._source)
         return folder.name if folder and folder.parent.name == "snapshots" else None
 
     def download_notice(self) -> str | None:
         """What using this model would fetch, or None when it is already here."""
-        if local_files.installed_folder(self._source):
+        if files.installed_folder(self._source):
             return None
-        size = local_files.KNOWN_BYTES.get(self._source)
-        amount = local_files.gigabytes(size) if size else "its weights (their size is shown first)"
+        size = files.KNOWN_BYTES.get(self._source)
+        amount = files.gigabytes(size) if size else "its weights (their size is shown first)"
         return f"The first use of {self._source} downloads {amount} from huggingface.co."
 
     def warm(self, progress: Progress) -> None:
@@ -83,11 +83,11 @@ class LocalModel:
             time.sleep(0.001)  # lets a waiting run take its turn before this one asks again
 
     def _load(self, progress: Progress) -> "Network":
-        folder = local_files.installed_folder(self._source)
+        folder = files.installed_folder(self._source)
         if folder is None:
-            local_files.check_memory(self._source, local_files.KNOWN_BYTES.get(self._source, 0))
-            folder = local_files.fetch(self._source, progress)
-        local_files.check_memory(self._source, sum(path.stat().st_size for path in folder.glob("*.safetensors")))
+            files.check_memory(self._source, files.KNOWN_BYTES.get(self._source, 0))
+            folder = files.fetch(self._source, progress)
+        files.check_memory(self._source, sum(path.stat().st_size for path in folder.glob("*.safetensors")))
         progress(f"Loading {self._source}", 0, None)
         from transformers.utils import logging
 

@@ -1,14 +1,12 @@
 """What a server's response means: a reply, a reason to wait, a setting to drop, or the end of asking."""
 
 import json
-import math
 import re
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any, Literal
 
+from medprobe.files.http import retry_after
 from medprobe.models.base import Finish, Reply
 from medprobe.parsing.folding import tidy
 from medprobe.parsing.replies import without_reasoning
@@ -195,20 +193,3 @@ def _failure(
     if 300 <= status < 400:
         return Halt(f"{address} redirects elsewhere; give the server's final address.")
     return Halt(f"{address} refused the request ({cause}); check the model's name and your access to it.")
-
-
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    """The wait that the server asks for, given in milliseconds, seconds or as a date."""
-    for name, scale in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
-        try:
-            seconds = float(headers[name]) * scale
-        except KeyError:
-            continue
-        except ValueError:
-            try:
-                seconds = parsedate_to_datetime(headers[name]).timestamp() - time.time()
-            except (ValueError, OverflowError):
-                continue
-        if math.isfinite(seconds):
-            return max(seconds, 0.0)
-    return None
