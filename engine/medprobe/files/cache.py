@@ -9,11 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock
-
 from medprobe.errors import StorageError
 from medprobe.files.database import DamagedDatabaseError, NewerFormatError, connect
 from medprobe.files.folders import cache
+from medprobe.files.locks import locked
 
 T = TypeVar("T")
 
@@ -49,7 +48,7 @@ class Cache:
         path = cache() / f"{self.name}.sqlite"
         with _passing_over_damage():
             return _transact(path, work)
-        with FileLock(f"{path}.lock"):
+        with locked(Path(f"{path}.lock")):
             # Another thread or process may have rebuilt it meanwhile.
             with _passing_over_damage():
                 return _transact(path, work)

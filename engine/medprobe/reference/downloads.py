@@ -4,12 +4,10 @@ import shutil
 from collections.abc import Mapping
 from functools import partial
 
-from filelock import FileLock, Timeout
-
-from medprobe.errors import InputError, MedprobeError
-from medprobe.files.atomic import cannot_write
+from medprobe.errors import InputError
 from medprobe.files.download import DownloadError, download
 from medprobe.files.folders import cache, file_name_for
+from medprobe.files.locks import locked
 from medprobe.files.offers import Offer
 from medprobe.progress import Progress
 from medprobe.reference.catalogue import add_reference
@@ -20,25 +18,19 @@ _HETIONET = "https://github.com/hetio/hetionet/raw/main/hetnet/tsv"
 def install(name: str, title: str, files: Mapping[str, str], progress: Progress) -> str:
     """Fetch {file name: address} and import them as `name`. After a stop, whole files are not fetched again."""
     folder = cache() / "downloads" / file_name_for(f"reference {name}")
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock"), timeout=0):
-            for file, url in files.items():
-                if not (folder / file).is_file():
-                    download(url, folder / file, progress)
-            try:
-                info = add_reference(name, [folder / file for file in files], progress, title=title)
-            except InputError as error:
-                shutil.rmtree(folder, ignore_errors=True)
-                raise DownloadError(
-                    f"What arrived for {title} could not be read; check that no proxy or sign-in page is in the way, "
-                    "or fetch the files yourself and use `medprobe reference add`."
-                ) from error
+    with locked(folder.with_suffix(".lock"), patience=0):
+        for file, url in files.items():
+            if not (folder / file).is_file():
+                download(url, folder / file, progress)
+        try:
+            info = add_reference(name, [folder / file for file in files], progress, title=title)
+        except InputError as error:
             shutil.rmtree(folder, ignore_errors=True)
-    except Timeout as error:
-        raise MedprobeError(f"{title} is already being downloaded; wait for that to finish.") from error
-    except OSError as error:
-        raise cannot_write(folder, error) from error
+            raise DownloadError(
+                f"What arrived for {title} could not be read; check that no proxy or sign-in page is in the way, "
+                "or fetch the files yourself and use `medprobe reference add`."
+            ) from error
+        shutil.rmtree(folder, ignore_errors=True)
     return f"{title} is installed as the reference graph {name}: {info.concepts:,} concepts and {info.edges:,} edges."
 
 

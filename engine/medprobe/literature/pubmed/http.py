@@ -99,7 +99,8 @@ class Eutils:
             reraise=True,
         )
         url, form = f"{self.base}{utility}.fcgi", {**self._identity, **parameters}
-        return faults(lambda: limits(self._attempt, url, form, read))
+        answer: T = faults(limits, self._attempt, url, form, read)
+        return answer
 
     def _attempt(self, url: str, form: dict[str, str], read: Callable[[bytes], T]) -> T:
         try:
