@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from medprobe.checks.paths.judge import make_judge, read_choice, same_meaning_probabilities
 from medprobe.claims import Candidate, Term
+from medprobe.corrections import forget, reference_scope, remember
 from medprobe.models.asking import Asker
 from medprobe.models.base import Reply
 from medprobe.models.registry import open_model
@@ -13,7 +14,6 @@ from medprobe.probes.prompts import prompts_for
 from medprobe.reference import embedder, shortlist
 from medprobe.reference.candidates import offered_concepts
 from medprobe.reference.catalogue import open_reference
-from medprobe.reference.corrections import correct_mapping, forget_correction
 from medprobe.reference.mapping import look_up
 from tests.reference.helpers import check, table
 from tests.support.chat_server import ChatServer
@@ -64,15 +64,15 @@ def test_an_id_maps_but_not_a_shared_abbreviation_or_a_synonym_of_a_synonym(impo
 
 def test_corrections_outrank_look_ups_and_outlast_a_new_import(graph, imported):
     pairs = [("raised pressure", "myocardial infarction"), ("all", "gout")]
-    correct_mapping("test", "Raised Pressure", graph.concept_named("hypertension"))
-    correct_mapping("test", "all", None)
-    correct_mapping("other", "gout", Candidate("scurvy", "scurvy"))
+    remember("Raised Pressure", reference_scope("test"), graph.concept_named("hypertension"))
+    remember("all", reference_scope("test"), None)
+    remember("gout", reference_scope("other"), Candidate("scurvy", "scurvy"))
     imported(table(*reversed(ROWS)))
     results, report = check(pairs)
     assert [result.status for result in results] == ["path", "unmapped"]
     assert [mapping["by"] for mapping in report["mappings"]] == ["user", "name", "user", "name"]
 
-    forget_correction("test", "ALL")
+    forget("ALL", reference_scope("test"))
     imported(table(*ROWS[1:]))
     results, report = check(pairs)
     assert [result.status for result in results] == ["unmapped", "path"]

@@ -5,16 +5,15 @@ from pathlib import Path
 
 import pytest
 
+from medprobe.corrections import corrections_in, list_corrections, reference_scope
 from medprobe.literature.sources import default_source
 from medprobe.models.registry import known_models
 from medprobe.records import Checks
 from medprobe.reference.catalogue import default_reference
-from medprobe.reference.corrections import corrections
 from medprobe.reviews.store import list_ratings
 from medprobe.runs import pipeline, store
 from medprobe.runs.requests import fingerprint
 from medprobe.studies.store import list_studies
-from medprobe.vocabulary.corrections import list_corrections
 from medprobe.vocabulary.lookup import term_details
 
 
@@ -40,7 +39,7 @@ def test_ratings_studies_corrections_and_choices_open():
     assert [(r.reviewer, r.accuracy, r.comprehensiveness) for r in list_ratings()] == [("R1", 3.5, 2)]
     assert [status.state for status in list_studies()] == ["done"]
     assert [correction.term_id for correction in list_corrections()] == ["DOID:2841"]
-    assert corrections("tiny")["wheeze"].name == "cough"
+    assert corrections_in(reference_scope("tiny"))["wheeze"].name == "cough"
     assert term_details("SYMP:9000001").name == "invented itch"
     assert (default_source(), default_reference()) == ("few", "tiny")
     assert "ollama:some-model" in known_models()

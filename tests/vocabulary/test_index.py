@@ -15,12 +15,11 @@ from medprobe.errors import Stopped
 from medprobe.progress import silent
 from medprobe.vocabulary.entries import decode
 from medprobe.vocabulary.grounding.matching import literal_hits
-from medprobe.vocabulary.index import index_path, open_index
-from medprobe.vocabulary.keys import letters_key, letters_keys, words_key, words_keys
+from medprobe.vocabulary.index import index_path, letters_key, letters_keys, open_index, words_key, words_keys
 from medprobe.vocabulary.library import current_library
 from medprobe.vocabulary.releases.catalogue import bundled_release, find_release, read_lines
 from medprobe.vocabulary.releases.install import add_vocabulary
-from medprobe.vocabulary.spelling import plain
+from medprobe.vocabulary.spelling import normalize
 from tests.support.vocabulary_files import obo
 
 
@@ -48,7 +47,7 @@ def test_the_index_finds_what_a_scan_finds():
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.lists(st.text("aeos'hp yß-β2é,", max_size=12), min_size=1, max_size=5))
 def test_keys_in_bulk_equal_keys_one_by_one(names):
-    lines = plain("\n".join(names))
+    lines = normalize("\n".join(names))
     assert letters_keys(lines) == list(map(letters_key, names))
     assert words_keys(lines) == list(map(words_key, names))
 

@@ -104,18 +104,19 @@ def map_term(
     as_json: JsonOption = False,
 ) -> None:
     """Correct a term's mapping for all later checks. `medprobe check RUN` applies it to a saved run."""
+    from medprobe import corrections
     from medprobe.reference.catalogue import default_reference, open_reference
-    from medprobe.reference.corrections import correct_mapping, forget_correction
 
     if (concept is not None) + nothing + forget != 1:
         raise InputError("Say what the term stands for; give one of CONCEPT, --none and --forget.")
     with progress_bar() as progress:
         graph = open_reference(reference or default_reference(), progress)
     chosen = None if concept is None else graph.concept_named(concept)
+    scope = corrections.reference_scope(graph.info.name)
     if forget:
-        forget_correction(graph.info.name, term)
+        corrections.forget(term, scope)
     else:
-        correct_mapping(graph.info.name, term, chosen)
+        corrections.remember(term, scope, chosen)
     outcome = "is mapped automatically" if forget else f"stands for {chosen.name if chosen else 'no concept'}"
     document = {"reference": graph.info.name, "text": term, "concept": chosen and asdict(chosen), "forgotten": forget}
     emit(document, as_json, lambda: say(f"In {graph.info.name}, {term} now {outcome}."))

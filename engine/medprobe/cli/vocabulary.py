@@ -148,16 +148,17 @@ def correct(
     as_json: JsonOption = False,
 ) -> None:
     """Say which term a text means. Later checks use it and mark it as yours."""
-    from medprobe.vocabulary import corrections as remembered
+    from medprobe.corrections import forget
+    from medprobe.vocabulary.grounding import terms
 
     if term_id.lower() == "auto":
-        if not remembered.forget(text, kind):
+        if not forget(text, kind):
             raise InputError(
                 f"You have not corrected that {kind}; `medprobe vocabulary corrections` lists what you have."
             )
         outcome = f"As a {kind}, “{text}” is matched automatically again."
     else:
-        made = remembered.correct(text, kind, None if term_id.lower() == "none" else term_id)
+        made = terms.correct(text, kind, None if term_id.lower() == "none" else term_id)
         outcome = f"As a {kind}, “{made.text}” now means " + (
             f"{made.name} ({made.term_id})." if made.name else "no term."
         )
@@ -166,7 +167,7 @@ def correct(
 
 def corrections(as_json: JsonOption = False) -> None:
     """List the matches that you have corrected."""
-    from medprobe.vocabulary.corrections import list_corrections
+    from medprobe.corrections import list_corrections
 
     listed = list_corrections()
     rows = ([each.text, each.kind, each.term_id, each.name] for each in listed)

@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from medprobe.claims import Kind, Term
+from medprobe.parsing.abbreviations import keeps_case
 
 Names = Callable[[Term], Sequence[str]]
 Ambiguous = Callable[[str], bool]
@@ -24,7 +25,6 @@ _STAND_INS = {1: ord(BREAK), 2: ord("-")}
 _KEEP = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "+" else _STAND_INS.get(byte, 32) for byte in range(256)
 )
-_LONGEST_ABBREVIATION = 5
 
 
 @cache
@@ -79,16 +79,10 @@ class Wording(NamedTuple):
     weak: tuple[Form, ...] = ()
 
 
-def _is_abbreviation(name: str, kind: Kind) -> bool:
-    if name.islower() or " " in name.strip():
-        return False
+def _is_cased(name: str, kind: Kind) -> bool:
     if kind == "gene":
-        return not (name.istitle() and name.isalpha())
-    letters = [character for character in name if character.isalpha()]
-    # Longer capitals are a word in capitals, or an acronym that no ordinary word shares.
-    return len(letters) <= _LONGEST_ABBREVIATION and (
-        any(letter.isupper() for letter in letters[1:]) or (len(letters) == 1 and letters[0].isupper())
-    )
+        return not (name.islower() or " " in name.strip() or (name.istitle() and name.isalpha()))
+    return keeps_case(name)
 
 
 def _phrases(name: str, cased: bool) -> list[tuple[str, ...]]:
@@ -108,7 +102,7 @@ def _as_the_vocabulary_writes_it(term: Term, kind: Kind, known: Sequence[str]) -
     if term.name and term.name.lower() == text.lower():
         return term.name
     lower = text.lower()
-    twins = (name for name in known if name.lower() == lower and _is_abbreviation(name, kind))
+    twins = (name for name in known if name.lower() == lower and _is_cased(name, kind))
     return next(twins, text)
 
 
@@ -122,7 +116,7 @@ def wording_of(term: Term, kind: Kind, names: Names, ambiguous: Ambiguous, *, li
     forms: dict[Form, None] = {}
     weak: dict[Form, None] = {}
     for name in (own, *others):
-        cased = _is_abbreviation(name, kind)
+        cased = _is_cased(name, kind)
         # Papers name a gene by its approved symbol and little else, so only the shortest are doubted.
         symbol = kind == "gene" and len(name) > 2 and name == (term.name or own)
         doubtful = cased and not symbol and ambiguous(name)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from medprobe.claims import MAX_TERM_LENGTH
 from medprobe.errors import InputError
+from medprobe.parsing.abbreviations import keeps_case
 from medprobe.parsing.folding import tidy
 from medprobe.progress import Progress
 from medprobe.reference.graph import Numbers, id_key, key_hash, name_key, symbol_key
@@ -106,8 +107,9 @@ class GraphBuilder:
         """Give a concept another name. One in capitals is an abbreviation, found only when written the same way."""
         text = tidy(text)
         if concept != UNREADABLE and len(text) <= MAX_TERM_LENGTH and (key := name_key(text)):
-            abbreviation = text.isupper() and " " not in text and len(text) <= 6
-            self._label(concept, text, symbol_key(text) if abbreviation else key, preferred=preferred)
+            self._label(
+                concept, text, symbol_key(text) if text.isupper() and keeps_case(text) else key, preferred=preferred
+            )
 
     def _label(self, concept: int, text: str, key: str, *, preferred: bool) -> None:
         if preferred or self._name_labels[concept] < 0:

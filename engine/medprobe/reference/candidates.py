@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from medprobe.checks.paths.records import Concept
 from medprobe.claims import MAX_TERM_LENGTH
 from medprobe.errors import InputError
 from medprobe.progress import Progress, silent
 from medprobe.reference.catalogue import open_reference
 from medprobe.reference.embedder import Vectors, embed
-from medprobe.reference.graph import ReferenceGraph
+from medprobe.reference.graph import Offer, ReferenceGraph
+from medprobe.reference.records import Concept
 from medprobe.reference.shortlist import shortlist
 
 CANDIDATES = 5
@@ -30,14 +30,14 @@ def offered_concepts(
     return [[graph.record(int(graph.label_concepts[label])) for label in labels] for labels in lists]
 
 
-def _best(cosines: dict[int, float]) -> list[tuple[int, float]]:
-    return sorted(cosines.items(), key=lambda item: (-item[1], item[0]))[:CANDIDATES]
+def _best(cosines: dict[int, float]) -> dict[int, float]:
+    return dict(sorted(cosines.items(), key=lambda item: (-item[1], item[0]))[:CANDIDATES])
 
 
 def nearest_concepts(
     graph: ReferenceGraph, texts: Sequence[str], *, embed_all: bool = False, progress: Progress = silent
-) -> list[list[tuple[int, float]]]:
-    """(concept, cosine) for each text, best first, from its shortlist and, with `embed_all`, from every concept."""
+) -> list[list[Offer]]:
+    """The offers for each text, best first, from its shortlist and, with `embed_all`, from every concept."""
     if not texts:
         return []
     lists = shortlist(graph, texts, SHORTLIST, progress)
@@ -53,11 +53,11 @@ def nearest_concepts(
         for start in range(0, len(graph), _CONCEPTS_AT_ONCE):
             cosines = queries @ _embed_concepts(graph, start, progress).T
             for index, row in enumerate(cosines):
-                nearest = dict(_best(found[index]))
+                nearest = _best(found[index])
                 for column in (-row).argsort()[:CANDIDATES].tolist():
                     nearest[start + column] = max(float(row[column]), nearest.get(start + column, -1.0))
                 found[index] = nearest
-    return [_best(cosines) for cosines in found]
+    return [[Offer(*each) for each in _best(cosines).items()] for cosines in found]
 
 
 def _embed_concepts(graph: ReferenceGraph, start: int, progress: Progress) -> Vectors:

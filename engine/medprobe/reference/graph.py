@@ -4,15 +4,15 @@ import hashlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from medprobe.checks.paths.records import Concept
 from medprobe.claims import Candidate, PathStep
 from medprobe.errors import InputError
 from medprobe.parsing.folding import fold, tidy
+from medprobe.reference.records import Concept
 from medprobe.reference.relations import is_causal
 from medprobe.reference.storage import ReferenceInfo
 
@@ -80,6 +80,20 @@ class Links:
         return np.asarray(self.ends.take(np.repeat(shifts, degrees) + np.arange(total)))
 
 
+class Named(NamedTuple):
+    """A concept that has the name looked for."""
+
+    concept: int
+    by_synonym: bool
+
+
+class Offer(NamedTuple):
+    """A concept that a text might stand for."""
+
+    concept: int
+    cosine: float | None = None
+
+
 class ReferenceGraph:
     """Read-only, and cheap to open at any size."""
 
@@ -120,8 +134,8 @@ class ReferenceGraph:
         described = self.describe(concept)
         return Concept(id=described.id, name=described.name, score=None if score is None else round(score, 4))
 
-    def lookup(self, *keys: str) -> list[tuple[int, bool]]:
-        """(concept, whether by a synonym) under these keys: names before synonyms, then the best linked."""
+    def lookup(self, *keys: str) -> list[Named]:
+        """The concepts under these keys: names before synonyms, then the best linked."""
         entries = set()
         for key in keys:
             wanted = np.uint64(key_hash(key))
@@ -132,11 +146,11 @@ class ReferenceGraph:
         found: dict[int, bool] = {}
         for entry in sorted(entries, key=lambda entry: (entry & 1, -len(self.links.of(entry >> 1)), entry)):
             found.setdefault(entry >> 1, bool(entry & 1))
-        return list(found.items())
+        return [Named(*each) for each in found.items()]
 
     def find(self, text: str, identifier: str | None = None) -> int | None:
         """The concept with this name, synonym or id; `identifier` decides between namesakes."""
-        found = [concept for concept, _ in self.lookup(symbol_key(text), name_key(text), id_key(text))]
+        found = [each.concept for each in self.lookup(symbol_key(text), name_key(text), id_key(text))]
         found.sort(key=lambda concept: self.describe(concept).id != identifier)
         return found[0] if found else None
 

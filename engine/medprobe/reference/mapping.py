@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from medprobe.checks.paths.records import MappedBy, NodeMapping
 from medprobe.claims import Term
+from medprobe.corrections import corrections_in, reference_scope
+from medprobe.parsing.abbreviations import is_abbreviation
 from medprobe.progress import Progress
-from medprobe.reference.candidates import nearest_concepts
-from medprobe.reference.corrections import corrections
-from medprobe.reference.graph import ReferenceGraph, id_key, name_key, symbol_key
+from medprobe.reference.candidates import CANDIDATES, nearest_concepts
+from medprobe.reference.graph import Named, Offer, ReferenceGraph, id_key, name_key, symbol_key
+from medprobe.reference.records import MappedBy, NodeMapping
 
 Names = Callable[[Term], Sequence[str]]
 Judge = Callable[[Sequence[tuple[str, Sequence[str]]]], list[int | None]]
@@ -25,7 +26,7 @@ class Mapped:
     concept: int | None = None
     by: MappedBy = "none"
     via: str | None = None
-    candidates: list[tuple[int, float | None]] = field(default_factory=list)
+    candidates: list[Offer] = field(default_factory=list)
 
     def record(self, graph: ReferenceGraph) -> NodeMapping:
         """As it is stored and exported."""
@@ -38,35 +39,34 @@ class Mapped:
         )
 
 
-def _is_abbreviation(name: str) -> bool:
-    return " " not in name and len(name) <= 8 and sum(map(str.isupper, name)) >= 2
+def _offers(found: list[Named]) -> list[Offer]:
+    return [Offer(each.concept) for each in found[:CANDIDATES]]
 
 
-def _chosen(text: str, found: list[tuple[int, bool]], by: MappedBy, via: str | None = None) -> Mapped:
-    rivals: list[tuple[int, float | None]] = [(concept, None) for concept, _ in found[:5]] if len(found) > 1 else []
-    return Mapped(text, found[0][0], by, via, rivals)
+def _chosen(text: str, found: list[Named], by: MappedBy, via: str | None = None) -> Mapped:
+    return Mapped(text, found[0].concept, by, via, _offers(found) if len(found) > 1 else [])
 
 
 def look_up(graph: ReferenceGraph, term: Term, names: Names) -> Mapped:
     """Map by the text itself, the term's id, or the vocabulary's names for it, in that order."""
     found = graph.lookup(symbol_key(term.text), name_key(term.text))
-    if found and not found[0][1]:
+    if found and not found[0].by_synonym:
         return _chosen(term.text, found, "name")
     # In a table of bare ids, the id is the concept's name.
     if term.id and (by_id := graph.lookup(id_key(term.id), name_key(term.id))):
         return _chosen(term.text, by_id, "id", term.id)
     # An abbreviation that several concepts share could be any of them.
-    if len(found) == 1 or (found and not _is_abbreviation(term.text)):
+    if len(found) == 1 or (found and not is_abbreviation(term.text)):
         return _chosen(term.text, found, "synonym", term.text)
     for name in names(term):
         # A synonym's initials mean too many other things: ALL is not "all". A gene's own symbol is safe.
-        if name == term.text or (_is_abbreviation(name) and name != term.name):
+        if name == term.text or (is_abbreviation(name) and name != term.name):
             continue
         by_name = graph.lookup(symbol_key(name), name_key(name))
         # A synonym of a synonym drifts too far, so one side must be a preferred name.
-        if by_name and (name == term.name or not by_name[0][1]):
+        if by_name and (name == term.name or not by_name[0].by_synonym):
             return _chosen(term.text, by_name, "synonym", name)
-    return Mapped(term.text, candidates=[(concept, None) for concept, _ in found[:5]])
+    return Mapped(term.text, candidates=_offers(found))
 
 
 def map_nodes(
@@ -79,16 +79,15 @@ def map_nodes(
     progress: Progress,
 ) -> tuple[dict[str, Mapped], list[str]]:
     """The mapping of each term by its folded text, and warnings. Only a judge or `embed_all` loads the embedder."""
-    corrected = corrections(graph.info.name)
+    corrected = corrections_in(reference_scope(graph.info.name))
     mapped: dict[str, Mapped] = {}
     warnings = []
     for done, (key, term) in enumerate(terms.items()):
         if done % 200 == 0:
             progress("Finding the terms in the reference graph", done, len(terms))
-        if key in corrected:
-            wanted = corrected[key]
-            concept = graph.find(wanted.name, wanted.id) if wanted else None
-            if wanted is None or concept is not None:
+        if wanted := corrected.get(key):
+            concept = graph.find(wanted.name, wanted.term_id) if wanted.name else None
+            if wanted.name is None or concept is not None:
                 mapped[key] = Mapped(term.text, concept, "user")
                 continue
             warnings.append(
@@ -100,7 +99,7 @@ def map_nodes(
     if open_nodes and (judge or embed_all):
         nearest = nearest_concepts(graph, [node.text for node in open_nodes], embed_all=embed_all, progress=progress)
         for node, candidates in zip(open_nodes, nearest, strict=True):
-            node.candidates = list(candidates)
+            node.candidates = candidates
         if judge and (unanswered := _ask(judge, graph, [node for node in open_nodes if node.candidates])):
             warnings.append(f"The judge gave no usable answer for {unanswered} of the terms, which stay unmapped.")
     if judged := sum(node.by == "judge" for node in open_nodes):
@@ -110,10 +109,10 @@ def map_nodes(
 
 def _ask(judge: Judge, graph: ReferenceGraph, nodes: Sequence[Mapped]) -> int:
     """Apply the judge's choices, and count the nodes that it left unanswered."""
-    choices = judge([(node.text, [graph.name(concept) for concept, _ in node.candidates]) for node in nodes])
+    choices = judge([(node.text, [graph.name(offer.concept) for offer in node.candidates]) for node in nodes])
     for node, choice in zip(nodes, choices, strict=True):
         if choice is None:
             node.by = "judge_none"
         elif choice != UNANSWERED:
-            node.concept, node.by = node.candidates[choice][0], "judge"
+            node.concept, node.by = node.candidates[choice].concept, "judge"
     return choices.count(UNANSWERED)

@@ -1,13 +1,15 @@
 """One vocabulary's search index: a cache file that is ready as soon as it is read.
 
 The file holds a header, sorted 64-bit postings (key, row, slot of the name in that row), the offset of each row, and
-the release's own lines. A term is decoded only when a search reaches it.
+the release's own lines. A term is decoded only when a search reaches it. Equal keys only suggest a match; the
+caller checks it.
 """
 
+import re
 import struct
 from bisect import bisect_left
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from zlib import crc32
@@ -15,18 +17,21 @@ from zlib import crc32
 from medprobe.errors import StorageError
 from medprobe.files.atomic import write_atomically
 from medprobe.files.folders import cache
+from medprobe.files.locks import locked
 from medprobe.progress import Progress
 from medprobe.vocabulary.entries import NAME_SEPARATOR, Entry, decode
-from medprobe.vocabulary.keys import id_key, letters_keys, words_keys, xref_key
 from medprobe.vocabulary.releases.catalogue import Release, read_lines
 from medprobe.vocabulary.sources import SOURCES, Source
-from medprobe.vocabulary.spelling import plain
+from medprobe.vocabulary.spelling import FILLERS, make_skeletons, normalize, stem
 
-# Raise with any change to the layout, or to the keys in keys.py and spelling.py.
+# Raise with any change to the layout, or to the keys, which rest on spelling.py.
 _LAYOUT = 3
 _HEADER = struct.Struct("=IIQQ")  # layout, checksum of the rest, postings, rows
 _SLOT_BITS = 12
 _ROWS_PER_STEP = 20_000
+_TOKEN = re.compile(r"[^\W\d_]+|\d+|\n")
+_POSSESSIVE = re.compile(r"'s\b")
+_MASK = 0xFFFFFFFF
 
 
 class Index:
@@ -82,7 +87,8 @@ def open_index(release: Release, progress: Progress) -> Index:
     content = _read(path)
     if content is None:
         stage = f"Indexing {SOURCES[release.name].label} (first use only)"
-        with _sole_builder(path, progress, stage):
+        progress(stage, 0, None)
+        with locked(path.with_suffix(".lock"), progress, stage, optional=True):
             content = _read(path)
             if content is None:
                 content = _build(release, progress, stage)
@@ -110,25 +116,6 @@ def _read(path: Path) -> bytes | None:
 
 def _checksum(body: bytes | memoryview, postings: int, rows: int) -> int:
     return crc32(body, crc32(f"{postings} {rows}".encode()))
-
-
-@contextmanager
-def _sole_builder(path: Path, progress: Progress, stage: str) -> Iterator[None]:
-    """Wait while another thread or process builds this index. The lock only saves work, so it may fail."""
-    from filelock import FileLock, Timeout
-
-    with ExitStack() as held:
-        while True:
-            progress(stage, 0, None)
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                held.enter_context(FileLock(path.with_suffix(".lock")).acquire(timeout=0.5))
-            except Timeout:
-                continue
-            except OSError:
-                pass
-            break
-        yield
 
 
 def _build(release: Release, progress: Progress, stage: str) -> bytes:
@@ -166,7 +153,7 @@ def _filings(lines: list[str], first_row: int, source: Source) -> Iterator[tuple
             more = [*map(id_key, alt_ids.split()), *map(xref_key, xrefs.split())]
             id_keys += more
             id_places += [place] * len(more)
-        names.append(plain(joined))
+        names.append(normalize(joined))
         places += range(place, place + joined.count(NAME_SEPARATOR) + 1)
     yield id_keys, id_places
     if names:
@@ -174,3 +161,53 @@ def _filings(lines: list[str], first_row: int, source: Source) -> Iterator[tuple
         yield letters_keys(plain_lines), places
         if source.domain not in ("chemical", "gene"):
             yield words_keys(plain_lines), places
+
+
+def id_key(term_id: str) -> int:
+    """The key of a term's own id, or of an alternative one."""
+    return crc32(term_id.encode("utf-8", "replace"), 1)
+
+
+def xref_key(term_id: str) -> int:
+    """The key under which terms that point to `term_id` are filed."""
+    return crc32(term_id.encode("utf-8", "replace"), 2)
+
+
+@lru_cache(maxsize=4096)
+def letters_key(name: str) -> int:
+    """Shared by names with the same letters in the same order."""
+    return crc32(make_skeletons(normalize(name))[0])
+
+
+@lru_cache(maxsize=4096)
+def words_key(name: str) -> int:
+    """Shared by names with the same stems in any order."""
+    return sum(map(_cached_word_key, _tokens(normalize(name)))) & _MASK
+
+
+def letters_keys(plain_lines: str) -> list[int]:
+    """`letters_key` of many names at once."""
+    return list(map(crc32, make_skeletons(plain_lines)))
+
+
+def words_keys(plain_lines: str) -> list[int]:
+    """`words_key` of many names at once."""
+    import numpy as np
+
+    tokens = _tokens(plain_lines + "\n")
+    line_end = -(1 << 32)
+    known = {token: _word_key(token) for token in set(tokens)} | {"\n": line_end}
+    values = np.fromiter(map(known.__getitem__, tokens), np.int64, len(tokens))
+    totals = np.cumsum(values)[values == line_end]
+    return list((np.diff(totals, prepend=0) & _MASK).tolist())
+
+
+def _tokens(plain_text: str) -> list[str]:
+    return _TOKEN.findall(_POSSESSIVE.sub("", plain_text))
+
+
+def _word_key(word: str) -> int:
+    return 0 if word in FILLERS else crc32(stem(word).encode("utf-8", "replace"), 3)
+
+
+_cached_word_key = lru_cache(maxsize=50_000)(_word_key)

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from medprobe.parsing.abbreviations import is_abbreviation
 from medprobe.vocabulary.entries import Entry
 from medprobe.vocabulary.grounding.matching import Level, domain_of, find
 from medprobe.vocabulary.index import Index
-from medprobe.vocabulary.spelling import is_abbreviation
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +16,7 @@ class Link:
     exact: bool
 
 
-def counterpart(entry: Entry, origin: Index, target: Index) -> Link | None:
+def find_counterpart(entry: Entry, origin: Index, target: Index) -> Link | None:
     """The one term of `target` that shares a name or a cross-reference with `entry`."""
     referenced = _referenced(entry, origin, target)
     named = _same_name(entry, origin, target)

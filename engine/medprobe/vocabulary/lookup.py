@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 
 from medprobe.claims import Candidate, Term
+from medprobe.parsing.abbreviations import is_abbreviation
 from medprobe.parsing.folding import tidy
 from medprobe.progress import Progress, silent
 from medprobe.vocabulary.entries import BORROWED, NAME_SEPARATOR
 from medprobe.vocabulary.grounding.ids import parse_id
 from medprobe.vocabulary.library import Library, current_library
-from medprobe.vocabulary.links import counterpart
+from medprobe.vocabulary.links import find_counterpart
 from medprobe.vocabulary.mentions import has_several_meanings, names_for
 from medprobe.vocabulary.releases.catalogue import Release, read_lines
 from medprobe.vocabulary.sources import LENDERS, source_of
-from medprobe.vocabulary.spelling import is_abbreviation
 
 # Numbered subtypes and names of six words or more bury the common diseases, and every entry slows the browser.
 _NARROW = re.compile(r" \d+[A-Za-z]{0,2}\d?$|^(?:\S+ ){5}")
@@ -79,7 +79,7 @@ def term_details(term_id: str, progress: Progress = silent) -> TermDetails | Non
         return None
     index = library.index(source.name)
     lenders = (library.index(name, progress) for name in library.available(LENDERS[source.name]))
-    links = (counterpart(entry, index, lender) for lender in lenders)
+    links = (find_counterpart(entry, index, lender) for lender in lenders)
     same = [link.entry for link in links if link and link.exact and not entry.obsolete]
     defined = next((each for each in (entry, *same) if each.definition), None)
     synonyms = (name for name, scope in zip(entry.names, entry.scopes, strict=True) if scope != BORROWED)

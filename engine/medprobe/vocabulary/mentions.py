@@ -2,16 +2,15 @@
 
 from functools import lru_cache
 
+from medprobe.parsing.abbreviations import is_abbreviation
 from medprobe.parsing.folding import fold
 from medprobe.vocabulary.entries import EXACT, NAME, UNSCOPED, Entry
 from medprobe.vocabulary.grounding.matching import literal_hits
-from medprobe.vocabulary.index import Index
-from medprobe.vocabulary.keys import letters_key
-from medprobe.vocabulary.lexicon import is_ordinary_word
+from medprobe.vocabulary.index import Index, letters_key
 from medprobe.vocabulary.library import Library
-from medprobe.vocabulary.links import counterpart
+from medprobe.vocabulary.links import find_counterpart
 from medprobe.vocabulary.sources import LENDERS, source_of
-from medprobe.vocabulary.spelling import is_abbreviation
+from medprobe.vocabulary.spelling import is_ordinary_word
 
 _MAX_NAMES = 24
 _MAX_LENGTH = 80
@@ -44,7 +43,7 @@ def _records(term_id: str, library: Library) -> list[tuple[Entry, Index]]:
     index = library.index(source.name)
     records = [(entry, index)]
     for lender in map(library.index, library.available(LENDERS[source.name])):
-        if (link := counterpart(entry, index, lender)) and link.exact:
+        if (link := find_counterpart(entry, index, lender)) and link.exact:
             records.append((link.entry, lender))
     return records
 
@@ -105,5 +104,5 @@ def has_several_meanings(abbreviation: str, library: Library) -> bool:
 def _related(first: Entry, first_index: Index, second: Entry, second_index: Index) -> bool:
     if first_index is second_index:
         return first.id == second.id
-    link = counterpart(first, first_index, second_index) if second_index.source.domain != "gene" else None
+    link = find_counterpart(first, first_index, second_index) if second_index.source.domain != "gene" else None
     return link is not None and link.entry.id == second.id

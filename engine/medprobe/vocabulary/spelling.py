@@ -1,12 +1,16 @@
-"""Small normalisers of names and words.
+"""Words: their spellings, plurals and stems, and which strings are real words.
 
-`skeletons` and `stem` make the index's keys. They merge generously, because `likeness.py` judges every hit.
+`make_skeletons` and `stem` make the index's keys. They merge generously, because `likeness.py` judges every hit.
 """
 
+import lzma
 import re
 import unicodedata
-from functools import lru_cache
+from collections import defaultdict
+from functools import cache, lru_cache
 from itertools import product
+
+from medprobe.files.folders import DATA
 
 _GREEK = dict(
     zip(
@@ -72,6 +76,8 @@ _KIN = (
 )
 _KIN_ENDINGS = frozenset(frozenset(pair.split("/")) for pair in _KIN.split())
 _SHORTEST_ROOT = 4
+_SHORTEST_CORRECTED = 7
+_KEPT_START = 3
 _SAME_SENSE = (
     "kidney renal",
     "liver hepatic",
@@ -108,23 +114,23 @@ _SAME_SENSE = (
 )
 
 
-def plain(text: str) -> str:
+def normalize(text: str) -> str:
     """Lower case without accents, and with Greek letters spelled out."""
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFKD", text.lower().translate(_FOREIGN)).lower().translate(_FOREIGN)
 
 
-def skeletons(plain_lines: str) -> list[bytes]:
+def make_skeletons(plain_lines: str) -> list[bytes]:
     """Each line without spacing, punctuation, regional spelling and plural: "sulphates" and "sulfate" share one."""
     letters = plain_lines.encode("utf-8", "replace").replace(b"ph", b"f").translate(_ALIKE_LETTERS, _PUNCTUATION + b"h")
     letters = letters.replace(b"ae", b"e").replace(b"oe", b"e").replace(b"our", b"or")
     return [line.rstrip(b"es") for line in letters.split(b"\n")]
 
 
-def words(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     """The words that carry the meaning of a name, in order, with numerals as digits."""
-    found: list[str] = _WORD.findall(_POSSESSIVE.sub("", plain(text)))
+    found: list[str] = _WORD.findall(_POSSESSIVE.sub("", normalize(text)))
     kept = []
     before = ""
     for word in found:
@@ -137,7 +143,7 @@ def words(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=50_000)
-def american(word: str) -> str:
+def americanize(word: str) -> str:
     """One spelling for both sides of the Atlantic; not always a real word."""
     if len(word) > 4:
         for british, spelling in _SPELLINGS:
@@ -148,11 +154,11 @@ def american(word: str) -> str:
 
 
 @lru_cache(maxsize=50_000)
-def forms(word: str) -> frozenset[str]:
+def singularize(word: str) -> frozenset[str]:
     """The word and what its singular might be. Two words are variants if one is among the other's forms."""
     singulars = [word[: -len(ending)] + singular for ending, singular in _PLURALS if word.endswith(ending)]
     singulars.append(_IRREGULAR.get(word, word))
-    return frozenset(american(form) for form in (word, *singulars) if len(form) > 2 or form == word)
+    return frozenset(americanize(form) for form in (word, *singulars) if len(form) > 2 or form == word)
 
 
 def stem(word: str) -> str:
@@ -164,7 +170,7 @@ def stem(word: str) -> str:
 
 
 def _root(word: str) -> str:
-    word = american(word)
+    word = americanize(word)
     for ending, root in _DERIVATIONS:
         if word.endswith(ending):
             return _trim(word[: -len(ending)] + root)
@@ -179,12 +185,12 @@ def _trim(word: str) -> str:
 
 
 _SENSES = {_root(word): _root(group.split()[0]) for group in _SAME_SENSE for word in group.split()}
-_SENSE_OF = {american(word): group for group in _SAME_SENSE for word in group.split()}
+_SENSE_OF = {americanize(word): group for group in _SAME_SENSE for word in group.split()}
 
 
 def are_akin(first: str, second: str) -> bool:
     """Whether one word is derived from the other ("ischemic", "ischemia") or means the same ("renal", "kidney")."""
-    for one, other in product(forms(first), forms(second)):
+    for one, other in product(singularize(first), singularize(second)):
         if one in _SENSE_OF and _SENSE_OF[one] == _SENSE_OF.get(other):
             return True
         for cut in range(_SHORTEST_ROOT, len(one) + 1):
@@ -193,12 +199,36 @@ def are_akin(first: str, second: str) -> bool:
     return False
 
 
-def is_abbreviation(name: str) -> bool:
-    """Whether a name is written like "COPD", "T2DM", "TdP" or "K"."""
-    if len(name) > 10 or " " in name:
-        return False
-    letters = sum(map(str.isalpha, name))
-    capitals = sum(map(str.isupper, name))
-    if letters <= 2:
-        return letters > 0
-    return capitals >= 2 and capitals * 2 >= letters and (letters <= 6 or not name.isalpha())
+@cache
+def _word_lists() -> tuple[frozenset[str], frozenset[str]]:
+    """Ordinary words and all known words, counted from the bundled vocabularies' names and definitions."""
+    ordinary, known = lzma.decompress((DATA / "vocabularies" / "words.txt.xz").read_bytes()).decode("utf-8").split("\n")
+    return frozenset(ordinary.split()), frozenset(known.split())
+
+
+@cache
+def _by_start() -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for word in _word_lists()[1]:
+        groups[word[:_KEPT_START]].append(word)
+    return dict(groups)
+
+
+def is_ordinary_word(text: str) -> bool:
+    """Whether prose uses this in lower case, as with "all" and "cat" but not "copd" or "alzheimer"."""
+    return text.lower() in _word_lists()[0]
+
+
+@lru_cache(maxsize=20_000)
+def respell(word: str) -> tuple[str, ...]:
+    """Known words one slip away from an unknown one.
+
+    A known word is never a slip (dysphasia, dysphagia), nor is a changed start, where prefixes reverse the meaning.
+    """
+    if len(word) < _SHORTEST_CORRECTED or word in _word_lists()[1]:
+        return ()
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import extract
+
+    near = extract(word, _by_start().get(word[:_KEPT_START], []), scorer=OSA.distance, score_cutoff=1, limit=None)
+    return tuple(sorted(known for known, _, _ in near))

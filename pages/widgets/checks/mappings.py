@@ -7,12 +7,12 @@ import streamlit as st
 from medprobe.checks.paths import words
 from medprobe.checks.paths.records import Concept, NodeMapping, ReferenceReport
 from medprobe.claims import Candidate
+from medprobe.corrections import forget, reference_scope, remember
 from medprobe.errors import InputError
 from medprobe.progress import Progress
 from medprobe.records import Run
 from medprobe.reference.candidates import offered_concepts
 from medprobe.reference.catalogue import open_reference
-from medprobe.reference.corrections import correct_mapping, forget_correction
 from medprobe.reference.embedder import download_notice
 from pages.widgets.shared.model_picker import pick_model
 from pages.widgets.shared.safe_text import plain
@@ -81,11 +81,13 @@ def _correct(run: Run, reference: str, mappings: list[NodeMapping]) -> None:
         save = st.button("Save and check again", key="reference.save", disabled=choice is None, type="primary")
         undo = mapping["by"] == "user" and st.button("Undo my choice", key="reference.undo")
     if undo:
-        forget_correction(reference, text)
+        forget(text, reference_scope(reference))
     elif save and choice == _NO_CONCEPT:
-        correct_mapping(reference, text, None)
+        remember(text, reference_scope(reference), None)
     elif save and choice:
-        correct_mapping(reference, text, options.get(choice) or open_reference(reference).concept_named(choice))
+        remember(
+            text, reference_scope(reference), options.get(choice) or open_reference(reference).concept_named(choice)
+        )
     if save or undo:
         st.session_state[_CORRECTING] = True
         check_again(run)

@@ -8,9 +8,10 @@ import streamlit as st
 from medprobe.checks.terms import figures, words
 from medprobe.checks.terms.measures import Basis, VocabularyReport
 from medprobe.claims import MAX_TERM_LENGTH, Candidate, Kind, Term
+from medprobe.corrections import forget
 from medprobe.report import style
-from medprobe.vocabulary.corrections import correct, forget
 from medprobe.vocabulary.grounding.candidates import similar_terms
+from medprobe.vocabulary.grounding.terms import correct
 from medprobe.vocabulary.library import current_library
 from medprobe.vocabulary.lookup import is_ready, prepare, term_details
 from medprobe.vocabulary.releases.downloads import DOWNLOADS

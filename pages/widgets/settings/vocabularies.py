@@ -5,8 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
+from medprobe.corrections import forget, list_corrections
 from medprobe.progress import Progress
-from medprobe.vocabulary.corrections import forget, list_corrections
 from medprobe.vocabulary.releases.downloads import DOWNLOADS
 from medprobe.vocabulary.releases.install import Listed, add_vocabulary, list_vocabularies, remove_vocabulary
 from medprobe.vocabulary.sources import LABELS

@@ -5,8 +5,9 @@ import pytest
 from medprobe.checks.terms import figures, words
 from medprobe.checks.terms.run import check_terms, ground_terms
 from medprobe.claims import Claim, Term
+from medprobe.corrections import forget, list_corrections
 from medprobe.errors import InputError, Stopped
-from medprobe.vocabulary.corrections import correct, forget, list_corrections
+from medprobe.vocabulary.grounding.terms import correct
 from medprobe.vocabulary.releases.install import add_vocabulary
 from tests.support.vocabulary_files import gaf
 

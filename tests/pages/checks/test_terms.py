@@ -1,6 +1,6 @@
 from streamlit.testing.v1 import AppTest
 
-from medprobe.vocabulary.corrections import list_corrections
+from medprobe.corrections import list_corrections
 from medprobe.vocabulary.lookup import prepare
 from pages.widgets.shared.safe_text import plain
 

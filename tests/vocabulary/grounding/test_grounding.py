@@ -56,9 +56,8 @@ def test_names_ground_to_the_right_term(text, kind, expected, match):
     assert expected in term.match_note
 
 
-@pytest.mark.parametrize("vocabulary", [None, "doid", "mondo", "hpo", "mesh", "chebi"])
 @pytest.mark.parametrize(
-    ("one", "other"),
+    ("known", "other"),
     [
         ("hypertension", "hypotension"),
         ("hypertention", "hypotention"),
@@ -69,27 +68,29 @@ def test_names_ground_to_the_right_term(text, kind, expected, match):
         ("left bundle branch block", "right bundle branch block"),
         ("left-to-right shunt", "right-to-left shunt"),
         ("acute myeloid leukemia", "chronic myeloid leukemia"),
-        ("chronic cystic fibrosis", "cystic fibrosis"),
+        ("cystic fibrosis", "chronic cystic fibrosis"),
         ("Hodgkin lymphoma", "non-Hodgkin lymphoma"),
-        ("no asthma", "asthma"),
+        ("asthma", "no asthma"),
         ("migraine with aura", "migraine without aura"),
         ("hepatitis B", "hepatitis C"),
-        ("Hepatitis (B)", "hepatitis"),
+        ("hepatitis", "Hepatitis (B)"),
         ("trisomy X", "trisomy 10"),
-        ("limb-girdle muscular dystrophy D2", "limb-girdle muscular dystrophy 2D"),
+        ("limb-girdle muscular dystrophy 2D", "limb-girdle muscular dystrophy D2"),
         ("dysphagia", "dysphasia"),
         ("nephritis", "nephrosis"),
-        ("stress", "striae"),
+        ("striae", "stress"),
         ("hydroxyzine", "hydralazine"),
-        ("hydroxazine", "hydralazine"),
+        ("hydralazine", "hydroxazine"),
         ("prednisone", "prednisolone"),
         ("quinine", "quinidine"),
-        ("magnesium fumarate", "magnesium"),
+        ("magnesium", "magnesium fumarate"),
     ],
 )
-def test_different_things_never_share_a_term(one, other, vocabulary):
-    first, second = ground(one, vocabulary=vocabulary), ground(other, vocabulary=vocabulary)
-    assert first.id is None or first.id != second.id
+def test_different_things_never_share_a_term(known, other):
+    ids = {name: ground(known, vocabulary=name).id for name in (None, "doid", "mondo", "hpo", "mesh", "chebi")}
+    grounded = {name: term_id for name, term_id in ids.items() if term_id}
+    assert grounded
+    assert [name for name, term_id in grounded.items() if ground(other, vocabulary=name).id == term_id] == []
 
 
 def test_a_borrowed_synonym_never_leads_to_a_subtype():

@@ -11,7 +11,7 @@ from medprobe.vocabulary.grounding.grounder import Grounder
 from medprobe.vocabulary.grounding.ids import parse_id
 from medprobe.vocabulary.index import Index
 from medprobe.vocabulary.library import current_library
-from medprobe.vocabulary.spelling import words
+from medprobe.vocabulary.spelling import split_words
 
 _PIECE = 4
 _MAX_PIECES = 12
@@ -29,7 +29,7 @@ def similar_terms(
         entry = library.entry(term_id, progress)
         return [Candidate(entry.id, entry.name)] if entry and not entry.obsolete else []
     grounder = Grounder(library, kind, (vocabulary,) if vocabulary else library.scope(kind), progress)
-    found = grounder.ground(text) if words(text) else None
+    found = grounder.ground(text) if split_words(text) else None
     candidates = {entry.name.lower(): Candidate(entry.id, entry.name) for entry in (found.entries if found else [])}
     shortlist = [(index, *row) for index in grounder.indexes for row in _sharing_pieces(text, index)]
     scores = _cosines(text, [name for _, _, name in shortlist])
@@ -46,7 +46,7 @@ def _sharing_pieces(text: str, index: Index) -> list[tuple[str, str]]:
     """Ids and names that hold the starts, middles or ends of the text's words. Vectorising all names is slow."""
     pieces = {
         word[start : start + _PIECE]
-        for word in words(text)
+        for word in split_words(text)
         if len(word) > 2
         for start in (0, max(0, (len(word) - _PIECE) // 2), max(0, len(word) - _PIECE))
     }

@@ -3,16 +3,16 @@
 from dataclasses import replace
 
 from medprobe.claims import Kind
+from medprobe.parsing.abbreviations import is_abbreviation
 from medprobe.progress import Progress, silent
 from medprobe.vocabulary.entries import Entry
-from medprobe.vocabulary.grounding.likeness import contrasts
+from medprobe.vocabulary.grounding.likeness import find_contrasts
 from medprobe.vocabulary.grounding.matching import Finding, Level, domain_of, find
-from medprobe.vocabulary.grounding.rewrites import Rewrite, bracketed, rewrites
+from medprobe.vocabulary.grounding.rewrites import Rewrite, rewrite_text, split_bracket
 from medprobe.vocabulary.index import Index
 from medprobe.vocabulary.library import Library
-from medprobe.vocabulary.links import counterpart
+from medprobe.vocabulary.links import find_counterpart
 from medprobe.vocabulary.sources import LENDERS
-from medprobe.vocabulary.spelling import is_abbreviation
 
 # MeSH's diseases and signs, mental states, and bodily phenomena such as sweating.
 _SYMPTOM_CATEGORIES = frozenset("CFG")
@@ -34,7 +34,7 @@ class Grounder:
         best = self._as_written(text)
         if best and best.level <= Level.VARIANT:
             return best
-        readings = [best, self._both_halves(text), *map(self._rewritten, rewrites(text))]
+        readings = [best, self._both_halves(text), *map(self._rewritten, rewrite_text(text))]
         found = [reading for reading in readings if reading]
         if not found:
             return None
@@ -107,7 +107,7 @@ class Grounder:
 
     def _carried_over(self, found: Finding, index: Index) -> Finding | None:
         """A lender's finding as one term of `index`."""
-        links = [counterpart(entry, found.index, index) for entry in found.entries]
+        links = [find_counterpart(entry, found.index, index) for entry in found.entries]
         targets = {link.entry.id: link for link in links if link and self.admits(link.entry, index)}
         if len(targets) != 1 or (is_abbreviation(found.wording) and not all(links)):
             return None
@@ -119,7 +119,7 @@ class Grounder:
 
     def _both_halves(self, text: str) -> Finding | None:
         """A name followed by another name of the same term, as in "Heart attack (myocardial infarction)"."""
-        parts = bracketed(text)
+        parts = split_bracket(text)
         if parts is None:
             return None
         for index in self.indexes:
@@ -144,7 +144,7 @@ def _only_related(borrowed: Finding, own_term: Finding) -> Finding | None:
 
     MeSH files "hemophilia" under hemophilia A, which MONDO knows as only one kind of it.
     """
-    link = counterpart(borrowed.entries[0], borrowed.index, own_term.index)
+    link = find_counterpart(borrowed.entries[0], borrowed.index, own_term.index)
     if link and own_term.entries[0].id in link.entry.parents:
         return None
     reason = f"{own_term.index.source.label} keeps “{own_term.wording}” as a term of its own"
@@ -155,7 +155,7 @@ def _keeps_contrasts(text: str, borrowed: Finding) -> bool:
     """A loose cross-reference can lead from "left" and "right" to one term, or from "acute" to "chronic"."""
     if borrowed.level < Level.APPROXIMATE:
         return True
-    return all(contrasts(text) == contrasts(entry.name) for entry in borrowed.entries)
+    return all(find_contrasts(text) == find_contrasts(entry.name) for entry in borrowed.entries)
 
 
 def _rank(found: Finding) -> tuple[Level, bool]:

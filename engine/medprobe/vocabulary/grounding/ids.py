@@ -10,7 +10,7 @@ from medprobe.vocabulary.grounding.grounder import Grounder
 from medprobe.vocabulary.grounding.matching import domain_of
 from medprobe.vocabulary.index import Index
 from medprobe.vocabulary.library import Library
-from medprobe.vocabulary.links import counterpart
+from medprobe.vocabulary.links import find_counterpart
 from medprobe.vocabulary.releases.parsed import compact_id
 from medprobe.vocabulary.sources import SOURCES, source_of
 
@@ -83,7 +83,7 @@ def _meant(term: Term, index: Index, library: Library, progress: Progress) -> li
     if not term.corrected and (found := Grounder(library, "concept", (index.source.name,), progress).ground(term.text)):
         return [entry.id for entry in found.entries]
     if term.id and term.vocabulary and (grounded := library.entry(term.id, progress)):
-        link = counterpart(grounded, library.index(term.vocabulary), index)
+        link = find_counterpart(grounded, library.index(term.vocabulary), index)
         return [link.entry.id] if link else []
     return []
 

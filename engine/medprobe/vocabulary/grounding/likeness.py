@@ -9,7 +9,15 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Literal
 
-from medprobe.vocabulary.spelling import american, are_akin, forms, plain, skeletons, stem, words
+from medprobe.vocabulary.spelling import (
+    americanize,
+    are_akin,
+    make_skeletons,
+    normalize,
+    singularize,
+    split_words,
+    stem,
+)
 
 Likeness = Literal["variant", "approximate"]
 
@@ -20,7 +28,7 @@ _DIRECTED = frozenset(
 _SHORTEST_RESPELLED_CHEMICAL = 6
 _CONTRASTS = re.compile(r"(?:left|right|acute|chronic|benign|no|not|without|\d+)$|hyper|hypo|non")
 
-_words = lru_cache(maxsize=50_000)(words)
+_words = lru_cache(maxsize=50_000)(split_words)
 _stem = lru_cache(maxsize=50_000)(stem)
 
 
@@ -53,7 +61,7 @@ def compare_symbols(text: str, name: str) -> Likeness | None:
     return "variant" if same and given else None
 
 
-def contrasts(text: str) -> set[str]:
+def find_contrasts(text: str) -> set[str]:
     """The parts of a name that have an opposite or a sibling, which no close match may gain, lose or change."""
     return {found[0] for found in map(_CONTRASTS.match, _words(text)) if found}
 
@@ -83,7 +91,7 @@ def _run_together(given: list[str], known: list[str]) -> bool:
 
 
 def _same_word(first: str, second: str) -> bool:
-    return first == second or american(first) in forms(second) or american(second) in forms(first)
+    return first == second or americanize(first) in singularize(second) or americanize(second) in singularize(first)
 
 
 def _same_stem(first: str, second: str) -> bool:
@@ -93,7 +101,7 @@ def _same_stem(first: str, second: str) -> bool:
 def _same_sound(first: str, second: str) -> bool:
     if min(len(first), len(second)) < _SHORTEST_RESPELLED_CHEMICAL:
         return _same_word(first, second)
-    return skeletons(plain(first)) == skeletons(plain(second))
+    return make_skeletons(normalize(first)) == make_skeletons(normalize(second))
 
 
 def _aligned(given: list[str], known: list[str], same: Callable[[str, str], bool], *, reorder: bool) -> bool:

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
+from medprobe.parsing.abbreviations import is_abbreviation
 from medprobe.vocabulary.entries import BORROWED, EXACT, LOOSE, NAME, RELATED, UNSCOPED, Entry
 from medprobe.vocabulary.grounding.likeness import Likeness, compare_chemicals, compare_phrases, compare_symbols
-from medprobe.vocabulary.index import Index
-from medprobe.vocabulary.keys import letters_key, words_key
-from medprobe.vocabulary.lexicon import is_ordinary_word
+from medprobe.vocabulary.index import Index, letters_key, words_key
 from medprobe.vocabulary.sources import Domain
-from medprobe.vocabulary.spelling import is_abbreviation
+from medprobe.vocabulary.spelling import is_ordinary_word
 
 
 class Level(IntEnum):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from medprobe.vocabulary.lexicon import is_ordinary_word, respellings
+from medprobe.parsing.abbreviations import abbreviates, is_abbreviation
 from medprobe.vocabulary.sources import Domain
-from medprobe.vocabulary.spelling import is_abbreviation, plain
+from medprobe.vocabulary.spelling import is_ordinary_word, normalize, respell
 
 _BRACKET = re.compile(r"(.*?\S)\s+[(\[]([^()\[\]]+)[)\]](\s.*)?")
 _EXAMPLES = re.compile(r"(?:e\.?g\b|such as |including |for example)", re.IGNORECASE)
@@ -47,19 +47,19 @@ class Rewrite:
     faithful: bool = False
 
 
-def bracketed(text: str) -> tuple[str, str] | None:
+def split_bracket(text: str) -> tuple[str, str] | None:
     """The text without its bracket, and what the bracket holds."""
     found = _BRACKET.fullmatch(text)
     return (found[1] + (found[3] or ""), found[2].strip()) if found else None
 
 
-def rewrites(text: str) -> Iterator[Rewrite]:
+def rewrite_text(text: str) -> Iterator[Rewrite]:
     """The readings worth trying."""
-    if parts := bracketed(text):
+    if parts := split_bracket(text):
         outside, inside = parts
-        if abbreviates(inside, outside):
+        if abbreviates(inside, normalize(outside)):
             yield Rewrite(outside, None, f"“{inside}” is its abbreviation", faithful=True)
-        elif abbreviates(outside, inside):
+        elif abbreviates(outside, normalize(inside)):
             yield Rewrite(inside, None, f"“{outside}” is its abbreviation", faithful=True)
         elif _EXAMPLES.match(inside):
             yield Rewrite(outside, None, "the examples in brackets are left out")
@@ -81,28 +81,14 @@ def rewrites(text: str) -> Iterator[Rewrite]:
         yield Rewrite(f"{text} disease", ("condition",), "read as the disease of that name")
 
 
-def abbreviates(short: str, long: str) -> bool:
-    """Whether `short` is written like an abbreviation and spells letters of `long` in order, from a word's start."""
-    letters = [letter for letter in plain(short.removesuffix("s")) if letter.isalnum()]
-    if not is_abbreviation(short) or sum(map(str.isalpha, letters)) < 2 or " " not in long.replace("-", " "):
-        return is_abbreviation(short) and len(letters) > 2 and _in_order(letters, plain(long))
-    spelled = plain(long)
-    return any(_in_order(letters, spelled[start.start() :]) for start in re.finditer(r"\b\w", spelled))
-
-
-def _in_order(letters: list[str], spelled: str) -> bool:
-    remaining = iter(spelled)
-    return spelled.startswith(letters[0]) and all(letter in remaining for letter in letters)
-
-
 def _without(text: str, kept: str, domain: Domain) -> Rewrite:
     return Rewrite(kept, (domain,), f"“{text.replace(kept, '', 1).strip()}” is left out")
 
 
 def _respelled(text: str) -> Iterator[Rewrite]:
     """One slip in one word. Never for substances, whose names differ by single letters."""
-    lowered = plain(text)
-    slips = [(word, respellings(word)) for word in _LONG_WORD.findall(lowered)]
+    lowered = normalize(text)
+    slips = [(word, respell(word)) for word in _LONG_WORD.findall(lowered)]
     slips = [(word, known) for word, known in slips if known]
     if len(slips) == 1:
         word, known = slips[0]
@@ -111,5 +97,5 @@ def _respelled(text: str) -> Iterator[Rewrite]:
 
 
 def _is_eponym(text: str) -> bool:
-    surname = plain(text).removesuffix("'s")
+    surname = normalize(text).removesuffix("'s")
     return surname.isalpha() and len(surname) > 4 and not is_abbreviation(text) and not is_ordinary_word(surname)

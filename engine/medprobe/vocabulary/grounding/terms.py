@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from medprobe.claims import MAX_TERM_LENGTH, Candidate, Kind, Match, Term
+from medprobe.corrections import Correction, corrections_in, remember
+from medprobe.errors import InputError
 from medprobe.parsing.folding import fold, tidy
 from medprobe.progress import Progress
-from medprobe.vocabulary.corrections import Correction, list_corrections
 from medprobe.vocabulary.grounding.grounder import Grounder
 from medprobe.vocabulary.grounding.ids import judge_id, parse_id
 from medprobe.vocabulary.grounding.matching import Finding, Level, literal_hits
-from medprobe.vocabulary.library import Library
+from medprobe.vocabulary.library import Library, current_library
 from medprobe.vocabulary.sources import LABELS, source_of
 
 _MATCHES: dict[Level, Match] = {
@@ -32,9 +33,9 @@ class TermChecker:
         self._progress = progress
         self._grounder = Grounder(library, kind, self.scope, progress)
         self._corrections = {
-            fold(correction.text): correction
-            for correction in list_corrections()
-            if correction.kind == kind and (not vocabulary or _vocabulary_of(correction) in (vocabulary, None))
+            key: correction
+            for key, correction in corrections_in(kind).items()
+            if not vocabulary or _vocabulary_of(correction) in (vocabulary, None)
         }
         self._checked: dict[tuple[str, str | None], Term] = {}
         labels = [LABELS[name] for name in self.scope]
@@ -110,6 +111,22 @@ def _explain(found: Finding) -> str:
     reason = found.reason or (f"{label} has the synonym “{found.wording}”" if found.wording != entry.name else None)
     start = f"Another way to write {named}" if found.level == Level.VARIANT else f"Close to {named}, but not identical"
     return f"{start}: {reason}." if reason else f"{start}."
+
+
+def correct(text: str, kind: Kind, term_id: str | None) -> Correction:
+    """Remember that `text` means `term_id`, which must be a live term of an installed vocabulary, or no term."""
+    return remember(text, kind, None if term_id is None else _live_term(term_id))
+
+
+def _live_term(typed: str) -> Candidate:
+    term_id = parse_id(typed)
+    source = source_of(term_id) if term_id else None
+    if term_id is None or source is None:
+        raise InputError(f"{tidy(typed)[:60]!r} is not an id of a known vocabulary; write it like DOID:2841.")
+    entry = current_library().index(source.name).get(term_id)
+    if entry is None or entry.obsolete:
+        raise InputError(f"{term_id} is not a current term of {LABELS[source.name]}; check the id, or search by name.")
+    return Candidate(entry.id, entry.name)
 
 
 def _vocabulary_of(correction: Correction) -> str | None:
