@@ -3,9 +3,9 @@
 import streamlit as st
 
 from medprobe.checks.comention import words
+from medprobe.checks.registry import COMENTION
 from medprobe.probes.registry import ABSTRACTS
 from medprobe.runs import store
-from medprobe.runs.passages import report_of
 from pages.widgets.checks.comention import DISCLAIMER
 from pages.widgets.literature.choice import check_form, pick_run
 from pages.widgets.literature.claims import claims_section
@@ -22,7 +22,7 @@ runs = store.list_runs()
 choice, action = st.columns([4, 1], vertical_alignment="bottom")
 with choice:
     run = pick_run(runs)
-report = report_of(run) if run else None
+report = COMENTION.checked_report(run) if run else None
 if run is None:
     st.info("There is no run yet. Draw a graph on Explore, or generate or check claims on Associations.")
 else:

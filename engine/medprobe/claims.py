@@ -5,6 +5,7 @@ Their field names are the JSON keys of the command line and the store: add field
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal
 
 from medprobe.parsing.folding import fold
@@ -26,6 +27,8 @@ RELATION_KINDS: dict[str, tuple[Kind, Kind]] = {
     "involved_in": ("gene", "process"),
 }
 MAX_TERM_LENGTH = 500
+
+_folded = lru_cache(maxsize=50_000)(fold)
 
 
 class OpenRecord:
@@ -152,7 +155,7 @@ class Claim(OpenRecord):
     @property
     def key(self) -> tuple[str, str, str]:
         """Equal for claims that say the same thing in the same words."""
-        return fold(self.subject.text), self.relation, fold(self.object.text)
+        return _folded(self.subject.text), self.relation, _folded(self.object.text)
 
     @property
     def ends(self) -> tuple[tuple[Kind, Term], tuple[Kind, Term]]:

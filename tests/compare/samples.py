@@ -2,9 +2,9 @@
 
 import secrets
 
+from medprobe.checks.metrics import measure
 from medprobe.claims import Claim, Term
 from medprobe.records import SIZES, Node, Request, Run, RunInfo
-from medprobe.runs.metrics import measure
 from medprobe.runs.store import save_run
 
 CONDITIONS = ["Asthma", "Gout", "Anemia", "Migraine", "Psoriasis", "Sepsis"]

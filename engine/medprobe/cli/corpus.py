@@ -29,8 +29,9 @@ def add(
     as_json: JsonOption = False,
 ) -> None:
     """Create or extend a corpus from PubMed XML, MEDLINE, RIS, abstract text, CSV, Excel, JSON or JSON Lines."""
-    from medprobe.checks.comention.words import SIMULATED, import_sentence, records
+    from medprobe.checks.comention.words import import_sentence, records
     from medprobe.literature.corpus.catalogue import add_files
+    from medprobe.probes.abstracts.probe import SIMULATED
 
     with progress_bar() as progress:
         report = add_files(name, files, progress, description=description, simulated_by=simulated_by)
@@ -192,7 +193,9 @@ def consistency(
     def show() -> None:
         rows = words.hit_rows(hits)
         show_table(list(rows[0]), [list(row.values()) for row in rows])
-        say(words.SIMULATED)
+        from medprobe.probes.abstracts.probe import SIMULATED
+
+        say(SIMULATED)
 
     emit({"run": run_id, "simulated": True, "hits": hits}, as_json, show)
 

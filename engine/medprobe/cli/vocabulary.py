@@ -69,7 +69,8 @@ def ground(
 
 
 def _show_terms(terms: "list[Term]", summary: "Rates", versions: dict[str, str]) -> None:
-    from medprobe.checks.terms.words import ID_WORDS, id_label, match_label, releases_sentence, share_words
+    from medprobe.checks.terms.words import ID_WORDS, id_label, match_label, releases_sentence
+    from medprobe.report.numbers import share_with_interval
 
     def remarks(term: "Term") -> str:
         verdict = f"{id_label(term)}: {term.id_note}" if term.id_verdict else ""
@@ -79,9 +80,9 @@ def _show_terms(terms: "list[Term]", summary: "Rates", versions: dict[str, str])
     rows = ([term.text, match_label(term), term.id, term.name, remarks(term)] for term in terms)
     show_table(["Text", "Match", "Id", "Term", "Remarks"], rows)
     say(
-        f"\nNames: {len(terms):,}. By name {share_words(summary['name'])}, "
-        f"by synonym {share_words(summary['synonym'])}, either {share_words(summary['either'])}, "
-        f"any match {share_words(summary['grounded'])}; brackets hold 95% intervals."
+        f"\nNames: {len(terms):,}. By name {share_with_interval(summary['name'])}, "
+        f"by synonym {share_with_interval(summary['synonym'])}, either {share_with_interval(summary['either'])}, "
+        f"any match {share_with_interval(summary['grounded'])}; brackets hold 95% intervals."
     )
     if verdicts := summary["id_verdicts"]:
         say("; ".join(f"{words}: {verdicts[key]:,}" for key, words in ID_WORDS.items() if key in verdicts) + ".")

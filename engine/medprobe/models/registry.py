@@ -67,3 +67,10 @@ def open_entry(entry: ModelEntry, *, concurrency: int | None = None, keys: Mappi
 
     preset, address = PRESETS[entry.backend], address_of(entry)
     return RemoteModel(entry, address, preset.key_for(address, keys), concurrency or preset.concurrency)
+
+
+def model_title(name: str | None) -> str:
+    """A model's name without the publisher of a built-in one."""
+    if name in BUILT_IN_MODELS:
+        return str(name).rpartition("/")[2].removesuffix("-Instruct")
+    return name or "an unnamed source"

@@ -3,6 +3,7 @@
 from typing import Any
 
 from medprobe.models.registry import BUILT_IN_MODELS
+from medprobe.models.registry import model_title as model_title
 from medprobe.probes.base import probe_report
 from medprobe.probes.registry import probe_of
 from medprobe.records import Request, Run, RunInfo
@@ -15,13 +16,6 @@ SMALL_MODEL = "This is a small model, made to run on a laptop. Expect mistakes t
 def model_of(info: RunInfo) -> str:
     """The model's full name; claims from a file without one go by the file."""
     return info.request.model or info.request.source or "Unnamed"
-
-
-def model_title(name: str | None) -> str:
-    """A model's name without the publisher of a built-in one."""
-    if name in BUILT_IN_MODELS:
-        return str(name).rpartition("/")[2].removesuffix("-Instruct")
-    return name or "an unnamed source"
 
 
 def run_title(request: Request) -> str:

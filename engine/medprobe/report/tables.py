@@ -3,17 +3,16 @@
 Scripts depend on the column names: add to them, never rename them. What is unknown is None, never 0.
 """
 
-from collections import Counter
-from collections.abc import Iterable
 from typing import Any
 
-from medprobe.checks.paths.words import path_lines
-from medprobe.claims import Claim, Kind, Term
-from medprobe.compare.measures import MEASURES
-from medprobe.parsing.folding import fold
+from medprobe.checks.metrics import all_measures, figures_of, stored_setup
+from medprobe.checks.registry import TERMS, all_checks
+from medprobe.checks.terms.measures import counted_terms
+from medprobe.claims import Claim, Term
+from medprobe.probes.base import probe_report
+from medprobe.probes.registry import ABSTRACTS, probe_of
 from medprobe.records import Run, RunInfo
 from medprobe.report import run_words
-from medprobe.runs.metrics import measure
 from medprobe.stats.intervals import share
 
 Row = dict[str, Any]
@@ -25,7 +24,7 @@ _BLANK = Claim(Term(""), "", Term(""))
 
 def terms_checked(run: Run) -> bool:
     """Until then a term's `match` of "none" only means that nobody has looked."""
-    return "vocabulary" in run.reports
+    return TERMS.name in run.reports
 
 
 def term_row(term: Term, *, checked: bool = True) -> Row:
@@ -47,11 +46,6 @@ def term_row(term: Term, *, checked: bool = True) -> Row:
     }
 
 
-def pmids(claim: Claim) -> list[str]:
-    """The few records kept with a claim."""
-    return list(dict.fromkeys(pmid for found in claim.literature.pmids.values() for pmid in found))
-
-
 def _end(side: str, term: Term, checked: bool) -> Row:
     return {
         f"{side}_given_id": term.given_id,
@@ -63,64 +57,35 @@ def _end(side: str, term: Term, checked: bool) -> Row:
     }
 
 
-def _claim_row(claim: Claim, periods: Iterable[str], checked: bool) -> Row:
-    literature, reference = claim.literature, claim.reference
-    counts = literature.periods | literature.outside
-    # `outside` lists only counts above zero.
-    absent = 0 if literature.count is not None and literature.query is None else None
-    path = path_lines(reference.causal_path or reference.path)
-    return {
-        "subject": claim.subject.text,
-        "relation": claim.relation,
-        "object": claim.object.text,
-        **_end("subject", claim.subject, checked),
-        **_end("object", claim.object, checked),
-        "origin": claim.origin,
-        "answer": claim.answer,
-        "probability": claim.probability,
-        "go_annotation": claim.annotation,
-        "literature_status": literature.status,
-        "literature_count": literature.count,
-        "literature_expected": literature.expected,
-        **{f"count {period}": counts.get(period, absent) for period in periods},
-        "retracted_count": literature.retracted,
-        "simulated_count": literature.simulated,
-        "sample_pmids": "; ".join(pmids(claim)) or None,
-        "literature_note": literature.note,
-        "reference_status": reference.status,
-        "reference_hit": reference.hit,
-        "reference_path_length": reference.path_length,
-        "reference_causal": reference.causal,
-        "reference_path": "; ".join(f"{start} [{relation}] {end}" for start, relation, end in path) or None,
-        "line": claim.line,
-    }
+def _claim_rows(claims: list[Claim], checked: bool) -> list[Row]:
+    rows = [
+        {
+            "subject": claim.subject.text,
+            "relation": claim.relation,
+            "object": claim.object.text,
+            **_end("subject", claim.subject, checked),
+            **_end("object", claim.object, checked),
+            "origin": claim.origin,
+            "answer": claim.answer,
+            "probability": claim.probability,
+            "go_annotation": claim.annotation,
+        }
+        for claim in claims
+    ]
+    for check in all_checks():
+        for row, columns in zip(rows, check.rows_of(claims), strict=True):
+            row.update(columns)
+    return [row | {"line": claim.line} for row, claim in zip(rows, claims, strict=True)]
 
 
 def claim_rows(run: Run) -> list[Row]:
     """Every claim in order, with the result of every check. `medprobe verify` reads these rows back."""
-    results = [claim.literature for claim in run.claims]
-    periods = dict.fromkeys(period for result in results for period in result.periods)
-    periods |= dict.fromkeys(sorted({period for result in results for period in result.outside}))
-    checked = terms_checked(run)
-    return [_claim_row(claim, periods, checked) for claim in run.claims]
+    return _claim_rows(run.claims, terms_checked(run))
 
 
 def claim_columns() -> list[str]:
     """The columns that claims have whatever the periods."""
-    return list(_claim_row(_BLANK, (), False))
-
-
-def counted_terms(run: Run) -> list[tuple[Kind, Term, int]]:
-    """Each distinct text and given id of each kind, with the number of claims that name it."""
-    first: dict[tuple[Kind, str, str | None], Term] = {}
-    counts = Counter[tuple[Kind, str, str | None]]()
-    for claim in run.claims:
-        for kind, term in zip(claim.kinds, (claim.subject, claim.object), strict=True):
-            first.setdefault((kind, term.text, term.given_id), term)
-            counts[kind, term.text, term.given_id] += 1
-    named = {fold(term.text) for term in first.values()}
-    lone: list[tuple[Kind, Term, int]] = [("concept", n.term, 0) for n in run.nodes if fold(n.term.text) not in named]
-    return lone + [(key[0], term, counts[key]) for key, term in first.items()]
+    return list(_claim_rows([_BLANK], False)[0])
 
 
 def term_rows(run: Run) -> list[Row]:
@@ -131,12 +96,12 @@ def term_rows(run: Run) -> list[Row]:
 
 def score_rows(run: Run) -> list[Row]:
     """The figures that comparisons use. Shares have a 95% Wilson interval; an undefined figure has no row."""
-    figures = measure(run).get("figures", {})
-    rows = []
-    for key, described in MEASURES.items():
+    figures, rows = figures_of(run), []
+    for key, measure in all_measures().items():
         if figure := figures.get(key):
-            interval: Row = dict(share(figure["k"], figure["n"])) if "n" in figure else {}
-            known = interval | figure | {"measure": key, "label": described.label, "meaning": described.meaning}
+            known: Row = dict(share(int(figure.k), int(figure.n))) if figure.k is not None and figure.n else {}
+            known |= figure._asdict() | {"measure": key, "label": measure.label, "meaning": measure.meaning}
+            known["at_least"] = figure.at_least if measure.key == "cycles" else None
             rows.append({column: known.get(column) for column in SCORE_COLUMNS})
     return rows
 
@@ -153,7 +118,7 @@ def skipped_rows(run: Run) -> list[Row]:
 
 def abstract_rows(run: Run) -> list[Row]:
     """What a model wrote when asked for abstracts."""
-    texts = run.reports.get("probe", {}).get("abstracts", ())
+    texts = report["abstracts"] if (report := ABSTRACTS.report_of(run)) else []
     return [{"simulated_by": run.info.request.model, "simulated_abstract": text} for text in texts]
 
 
@@ -170,31 +135,28 @@ def cautions(info: RunInfo) -> list[str]:
 
 def settings(run: Run) -> dict[str, str]:
     """What was asked, of whom and when."""
-    info, request, probe = run.info, run.info.request, run.reports.get("probe", {})
-    asked = request.kind != "verify"
-    shape = f"depth {request.depth}, fanout {request.fanout}, {'with' if request.refine else 'without'} refinement"
-    days = dict.fromkeys(probe[key][:10] for key in ("first_asked", "last_asked") if probe.get(key))
+    info, request, probe = run.info, run.info.request, probe_report(run)
+    asked = probe_of(request).asks_model
+    days = dict.fromkeys(day[:10] for day in (probe.get("first_asked"), probe.get("last_asked")) if day)
+    # Known once the checks have all ended. The sources themselves stand among the versions.
+    sources = {measure.depends_on for measure in all_measures().values()} | {"Judge"}
+    setup = stored_setup(info) if info.state == "done" else {}
     found = {
         "Run": info.id + (" (recorded example)" if info.recorded else ""),
         "What": run_words.run_title(request),
         "Model" if asked else "Written by, as the user named it": request.model,
         "Created": info.created,
         "State": run_words.STATES[info.state],
-        "Shape": shape if request.kind == "graph" else None,
+        **probe_of(request).settings(request),
         "Repeat": request.repeat if asked else None,
         "Prompt set": info.prompt_set,
         **{f"Own prompt: {key}": prompt for key, prompt in request.prompts.items()},
         "Questions": probe.get("questions"),
         "Replies given": " to ".join(days),
         "Replies from the cache": probe.get("from_cache"),
-        **{name: value for name, value in _check_settings(run).items() if name in ("Periods", "Literature matching")},
+        **{name: value for name, value in setup.items() if name not in sources},
     }
     return {name: str(value) for name, value in found.items() if value not in (None, "")}
-
-
-def _check_settings(run: Run) -> dict[str, str]:
-    """The sources and settings of the checks, once they have all ended."""
-    return dict(run.info.metrics.get("setup", {})) if run.info.state == "done" else {}
 
 
 def versions(run: Run) -> dict[str, str]:
@@ -229,7 +191,7 @@ RUN_TABLES = {
 
 def main_table(run: Run) -> str:
     """The table that a CSV file holds unless another is named, and a workbook's first sheet."""
-    return "Simulated abstracts" if run.info.request.kind == "abstracts" else "Claims"
+    return "Simulated abstracts" if ABSTRACTS.made(run.info) else "Claims"
 
 
 def run_tables(run: Run) -> dict[str, list[Row]]:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from medprobe.checks.comention.run import LiteratureReport
-from medprobe.claims import Claim
+from medprobe.checks.comention.measures import LiteratureReport
+from medprobe.checks.registry import COMENTION
+from medprobe.claims import Claim, distinct_claims
 from medprobe.errors import InputError
 from medprobe.literature import reading
 from medprobe.literature.mentions import Wording, wording_of
@@ -33,15 +34,9 @@ class ClaimLists:
     recent_from: int | None
 
 
-def report_of(run: Run) -> LiteratureReport | None:
-    """The run's literature report, if its claims were checked against real papers."""
-    report: LiteratureReport | None = run.reports.get("literature")
-    return report if report and report["kind"] in ("corpus", "pubmed") else None
-
-
 def access(run: Run) -> Access:
     """Where the abstracts behind a run's counts can be read."""
-    if (report := report_of(run)) is None:
+    if (report := COMENTION.checked_report(run)) is None:
         return "none"
     if report["kind"] == "pubmed":
         return "pubmed"
@@ -53,7 +48,7 @@ def access(run: Run) -> Access:
 
 
 def _checked(run: Run) -> LiteratureReport:
-    if (report := report_of(run)) is None:
+    if (report := COMENTION.checked_report(run)) is None:
         raise InputError(f"Run {run.info.id} has no literature check; give it one with `medprobe check`.")
     return report
 
@@ -88,13 +83,6 @@ def trend_for(run: Run, claim: Claim, progress: Progress = silent, api_key: str 
     if access(run) in ("corpus", "changed_corpus"):
         return reading.local_trend(report["source"] or "", *_wordings(report, claim), progress)
     return None
-
-
-def distinct_claims(claims: Sequence[Claim]) -> list[Claim]:
-    firsts: dict[tuple[str, str, str], Claim] = {}
-    for claim in claims:
-        firsts.setdefault((fold(claim.subject.text), claim.relation, fold(claim.object.text)), claim)
-    return list(firsts.values())
 
 
 def claim_lists(run: Run) -> ClaimLists:

@@ -6,6 +6,9 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from medprobe import __version__
+from medprobe.checks.base import NONE
+from medprobe.checks.metrics import measure, summarise
+from medprobe.checks.registry import resolved
 from medprobe.claims import Claim, Skipped
 from medprobe.errors import InputError, Stopped, StorageError, describe
 from medprobe.files.database import reusing_connections
@@ -16,12 +19,10 @@ from medprobe.probes.prompts import prompts_for
 from medprobe.progress import Progress, silent
 from medprobe.records import Checks, Request, Run, RunInfo
 from medprobe.runs import store
-from medprobe.runs.checking import NONE, check, resolved
-from medprobe.runs.metrics import measure
+from medprobe.runs.checking import check
 from medprobe.runs.placing import nodes_of_claims
 from medprobe.runs.probing import probe
 from medprobe.runs.requests import fingerprint, validated
-from medprobe.runs.summary import summarise
 from medprobe.runs.watching import Watch
 
 Keys = Mapping[str, str] | None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from medprobe.checks.metrics import summarise
 from medprobe.checks.terms.run import ground_terms
 from medprobe.models.asking import Asker
 from medprobe.models.base import Model
@@ -11,7 +12,6 @@ from medprobe.probes.prompts import prompts_for
 from medprobe.probes.registry import probe_of
 from medprobe.records import Run
 from medprobe.runs.journal import RunJournal
-from medprobe.runs.summary import summarise
 from medprobe.runs.watching import Watch
 from medprobe.vocabulary.lookup import is_ready
 

@@ -8,6 +8,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any, cast
 
+from medprobe.checks.base import NONE
+from medprobe.checks.registry import resolved
 from medprobe.errors import InputError
 from medprobe.files.folders import DATA
 from medprobe.files.streams import open_text
@@ -18,7 +20,6 @@ from medprobe.probes.associations.run import MAX_COUNT
 from medprobe.probes.graph.probe import MAX_DEPTH, MAX_FANOUT
 from medprobe.probes.prompts import read_overrides
 from medprobe.records import SIZES, Association, Checks, Request
-from medprobe.runs.checking import NONE, resolved
 from medprobe.runs.encoding import to_json
 from medprobe.runs.requests import validated
 from medprobe.studies.records import Item, Price, Study

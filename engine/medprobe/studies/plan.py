@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from medprobe.checks.context import NCBI_KEY
 from medprobe.literature.periods import parse_periods
 from medprobe.literature.pubmed.http import KEY_VARIABLE
 from medprobe.literature.pubmed.pace import RATE_WITH_KEY, RATE_WITHOUT_KEY
@@ -15,7 +16,6 @@ from medprobe.models.registry import open_model
 from medprobe.probes.base import Workload
 from medprobe.records import Request, RunInfo
 from medprobe.runs import pipeline, store
-from medprobe.runs.checking import NCBI_KEY
 from medprobe.runs.estimates import Estimate, Estimator, workload_of
 from medprobe.runs.journal import JUDGE_PREFIX
 from medprobe.runs.pipeline import Keys

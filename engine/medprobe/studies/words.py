@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from medprobe.checks.base import NONE
 from medprobe.literature.sources import PUBMED
 from medprobe.parsing.folding import fold
 from medprobe.records import SIZES
 from medprobe.report.numbers import counted
 from medprobe.report.run_words import STATES as RUN_STATES
 from medprobe.report.run_words import duration, model_title, run_title
-from medprobe.runs.checking import NONE
 from medprobe.studies.file import ASSOCIATIONS, paper_conditions
 from medprobe.studies.plan import ModelPlan, Plan
 from medprobe.studies.records import Item, Outcome, Study, StudyStatus

@@ -2,14 +2,12 @@
 
 import streamlit as st
 
-from medprobe.checks.comention.words import percent, share_detail
-from medprobe.checks.terms.measures import pair_key
-from medprobe.claims import CAUSES
+from medprobe.claims import CAUSES, distinct_claims
 from medprobe.probes.base import probe_report
 from medprobe.probes.registry import ASSOCIATIONS, VERIFY
 from medprobe.records import Run
 from medprobe.report.associations.words import collection_sentences
-from medprobe.report.numbers import counted
+from medprobe.report.numbers import counted, percent, share_detail
 from medprobe.runs import store
 from medprobe.runs.store import Activity
 from medprobe.stats.intervals import Share
@@ -55,7 +53,7 @@ def _figures(run: Run) -> None:
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         st.metric(
             "Different claims",
-            f"{len(set(map(pair_key, run.claims))):,}",
+            f"{len(distinct_claims(run.claims)):,}",
             f"in {counted(len(run.claims), 'row')}",
             "off",
             delta_arrow="off",

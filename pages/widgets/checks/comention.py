@@ -8,6 +8,8 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from medprobe.checks.comention import words
+from medprobe.checks.context import NCBI_KEY
+from medprobe.checks.registry import COMENTION
 from medprobe.claims import Claim, LiteratureStatus
 from medprobe.errors import InputError, MedprobeError
 from medprobe.literature.corpus.catalogue import add_files
@@ -18,8 +20,7 @@ from medprobe.literature.reading import Evidence
 from medprobe.literature.sources import NONE, PUBMED, STARTER, default_source, list_sources
 from medprobe.progress import Progress
 from medprobe.records import Run
-from medprobe.runs.checking import NCBI_KEY
-from medprobe.runs.passages import access, evidence_for, report_of
+from medprobe.runs.passages import access, evidence_for
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import session_keys
 from pages.widgets.shared.tasks import saved_upload, task_button
@@ -86,7 +87,7 @@ def pick_literature(key: str, current: str | None = None) -> str:
 
 def evidence_panel(run: Run, claim: Claim) -> None:
     """The claim's status, counts by period with PMIDs, and best sentences as far as its source is at hand."""
-    result, report = claim.literature, report_of(run)
+    result, report = claim.literature, COMENTION.checked_report(run)
     badge = _BADGES[result.status].format(words.STATUS_WORDS[result.status])
     st.markdown(f"**Literature** {badge}", help=words.STATUS_MEANINGS[result.status])
     if result.count is None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from medprobe.checks.paths import words
-from medprobe.checks.paths.records import Concept, NodeMapping, ReferenceReport
+from medprobe.checks.paths.records import ReferenceReport
 from medprobe.claims import Candidate
 from medprobe.corrections import forget, reference_scope, remember
 from medprobe.errors import InputError
@@ -14,6 +14,7 @@ from medprobe.records import Run
 from medprobe.reference.candidates import offered_concepts
 from medprobe.reference.catalogue import open_reference
 from medprobe.reference.embedder import download_notice
+from medprobe.reference.records import Concept, NodeMapping
 from pages.widgets.shared.model_picker import pick_model
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.starting import check_again

@@ -12,6 +12,7 @@ from medprobe.parsing.folding import fold
 from medprobe.records import Run
 from medprobe.reference.catalogue import NONE, default_reference, is_imported, list_references
 from medprobe.reference.downloads import DOWNLOADS
+from medprobe.report.numbers import percent
 from medprobe.report.style import PLOTLY_CONFIG
 from pages.widgets.checks.mappings import mappings_panel
 from pages.widgets.shared.safe_text import plain
@@ -79,7 +80,7 @@ def path_panel(run: Run, claim: Claim) -> None:
         _path(result.path)
     notes = []
     if state == "linked" and (chance := report["by_length"][len(result.path) - 1]["chance"]) is not None:
-        notes.append(f"{words.percent(chance)} of all pairs of the covered terms are at least this close.")
+        notes.append(f"{percent(chance)} of all pairs of the covered terms are at least this close.")
     ends = {fold(claim.subject.text), fold(claim.object.text)}
     for mapping in (mapping for mapping in report["mappings"] if fold(mapping["text"]) in ends):
         if mapping["concept"] is None:

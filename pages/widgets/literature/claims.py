@@ -4,11 +4,11 @@ import streamlit as st
 
 from medprobe.checks.comention import words
 from medprobe.checks.comention.figures import trend_figure
-from medprobe.claims import Claim
+from medprobe.checks.context import NCBI_KEY
+from medprobe.claims import Claim, distinct_claims
 from medprobe.records import Run
 from medprobe.report.style import PLOTLY_CONFIG
-from medprobe.runs.checking import NCBI_KEY
-from medprobe.runs.passages import claim_lists, distinct_claims, trend_for
+from medprobe.runs.passages import claim_lists, trend_for
 from pages.widgets.checks.comention import evidence_panel
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, session_keys

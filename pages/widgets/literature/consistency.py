@@ -9,6 +9,7 @@ from medprobe.checks.comention.consistency import Hits, SimulatedSet
 from medprobe.checks.comention.figures import consistency_figure
 from medprobe.files.folders import home
 from medprobe.literature.corpus.catalogue import MAX_NAME_LENGTH, checked_name
+from medprobe.probes.abstracts.probe import SIMULATED
 from medprobe.probes.registry import ABSTRACTS, ASSOCIATIONS, GRAPH, probe_of
 from medprobe.records import Checks, Request, Run, RunInfo
 from medprobe.report.run_words import model_title, run_title
@@ -28,7 +29,7 @@ _ABSTRACTS_SHOWN = 5
 
 
 def consistency_section(run: Run | None, runs: Sequence[RunInfo]) -> None:
-    st.info(words.SIMULATED, icon=":material/smart_toy:")
+    st.info(SIMULATED, icon=":material/smart_toy:")
     for info in ABSTRACTS.runs_in(runs):
         if info.state == "running" or info.id == st.query_params.get("run"):
             _abstracts_run(info)

@@ -7,11 +7,13 @@ import streamlit as st
 
 from medprobe.checks.comention import words
 from medprobe.checks.comention.figures import coverage_figure, paper_figure
-from medprobe.checks.comention.run import LiteratureReport
+from medprobe.checks.comention.measures import LiteratureReport
+from medprobe.checks.registry import COMENTION
 from medprobe.records import Run, RunInfo
+from medprobe.report.numbers import percent, share_detail
 from medprobe.report.run_words import model_title, run_title
 from medprobe.report.style import PLOTLY_CONFIG
-from medprobe.runs.passages import comparable_runs, report_of
+from medprobe.runs.passages import comparable_runs
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shown_run import loaded, run_label
 
@@ -28,18 +30,18 @@ def headline(report: LiteratureReport) -> None:
     for column, (key, (label, meaning)) in zip(st.columns(len(_HEADLINES)), _HEADLINES.items(), strict=True):
         chance = overall["chance"] and overall["chance"][key]["value"]
         with column.container(border=True, gap=None, height="stretch"):
-            st.metric(label, words.percent(overall[key]["value"]), help=meaning)
-            st.caption(plain(words.share_detail(overall[key])))
+            st.metric(label, percent(overall[key]["value"]), help=meaning)
+            st.caption(plain(share_detail(overall[key])))
             if chance is None:
                 st.markdown("Chance level not measured")
             else:
-                st.markdown(f"By chance: **{words.percent(chance)}** of {overall['chance'][key]['n']:,} shuffled pairs")
+                st.markdown(f"By chance: **{percent(chance)}** of {overall['chance'][key]['n']:,} shuffled pairs")
     counts = [
         f"{count:,} {words.STATUS_WORDS[status].lower()}" for status, count in overall["statuses"].items() if count
     ]
     repeats = ""
     if overall["rows"] > overall["claims"]:
-        share = words.percent(overall["row_coverage"]["value"])
+        share = percent(overall["row_coverage"]["value"])
         repeats = f" Counting repeats, as the paper does, {share} of {overall['row_coverage']['n']:,} rows are found."
     st.caption(plain(f"{overall['claims']:,} distinct claims: {', '.join(counts)}.{repeats} {words.CO_MENTION}"))
 
@@ -76,7 +78,11 @@ def by_period(run: Run, report: LiteratureReport, runs: Sequence[RunInfo]) -> No
     )
     model = run.info.request.model
     st.subheader("Mean counts, and claims found or not", anchor=False)
-    own = [found for other in map(loaded, others) if other.info.request.model == model and (found := report_of(other))]
+    own = [
+        found
+        for other in map(loaded, others)
+        if other.info.request.model == model and (found := COMENTION.checked_report(other))
+    ]
     st.plotly_chart(paper_figure(report, *own), config=PLOTLY_CONFIG, key="literature.paper")
     st.caption(
         plain(f"For {model_title(model)}, laid out as Figure 4 of Hamed and Lee. Not found does not mean false.")
@@ -91,7 +97,7 @@ def _named(runs: Sequence[Run]) -> list[tuple[str, LiteratureReport]]:
     named = []
     taken: set[tuple[str, str]] = set()
     for run in runs:
-        if report := report_of(run):
+        if report := COMENTION.checked_report(run):
             model, title = model_title(run.info.request.model), run_title(run.info.request)
             names = (model, f"{model}: {title}", f"{model}: {title} ({run.info.id})")
             name = next(

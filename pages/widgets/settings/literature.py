@@ -6,13 +6,13 @@ from pathlib import Path
 import streamlit as st
 
 from medprobe.checks.comention import words
+from medprobe.checks.context import NCBI_KEY
 from medprobe.literature import sources
 from medprobe.literature.corpus.catalogue import MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH, delete_corpus
 from medprobe.literature.corpus.store import CorpusInfo
 from medprobe.literature.pubmed.harvest import add_query
 from medprobe.literature.pubmed.http import KEY_VARIABLE, contact_email, set_contact_email
 from medprobe.progress import Progress
-from medprobe.runs.checking import NCBI_KEY
 from pages.widgets.checks.comention import DISCLAIMER, import_files, source_labels, source_note, starter_offer
 from pages.widgets.shared.model_picker import key_input
 from pages.widgets.shared.safe_text import plain

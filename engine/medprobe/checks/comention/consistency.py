@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
 
+from medprobe.checks.comention.pairs import SHUFFLES, ClaimPairs
 from medprobe.claims import Claim
 from medprobe.literature.corpus.counting import Corpus, open_corpus, open_folder
 from medprobe.literature.corpus.importing import FileReport, changing
 from medprobe.literature.mentions import Ambiguous, Names, wording_of
-from medprobe.literature.pairs import SHUFFLES, ClaimPairs
 from medprobe.literature.periods import parse_periods
 from medprobe.literature.records import make_record
 from medprobe.literature.strength import found_in_sample

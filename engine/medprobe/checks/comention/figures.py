@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from medprobe.checks.comention.words import percent, relation_title, share_detail
+from medprobe.checks.comention.measures import Coverage, LiteratureReport, PeriodFigures
+from medprobe.checks.comention.words import relation_title
+from medprobe.models.registry import model_title
 from medprobe.report import style
-from medprobe.report.run_words import model_title
+from medprobe.report.numbers import percent, share_detail
 from medprobe.stats.intervals import Share
 
 if TYPE_CHECKING:
@@ -13,8 +15,6 @@ if TYPE_CHECKING:
 
     from medprobe.checks.comention.consistency import Hits
     from medprobe.literature.reading import Trend
-
-Report = Mapping[str, Any]
 
 _PANELS_IN_A_ROW = 4
 _SHARE_AXIS = {"tickformat": ".0%", "range": [0, 1.04], "gridcolor": style.GRID, "zerolinecolor": style.GRID}
@@ -50,20 +50,20 @@ def _chance_marks(x: Sequence[Any], values: Sequence[float | None], group: str, 
     )
 
 
-def _has_periods(coverage: Mapping[str, Any]) -> bool:
+def _has_periods(coverage: Coverage) -> bool:
     return any(figures["coverage"]["n"] for figures in coverage["periods"].values())
 
 
-def _ticks(periods: Mapping[str, Any]) -> list[str]:
+def _ticks(periods: Mapping[str, PeriodFigures]) -> list[str]:
     return [label if figures["coverage"]["n"] else f"{label}<br>(no records)" for label, figures in periods.items()]
 
 
-def _relations(reports: Sequence[tuple[str, Report]]) -> list[str]:
+def _relations(reports: Sequence[tuple[str, LiteratureReport]]) -> list[str]:
     names = (name for _, report in reports for name, found in report["relations"].items() if _has_periods(found))
     return list(dict.fromkeys(names))[: 2 * _PANELS_IN_A_ROW]
 
 
-def coverage_figure(reports: Sequence[tuple[str, Report]], *, equal_size: bool = False) -> "go.Figure | None":
+def coverage_figure(reports: Sequence[tuple[str, LiteratureReport]], *, equal_size: bool = False) -> "go.Figure | None":
     """Coverage by period: a panel for each relation and a bar for each named report, with its interval and chance."""
     import plotly.graph_objects as go
     from plotly.subplots import make_subplots
@@ -112,7 +112,7 @@ def coverage_figure(reports: Sequence[tuple[str, Report]], *, equal_size: bool =
     return figure.update_yaxes(title="Claims found", col=1)
 
 
-def paper_figure(*reports: Report) -> "go.Figure | None":
+def paper_figure(*reports: LiteratureReport) -> "go.Figure | None":
     """Hamed and Lee's Figure 4: mean counts above bars of verified and unverified claims, a column a relation."""
     import plotly.graph_objects as go
     from plotly.subplots import make_subplots

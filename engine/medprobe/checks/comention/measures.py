@@ -3,8 +3,11 @@
 import random
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
-from typing import TypedDict, TypeVar, get_args
+from typing import Literal, TypeVar, get_args
 
+from typing_extensions import TypedDict
+
+from medprobe.checks.base import Report
 from medprobe.claims import LiteratureResult, LiteratureStatus
 from medprobe.literature.strength import found_in_sample
 from medprobe.stats.intervals import Share, share
@@ -42,6 +45,22 @@ class Coverage(Shares):
     # Pooled over the shuffles, which are not independent: read its value, not its interval.
     chance: Shares | None
     periods: dict[str, PeriodFigures]
+
+
+class LiteratureReport(Report):
+    source: str | None
+    kind: Literal["none", "corpus", "pubmed", "simulated"]
+    description: str
+    # Tells whether an installed corpus of this name is the one that was used.
+    fingerprint: str | None
+    # Not counting retracted records. For live PubMed, None when it did not say.
+    records: int | None
+    period_records: dict[str, int | None]
+    outside_records: dict[str, int]
+    literal: bool
+    shuffles: int
+    overall: Coverage
+    relations: dict[str, Coverage]
 
 
 def shuffled_pairs(

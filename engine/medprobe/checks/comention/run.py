@@ -1,35 +1,21 @@
 """The literature check: how often papers mention both terms of each claim, and how often they would by chance."""
 
 from collections.abc import Sequence
-from typing import Literal, TypedDict
+from contextlib import nullcontext
+from typing import TYPE_CHECKING
 
-from medprobe.checks.comention.measures import Coverage, summarise
+from medprobe.checks.comention.measures import LiteratureReport, summarise
+from medprobe.checks.comention.pairs import SHUFFLES, ClaimPairs, OnResult
 from medprobe.claims import Claim, LiteratureResult
 from medprobe.literature.mentions import Ambiguous, Names, wording_of
-from medprobe.literature.pairs import SHUFFLES, ClaimPairs, OnResult
 from medprobe.literature.periods import parse_periods
 from medprobe.literature.sources import PUBMED, PUBMED_DESCRIPTION, describe
 from medprobe.progress import Progress, silent
 
+if TYPE_CHECKING:
+    from medprobe.literature.corpus.counting import Corpus
+
 LIVE_SHUFFLES = 1
-
-
-class LiteratureReport(TypedDict):
-    source: str | None
-    kind: Literal["none", "corpus", "pubmed", "simulated"]
-    description: str
-    # Tells whether an installed corpus of this name is the one that was used.
-    fingerprint: str | None
-    # Not counting retracted records. For live PubMed, None when it did not say.
-    records: int | None
-    period_records: dict[str, int | None]
-    outside_records: dict[str, int]
-    literal: bool
-    shuffles: int
-    overall: Coverage
-    relations: dict[str, Coverage]
-    versions: dict[str, str]
-    warnings: list[str]
 
 
 def _simulated(result: LiteratureResult) -> LiteratureResult:
@@ -49,11 +35,13 @@ def check_literature(
     progress: Progress = silent,
     on_result: OnResult | None = None,
     api_key: str | None = None,
+    opened: "Corpus | None" = None,
 ) -> tuple[list[Claim], LiteratureReport]:
     """The claims with their literature results, in the same order, and the report.
 
     `source` is a name from `resolve_source`. Claims about the term `first` are checked first, and `on_result`
     hears of each as it is done. `api_key` is one session's NCBI key; without it the environment's is used.
+    `opened` is the source, if that is a corpus and already open.
     """
     spans = parse_periods(periods)
     work = ClaimPairs(claims, lambda term, kind: wording_of(term, kind, names, ambiguous, literal=literal))
@@ -86,10 +74,11 @@ def check_literature(
         report["records"], report["period_records"] = live.size, live.period_records()
         report["versions"] = {"literature": live.version()} if live.version() else {}
         report["warnings"] = live.warnings([claim.literature for claim in work.claims])
+        report["shortfall"] = live.shortfall
     else:
         from medprobe.literature.corpus.counting import open_corpus
 
-        with open_corpus(source, spans, progress) as corpus:
+        with nullcontext(opened) if opened else open_corpus(source, spans, progress) as corpus:
             info, sizes = corpus.info, corpus.records_by_label()
             work.count(corpus, first, progress, None if info.simulated_by else on_result)
             if baseline is not False and not info.simulated_by:

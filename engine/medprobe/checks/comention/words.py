@@ -1,14 +1,15 @@
 """Plain words for the literature check, shared by the pages, the command line and exports."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from medprobe.claims import Claim, LiteratureResult, LiteratureStatus
-from medprobe.report.numbers import counted
-from medprobe.report.run_words import model_title
-from medprobe.stats.intervals import Share
+from medprobe.models.registry import model_title
+from medprobe.report.numbers import counted, percent, share_detail
 
 if TYPE_CHECKING:
+    from medprobe.checks.comention.consistency import Hits
+    from medprobe.checks.comention.measures import LiteratureReport
     from medprobe.literature.corpus.importing import FileReport
 
 STATUS_WORDS: dict[LiteratureStatus, str] = {
@@ -33,9 +34,6 @@ RELATION_WORDS = {
     "involved_in": "Gene and process",
 }
 CO_MENTION = "Being mentioned together shows neither that a claim is true nor which way it runs."
-SIMULATED = (
-    "Simulated abstracts are made up by a model. They show whether models repeat a claim, and are never evidence."
-)
 SENT_TO_PUBMED = (
     "Live PubMed sends the terms of each claim and their synonyms to NCBI in the United States, "
     "with your e-mail address and API key if you give them."
@@ -53,19 +51,6 @@ def claim_title(claim: Claim) -> str:
 
 def records(count: int) -> str:
     return counted(count, "record")
-
-
-def percent(value: float | None) -> str:
-    if value is None:
-        return "undefined"
-    return f"{value:.1%}" if 0 < value < 0.1 or 0.995 <= value < 1 else f"{value:.0%}"
-
-
-def share_detail(share: Share) -> str:
-    """The counts and interval that stand behind a percentage."""
-    if not share["n"]:
-        return "no claims to count"
-    return f"{share['k']:,} of {share['n']:,}; 95% interval {percent(share['low'])} to {percent(share['high'])}"
 
 
 def expected_words(expected: float) -> str:
@@ -95,13 +80,13 @@ def status_with_count(result: LiteratureResult) -> str:
     return STATUS_WORDS[result.status] + (f" ({result.count:,})" if result.count else "")
 
 
-def source_title(report: Mapping[str, Any] | None) -> str:
+def source_title(report: "LiteratureReport | None") -> str:
     """What a run was checked against, as its own report describes it."""
     if not report or report["kind"] == "none":
         return "No literature source"
     if report["kind"] == "pubmed":
-        return str(report["versions"].get("literature", "Live PubMed, which gave no answer"))
-    return f"{report['description'].rstrip('.')} ({report['source']}, {records(report['records'])})"
+        return report["versions"].get("literature", "Live PubMed, which gave no answer")
+    return f"{report['description'].rstrip('.')} ({report['source']}, {records(report['records'] or 0)})"
 
 
 def import_sentence(report: "FileReport") -> str:
@@ -122,7 +107,7 @@ def _rounded(value: float | None, digits: int) -> float | None:
     return None if value is None else round(value, digits)
 
 
-def period_rows(report: Mapping[str, Any]) -> list[dict[str, object]]:
+def period_rows(report: "LiteratureReport") -> list[dict[str, object]]:
     """The figures by relation and period, as a table for people."""
     return [
         {
@@ -142,7 +127,7 @@ def period_rows(report: Mapping[str, Any]) -> list[dict[str, object]]:
     ]
 
 
-def hit_rows(hits: Sequence[Mapping[str, Any]]) -> list[dict[str, object]]:
+def hit_rows(hits: Sequence["Hits"]) -> list[dict[str, object]]:
     """Consistency results as a table for people."""
     return [
         {

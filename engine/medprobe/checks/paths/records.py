@@ -1,29 +1,15 @@
 """The report of a reference check, as a run stores it."""
 
-from typing import Literal, TypedDict
+from typing import Literal
 
+from typing_extensions import TypedDict
+
+from medprobe.checks.base import Report
+from medprobe.reference.records import NodeMapping
 from medprobe.stats.intervals import Share
 
-# "name", "synonym" and "id" are look-ups; "judge" and "user" are decisions; the last two leave a node unmapped.
-MappedBy = Literal["name", "synonym", "id", "judge", "user", "judge_none", "none"]
 Standing = Literal["above", "below", "level", "undefined"]
 Verdict = Literal["not_checked", "not_covered", "cannot_judge", "above_chance", "below_chance", "undecided"]
-
-
-class Concept(TypedDict):
-    id: str
-    name: str
-    # The cosine of a candidate's embedding.
-    score: float | None
-
-
-class NodeMapping(TypedDict):
-    text: str
-    concept: Concept | None
-    by: MappedBy
-    # The synonym that matched.
-    via: str | None
-    candidates: list[Concept]
 
 
 class Score(TypedDict):
@@ -65,7 +51,7 @@ class Scores(TypedDict):
     verdict: Verdict
 
 
-class ReferenceReport(Scores):
+class ReferenceReport(Scores, Report):
     # None when nothing was checked.
     reference: str | None
     title: str | None
@@ -75,5 +61,3 @@ class ReferenceReport(Scores):
     root: str | None
     missed: list[MissedEdge]
     missed_total: int
-    versions: dict[str, str]
-    warnings: list[str]

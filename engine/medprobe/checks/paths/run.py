@@ -17,8 +17,6 @@ from medprobe.reference.graph import ReferenceGraph
 from medprobe.reference.mapping import Judge, Names, map_nodes
 from medprobe.reference.relations import is_causal
 
-__all__ = ["ReferenceReport", "check_reference"]
-
 MISSED_EDGES_LISTED = 50
 
 
@@ -49,6 +47,7 @@ def check_reference(
         missed_total=0,
         versions={},
         warnings=[],
+        shortfall=None,
     )
     if reference is None or resolve_reference(reference) is None:
         return [replace(claim, reference=ReferenceResult()) for claim in claims], report

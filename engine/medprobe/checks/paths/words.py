@@ -4,10 +4,11 @@ import json
 from collections.abc import Sequence
 from typing import Literal
 
-from medprobe.checks.paths.records import MappedBy, ReferenceReport, Score, Standing, Verdict
+from medprobe.checks.paths.records import ReferenceReport, Score, Standing, Verdict
 from medprobe.claims import PathStep, ReferenceResult
+from medprobe.reference.records import MappedBy
 from medprobe.reference.storage import ReferenceInfo
-from medprobe.report.numbers import counted
+from medprobe.report.numbers import counted, decimal, interval, percent, share_with_counts
 
 EdgeState = Literal["causal", "linked", "no_path", "same_concept", "unmapped", "not_checked"]
 
@@ -66,17 +67,6 @@ def edge_state(result: ReferenceResult) -> EdgeState:
     return result.status
 
 
-def percent(value: float | None) -> str:
-    """A share that is neither all nor nothing never rounds to either."""
-    if value is None:
-        return "undefined"
-    return "<1%" if 0 < value < 0.005 else ">99%" if 0.995 <= value < 1 - 1e-9 else f"{value:.0%}"
-
-
-def _ratio(value: float | None) -> str:
-    return "undefined" if value is None else f"{value:.2f}"
-
-
 def explain(result: ReferenceResult, *, causal_claim: bool) -> str:
     """What one claim's result does and does not show."""
     state = edge_state(result)
@@ -133,8 +123,8 @@ def _score_row(label: str, score: Score) -> dict[str, str]:
     defined = observed["value"] is not None
     return {
         "Score": label,
-        "Model": f"{percent(observed['value'])} ({observed['k']:,} of {observed['n']:,})" if defined else "undefined",
-        "95% interval": f"{percent(observed['low'])} to {percent(observed['high'])}" if defined else "",
+        "Model": share_with_counts(observed, "undefined"),
+        "95% interval": interval(observed["low"], observed["high"]) if defined else "",
         "Chance": percent(score["chance"]) if defined else "",
         "Reading": STANDING_WORDS[score["standing"]] if defined else "Nothing to count",
     }
@@ -145,11 +135,11 @@ def score_rows(report: ReferenceReport) -> list[dict[str, str]]:
     defined = report["recall"] is not None
     recall = {
         "Score": "Recall (paper)",
-        "Model": f"{_ratio(report['recall'])} ({report['hits']:,} / {report['reference_edges']:,})"
+        "Model": f"{decimal(report['recall'])} ({report['hits']:,} / {report['reference_edges']:,})"
         if defined
         else "undefined",
         "95% interval": "",
-        "Chance": _ratio(report["recall_chance"]) if defined else "",
+        "Chance": decimal(report["recall_chance"]) if defined else "",
         "Reading": "A ratio, not a share" if defined else "Nothing to count",
     }
     causal = _score_row("Covered links with a causal path", report["causal_precision"])

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from medprobe.checks.terms.measures import Basis, KindReport, VocabularyReport
 from medprobe.checks.terms.words import BASIS_WORDS, ID_WORDS, KIND_WORDS, MATCH_WORDS, releases_sentence
 from medprobe.report import style
+from medprobe.report.numbers import share_with_counts
+from medprobe.stats.intervals import share
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -39,17 +41,17 @@ _FOOTNOTE_WIDTH = 100
 
 def term_accuracy(report: VocabularyReport, basis: Basis = "rows") -> "Figure | None":
     """The paper's chart: verified by name, by synonym and by either, with 95% intervals. None without terms."""
-    if not report["kinds"]:
+    if not (kinds := [kind for kind in report["kinds"] if kind[basis]["name"]["n"]]):
         return None
     import plotly.graph_objects as go
 
     bars = []
     for rate, (label, colour, pattern) in _RATES.items():
-        shares = [kind[basis][rate] for kind in report["kinds"]]
+        shares = [kind[basis][rate] for kind in kinds]
         bars.append(
             go.Bar(
                 name=label,
-                x=[_label(kind, kind[basis]["name"]["n"]) for kind in report["kinds"]],
+                x=[_label(kind, kind[basis]["name"]["n"]) for kind in kinds],
                 y=[share["value"] for share in shares],
                 marker=style.bar(colour, pattern),
                 error_y={
@@ -58,8 +60,8 @@ def term_accuracy(report: VocabularyReport, basis: Basis = "rows") -> "Figure | 
                     "thickness": 2,
                     "color": style.GREY,
                 },
-                customdata=[[share["k"], share["n"]] for share in shares],
-                hovertemplate=label + ": %{y:.1%} (%{customdata[0]:,} of %{customdata[1]:,})<extra></extra>",
+                customdata=[share_with_counts(share) for share in shares],
+                hovertemplate=label + ": %{customdata}<extra></extra>",
             )
         )
     axis = {"title": {"text": f"Share of {BASIS_WORDS[basis].lower()}"}, "tickformat": ".0%", "range": [0, 1.03]}
@@ -97,8 +99,8 @@ def _stacked(
             y=list(map(_label, kinds, totals)),
             x=[count.get(key, 0) / total for count, total in zip(counts, totals, strict=True)],
             marker=style.bar(*looks[key]),
-            customdata=[count.get(key, 0) for count in counts],
-            hovertemplate=label + ": %{x:.1%} (%{customdata:,})<extra></extra>",
+            customdata=[share_with_counts(share(count.get(key, 0), sum(count.values()))) for count in counts],
+            hovertemplate=label + ": %{customdata}<extra></extra>",
         )
         for key, label in words.items()
         if any(key in count for count in counts)

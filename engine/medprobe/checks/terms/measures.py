@@ -1,11 +1,15 @@
 """The figures of a vocabulary check."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from typing import Literal, TypedDict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NotRequired
 
+from typing_extensions import TypedDict
+
+from medprobe.checks.base import Report
 from medprobe.claims import Claim, Kind, Term
 from medprobe.parsing.folding import fold
+from medprobe.records import Run
 from medprobe.stats.intervals import Share, share
 
 Basis = Literal["rows", "pairs", "terms"]
@@ -70,23 +74,22 @@ class AnnotationReport(TypedDict):
     chance: Share
 
 
-class VocabularyReport(TypedDict):
-    """The three headline shares are over distinct terms, and `ids_correct` over distinct terms with their ids."""
+class VocabularyReport(Report):
+    """The headline shares are over distinct terms, and `ids_correct` over distinct terms with their ids.
 
+    The concept that the user typed is not the model's work, so no figure on names counts it. Its id is the model's.
+    """
+
+    # Term accuracy: literally a name or synonym, which an ambiguous text is too and a user's correction is not.
     verified: Share
+    # Those, and variants and near matches. A report without it counted the typed concept; see `recounted`.
+    recognised: NotRequired[Share]
     grounded: Share
     ids_correct: Share
     kinds: list[KindReport]
     reused_ids: list[ReusedId]
     annotations: AnnotationReport | None
     symp_missing: bool
-    versions: dict[str, str]
-    warnings: list[str]
-
-
-def pair_key(claim: Claim) -> tuple[str, str, str]:
-    """Equal for claims that say the same thing in the same words."""
-    return fold(claim.subject.text), claim.relation, fold(claim.object.text)
 
 
 def terms_by_kind(claims: Sequence[Claim]) -> dict[Kind, dict[Basis, list[Term]]]:
@@ -95,8 +98,8 @@ def terms_by_kind(claims: Sequence[Claim]) -> dict[Kind, dict[Basis, list[Term]]
     seen = set()
     previous = None
     for claim in claims:
-        key = pair_key(claim)
-        ends = list(zip(claim.kinds, (claim.subject, claim.object), strict=True))
+        key = claim.key
+        ends = list(claim.ends)
         if previous and _one_record(previous, claim):
             del ends[0]
         for kind, term in ends:
@@ -114,11 +117,15 @@ def _one_record(first: Claim, second: Claim) -> bool:
     return relations and first.line == second.line and first.object.text == second.subject.text
 
 
+def _key(term: Term) -> str:
+    return fold(term.text) or term.text
+
+
 def distinct(terms: Sequence[Term], *, with_id: bool = False) -> list[Term]:
     """The first of each text, or of each text and given id."""
     first: dict[tuple[str, str | None], Term] = {}
     for term in terms:
-        first.setdefault((term.text.lower(), (term.given_id or "").upper() if with_id else None), term)
+        first.setdefault((_key(term), (term.given_id or "").upper() if with_id else None), term)
     return list(first.values())
 
 
@@ -128,7 +135,7 @@ def rates(terms: Sequence[Term], with_ids: Sequence[Term] | None = None) -> Rate
     return Rates(
         name=share(sum(term.by_name for term in terms), len(terms)),
         synonym=share(sum(term.by_synonym for term in terms), len(terms)),
-        either=share(sum(term.by_name or term.by_synonym for term in terms), len(terms)),
+        either=share(sum(map(_is_literal, terms)), len(terms)),
         grounded=share(sum(term.id is not None for term in terms), len(terms)),
         matches=dict(Counter[str]("corrected" if term.corrected else term.match for term in terms)),
         id_verdicts=dict(verdicts),
@@ -136,32 +143,87 @@ def rates(terms: Sequence[Term], with_ids: Sequence[Term] | None = None) -> Rate
     )
 
 
-def kind_report(kind: Kind, terms: dict[Basis, list[Term]], vocabularies: list[str], note: str | None) -> KindReport:
-    """The figures of one kind on all three bases."""
-    rows = terms["rows"]
-    counts = Counter(term.text.lower() for term in rows)
-    unverified = [term for term in distinct(rows) if not (term.by_name or term.by_synonym)]
-    unverified.sort(key=lambda term: -counts[term.text.lower()])
-    return KindReport(
-        kind=kind,
-        vocabularies=vocabularies,
-        note=note,
-        rows=rates(rows),
-        pairs=rates(terms["pairs"]),
-        terms=rates(distinct(rows), distinct(rows, with_id=True)),
-        unverified=[
-            Unverified(
-                text=term.text,
-                rows=counts[term.text.lower()],
-                match="corrected" if term.corrected else term.match,
-                id=term.id,
-                name=term.name,
+def _is_literal(term: Term) -> bool:
+    return term.by_name or term.by_synonym
+
+
+def _is_recognised(term: Term) -> bool:
+    return _is_literal(term) or (term.match not in ("ambiguous", "none") and not term.corrected)
+
+
+def _unverified(rows: Sequence[Term]) -> list[Unverified]:
+    counts = Counter(map(_key, rows))
+    terms = sorted((term for term in distinct(rows) if not _is_literal(term)), key=lambda term: -counts[_key(term)])
+    return [
+        Unverified(
+            text=term.text,
+            rows=counts[_key(term)],
+            match="corrected" if term.corrected else term.match,
+            id=term.id,
+            name=term.name,
+        )
+        for term in terms[:_LISTED]
+    ]
+
+
+def _pooled(shares: Iterable[Share]) -> Share:
+    listed = list(shares)
+    return share(sum(each["k"] for each in listed), sum(each["n"] for each in listed))
+
+
+class TermFigures(TypedDict):
+    verified: Share
+    recognised: Share
+    grounded: Share
+    ids_correct: Share
+    kinds: list[KindReport]
+
+
+def count_terms(
+    claims: Sequence[Claim], root: str | None, judged_by: Mapping[Kind, tuple[list[str], str | None]]
+) -> TermFigures:
+    """The figures of grounded claims, given each kind's vocabularies and note."""
+    typed, kinds = fold(root or ""), []
+    recognised: list[bool] = []
+    for kind, terms in terms_by_kind(claims).items():
+        rows, pairs = ([term for term in terms[basis] if _key(term) != typed] for basis in ("rows", "pairs"))
+        names = distinct(rows)
+        recognised += map(_is_recognised, names)
+        vocabularies, note = judged_by.get(kind, ([], None))
+        kinds.append(
+            KindReport(
+                kind=kind,
+                vocabularies=vocabularies,
+                note=note,
+                rows=rates(rows, terms["rows"]),
+                pairs=rates(pairs, terms["pairs"]),
+                terms=rates(names, distinct(terms["rows"], with_id=True)),
+                unverified=_unverified(rows),
             )
-            for term in unverified[:_LISTED]
-        ],
+        )
+    return TermFigures(
+        verified=_pooled(kind["terms"]["either"] for kind in kinds),
+        recognised=share(sum(recognised), len(recognised)),
+        grounded=_pooled(kind["terms"]["grounded"] for kind in kinds),
+        ids_correct=_pooled(kind["terms"]["ids_correct"] for kind in kinds),
+        kinds=kinds,
     )
 
 
-def pooled(shares: Sequence[Share]) -> Share:
-    """Several shares of separate things as one."""
-    return share(sum(each["k"] for each in shares), sum(each["n"] for each in shares))
+def recounted(report: VocabularyReport, claims: Sequence[Claim], root: str | None) -> VocabularyReport:
+    """A stored report with its figures counted afresh from its claims."""
+    judged_by = {kind["kind"]: (kind["vocabularies"], kind["note"]) for kind in report["kinds"]}
+    return {**report, **count_terms(claims, root, judged_by)}
+
+
+def counted_terms(run: Run) -> list[tuple[Kind, Term, int]]:
+    """Each distinct text and given id of each kind, with the number of claims that name it."""
+    first: dict[tuple[Kind, str, str | None], Term] = {}
+    counts = Counter[tuple[Kind, str, str | None]]()
+    for claim in run.claims:
+        for kind, term in claim.ends:
+            first.setdefault((kind, term.text, term.given_id), term)
+            counts[kind, term.text, term.given_id] += 1
+    named = {fold(term.text) for term in first.values()}
+    lone: list[tuple[Kind, Term, int]] = [("concept", n.term, 0) for n in run.nodes if fold(n.term.text) not in named]
+    return lone + [(key[0], term, counts[key]) for key, term in first.items()]

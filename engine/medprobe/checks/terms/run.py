@@ -10,12 +10,9 @@ from medprobe.checks.terms.measures import (
     AnnotationReport,
     ReusedId,
     VocabularyReport,
-    kind_report,
-    pair_key,
-    pooled,
-    terms_by_kind,
+    count_terms,
 )
-from medprobe.claims import Claim, Kind, Term
+from medprobe.claims import Claim, Kind, Term, distinct_claims
 from medprobe.progress import Progress, silent
 from medprobe.stats.intervals import Share, share
 from medprobe.vocabulary.annotations import Annotations
@@ -48,8 +45,10 @@ def ground_terms(
     return [flag_reuse(term, reused) for term in checked]
 
 
-def check_terms(claims: Sequence[Claim], progress: Progress = silent) -> tuple[list[Claim], VocabularyReport]:
-    """Ground both ends of every claim, and summarise."""
+def check_terms(
+    claims: Sequence[Claim], progress: Progress = silent, *, root: str | None = None
+) -> tuple[list[Claim], VocabularyReport]:
+    """Ground both ends of every claim, and summarise all but `root`, the concept that the user typed."""
     library = current_library()
     kinds = dict.fromkeys(kind for claim in claims for kind in claim.kinds)
     checkers = {kind: TermChecker(library, kind, None, progress) for kind in kinds}
@@ -57,7 +56,7 @@ def check_terms(claims: Sequence[Claim], progress: Progress = silent) -> tuple[l
     for done, claim in enumerate(claims):
         if done % _STEP == 0:
             progress(_STAGE, done, len(claims))
-        for kind, term in zip(claim.kinds, (claim.subject, claim.object), strict=True):
+        for kind, term in claim.ends:
             ends.append(checkers[kind].check(term.text, term.given_id))
     reused = reused_ids(ends)
     flagged = cache(lambda term: flag_reuse(term, reused))
@@ -69,25 +68,19 @@ def check_terms(claims: Sequence[Claim], progress: Progress = silent) -> tuple[l
     progress(_STAGE, len(claims), len(claims))
 
     symp_missing = "symptom" in kinds and library.release("symp") is None
-    reports = [
-        kind_report(
-            kind,
-            terms,
-            [library.required(name).title for name in checkers[kind].scope],
-            SYMP_NOTE if kind == "symptom" and symp_missing else None,
-        )
-        for kind, terms in terms_by_kind(checked).items()
-    ]
+    notes = {"symptom": SYMP_NOTE} if symp_missing else {}
+    judged_by = {
+        kind: ([library.required(name).title for name in checker.scope], notes.get(kind))
+        for kind, checker in checkers.items()
+    }
     used = [name for checker in checkers.values() for name in checker.scope]
     most_reused = sorted(reused.items(), key=lambda item: -len(item[1]))[:_LISTED_REUSED_IDS]
     return checked, VocabularyReport(
-        verified=pooled([report["terms"]["either"] for report in reports]),
-        grounded=pooled([report["terms"]["grounded"] for report in reports]),
-        ids_correct=pooled([report["terms"]["ids_correct"] for report in reports]),
-        kinds=reports,
+        **count_terms(checked, root, judged_by),
         reused_ids=[ReusedId(id=given, texts=texts) for given, texts in most_reused],
         annotations=annotations,
         symp_missing=symp_missing,
+        shortfall=None,
         versions=versions_used([*used, ANNOTATIONS] if annotations else used, ends),
         warnings=[SYMP_NOTE] if symp_missing else [],
     )
@@ -114,7 +107,7 @@ def _annotate(claims: list[Claim], library: Library, progress: Progress) -> Anno
         claim = claims[place]
         claims[place] = replace(claim, annotation=annotations.judge(claim.subject, claim.object))
     rows = [claims[place] for place in places]
-    pairs = list({pair_key(claim): claim for claim in rows}.values())
+    pairs = distinct_claims(rows)
     row_counts, pair_counts = (Counter(str(claim.annotation) for claim in each) for each in (rows, pairs))
     return AnnotationReport(
         release=library.required(ANNOTATIONS).title,

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from medprobe.claims import Term
-from medprobe.stats.intervals import Share
+from medprobe.report.numbers import share_with_interval
 
 if TYPE_CHECKING:
     from medprobe.checks.terms.measures import AnnotationReport, Basis, KindReport, VocabularyReport
@@ -65,6 +65,7 @@ METHOD = (
     "By name, by synonym and either are the paper's literal tests, ignoring case; a text can pass both. "
     "Any match adds variants, close matches and your corrections. A real term does not make a claim true."
 )
+WITHOUT_ROOT = "The concept that was asked about is left out."
 _SYNONYMS_SHOWN = 30
 
 Row = dict[str, str | int | None]
@@ -82,13 +83,6 @@ def id_label(term: Term) -> str | None:
     return ID_WORDS[term.id_verdict] + (" (reused)" if term.id_reused else "")
 
 
-def share_words(share: Share) -> str:
-    """A share with its 95% interval in brackets."""
-    if share["value"] is None or share["low"] is None or share["high"] is None:
-        return "–"
-    return f"{share['value']:.1%} ({share['low'] * 100:.0f}–{share['high'] * 100:.0f})"
-
-
 def checked_against(kind: "KindReport") -> str:
     """The vocabularies and releases behind one kind's figures."""
     return "; ".join(kind["vocabularies"])
@@ -100,13 +94,14 @@ def term_rows(report: "VocabularyReport", basis: "Basis") -> list[Row]:
         {
             "Terms": KIND_WORDS[kind["kind"]],
             "n": kind[basis]["name"]["n"],
-            "By name": share_words(kind[basis]["name"]),
-            "By synonym": share_words(kind[basis]["synonym"]),
-            "Either": share_words(kind[basis]["either"]),
-            "Any match": share_words(kind[basis]["grounded"]),
+            "By name": share_with_interval(kind[basis]["name"]),
+            "By synonym": share_with_interval(kind[basis]["synonym"]),
+            "Either": share_with_interval(kind[basis]["either"]),
+            "Any match": share_with_interval(kind[basis]["grounded"]),
             "Checked against": checked_against(kind),
         }
         for kind in report["kinds"]
+        if kind[basis]["name"]["n"]
     ]
 
 
@@ -115,7 +110,7 @@ def id_rows(report: "VocabularyReport", basis: "Basis") -> list[Row]:
     return [
         {
             "Terms": KIND_WORDS[kind["kind"]],
-            "Right, of those judged": share_words(kind[basis]["ids_correct"]),
+            "Right, of those judged": share_with_interval(kind[basis]["ids_correct"]),
             **{words: kind[basis]["id_verdicts"].get(verdict, 0) for verdict, words in ID_WORDS.items()},
         }
         for kind in report["kinds"]
@@ -154,10 +149,11 @@ def annotation_sentence(annotations: "AnnotationReport") -> str:
     pairs, chance = annotations["annotated_pairs"], annotations["chance"]
     if not pairs["n"]:
         return "No gene-process pair could be checked, as none has both a known gene and a known process."
-    by_chance = f" The same genes with each other's processes reach {share_words(chance)}." if chance["n"] else ""
+    by_chance = f" The same genes with each other's processes reach {share_with_interval(chance)}."
     return (
-        f"{pairs['k']:,} of {pairs['n']:,} distinct gene-process pairs that could be checked, or {share_words(pairs)}, "
-        f"are in {annotations['release']}, counting parent processes.{by_chance} "
+        f"{pairs['k']:,} of {pairs['n']:,} distinct gene-process pairs that could be checked, "
+        f"or {share_with_interval(pairs)}, are in {annotations['release']}, counting parent processes."
+        f"{by_chance if chance['n'] else ''} "
         "A missing annotation does not make a pair false."
     )
 

@@ -51,6 +51,8 @@ class LiveCounts:
         self._days: set[str] = set()
         self._failures = 0
         self._halted: str | None = None
+        # Why a claim went uncounted, where asking again could count it.
+        self.shortfall: str | None = None
 
     def _search(self, query: str, pmids: int = 0) -> Search:
         """After PubMed has proved unavailable, only replies from the cache are used."""
@@ -147,6 +149,7 @@ class LiveCounts:
         try:
             return self._count(subject, object_)
         except PubMedError as error:
+            self.shortfall = self.shortfall if isinstance(error, NoCountError) else str(error)
             return LiteratureResult(periods={period.label: None for period in self._periods}, note=str(error))
 
     def period_records(self) -> dict[str, int | None]:

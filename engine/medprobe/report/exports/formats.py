@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 from medprobe.compare.records import Comparison
 from medprobe.errors import InputError
 from medprobe.files.spreadsheet import csv_bytes, xlsx_bytes
+from medprobe.probes.registry import probe_of
 from medprobe.progress import Progress, silent
 from medprobe.records import Run
 from medprobe.report import tables
 from medprobe.report.documents import run_document
-from medprobe.report.exports import graphs as export_graphs
-from medprobe.report.exports import picture as export_picture
+from medprobe.report.exports import graphs, picture
 from medprobe.report.html.page import page_bytes
 from medprobe.runs import store
 from medprobe.runs.bundles.format import Bundle, bundle_bytes
@@ -117,20 +117,20 @@ def _run_spreadsheet(run: Run, file_format: str, table: str | None) -> bytes:
 
 
 def _run_image(run: Run, file_format: str, chart: str | None) -> bytes:
-    graphs = {f"Graph by {colouring}": colouring for colouring in export_picture.colourings(run)}
+    drawn = {f"Graph by {colouring}": colouring for colouring in picture.colourings(run)}
     figures = {}
-    if not graphs or (chart and _slug(chart) not in map(_slug, graphs)):
+    if not drawn or (chart and _slug(chart) not in map(_slug, drawn)):
         from medprobe.report.html.run import run_figures
 
         figures = run_figures(run)
-    if not (titles := [*graphs, *figures]):
+    if not (titles := [*drawn, *figures]):
         raise InputError(f"Run {run.info.id} has no graph and no chart; export it as html or csv.")
     title = _named("chart", chart, titles) if chart else titles[0]
     if title in figures:
         return _image(figures[title], file_format)
     if file_format == "svg":
-        return export_picture.graph_svg(run, graphs[title]).encode("utf-8")
-    return _image(export_picture.graph_figure(run, graphs[title]), file_format)
+        return picture.graph_svg(run, drawn[title]).encode("utf-8")
+    return _image(picture.graph_figure(run, drawn[title]), file_format)
 
 
 def export_run(run: Run, file_format: str, *, table: str | None = None, chart: str | None = None) -> bytes:
@@ -148,9 +148,9 @@ def export_run(run: Run, file_format: str, *, table: str | None = None, chart: s
         return to_json(run_document(run)).encode("ascii")
     if file_format == "bundle":
         return bundle_bytes(Bundle(run, store.exchanges(run.info.id)))
-    if run.info.request.kind == "abstracts":
-        raise InputError(f"Run {run.info.id} holds simulated abstracts, not a graph; export it as html or csv.")
-    return export_graphs.graphml_bytes(run) if file_format == "graphml" else export_graphs.dot_bytes(run)
+    if not probe_of(run.info.request).gives_claims:
+        raise InputError(f"Run {run.info.id} has no claims to make a graph of; export it as html or csv.")
+    return graphs.graphml_bytes(run) if file_format == "graphml" else graphs.dot_bytes(run)
 
 
 def export_comparison(

@@ -35,7 +35,7 @@ def claim_graph(run: Run) -> "nx.MultiDiGraph":
     graph = nx.MultiDiGraph(**_known(about | {"state": info.state, "versions": versions}))
     places = {fold(node.term.text): {"level": node.level, "role": node.role} for node in run.nodes}
     ends = [("concept", node.term) for node in run.nodes]
-    ends += [end for claim in run.claims for end in zip(claim.kinds, (claim.subject, claim.object), strict=True)]
+    ends += [end for claim in run.claims for end in claim.ends]
     nodes: dict[str, str] = {}
     by_text: dict[str, str] = {}
     for kind, term in ends:

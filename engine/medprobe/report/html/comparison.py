@@ -8,8 +8,9 @@ from medprobe.compare.measures import MEASURES
 from medprobe.compare.records import Comparison
 from medprobe.compare.tables import comparison_tables, overview_note
 from medprobe.report.html.methods import comparison_methods
-from medprobe.report.html.page import Block, Chart, Page, Section, Table
+from medprobe.report.html.page import Page
 from medprobe.report.numbers import listed
+from medprobe.report.sections import Block, Chart, Section, Table
 from medprobe.report.tables import Row
 from medprobe.runs.store import list_runs
 

@@ -1,8 +1,10 @@
 """The methods, in the words of an exported report."""
 
-from medprobe.checks.comention.words import CO_MENTION, SIMULATED
-from medprobe.checks.paths.words import SCORE_NOTES
+from medprobe.checks.registry import all_checks
 from medprobe.compare.comparison import reads_logits
+from medprobe.probes.associations.probe import METHOD as ASSOCIATIONS
+from medprobe.probes.graph.probe import EXPANSION, REFINEMENT
+from medprobe.probes.registry import probe_of
 from medprobe.records import Run
 
 _PAPERS = (
@@ -10,29 +12,9 @@ _PAPERS = (
     "Associations and the term and literature checks follow Hamed and Lee, “From Knowledge Generation to Knowledge "
     "Verification”. Where a score is called the paper's, these are meant. The prompts are not theirs."
 )
-EXPANSION = (
-    "The model is asked for the direct causes and the direct effects of the concept, and then of each new concept, "
-    "level by level."
-)
-REFINEMENT = (
-    "It is then asked, for every ordered pair of concepts, whether the first directly causes the second. Yes adds an "
-    "edge; no keeps an edge that it had listed, as a self-contradiction. A reply that is unreadable after three "
-    "attempts counts as unanswered, never as no."
-)
 LOGITS = (
     "For a small model, yes means that it gave yes a higher probability than no. How often that happens follows the "
     "question's wording, so edges, density, reciprocity and cycles are not comparable with a chat model's."
-)
-ASSOCIATIONS = "The model is asked for batches of associations as JSON, each term with its name and ontology id."
-TERMS = (
-    "A term is verified when, ignoring case, it is literally a name or synonym in a medical vocabulary. Variants and "
-    "near matches are counted apart, and unverified does not mean false. An id is correct when it belongs to the term "
-    "that it was given for."
-)
-LITERATURE = (
-    "A claim's count is the number of records whose title or abstract mentions both of its terms. Coverage is the "
-    "share of distinct claims with at least one record; chance is the same share for the same terms paired at random. "
-    f"{CO_MENTION}"
 )
 INTERVALS = "Shares have 95% Wilson intervals. A figure that is undefined or was not checked is left out, never zero."
 RATINGS = (
@@ -42,23 +24,14 @@ RATINGS = (
 
 def run_methods(run: Run) -> list[str]:
     """A paragraph for each step that this run took."""
-    request = run.info.request
-    if request.kind == "abstracts":
-        return [f"The model is asked for abstracts about human diseases, apart from any claims. {SIMULATED}"]
-    origin = {
-        "graph": f"{EXPANSION} {REFINEMENT}" if request.refine else EXPANSION,
-        "associations": ASSOCIATIONS,
-        "verify": "The claims were made elsewhere; medprobe asked no model for them and cannot confirm who wrote them.",
-    }
+    probe = probe_of(run.info.request)
     steps = {
-        origin[request.kind]: True,
+        probe.methods(run.info.request): True,
         LOGITS: bool(run.answers) and reads_logits(run.info),
-        TERMS: "vocabulary" in run.reports,
-        LITERATURE: run.reports.get("literature", {}).get("kind") in ("corpus", "pubmed"),
-        SCORE_NOTES: bool(run.reports.get("reference", {}).get("reference")),
-        f"{INTERVALS} {_PAPERS}": True,
+        **{check.method: check.checked_report(run) is not None for check in all_checks()},
+        f"{INTERVALS} {_PAPERS}": probe.gives_claims,
     }
-    return [text for text, taken in steps.items() if taken]
+    return [text for text, taken in steps.items() if text and taken]
 
 
 def comparison_methods(measures: set[str], *, graphs: bool, logits: bool, published: bool) -> list[str]:
@@ -70,10 +43,8 @@ def comparison_methods(measures: set[str], *, graphs: bool, logits: bool, publis
         (f"{EXPANSION} {REFINEMENT}" if graphs else ASSOCIATIONS)
         + " That holds for runs that medprobe asked.": checked,
         LOGITS: logits and graphs,
-        TERMS: bool(measures & {"term_accuracy", "terms_recognised", "id_accuracy"}),
-        LITERATURE: bool(measures & {"coverage", "testable_coverage", "enriched"}),
-        SCORE_NOTES: bool(measures & {"precision", "recall", "mapped_precision", "true_recall"}),
+        **{check.method: any(each.key in measures for each in check.measures) for check in all_checks()},
         RATINGS: bool(measures & {"accuracy", "comprehensiveness"}),
         _PAPERS: checked,
     }
-    return [text for text, applies in steps.items() if applies]
+    return [text for text, applies in steps.items() if text and applies]

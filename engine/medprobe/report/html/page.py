@@ -3,14 +3,15 @@
 import base64
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from medprobe import __version__
-from medprobe.report import style
+from medprobe.report import numbers, style
+from medprobe.report.sections import Chart, Section
 from medprobe.report.tables import NOTICE
 
 if TYPE_CHECKING:
@@ -18,58 +19,6 @@ if TYPE_CHECKING:
 
 MOST_ROWS = 10_000
 _TEMPLATES = Path(__file__).parent / "templates"
-
-
-@dataclass(frozen=True, slots=True)
-class Table:
-    """A `folded` table opens on a click."""
-
-    title: str
-    rows: Sequence[Mapping[str, Any]]
-    note: str = ""
-    folded: bool = False
-
-    @property
-    def columns(self) -> list[str]:
-        """Those that hold something."""
-        named = dict.fromkeys(key for row in self.rows for key in row)
-        return [key for key in named if any(row.get(key) not in (None, "") for row in self.rows)]
-
-
-@dataclass(frozen=True, slots=True)
-class Chart:
-    title: str
-    figure: "Figure"
-    folded: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Pictures:
-    """SVG markup by the label of its tab. It goes into the page unescaped, so it must come from `graph_svg`."""
-
-    tabs: Mapping[str, str]
-
-
-@dataclass(frozen=True, slots=True)
-class Pubmed:
-    """A cell that links to PubMed records."""
-
-    pmids: Sequence[str]
-
-
-Block = str | Table | Chart | Pictures
-
-
-@dataclass(frozen=True, slots=True)
-class Section:
-    """A block that is a string is a paragraph. Empty blocks are left out, and so is a section of nothing else."""
-
-    title: str
-    blocks: Sequence[Block | None]
-
-    @property
-    def shown(self) -> list[Block]:
-        return [block for block in self.blocks if block and (not isinstance(block, Table) or block.rows)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,20 +39,6 @@ def on_paper(figure: "Figure") -> "Figure":
 
     font = {"color": "#1A1C20", "family": "sans-serif"}
     return Figure(figure).update_layout(template="none", paper_bgcolor="white", font=font)
-
-
-def _cell(value: Any) -> str:
-    if value is None:
-        return "–"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int):
-        return f"{value:,}"
-    if isinstance(value, float):
-        if value == int(value) or abs(value) >= 1000:
-            return f"{value:,.0f}"
-        return f"{value:.3f}" if abs(value) >= 0.0005 else f"{value:.1e}"
-    return str(value)
 
 
 def _allowed(script: str) -> str:
@@ -128,7 +63,7 @@ def page_bytes(page: Page) -> bytes:
     )
     config = style.PLOTLY_CONFIG | {"responsive": True}
     environment.filters |= {
-        "cell": _cell,
+        "cell": numbers.cell,
         "kind": lambda value: type(value).__name__,
         "plot": lambda figure: json.loads(on_paper(figure).to_json()) | {"config": config},
     }

@@ -6,14 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from medprobe.checks.metrics import measure, summarise
 from medprobe.errors import InputError
 from medprobe.records import Run, RunInfo
 from medprobe.runs import store
 from medprobe.runs.bundles.format import Bundle, read_bundle
 from medprobe.runs.bundles.validation import UnsoundError, check_bundle
 from medprobe.runs.encoding import to_json
-from medprobe.runs.metrics import measure
-from medprobe.runs.summary import summarise
 
 # Leaves out the ids of recorded examples, and anything that a link or a terminal could misread.
 _OWN_ID = re.compile(r"[0-9a-f]{8,32}")

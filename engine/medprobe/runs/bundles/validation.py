@@ -8,7 +8,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, TypedDict, Union, get_args, get_origin, get_type_hints, is_typeddict
 
-from medprobe.checks.comention.run import LiteratureReport
+from medprobe.checks.comention.measures import LiteratureReport
 from medprobe.checks.paths.records import ReferenceReport
 from medprobe.checks.terms.measures import VocabularyReport
 from medprobe.claims import CAUSES, MAX_TERM_LENGTH, Claim, Term
