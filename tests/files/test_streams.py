@@ -10,7 +10,7 @@ import pytest
 
 from medprobe.errors import InputError, Stopped
 from medprobe.files import limits
-from medprobe.files.streams import bounded_lines, open_binary, open_text
+from medprobe.files.streams import bounded_lines, open_text, read_blocks
 
 TEXT = "Ménière’s disease\n" + "".join(f"line {number}\n" for number in range(2000))
 
@@ -57,8 +57,9 @@ def test_encodings_and_line_endings(text_of, encoding, newline):
     assert text_of(TEXT.replace("\n", newline).encode(encoding)) == TEXT
 
 
-def test_a_windows_accent_far_into_the_file(text_of):
-    assert text_of(b"a\n" * 500_000 + "Behçet".encode("cp1252")).endswith("Behçet")
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_an_accent_far_into_the_file(text_of, encoding):
+    assert text_of(b"a\n" * 500_000 + "Behçet".encode(encoding)).endswith("Behçet")
 
 
 @pytest.mark.parametrize(
@@ -69,7 +70,7 @@ def test_a_windows_accent_far_into_the_file(text_of):
         (bytes(range(256)) * 8, "not a text file"),
         (zipped(b"a", b"b"), "choose one"),
         (zipped(b"a", b"b", names=("[Content_Types].xml", "word/document.xml")), "Office document"),
-        (gzip.compress(gzip.compress(gzip.compress(b"a"))), "packed more than 2 times"),
+        (gzip.compress(gzip.compress(gzip.compress(TEXT.encode()))), "packed more than 2 times"),
     ],
     ids=["pdf", "xls", "binary", "two files", "docx", "three layers"],
 )
@@ -80,17 +81,37 @@ def test_what_is_not_text_is_refused_with_advice(text_of, content, advice):
 
 def test_a_missing_file_and_a_folder(tmp_path):
     for path, advice in ((tmp_path / "absent", "no file"), (tmp_path, "is a folder")):
-        with pytest.raises(InputError, match=advice), open_binary(path):
+        with pytest.raises(InputError, match=advice), open_text(path):
             pass
 
 
-def test_a_bomb_is_refused_long_before_its_end(tmp_path):
-    (tmp_path / "bomb").write_bytes(gzip.compress(b"a" * 10_000_000) * 1000)
-    unpacked = 0
-    with pytest.raises(InputError, match="times its size"), open_binary(tmp_path / "bomb") as stream:
-        while chunk := stream.read(1 << 20):
-            unpacked += len(chunk)
-    assert unpacked < 2 * limits.RATIO_APPLIES_FROM_BYTES
+@pytest.mark.parametrize("copies", [11, 1000])
+def test_a_bomb_is_refused_before_any_of_it_is_handed_on(tmp_path, copies):
+    (tmp_path / "bomb").write_bytes(gzip.compress(b"a short line\n" * 800_000) * copies)
+    with pytest.raises(InputError, match="times its size"):
+        next(read_blocks(tmp_path / "bomb"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "≥ 5 °C ±\nβ-blocker\n",
+        "\x1b[32ma\x1b[0m",
+        "a,b\n\x1a",
+        "cause,effect\ntea\0,gout\n",
+        "a,b\n" + "\0" * 500,
+        "BMI,é",
+        "",
+    ],
+)
+def test_short_and_untidy_utf8_stays_as_it_is(text_of, text):
+    assert text_of(text.encode()) == text
+
+
+def test_the_name_of_a_file_decides_nothing(tmp_path):
+    for content in (b"plain", lzma.compress(b"plain"), zipped(b"plain", names=["a.gz"])):
+        (tmp_path / "file.gz").write_bytes(content)
+        assert b"".join(read_blocks(tmp_path / "file.gz")) == b"plain"
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

@@ -10,10 +10,10 @@ import pytest
 
 from medprobe.errors import InputError
 from medprobe.files.spreadsheet import xlsx_bytes
+from medprobe.parsing.relations import is_causal, read_relation
 from medprobe.reference import builder
 from medprobe.reference.catalogue import add_reference, list_references, open_reference
 from medprobe.reference.formats import bios, causenet
-from medprobe.reference.relations import is_causal, read_relation
 from tests.reference.helpers import check, stated_edges, table
 
 BIOS_PIPES = {

@@ -1,74 +1,45 @@
 """Open a file whatever it is packed in and however its text is encoded. The bytes decide, never the name."""
 
-import bz2
 import codecs
-import gzip
 import io
-import lzma
 import os
-import re
 import time
 import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO, cast
+from typing import Any, TextIO
 
-from medprobe.errors import InputError
+import chardet
+from xopen import xopen
+
+from medprobe.errors import InputError, MedprobeError
 from medprobe.files import limits
 from medprobe.progress import Progress, silent
 
-_BUFFER = 1 << 18
+_BLOCK = 1 << 18
 _REPORT_SECONDS = 0.2
-_BZIP2 = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)")
-_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-ARCHIVE_ERRORS = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# Colour codes, DOS's end mark and padding with NULs occur in real text, but would count as binary in a sample.
+_STRAY_CONTROLS = bytes.maketrans(b"\x1a\x1b", b"  ")
 _NOT_TEXT = {
-    b"%PDF-": "a PDF; copy its text into a text file",
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file; save it as CSV or as .xlsx without a password",
-    b"{\\rtf": "rich text; save it as plain text",
-    b"\x28\xb5\x2f\xfd": "a Zstandard archive; unpack it first",
-    b"7z\xbc\xaf": "a 7-Zip archive; unpack it first",
-    b"Rar!\x1a": "a RAR archive; unpack it first",
+    "application/pdf": "a PDF; copy its text into a text file",
+    "application/zip": "a zip archive that is cut off or damaged, or inside another archive or a pipe; unpack it first",
+    "application/gzip": f"packed more than {limits.MAX_ARCHIVE_LAYERS} times; unpack it first",
+    "application/x-tar": "a tar archive; unpack it and choose one of its files",
 }
+_OTHER_BINARY = "not a text file; unpack it if it is an archive, or save it as CSV, text or .xlsx without a password"
 
 
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    # Byte by byte, because the first accented letter of a Windows file can come after megabytes of ASCII.
-    assert isinstance(error, UnicodeDecodeError)
-    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("medprobe-cp1252", _as_windows_text)
-
-
-class _Watched(io.RawIOBase):
-    """A stream that tells `on_read` how many bytes have passed, and words its failures for the user."""
-
-    def __init__(self, source: Any, name: str, on_read: Callable[[int], None]) -> None:
-        self._source = source
-        self._name = name
-        self._on_read = on_read
-        self._passed = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            data = self._source.read(len(buffer))
-        except ARCHIVE_ERRORS as error:
-            raise damaged(self._name) from error
-        buffer[: len(data)] = data
-        self._passed += len(data)
-        self._on_read(self._passed)
-        return len(data)
-
-
-def damaged(name: str) -> InputError:
-    """The error for an archive that cannot be unpacked."""
-    return InputError(f"{name} is cut off or damaged; download or save it again.")
+@contextmanager
+def failures_as_damage(name: str) -> Iterator[None]:
+    """Unpackers and openpyxl let almost any exception out of a malformed file."""
+    try:
+        yield
+    except MedprobeError:
+        raise
+    except Exception as error:
+        raise InputError(f"{name} is cut off or damaged; download or save it again.") from error
 
 
 def check_unpacked_size(name: str, packed: int, unpacked: int, limit: int) -> None:
@@ -95,95 +66,95 @@ def open_file(path: Path) -> io.BufferedReader:
         raise InputError(f"Cannot read {path} ({cause}); check its name and permissions.") from error
 
 
-def _only_member(file: BinaryIO, name: str, stack: ExitStack) -> Any:
+def zip_members(path: Path) -> list[zipfile.ZipInfo]:
+    """The files in a zip archive, without those that macOS adds; none if it is no whole archive."""
     try:
-        archive = stack.enter_context(zipfile.ZipFile(file))
-        members = [
-            member
-            for member in archive.infolist()
-            if not member.filename.endswith(("/", ".DS_Store")) and not member.filename.startswith("__MACOSX/")
-        ]
-        if any(member.filename == "[Content_Types].xml" for member in members):
-            raise InputError(f"{name} is an Office document, which cannot be read here; save it as text or CSV.")
-        if len(members) != 1:
-            raise InputError(f"{name} is an archive of {len(members)} files; unpack it and choose one of them.")
-        if members[0].flag_bits & 1:
-            raise InputError(f"{name} is protected by a password; unpack it first.")
-        return stack.enter_context(archive.open(members[0]))
-    except (*ARCHIVE_ERRORS, ValueError, OverflowError) as error:
-        raise damaged(name) from error
+        if not path.is_file():
+            return []
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+    except (OSError, zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError):
+        return []
+    return [m for m in members if not m.filename.endswith(("/", ".DS_Store")) and "__MACOSX/" not in m.filename]
 
 
-def _unpacker(stream: io.BufferedReader, name: str, stack: ExitStack) -> Any | None:
-    head = stream.peek(16)[:16]
-    if head.startswith(b"\x1f\x8b"):
-        return stack.enter_context(gzip.GzipFile(fileobj=stream))
-    if _BZIP2.match(head):
-        return stack.enter_context(bz2.BZ2File(stream))
-    if head.startswith(b"\xfd7zXZ\x00"):
-        return stack.enter_context(lzma.LZMAFile(stream))
-    if head.startswith(_ZIP):
-        if not stream.seekable():
-            raise InputError(f"{name} holds a zip archive inside another archive or a pipe; unpack it first.")
-        return _only_member(stream, name, stack)
-    return None
+def _only_member(members: list[zipfile.ZipInfo], name: str) -> str:
+    if any(member.filename == "[Content_Types].xml" for member in members):
+        raise InputError(f"{name} is an Office document, which cannot be read here; save it as text or CSV.")
+    if len(members) > 1:
+        raise InputError(f"{name} is an archive of {len(members)} files; unpack it and choose one of them.")
+    if members[0].flag_bits & 1:
+        raise InputError(f"{name} is protected by a password; unpack it first.")
+    return members[0].filename
 
 
-@contextmanager
-def open_binary(
-    path: Path, progress: Progress = silent, stage: str = "Reading", *, limit: int = limits.MAX_UNPACKED_BYTES
-) -> Iterator[BinaryIO]:
-    """The content of a plain, gzip, bzip2, xz or one-file zip file. The stream can `peek` but not seek.
-
-    `progress` hears how many bytes of the file on disk have been consumed.
-    """
-    with ExitStack() as stack:
-        file = stack.enter_context(open_file(path))
-        size = os.fstat(file.fileno()).st_size
+def _unpacked(path: Path, limit: int) -> Iterator[tuple[bytes, int, int]]:
+    """Each block of content, with the bytes on disk that have been consumed and their total."""
+    with ExitStack() as stack, failures_as_damage(path.name):
+        # Reopened without its name, by which xopen would otherwise go.
+        file = stack.enter_context(os.fdopen(stack.enter_context(open_file(path)).fileno(), "rb", closefd=False))
+        size, unpacked = os.fstat(file.fileno()).st_size, 0
         check_unpacked_size(path.name, size, size, limit)
-        seekable = file.seekable()
-        next_report = 0.0
-
-        def on_read(unpacked: int) -> None:
-            nonlocal next_report
-            consumed = file.tell() if seekable else unpacked
+        stream: Any = file
+        if members := zip_members(path):
+            stream = stack.enter_context(zipfile.ZipFile(file)).open(_only_member(members, path.name))
+            stream.name = ""
+        for _ in range(limits.MAX_ARCHIVE_LAYERS - bool(members)):
+            stream = stack.enter_context(xopen(stream, "rb", threads=0))
+        while block := stream.read(_BLOCK):
+            unpacked += len(block)
+            consumed = file.tell() if file.seekable() else unpacked
             check_unpacked_size(path.name, consumed, unpacked, limit)
-            if time.monotonic() >= next_report:
-                next_report = time.monotonic() + _REPORT_SECONDS
-                progress(stage, consumed, size or None)
-
-        stream = file
-        layers = 0
-        while (unpacker := _unpacker(stream, path.name, stack)) is not None:
-            layers += 1
-            if layers > limits.MAX_ARCHIVE_LAYERS:
-                raise InputError(f"{path.name} is packed more than {limits.MAX_ARCHIVE_LAYERS} times; unpack it first.")
-            stream = io.BufferedReader(_Watched(unpacker, path.name, on_read), _BUFFER)
-        if not layers:
-            stream = io.BufferedReader(_Watched(file, path.name, on_read), _BUFFER)
-        yield cast(BinaryIO, stream)
+            yield block, consumed, size
 
 
-def encoding_of(head: bytes, name: str) -> tuple[str, str]:
-    """The codec and error handler for text that starts with these bytes."""
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32", "replace"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16", "replace"
-    for magic, advice in _NOT_TEXT.items():
-        if head.startswith(magic):
-            raise InputError(f"{name} is {advice}.")
-    if head[257:262] == b"ustar":
-        raise InputError(f"{name} is a tar archive; unpack it and choose one of its files.")
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 4 and min(even, odd) < len(head) / 40:
-        return ("utf-16-le" if odd > even else "utf-16-be"), "replace"
-    # A stray NUL, or padding at the end, does not make a text file binary.
-    content = head.rstrip(b"\x00")
-    controls = len(content) - len(content.translate(None, bytes([*range(9), *range(14, 26)])))
-    if (head and not content) or controls > 2 + len(content) / 50:
-        raise InputError(f"{name} is not a text file; check that it is the right file, or export it as text or CSV.")
-    return "utf-8-sig", "medprobe-cp1252"
+def read_blocks(
+    path: Path, progress: Progress = silent, stage: str = "Reading", *, limit: int = limits.MAX_UNPACKED_BYTES
+) -> Generator[bytes, None, None]:
+    """The content of a plain, gzip, bzip2, xz, Zstandard or one-file zip file. `progress` hears bytes on disk."""
+    # Unpacking is far quicker than parsing, so a file that swells past a limit is refused before any of it is parsed.
+    for _, consumed, _ in _unpacked(path, limit) if os.path.isfile(path) else ():  # noqa: PTH113 - see open_file
+        if consumed > 2 * limits.RATIO_APPLIES_FROM_BYTES // limits.MAX_PACKING_RATIO:
+            break
+    next_report = 0.0
+    for block, consumed, size in _unpacked(path, limit):
+        if time.monotonic() >= next_report:
+            next_report = time.monotonic() + _REPORT_SECONDS
+            progress(stage, consumed, size or None)
+        yield block
+
+
+def decoded(blocks: Iterable[bytes], name: str) -> Iterator[str]:
+    """Bytes as text. The first block that is more than ASCII settles the encoding, however late it comes."""
+    encoding, decoder = "ascii", None
+    for block in blocks:
+        if decoder is None or (encoding == "ascii" and not block.isascii()):
+            sample = (block.rstrip(b"\0") if block.endswith(bytes(4)) else block).translate(_STRAY_CONTROLS)
+            found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample) + 1)
+            if found["encoding"] is None:
+                raise InputError(f"{name} is {_NOT_TEXT.get(found['mime_type'] or '', _OTHER_BINARY)}.")
+            if block.startswith(b"{\\rtf"):
+                raise InputError(f"{name} is rich text; save it as plain text.")
+            encoding = found["encoding"]
+            decoder = codecs.getincrementaldecoder(encoding)("replace")
+        yield decoder.decode(block)
+    yield decoder.decode(b"", final=True) if decoder else ""
+
+
+class _Utf8Stream(io.RawIOBase):
+    """Pieces of text as a stream, for which the standard library splits lines."""
+
+    def __init__(self, pieces: Iterator[str]) -> None:
+        self._pieces, self._rest = filter(None, pieces), memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        rest = self._rest or memoryview(next(self._pieces, "").encode())
+        size = min(len(buffer), len(rest))
+        buffer[:size], self._rest = rest[:size], rest[size:]
+        return size
 
 
 @contextmanager
@@ -191,9 +162,11 @@ def open_text(
     path: Path, progress: Progress = silent, stage: str = "Reading", *, limit: int = limits.MAX_UNPACKED_BYTES
 ) -> Iterator[TextIO]:
     """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252, with every line ending read as a line feed."""
-    with open_binary(path, progress, stage, limit=limit) as stream:
-        encoding, errors = encoding_of(cast(io.BufferedReader, stream).peek(4096)[:4096], path.name)
-        yield io.TextIOWrapper(stream, encoding=encoding, errors=errors)
+    with closing(read_blocks(path, progress, stage, limit=limit)) as blocks:
+        stream = io.BufferedReader(_Utf8Stream(decoded(blocks, path.name)), _BLOCK)
+        # What is missing or no text is refused here, and not at the first read.
+        stream.peek()
+        yield io.TextIOWrapper(stream, encoding="utf-8")
 
 
 def bounded_lines(text: TextIO, name: str) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,7 +17,8 @@ from medprobe.progress import Progress, silent
 
 IsHeader = Callable[[list[str]], bool]
 
-_DELIMITERS = "\t;|,"
+_DELIMITERS = ["\t", ";", "|", ","]
+_SAMPLE_CHARACTERS = 2000
 _HEADER_WITHIN = 100
 _LINES_IN_A_CELL = 1000
 # Lines that may be read twice in search of closing quotes, which bounds the time that a file of open quotes takes.
@@ -107,15 +108,13 @@ def _loose_cells(line: str, delimiter: str) -> list[str]:
     return line.split(delimiter)
 
 
-def _likeliest_delimiter(lines: list[str]) -> str:
-    """The one that gives most lines the same number of cells; commas lose a tie, since names contain them."""
+def _delimiter_of(sample: str) -> str:
+    """A tab where there is none, which leaves each line one cell."""
+    from clevercsv import Detector
 
-    def agreeing(delimiter: str) -> int:
-        widths = Counter(len(cells) for _, cells in split_rows(lines, delimiter) if len(cells) > 1)
-        return max(widths.values(), default=0)
-
-    best = max(_DELIMITERS, key=agreeing)
-    return best if agreeing(best) else "\t"
+    sample = sample[:_SAMPLE_CHARACTERS].replace("\0", "").strip("\n ;,")
+    dialect = Detector().detect(sample, delimiters=_DELIMITERS)
+    return (dialect and dialect.delimiter) or "\t"
 
 
 def _under_header(
@@ -144,18 +143,14 @@ def read_table(lines: Iterable[str], is_header: IsHeader) -> Table:
     source = iter(lines)
     head = list(islice(source, _HEADER_WITHIN))
     for index, line in enumerate(head):
-        readings = [
-            (delimiter, cells)
-            for delimiter in _DELIMITERS
-            for _, cells in split_rows([line], delimiter)
-            if _accepts(is_header, cells)
-        ]
-        if readings:
-            delimiter, headings = max(readings, key=lambda reading: len(reading[1]))
-            rows = split_rows(chain(head[index + 1 :], source), delimiter, index + 2)
-            return _under_header(headings, rows, delimiter, split_rows(head[:index], delimiter))
+        # Each line is judged alone, since titles above the header and ragged rows below it follow no pattern.
+        delimiter = _delimiter_of(line)
+        for _, headings in split_rows([line], delimiter):
+            if _accepts(is_header, headings):
+                rows = split_rows(chain(head[index + 1 :], source), delimiter, index + 2)
+                return _under_header(headings, rows, delimiter, split_rows(head[:index], delimiter))
     skip = 1 if head and re.fullmatch(r"sep=.\s*", head[0]) else 0
-    delimiter = _likeliest_delimiter(head[skip:])
+    delimiter = _delimiter_of("".join(head[skip:]))
     return Table(None, split_rows(chain(head[skip:], source), delimiter, skip + 1), [], delimiter)
 
 

@@ -11,7 +11,7 @@ from xml.parsers import expat
 
 from medprobe.errors import InputError
 from medprobe.files import limits
-from medprobe.files.streams import ARCHIVE_ERRORS, check_unpacked_size, damaged, open_file
+from medprobe.files.streams import check_unpacked_size, failures_as_damage, open_file, zip_members
 
 Rows = Iterator[tuple[int, list[str]]]
 _EXCEL_ROWS = 1_048_576
@@ -23,13 +23,7 @@ class _RootReached(Exception):  # noqa: N818 - ends the scan, not a fault
 
 def is_workbook(path: Path) -> bool:
     """Whether the file is an .xlsx workbook, whatever it is called."""
-    try:
-        if not path.is_file():
-            return False
-        with zipfile.ZipFile(path) as archive:
-            return "xl/workbook.xml" in archive.namelist()
-    except (*ARCHIVE_ERRORS, ValueError, OverflowError):
-        return False
+    return any(member.filename == "xl/workbook.xml" for member in zip_members(path))
 
 
 def _refuse_doctype(part: IO[bytes], name: str) -> None:
@@ -60,23 +54,13 @@ def _text(value: object) -> str:
     return str(value).strip()
 
 
-@contextmanager
-def _failures_as_damage(name: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl lets almost any exception out of a malformed part
-        raise damaged(name) from error
-
-
 def _rows(sheet: Any, name: str) -> Rows:
-    with _failures_as_damage(name):
+    with failures_as_damage(name):
         # Some writers state a wrong size, which would cut the sheet short.
         sheet.reset_dimensions()
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
             if number > _EXCEL_ROWS:
-                raise damaged(name)
+                raise ValueError("more rows than a sheet can have")
             cells = [_text(value) for value in values]
             if any(cells):
                 yield number, cells
@@ -88,7 +72,7 @@ def open_sheets(path: Path, limit: int = limits.MAX_WORKBOOK_UNPACKED_BYTES) -> 
     import openpyxl
 
     with open_file(path) as file:
-        with _failures_as_damage(path.name):
+        with failures_as_damage(path.name):
             with zipfile.ZipFile(file) as archive:
                 unpacked = sum(member.file_size for member in archive.infolist())
                 check_unpacked_size(path.name, path.stat().st_size, unpacked, limit)

@@ -1,64 +1,155 @@
-"""The wordings of the five relations."""
+"""The one lexicon of relations: what a wording means in a claim, and on the edge of a reference graph."""
 
 import re
+import unicodedata
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
 from medprobe.claims import CAUSES, Claim, Term
+from medprobe.parsing.folding import tidy
 
-# For each relation: wordings that run from its subject to its object, then wordings that run the other way.
-_WORDINGS = {
-    CAUSES: (
-        "causes, cause, caused, leads to, lead to, results in, result in, induces, induce, triggers, gives rise to, "
-        "is a cause of, cause of, is a major cause of, is a common cause of",
-        "caused by, results from, result from, is due to, are due to, "
-        "induced by, triggered by, is an effect of, is a complication of, "
-        "is a consequence of, is a result of, effect of",
-    ),
-    "treated_by": (
-        "treated by, treated with",
-        "treats, treat, is used to treat, are used to treat, is a treatment for, is indicated for, treatment for",
-    ),
-    "has_symptom": (
-        "has symptom, has the symptom, presents with, has phenotype",
-        "is a symptom of, are symptoms of, is a sign of, symptom of",
-    ),
-    "associated_gene": (
-        "associated gene, has associated gene, is associated with the gene, is associated with gene",
-        "gene associated with condition",
-    ),
-    "involved_in": ("involved in, takes part in, participates in", ""),
+# Under each relation of a claim: labels as a graph keeps them, each with the wordings that say it backwards.
+# Wordings are listed without auxiliaries and articles. Under None are those that only graphs turn round.
+_LEXICON: dict[str | None, dict[str, str]] = {
+    CAUSES: {
+        "causes": "caused by, due to, secondary to, has cause, effect of, consequence of",
+        "results in": "result of, results from",
+        "induces": "induced by",
+        "triggers": "triggered by",
+        "predisposes": "predisposed by",
+        "contributes to": "contribution from",
+        "has complication": "complication of",
+        "has side effect": "side effect of",
+        "risk factor for": "has risk factor",
+        "causative agent of": "has causative agent",
+        "material basis of": "has material basis in",
+        "basis of": "has basis in",
+        "disease driver of": "has disease driver",
+        "allergic trigger of": "has allergic trigger",
+    },
+    "treated_by": {"treats": "treated by, treated with"},
+    "has_symptom": {"has symptom": "symptom of, symptoms of, sign of", "has phenotype": "phenotype of"},
+    None: {
+        "prevents": "prevented by",
+        "produces": "produced by",
+        "disrupts": "disrupted by",
+        "affects": "affected by",
+        "regulates": "regulated by",
+        "inhibits": "inhibited by",
+        "encodes": "encoded by",
+        "diagnoses": "diagnosed by",
+        "precedes": "preceded by",
+        "has manifestation": "manifestation of",
+        "part of": "has part",
+        "located in": "location of",
+    },
 }
-WORDINGS: dict[str, tuple[str, bool]] = {
-    wording: (relation, reverse)
-    for relation, directions in _WORDINGS.items()
-    for reverse, wordings in zip((False, True), directions, strict=True)
-    for wording in wordings.split(", ")
-    if wording
+# Further labels, which have no backward form.
+_ONE_WAY = {
+    CAUSES: "caused, cause of, leads to, gives rise to, precipitates, provokes, predisposes to, has adverse effect, "
+    "causes or contributes to, risk factor of, causative agent for, material basis for, basis for, "
+    "allergic trigger for, increases risk of, increases risk for, increases the risk of, increases the risk for",
+    "treated_by": "used to treat, treatment for, indicated for",
+    "has_symptom": "has the symptom, presents with",
+    "associated_gene": "associated gene, has associated gene, associated with gene, associated with the gene",
+    "involved_in": "involved in, takes part in, participates in",
 }
-"""Wording to (relation, whether the ends swap)."""
-_AUXILIARY = re.compile(r"^(?:(?:is|are|be|can|may|directly) )+")
+_GENE_FIRST = "gene associated with condition"
+
+_CAMEL_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_PREFIX = re.compile(r"^(?:https?://\S+[/#]|[A-Za-z]+:)(?=[A-Za-z])")
+_NEGATED = re.compile(r"^(?:neg|no|non|lacks?)\b|\b(?:not|never|cannot|absent|negated|unrelated)\b|n't\b| negative$")
+_REVERSED = re.compile(r"^(?:reverse|inverse|rev|inv)(?: of)? ")
+_HEDGE = re.compile(r"^(?:(?:may|can|might|directly|is|are|be|an?|the|major|common|disease(?! driver)) )+")
+_OBJECT_KIND = re.compile(r"(?: to| of| condition| side effect| adverse event)$")
+_IS_A = re.compile(
+    r"is ?an?|(?:is )?(?:an? )?(?:(?:sub|super) ?(?:class|type)(?: ?of)?|(?:type|kind|instance|parent|child) of)"
+    r"|has (?:(?:sub|super) ?(?:class|type)|parent|child)|parent child|broader(?: than)?|narrower(?: than)?"
+)
 
 
-@lru_cache(maxsize=256)
-def _words(wording: str) -> str:
-    if wording in ("->", "-->", "=>", "→"):
+def _forms(wordings: str) -> list[str]:
+    """Each wording, and its plural: "leads to" gives "lead to" too."""
+    listed = wordings.split(", ")
+    return listed + [re.sub(r"^(?!has |basis |presents )(\w+)s\b", r"\1", wording) for wording in listed]
+
+
+_FORWARD_LABELS = {
+    wording: label for labels in _LEXICON.values() for label, backward in labels.items() for wording in _forms(backward)
+}
+# A claim names the disease first, while the labels of treatment start from the drug.
+_LABELS = {
+    label: (relation, relation == "treated_by")
+    for relation, one_way in _ONE_WAY.items()
+    for label in _forms(", ".join([one_way, *_LEXICON.get(relation, ())]))
+} | {_GENE_FIRST: ("associated_gene", True)}
+WORDINGS: dict[str, tuple[str, bool]] = _LABELS | {
+    wording: (_LABELS[label][0], not _LABELS[label][1])
+    for wording, label in _FORWARD_LABELS.items()
+    if label in _LABELS
+}
+"""Wording to (relation of a claim, whether the ends swap)."""
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    """A label in its forward form. `turned` says that the row's two ends must be swapped to fit it."""
+
+    label: str
+    turned: bool = False
+    dropped: Literal["is_a", "negated"] | None = None
+
+
+def _words(written: str) -> str:
+    if written in ("->", "-->", "=>", "→"):
         return CAUSES
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", wording.removeprefix("biolink:"))
-    return " ".join(re.split(r"[\s_-]+", spaced.lower())).strip()
+    text = unicodedata.normalize("NFKC", tidy(written)).strip(".*`").replace("\u2019", "'")
+    return " ".join(re.sub(r"[_-]", " ", _CAMEL_JOINT.sub(" ", _PREFIX.sub("", text))).lower().split())
 
 
-def _meaning(words: str) -> tuple[str, bool] | None:
-    return WORDINGS.get(words) or WORDINGS.get(_AUXILIARY.sub("", words))
+@lru_cache(maxsize=1024)
+def read_relation(written: str) -> Relation:
+    """Understand a label: "may_be_caused_by" is "may cause" with the ends swapped."""
+    label = _words(written)
+    if _NEGATED.search(label):
+        return Relation(label, dropped="negated")
+    label, reversals = _REVERSED.subn("", label)
+    if _IS_A.fullmatch(label):
+        return Relation(label, dropped="is_a")
+    forward = _FORWARD_LABELS.get(_HEDGE.sub("", label))
+    if forward is None:
+        return Relation(label, turned=bool(reversals))
+    if label.startswith("may be ") and forward.endswith("s") and " " not in forward:
+        forward = f"may {forward.removesuffix('s')}"
+    return Relation(forward, turned=not reversals)
+
+
+def _listed(label: str) -> tuple[str, bool] | None:
+    bare = _HEDGE.sub("", label)
+    return _LABELS.get(bare) or _LABELS.get(_OBJECT_KIND.sub("", bare))
+
+
+def is_causal(label: str) -> bool:
+    """Whether a forward label says that its subject brings about its object."""
+    return _listed(label) == (CAUSES, False)
+
+
+@lru_cache(maxsize=1024)
+def meaning_of(wording: str) -> tuple[str, bool] | None:
+    """The relation of a claim that `wording` states, and whether the ends swap; None if it is not in the lexicon."""
+    read = read_relation(wording)
+    listed = _listed(read.label)
+    return (listed[0], listed[1] != read.turned) if listed else None
 
 
 def relation_of(wording: str) -> str | None:
-    """Which of the five relations `wording` is, in either direction."""
-    meaning = _meaning(_words(wording))
+    """The relation that `wording` states, in either direction."""
+    meaning = meaning_of(wording)
     return meaning[0] if meaning else None
 
 
 def stated(first: Term, wording: str, second: Term, line: int | None) -> Claim:
     """The claim that `first wording second` makes. A relation that we do not know keeps its own words."""
-    words = _words(wording)
-    relation, reverse = _meaning(words) or (words.replace(" ", "_") or wording, False)
-    return Claim(second, relation, first, line=line) if reverse else Claim(first, relation, second, line=line)
+    relation, swapped = meaning_of(wording) or (_words(wording).replace(" ", "_") or wording, False)
+    return Claim(second, relation, first, line=line) if swapped else Claim(first, relation, second, line=line)

@@ -9,7 +9,7 @@ from typing import BinaryIO
 from medprobe.claims import Skipped
 from medprobe.errors import InputError
 from medprobe.files import limits
-from medprobe.files.streams import check_unpacked_size, encoding_of, open_text
+from medprobe.files.streams import check_unpacked_size, decoded, open_text
 from medprobe.files.tables import read_sheet, read_table, split_rows
 from medprobe.files.workbook import is_workbook, open_sheets
 from medprobe.progress import Progress, silent
@@ -147,4 +147,4 @@ def read_piped(stream: BinaryIO, concept: str | None = None) -> Reading:
     """The claims in text from standard input."""
     data = stream.read(limits.MAX_CLAIM_FILE_BYTES + 1)
     check_unpacked_size("The input", len(data), len(data), limits.MAX_CLAIM_FILE_BYTES)
-    return read_pasted(data.decode(*encoding_of(data[:4096], "The input")), concept)
+    return read_pasted("".join(decoded([data], "The input")), concept)

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from medprobe.claims import CAUSES, MAX_TERM_LENGTH
-from medprobe.files.tables import split_rows
 from medprobe.parsing.fields import name_and_id, without_controls
 from medprobe.parsing.json_scan import JsonObject, Value
 from medprobe.parsing.record_shapes import Named, Row
 from medprobe.parsing.relations import WORDINGS
 from medprobe.readers.reading import Reading, excerpt
-from medprobe.readers.tables import add_row, is_triple
+from medprobe.readers.tables import add_row, triple_in
 
 Statement = tuple[str, str, str]
 
@@ -31,8 +30,10 @@ _ARROW = re.compile(
     r"(?:[-–—=]{1,4} ?(?:\\?>|&gt;)|[→⟶⇒⟹➔➜➝➞➡]\ufe0f?|\\(?:long)?rightarrow|\\to\b)(?:\|(?P<piped>[\w ]{1,40})\|)?"
 )
 _ADVERBS = r"(?:(?:can|may|might|could|will|often|usually|commonly|frequently|sometimes|also|directly) ){0,3}"
-_WORDINGS = "|".join(sorted(WORDINGS, key=len, reverse=True)).replace(" ", "[ _]")
-_VERB = re.compile(rf"(?i) {_ADVERBS}((?:(?:is|are|be) {_ADVERBS})?(?:{_WORDINGS})) ")
+# Without "is", these two are part of a name, as in "anaemia due to blood loss".
+_WORDINGS = "|".join(sorted(WORDINGS.keys() - {"due to", "secondary to"}, key=len, reverse=True)).replace(" ", "[ _]")
+_COPULA = rf"(?:is|are|be) {_ADVERBS}(?:(?:an?|the) (?:major |common )?)?"
+_VERB = re.compile(rf"(?i) {_ADVERBS}({_COPULA}(?:due|secondary) to|(?:{_COPULA})?(?:{_WORDINGS})) ")
 _DENIAL = re.compile(r"(?i)\b(?:not|never|no(?! ?synthase)|neither|nor|cannot|rarely|unlikely|myth|false)\b|n['’]t\b")
 _CLAUSE = re.compile(
     r"\b(?:[Tt]hat|[Ww]hich|[Ww]h(?:o|at|en|ether|ile|y)|[Hh]ow|[Ii]f|because|but|[Tt]h(?:is|ese|ere|ey)|[Ii]t|[Hh]ere"
@@ -141,8 +142,7 @@ class LineReader:
         if _FURNITURE.fullmatch(text):
             self._diagram = {} if text.startswith(("graph", "flowchart")) else self._diagram
             return
-        cuts = (cells for delimiter in "\t,;|" for _, cells in split_rows([line], delimiter))
-        if (cells := next(filter(is_triple, cuts), None)) and not _ARROW.search(cells[0]):
+        if (cells := triple_in(line)) and not _ARROW.search(cells[0]):
             add_row(self.reading, number, cells)
             return
         bullet = _BULLET.match(text)

@@ -12,9 +12,9 @@ from medprobe.claims import MAX_TERM_LENGTH
 from medprobe.errors import InputError
 from medprobe.parsing.abbreviations import keeps_case
 from medprobe.parsing.folding import tidy
+from medprobe.parsing.relations import is_causal, read_relation
 from medprobe.progress import Progress
 from medprobe.reference.graph import Numbers, id_key, key_hash, name_key, symbol_key
-from medprobe.reference.relations import is_causal, read_relation
 
 # A link is sorted as one 64-bit number: 26 bits for each end, 11 for the relation and one for the direction.
 _CONCEPT_BITS = 26

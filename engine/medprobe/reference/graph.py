@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from medprobe.claims import Candidate, PathStep
 from medprobe.errors import InputError
 from medprobe.parsing.folding import fold, tidy
+from medprobe.parsing.relations import is_causal
 from medprobe.reference.records import Concept
-from medprobe.reference.relations import is_causal
 from medprobe.reference.storage import ReferenceInfo
 
 Numbers = NDArray[np.integer[Any]]

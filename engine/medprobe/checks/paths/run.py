@@ -10,12 +10,12 @@ from medprobe.checks.paths.measures import Concepts, Edge, score_edges, unchecke
 from medprobe.checks.paths.records import MissedEdge, ReferenceReport
 from medprobe.claims import Claim, ReferenceResult, Term
 from medprobe.parsing.folding import fold
+from medprobe.parsing.relations import is_causal
 from medprobe.progress import Progress, silent
 from medprobe.reference.catalogue import open_reference, resolve_reference
 from medprobe.reference.embedder import embedding_model
 from medprobe.reference.graph import ReferenceGraph
 from medprobe.reference.mapping import Judge, Names, map_nodes
-from medprobe.reference.relations import is_causal
 
 MISSED_EDGES_LISTED = 50
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from medprobe.errors import InputError
-from medprobe.files.limits import MEGABYTE, megabytes
-from medprobe.files.streams import open_binary
+from medprobe.files.limits import MEGABYTE
+from medprobe.files.streams import read_blocks
 from medprobe.records import Exchange, Run
 from medprobe.runs.encoding import from_plain, to_json
 
@@ -29,10 +29,7 @@ def bundle_bytes(bundle: Bundle) -> bytes:
 
 def read_bundle(path: Path) -> Bundle:
     """Read and validate a bundle, compressed or not."""
-    with open_binary(path) as stream:
-        data = stream.read(MAX_BUNDLE_BYTES + 1)
-    if len(data) > MAX_BUNDLE_BYTES:
-        raise InputError(f"{path.name} unpacks to more than {megabytes(MAX_BUNDLE_BYTES)}; export a smaller run.")
+    data = b"".join(read_blocks(path, limit=MAX_BUNDLE_BYTES))
     try:
         document = json.loads(data, parse_constant=int)  # int refuses NaN and Infinity, which JSON does not have
         if document["medprobe_run"] > FORMAT:
