@@ -12,6 +12,7 @@ from medprobe.checks.paths.records import ReferenceReport, Score
 from medprobe.checks.paths.run import check_reference
 from medprobe.errors import MedprobeError
 from medprobe.models.registry import DEFAULT_MODEL
+from medprobe.probes.registry import GRAPH
 from medprobe.records import Run
 from medprobe.report.numbers import percent
 from medprobe.runs.store import list_runs, load_run
@@ -73,7 +74,7 @@ def main() -> None:
     runs = [
         load_run(info.id)
         for info in list_runs(recorded=arguments.recorded or None)
-        if info.request.kind == "graph" and info.request.model == arguments.model and info.state == "done"
+        if GRAPH.made(info) and info.request.model == arguments.model and info.state == "done"
     ]
     if not runs:
         raise SystemExit(f"There is no finished graph of {arguments.model}; `medprobe runs` lists the models.")

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from medprobe.errors import InputError
 from medprobe.files.folders import DATA
 from medprobe.models.registry import BUILT_IN_MODELS
-from medprobe.studies.file import paper_conditions, read_study, study_from, with_choices
+from medprobe.probes.graph.probe import paper_conditions
+from medprobe.studies.file import read_study, study_from, with_choices
 from medprobe.studies.lanes import lanes
 from medprobe.studies.plan import plan_study
 from medprobe.studies.store import id_of
@@ -97,6 +98,18 @@ def test_a_name_given_twice_is_one_run_and_a_new_cap_is_the_same_study():
     assert id_of(parse(SIMPLE)) == id_of(parse(SIMPLE + "max_requests = 5")) != id_of(parse(SIMPLE + "repeats = 2"))
 
 
+def test_a_prompt_family_counts_only_where_it_is_not_the_models_own():
+    study = parse(f"""
+        models = ["openai:a", "{BUILT_IN_MODELS[0]}"]
+        concepts = "Gout"
+        prompt_family = "chat"
+        [[graphs]]
+        [[graphs]]
+        prompt_family = "Small"
+    """)
+    assert [item.request.prompt_family for item in study.items] == [None, "small", "chat", None]
+
+
 def test_pubmed_requests_are_counted_for_names_pairs_and_periods():
     plan = plan_study(parse(SIMPLE + 'size = "quick"\nrefine = false\nliterature = "pubmed"'))
     # For each of two graphs: 7 names, then 6 links and PubMed's size, each in all and in 3 periods.
@@ -122,6 +135,11 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         (SIMPLE + "repeat = 2", "write 'repeats'"),
         (SIMPLE + "repeats = true", "whole number"),
         (SIMPLE + "max_requests = 0", "whole number"),
+        (SIMPLE + 'refine = "no"', "'refine' in [[graphs]] of my.toml must be true or false"),
+        (SIMPLE + 'prompt_family = "sk-misplaced"', "must be one of chat, small"),
+        (SIMPLE + "[checks]\nliterl = true", "[checks] of my.toml has the unknown key 'literl'; write 'literal'"),
+        (SIMPLE + '[[abstracts]]\ncount = 1\nliterature = "none"', "unknown key 'literature'"),
+        ('models = "openai:a"\nsize = "quick"', "add a line like concepts ="),
         (SIMPLE + 'size = "huge"', "quick, medium, paper"),
         (SIMPLE + "depth = 4\nfanout = 10", "above the limit"),
         (SIMPLE + 'literature = "absent"', "no corpus 'absent'"),

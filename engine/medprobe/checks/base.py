@@ -52,6 +52,11 @@ class Option:
     # The flag that turns a `bool` off, where "no-" before its name reads badly.
     off: str | None = None
 
+    @property
+    def names_model(self) -> bool:
+        """Whether its value is a model, which on a shared server must be a listed one."""
+        return self.metavar == "MODEL"
+
 
 @dataclass(frozen=True, slots=True)
 class State:

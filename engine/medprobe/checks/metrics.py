@@ -6,7 +6,7 @@ from medprobe.checks.registry import all_checks
 from medprobe.claims import CAUSES, distinct_claims
 from medprobe.measures import Figure, Figures, Measure, count_figure, outcome_figure, value_figure
 from medprobe.parsing.folding import fold
-from medprobe.probes.registry import probe_of
+from medprobe.probes.registry import all_probes, probe_of
 from medprobe.records import Run, RunInfo
 from medprobe.stats.graphs import graph_attributes
 
@@ -30,9 +30,10 @@ _OF_ANY_RUN = (
 
 
 def all_measures() -> dict[str, Measure]:
-    """By key: those of the checks, then those that any run has."""
+    """By key: those of the probes, of the checks, then those that any run has."""
+    of_probes = (measure for probe in all_probes() for measure in probe.measures)
     of_checks = (measure for check in all_checks() for measure in check.measures)
-    return {measure.key: measure for measure in (*of_checks, *_OF_ANY_RUN)}
+    return {measure.key: measure for measure in (*of_probes, *of_checks, *_OF_ANY_RUN)}
 
 
 def _attributes(run: Run) -> dict[str, Any]:
@@ -69,10 +70,11 @@ def figures_of(run: Run) -> dict[str, Figure]:
     """By measure or breakdown. A figure that is undefined or was not checked is absent, never zero."""
     probe = probe_of(run.info.request)
     if not probe.gives_claims:
-        return {}
+        return {key: figure for key, figure in probe.figures(run).items() if figure}
     questions = probe.questions(run)
     asked = [claim.answer for claim in run.claims if claim.origin == "expansion" and claim.answer in ("yes", "no")]
     figures = {
+        **probe.figures(run),
         **_shape(run),
         "contradictions": outcome_figure(answer == "no" for answer in asked),
         "unanswered": count_figure(questions.unanswered, questions.asked),

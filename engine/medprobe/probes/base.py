@@ -9,8 +9,10 @@ from typing_extensions import TypedDict
 
 from medprobe.claims import Claim, Skipped, Term
 from medprobe.errors import InputError
+from medprobe.measures import Figures, Measure
 from medprobe.models.asking import Asker
 from medprobe.probes.prompts import PromptSet
+from medprobe.probes.study_tables import ProbeTable
 from medprobe.records import Node, PairAnswer, Request, Run, RunInfo
 
 YES_OR_NO_PREFIX = "edge\t"
@@ -114,6 +116,8 @@ class Probe(Generic[Report]):
     run: Callable[[Request, ProbeContext], Findings] | None = None
     # Asks the few questions from which a study learns a model's pace. By default, the start of `run`'s first batch.
     pilot: Callable[[Request, ProbeContext], object] | None = None
+    # Its table in study files.
+    study_table: type[ProbeTable] | None = None
 
     gives_claims: bool = True
     # Whether it grows a graph from a root, step by step.
@@ -127,6 +131,9 @@ class Probe(Generic[Report]):
     questions: Callable[[Run], Questions] = _questions_reported
     # Its own keys in a run's summary.
     summary: Callable[[Run], Mapping[str, Any]] = lambda run: {}
+    # Its own measures for comparisons, and a finished run's figures by their keys.
+    measures: tuple[Measure, ...] = ()
+    figures: Callable[[Run], Figures] = lambda run: {}
     # The kind and size of the runs that it can be compared with, if any.
     cohort: Callable[[RunInfo], tuple[str, str] | None] = lambda info: None
 

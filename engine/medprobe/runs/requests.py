@@ -33,7 +33,7 @@ def fingerprint(request: Request, model: Model | None, content: object = None) -
 
     Fields at their default are left out, so that adding a field keeps the fingerprints of stored runs.
     """
-    if model and request.prompt_family == own_family(model):
+    if model and request.prompt_family and request.prompt_family == own_family(model):
         request = replace(request, prompt_family=None)
     defaults = to_plain(Request(request.kind))
     chosen = {key: value for key, value in to_plain(request).items() if value != defaults[key]}

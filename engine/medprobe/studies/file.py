@@ -4,47 +4,98 @@ import tomllib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
-from itertools import product
 from pathlib import Path
-from typing import Any, cast
+from typing import Annotated, Any
 
-from medprobe.checks.base import NONE
-from medprobe.checks.registry import resolved
+from pydantic import BeforeValidator, Field, create_model
+
+from medprobe.checks.base import NONE, Option
+from medprobe.checks.registry import all_options, resolved
 from medprobe.errors import InputError
 from medprobe.files.folders import DATA
 from medprobe.files.streams import open_text
-from medprobe.literature.corpus.catalogue import MAX_NAME_LENGTH, checked_name
+from medprobe.literature.corpus.catalogue import MAX_NAME_LENGTH
 from medprobe.models.registry import MAX_CONCURRENCY, find_model, open_model
 from medprobe.parsing.folding import fold
-from medprobe.probes.associations.run import MAX_COUNT
-from medprobe.probes.graph.probe import MAX_DEPTH, MAX_FANOUT
-from medprobe.probes.prompts import read_overrides
-from medprobe.records import SIZES, Association, Checks, Request
+from medprobe.probes.graph.probe import GraphTable
+from medprobe.probes.prompts import own_family, read_overrides
+from medprobe.probes.registry import all_probes
+from medprobe.probes.study_tables import Flag, ModelsTable, Table, Text, Texts, as_list, whole
+from medprobe.records import Checks
 from medprobe.runs.encoding import to_json
 from medprobe.runs.requests import validated
 from medprobe.studies.records import Item, Price, Study
-from medprobe.studies.tables import Table
 
 FORMAT = 1
 MAX_RUNS = 5_000
-MAX_REPEATS = 100
 MAX_REQUESTS = 10**9
 MAX_FILE_CHARACTERS = 1_000_000
 PRESET_NAMES = ("quick", "medg-krp", "hamed-lee")
-PAPER_CONDITIONS = "paper-conditions"
-ASSOCIATIONS = ("drug", "symptom", "gene")
 
-_CHECKS = ("literature", "periods", "literal", "baseline", "reference", "judge", "embed_all")
-_GRAPH = ("concepts", "size", "depth", "fanout", "refine")
-_PARTS = {
-    "graphs": (*_GRAPH, "models", "repeats", *_CHECKS),
-    "associations": ("type", "types", "count", "disease", "models", "repeats", *_CHECKS),
-    "abstracts": ("count", "corpus", "models", "repeats"),
+Design = Mapping[str, Any]
+ModelNamed = Callable[[str], str]
+
+# The keys of [[graphs]] that may also stand at the top.
+_GRAPH_KEYS = [key for key in GraphTable.model_fields if key not in ModelsTable.model_fields]
+
+
+def _joined(value: object) -> object:
+    """A text such as the periods may be written as a list."""
+    return ", ".join(value) if isinstance(value, list) and all(isinstance(each, str) for each in value) else value
+
+
+_Amount = Annotated[float, Field(ge=0, lt=1e12, description="a number that is not negative")]
+_OPTION_TYPES = {
+    str: Annotated[Text, BeforeValidator(_joined)],
+    bool: Flag,
+    int: Annotated[int, Field(description="a whole number")],
+    float: Annotated[float, Field(description="a number", allow_inf_nan=False)],
 }
-_TOP = (
-    *("format", "name", "preset", "models", "repeats", "max_requests", "concurrency", "prompts", "prices"),
-    *("paper", "departures", "checks", *_PARTS, *_GRAPH, *_CHECKS),
-)
+
+
+class _PriceTable(Table):
+    input: _Amount
+    output: _Amount
+
+
+class _TopTable(ModelsTable):
+    format: int = whole(FORMAT, default=FORMAT)
+    name: Text = ""
+    preset: Text = ""
+    max_requests: int = whole(MAX_REQUESTS, default=0)
+    concurrency: int = whole(MAX_CONCURRENCY, default=0)
+    prompts: Text = ""
+    paper: Text = ""
+    departures: Texts = Field(default_factory=list)
+    checks: dict[str, Any] = Field({}, description="a table, headed [checks]")
+    prices: dict[str, dict[str, Any]] = Field(
+        {}, description='a table, headed [prices], of lines like "openai:gpt-4o" = { input = 2.5, output = 10 }'
+    )
+
+
+@cache
+def _checks_table(options: tuple[Option, ...]) -> type[Table]:
+    fields: dict[str, Any] = {option.name: (_OPTION_TYPES[option.type], None) for option in options}
+    return create_model("ChecksTable", __base__=Table, **fields)
+
+
+def _check_keys() -> list[str]:
+    return [option.name for option in all_options()]
+
+
+def _headings() -> list[str]:
+    return [probe.study_table.heading for probe in all_probes() if probe.study_table]
+
+
+def _only(values: Design, keys: Collection[str]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if key in keys and value is not None}
+
+
+def _without(values: Any, keys: Collection[str]) -> Any:
+    """Of a table or a list of tables. Anything else is left for validation to refuse."""
+    if isinstance(values, list):
+        return [_without(table, keys) for table in values]
+    return {key: value for key, value in values.items() if key not in keys} if isinstance(values, dict) else values
 
 
 def preset_text(name: str) -> str:
@@ -56,11 +107,6 @@ def preset_text(name: str) -> str:
 
 def preset_design(name: str) -> dict[str, Any]:
     return tomllib.loads(preset_text(name))
-
-
-def paper_conditions() -> list[str]:
-    """The 20 conditions of MedG-KRP."""
-    return list(preset_design("medg-krp")["graphs"][0]["concepts"])
 
 
 def read_design(path: Path, place: str | None = None) -> dict[str, Any]:
@@ -82,20 +128,15 @@ def read_study(path: Path) -> Study:
     return study_from(read_design(path), path.name, folder=path.parent)
 
 
-def with_choices(design: Mapping[str, Any], models: list[str] | None, checks: Mapping[str, str]) -> dict[str, Any]:
+def with_choices(design: Design, models: list[str] | None, checks: Mapping[str, Any]) -> dict[str, Any]:
     """The design with these models and checks in place of its own, in every table."""
     chosen = {"models": models, **checks} if models else dict(checks)
-
-    def without(value: Any) -> Any:
-        return {k: v for k, v in value.items() if k not in chosen} if isinstance(value, dict) else value
-
-    tables = {key: design[key] for key in (*_PARTS, "checks") if key in design}
-    tables = {key: list(map(without, v)) if isinstance(v, list) else without(v) for key, v in tables.items()}
+    tables = {key: _without(value, chosen) for key, value in _only(design, [*_headings(), "checks"]).items()}
     return {**design, **tables, **chosen}
 
 
 def study_from(
-    design: Mapping[str, Any],
+    design: Design,
     place: str = "the study",
     *,
     folder: Path | None = None,
@@ -107,9 +148,12 @@ def study_from(
     """
     if type(version := design.get("format")) is int and version > FORMAT:
         raise InputError(f"{place} is in format {version}, and this medprobe reads {FORMAT}; upgrade medprobe.")
-    own = Table(design, place, _TOP)
-    own.whole("format", FORMAT)
-    top = _over_preset(own)
+    other_keys = [*_headings(), *_GRAPH_KEYS, *_check_keys()]
+    design = _over_preset(design, _TopTable.read(design, place, other_keys), place)
+    top = _TopTable.read(design, place, other_keys)
+    if top.prompts and folder is None:
+        raise InputError(f"{place} names a prompts file, which cannot be opened from here; use `medprobe study`.")
+    prompts = read_overrides(folder / top.prompts) if folder and top.prompts else {}
 
     @cache
     def model_named(name: str) -> str:
@@ -120,135 +164,91 @@ def study_from(
         except InputError as error:
             raise InputError(f"In {place}, {name[:100]!r} names no model. {error}") from error
 
-    items = _items(top, _prompts(top, folder), model_named)
+    items = _distinct(_items(design, place, prompts, model_named), place)
     models = list(dict.fromkeys(item.model for item in items))
+    prices = {name: _PriceTable.read(top.prices[name], f"the price of {name[:100]} in {place}") for name in top.prices}
     return Study(
-        name=(top.text("name") or place.removesuffix(".toml"))[:MAX_NAME_LENGTH],
+        name=(top.name or place.removesuffix(".toml"))[:MAX_NAME_LENGTH],
         items=tuple(sorted(items, key=lambda item: (models.index(item.model), item.request.repeat))),
         endpoints={name: open_model(name).endpoint for name in models},
-        max_requests=top.whole("max_requests", MAX_REQUESTS),
-        concurrency=top.whole("concurrency", MAX_CONCURRENCY),
-        prices=_prices(top, model_named),
-        preset=top.text("preset"),
-        paper=top.text("paper"),
-        departures=tuple(top.texts("departures") or ()),
+        max_requests=top.max_requests or None,
+        concurrency=top.concurrency or None,
+        prices={model_named(name): Price(price.input, price.output) for name, price in prices.items()},
+        preset=top.preset or None,
+        paper=top.paper or None,
+        departures=tuple(top.departures),
     )
 
 
-def _over_preset(own: Table) -> Table:
+def _over_preset(design: Design, own: _TopTable, place: str) -> Design:
     """The file's keys, with the preset's wherever it has none, and every shorthand moved to its table."""
-    name = own.text("preset")
-    preset = preset_design(name) if name else {}
-    checks = Table(own.mapping("checks"), f"[checks] of {own.place}", _CHECKS).values
-    checks = {key: own.values[key] for key in _CHECKS if key in own.values} | dict(checks)
+    preset = preset_design(own.preset) if own.preset else {}
+    for values, where in ((_only(design, _check_keys()), place), (own.checks, f"[checks] of {place}")):
+        _checks_table(tuple(all_options())).read(values, where)
+    checks = _only(design, _check_keys()) | own.checks
     # The file's own checks outrank those in the preset's tables.
-    for part in _PARTS:
-        preset[part] = [{k: v for k, v in table.items() if k not in checks} for table in preset.get(part, ())]
-    values = preset | dict(own.values) | {"checks": preset.get("checks", {}) | checks}
-    if graph := {key: own.values[key] for key in _GRAPH if key in own.values}:
-        if "graphs" in own.values:
-            tables = [graph | dict(table.values) for table in own.tables("graphs", _PARTS["graphs"])]
+    preset |= {heading: _without(preset.get(heading, []), checks) for heading in _headings()}
+    merged = {**preset, **design, "checks": preset.get("checks", {}) | checks}
+    if graph := _only(design, _GRAPH_KEYS):
+        if "graphs" in design:
+            merged["graphs"] = [graph | table for table, _ in _tables(design, "graphs", place)] or [graph]
         else:
-            tables = [table | graph for table in preset["graphs"]]
-        values["graphs"] = tables or [graph]
-    return Table(values, own.place, _TOP)
+            merged["graphs"] = [table | graph for table in preset["graphs"]] or [graph]
+    return merged
 
 
-def _items(top: Table, prompts: dict[str, str], model_named: Callable[[str], str]) -> list[Item]:
+def _tables(design: Design, heading: str, place: str) -> Iterator[tuple[dict[str, Any], str]]:
+    """Every [[heading]] table with its place; a lone one may be headed [heading]."""
+    tables = as_list(design.get(heading, []))
+    for number, table in enumerate(tables, 1):
+        if not isinstance(table, dict):
+            raise InputError(f"{heading!r} in {place} must be a table, headed [[{heading}]].")
+        yield table, f"[[{heading}]]{f' number {number}' if len(tables) > 1 else ''} of {place}"
+
+
+def _items(design: Design, place: str, prompts: dict[str, str], model_named: ModelNamed) -> Iterator[tuple[Item, str]]:
+    """Each run that a table asks for, with that table's place."""
+    for probe in all_probes():
+        if probe.study_table is None:
+            continue
+        check_keys = _check_keys() if probe.gives_claims else []
+        for values, where in _tables(design, probe.study_table.heading, place):
+            table = probe.study_table.read(_only(design, ModelsTable.model_fields) | values, where, check_keys)
+            if not table.models:
+                raise InputError(f'{place} names no models; add a line like models = ["ollama:llama3.2"].')
+            checks = Checks(NONE, reference=NONE)
+            if probe.gives_claims:
+                checks = _checks(design["checks"] | _only(values, check_keys), where, model_named)
+            for request in table.requests(list(dict.fromkeys(map(model_named, table.models))), where):
+                family = table.prompt_family.lower() or None
+                if family and family == own_family(open_model(request.model or "")):
+                    family = None
+                for repeat in range(1, table.repeats + 1):
+                    asked = validated(replace(request, repeat=repeat, prompts=prompts, prompt_family=family))
+                    yield Item(asked, checks), where
+
+
+def _distinct(asked: Iterator[tuple[Item, str]], place: str) -> list[Item]:
     items: dict[str, Item] = {}
-    readers = {"graphs": _graphs, "associations": _associations, "abstracts": _abstracts}
-    for part, keys in _PARTS.items():
-        for table in top.tables(part, keys):
-            if not (names := table.texts("models") or top.texts("models")):
-                raise InputError(f'{top.place} names no models; add a line like models = ["ollama:llama3.2"].')
-            models = list(dict.fromkeys(map(model_named, names)))
-            repeats = table.whole("repeats", MAX_REPEATS) or top.whole("repeats", MAX_REPEATS) or 1
-            checks = Checks(NONE, reference=NONE) if part == "abstracts" else _checks(top, table, model_named)
-            for request in readers[part](table, models):
-                for repeat in range(1, repeats + 1):
-                    item = Item(validated(replace(request, repeat=repeat, prompts=prompts)), checks)
-                    key = to_json(replace(item.request, concept=fold(item.request.concept or "")))
-                    if items.setdefault(key, item).checks != checks:
-                        raise InputError(
-                            f"{table.place} asks for the same run as an earlier table, with other checks; keep one, "
-                            "and use `medprobe check` for the other."
-                        )
-                if len(items) > MAX_RUNS:
-                    raise InputError(f"{top.place} has more than the limit of {MAX_RUNS:,} runs; split the study.")
+    for item, where in asked:
+        key = to_json(replace(item.request, concept=fold(item.request.concept or "")))
+        if items.setdefault(key, item).checks != item.checks:
+            raise InputError(
+                f"{where} asks for the same run as an earlier table, with other checks; keep one, "
+                "and use `medprobe check` for the other."
+            )
+        if len(items) > MAX_RUNS:
+            raise InputError(f"{place} has more than the limit of {MAX_RUNS:,} runs; split the study.")
     if not items:
-        raise InputError(f"{top.place} asks for nothing; add concepts, [[associations]] or [[abstracts]].")
+        tables = " or ".join(f"[[{heading}]]" for heading in _headings() if heading != "graphs")
+        raise InputError(f"{place} asks for nothing; add concepts, {tables}.")
     return list(items.values())
 
 
-def _graphs(table: Table, models: list[str]) -> Iterator[Request]:
-    if not (written := table.texts("concepts")):
-        raise InputError(f'{table.place} names no concepts; add a line like concepts = ["Asthma", "Dementia"].')
-    paper = paper_conditions()
-    concepts = [concept for name in written for concept in (paper if name == PAPER_CONDITIONS else [name])]
-    if (size := (table.text("size") or "paper").lower()) not in SIZES:
-        raise table.wrong("size", f"one of {', '.join(SIZES)}")
-    depth, fanout = table.whole("depth", MAX_DEPTH), table.whole("fanout", MAX_FANOUT)
-    refine = table.flag("refine") is not False
-    for model, concept in product(models, concepts):
-        yield Request("graph", model, concept, depth or SIZES[size][0], fanout or SIZES[size][1], refine)
-
-
-def _associations(table: Table, models: list[str]) -> Iterator[Request]:
-    kinds = [*(table.texts("type") or ()), *(table.texts("types") or ())] or list(ASSOCIATIONS)
-    if not set(kinds) <= set(ASSOCIATIONS):
-        raise table.wrong("types" if "types" in table.values else "type", f"among {', '.join(ASSOCIATIONS)}")
-    for model, kind in product(models, kinds):
-        yield Request(
-            "associations", model, table.text("disease"), association=cast(Association, kind), count=_count(table)
-        )
-
-
-def _abstracts(table: Table, models: list[str]) -> Iterator[Request]:
-    pattern = table.text("corpus") or "Simulated by {model}"
-    if len(models) > 1 and "{model}" not in pattern:
-        raise table.wrong("corpus", "a name with {model} in it, since each model's abstracts are kept apart")
-    room = max(1, MAX_NAME_LENGTH - len(pattern.replace("{model}", "")))
-    for model in models:
-        corpus = checked_name(pattern.replace("{model}", model[-room:]), model)
-        yield Request("abstracts", model, corpus=corpus, count=_count(table))
-
-
-def _count(table: Table) -> int:
-    if (count := table.whole("count", MAX_COUNT)) is None:
-        raise InputError(f"{table.place} does not say how many; add a line like count = 100.")
-    return count
-
-
-def _checks(top: Table, part: Table, model_named: Callable[[str], str]) -> Checks:
-    own = {key: part.values[key] for key in _CHECKS if key in part.values}
-    table = Table(top.mapping("checks") | own, top.place, _CHECKS)
-    judge = table.text("judge")
-    return resolved(
-        Checks(
-            literature=table.text("literature"),
-            periods=", ".join(table.texts("periods") or ()) or None,
-            literal=bool(table.flag("literal")),
-            baseline=table.flag("baseline"),
-            reference=table.text("reference"),
-            judge=model_named(judge) if judge and judge != NONE else None,
-            embed_all=bool(table.flag("embed_all")),
-        )
-    )
-
-
-def _prompts(top: Table, folder: Path | None) -> dict[str, str]:
-    if not (name := top.text("prompts")):
-        return {}
-    if folder is None:
-        raise InputError(f"{top.place} names a prompts file, which cannot be opened from here; use `medprobe study`.")
-    return read_overrides(folder / name)
-
-
-def _prices(top: Table, model_named: Callable[[str], str]) -> dict[str, Price]:
-    prices = {}
-    for name, values in top.mapping("prices").items():
-        if not isinstance(values, dict):
-            raise top.wrong("prices", 'lines like "openai:gpt-4o" = { input = 2.5, output = 10 }')
-        table = Table(values, f"the price of {name[:100]} in {top.place}", ("input", "output"))
-        prices[model_named(name)] = Price(table.amount("input"), table.amount("output"))
-    return prices
+def _checks(values: Design, place: str, model_named: ModelNamed) -> Checks:
+    options = all_options()
+    chosen = _checks_table(tuple(options)).read(values, place).model_dump(exclude_unset=True)
+    for option in options:
+        if option.names_model and chosen.get(option.name, NONE) != NONE:
+            chosen[option.name] = model_named(chosen[option.name])
+    return resolved(Checks().changed(chosen))

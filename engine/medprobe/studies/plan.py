@@ -48,6 +48,8 @@ class Plan:
     models: list[ModelPlan]
     runs: int
     questions: int
+    # How to read `questions`: "Up to", "At least", "Exactly" or, for a mixture, "About".
+    bound: str
     # For the asking alone, with models that can work side by side doing so.
     seconds: float
     # Of the models that have a price and a pilot; None if there is none.
@@ -67,11 +69,9 @@ def plan_study(study: Study, keys: Keys = None) -> Plan:
     models = {name: _model_plan(study, model, infos) for name, model in opened.items()}
     study_id = study_store.id_of(study)
     done = study_store.finished_items(study_id)
-    unchecked = [
-        (item, workload_of(item.request, opened[item.model]))
-        for place, item in enumerate(study.items)
-        if place not in done
-    ]
+    workloads = [(item, workload_of(item.request, opened[item.model])) for item in study.items]
+    bounds = {workload.bound for _, workload in workloads}
+    unchecked = [each for place, each in enumerate(workloads) if place not in done]
     pubmed = sum(_pubmed_requests(item, workload) for item, workload in unchecked)
     has_key = (keys or {}).get(NCBI_KEY) or os.environ.get(KEY_VARIABLE)
     costs = [plan.cost for plan in models.values() if plan.cost is not None]
@@ -79,6 +79,7 @@ def plan_study(study: Study, keys: Keys = None) -> Plan:
         models=list(models.values()),
         runs=len(study.items),
         questions=sum(plan.questions for plan in models.values()),
+        bound=bounds.pop() if len(bounds) == 1 else "About",
         seconds=max(sum(models[name].seconds for name in lane) for lane in lanes(study)),
         cost=sum(costs) if costs else None,
         pubmed_requests=pubmed,

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from medprobe.probes.registry import probe_of
+from medprobe.records import RunInfo
 from medprobe.studies.records import Outcome
 
 
@@ -9,8 +11,10 @@ def comparable_runs(outcomes: Sequence[Outcome]) -> dict[str, list[str]]:
     """Run ids under a label such as "medium graphs", the largest group first. Unlike runs are never pooled."""
     groups: dict[str, list[str]] = {}
     for outcome in outcomes:
-        request = outcome.item.request
-        if outcome.run_id and outcome.state == "done" and request.kind != "abstracts":
-            graphs = f"{request.size} graphs" + ("" if request.refine else " without pair questions")
-            groups.setdefault(graphs if request.kind == "graph" else "association datasets", []).append(outcome.run_id)
+        request, probe = outcome.item.request, probe_of(outcome.item.request)
+        if outcome.run_id and outcome.state == "done" and probe.cohort(RunInfo(outcome.run_id, request)):
+            label = f"{probe.noun}s"
+            if probe.draws_graph:
+                label = f"{request.size} {label}" + ("" if request.refine else " without pair questions")
+            groups.setdefault(label, []).append(outcome.run_id)
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))

@@ -1,15 +1,18 @@
 """Plain words for studies, shared by the pages and the command line."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from medprobe.checks.base import NONE
 from medprobe.literature.sources import PUBMED
 from medprobe.parsing.folding import fold
+from medprobe.probes.associations.probe import ASSOCIATION_TYPES
+from medprobe.probes.graph.probe import paper_conditions
+from medprobe.probes.registry import ABSTRACTS, ASSOCIATIONS, GRAPH, all_probes, probe_of
 from medprobe.records import SIZES
 from medprobe.report.numbers import counted
 from medprobe.report.run_words import STATES as RUN_STATES
 from medprobe.report.run_words import duration, model_title, run_title
-from medprobe.studies.file import ASSOCIATIONS, paper_conditions
 from medprobe.studies.plan import ModelPlan, Plan
 from medprobe.studies.records import Item, Outcome, Study, StudyStatus
 
@@ -22,9 +25,8 @@ _PAPER_COUNT = 5000
 
 def contents(study: Study) -> str:
     """Such as "2 models: 16 graphs, 6 association datasets"."""
-    nouns = {"graph": "graph", "associations": "association dataset", "abstracts": "simulated-abstract set"}
-    kinds = [item.request.kind for item in study.items]
-    parts = [counted(kinds.count(kind), noun) for kind, noun in nouns.items() if kind in kinds]
+    runs = Counter(probe_of(item.request) for item in study.items)
+    parts = [counted(runs[probe], probe.noun) for probe in all_probes() if probe in runs]
     return f"{counted(len(study.models), 'model')}: {', '.join(parts)}"
 
 
@@ -47,16 +49,18 @@ def departures(study: Study) -> list[str]:
     """How the study differs from the paper that it follows: first by what was chosen, then whatever is chosen."""
     if not study.paper:
         return list(study.departures)
-    graphs = [item for item in study.items if item.request.kind == "graph"]
+    graphs = [item for item in study.items if probe_of(item.request) is GRAPH]
     chosen = []
     if "MedG-KRP" in study.paper:
         chosen = _graph_departures(graphs)
     elif "Hamed" in study.paper:
-        chosen = _association_departures([item for item in study.items if item.request.kind != "graph"])
-    if any(model.startswith("local:") for model in study.models):
+        chosen = _association_departures([i for i in study.items if probe_of(i.request) in (ASSOCIATIONS, ABSTRACTS)])
+    if any(item.model.startswith("local:") and not item.request.prompt_family for item in study.items):
         chosen.append(
             "Local models get a second set of prompts with more examples, and their yes or no is a probability."
         )
+    if any(item.request.prompt_family == "small" for item in study.items):
+        chosen.append("Served models get the prompts for small models, which are shorter and have more examples.")
     return [*chosen, *study.departures]
 
 
@@ -81,8 +85,8 @@ def _graph_departures(graphs: Sequence[Item]) -> list[str]:
 
 def _association_departures(items: Sequence[Item]) -> list[str]:
     found = []
-    datasets = [item for item in items if item.request.kind == "associations"]
-    if missing := [kind for kind in ASSOCIATIONS if all(item.request.association != kind for item in datasets)]:
+    datasets = [item for item in items if probe_of(item.request) is ASSOCIATIONS]
+    if missing := [kind for kind in ASSOCIATION_TYPES if all(item.request.association != kind for item in datasets)]:
         found.append(f"The paper's {' and '.join(missing)} associations are left out.")
     if len(datasets) == len(items):
         found.append("The paper's simulated abstracts are left out.")
@@ -133,10 +137,8 @@ def plan_sentence(study: Study, plan: Plan) -> str:
     """The totals."""
     if not plan.questions:
         return "Every question has been asked before, so the stored runs are used."
-    kinds = {item.request.kind == "graph" for item in study.items}
-    bound = "Up to" if kinds == {True} else "At least" if kinds == {False} else "About"
     guess = "" if all(model.measured for model in plan.models) else " (a guess until a pilot has run)"
-    sentence = f"{bound} {counted(plan.questions, 'question')}, taking about {duration(plan.seconds)}{guess}."
+    sentence = f"{plan.bound} {counted(plan.questions, 'question')}, taking about {duration(plan.seconds)}{guess}."
     if plan.cost is not None:
         partial = "" if all(model.cost is not None for model in plan.models) else ", for the models with a figure"
         sentence += f" The cost is about {_money(plan.cost)} in the currency of your prices{partial}."

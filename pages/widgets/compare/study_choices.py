@@ -6,18 +6,13 @@ import streamlit as st
 
 from medprobe.literature.sources import NONE, PUBMED, default_source, list_sources
 from medprobe.models.registry import known_models
+from medprobe.probes.associations.probe import ASSOCIATION_TYPES
 from medprobe.probes.associations.run import MAX_COUNT
+from medprobe.probes.graph.probe import paper_conditions
 from medprobe.probes.graph.run import most_nodes
+from medprobe.probes.study_tables import MAX_REPEATS
 from medprobe.records import SIZES
-from medprobe.studies.file import (
-    ASSOCIATIONS,
-    MAX_REPEATS,
-    MAX_REQUESTS,
-    paper_conditions,
-    preset_design,
-    read_design,
-    study_from,
-)
+from medprobe.studies.file import MAX_REQUESTS, preset_design, read_design, study_from
 from medprobe.studies.records import Study
 from pages.widgets.checks.paths import pick_reference
 from pages.widgets.shared.model_picker import completed, model_label
@@ -124,14 +119,14 @@ def _datasets(shipped: Design, key: str) -> Design:
     tables = {table["type"]: table for table in shipped.get("associations", ())}
     kind_column, count_column, abstracts_column = st.columns([2, 1, 1])
     kinds = kind_column.multiselect(
-        "Associations of diseases with", ASSOCIATIONS, list(tables), placeholder="None", key=f"{key}.kinds"
+        "Associations of diseases with", ASSOCIATION_TYPES, list(tables), placeholder="None", key=f"{key}.kinds"
     )
     usual = next((table["count"] for table in tables.values()), 100)
     count = count_column.number_input("Associations of each kind", 1, MAX_COUNT, usual, 10, key=f"{key}.count")
     usual = next((table["count"] for table in shipped.get("abstracts", ())), 0)
     abstracts = abstracts_column.number_input("Simulated abstracts", 0, MAX_COUNT, usual, 10, key=f"{key}.abstracts")
     associations = []
-    for kind, column in zip(kinds, st.columns(len(ASSOCIATIONS)) if kinds else (), strict=False):
+    for kind, column in zip(kinds, st.columns(len(ASSOCIATION_TYPES)) if kinds else (), strict=False):
         with column:
             named = tables.get(kind, {}).get("literature")
             literature = _pick_source(f"Literature for {kind} associations", named, f"{key}.literature.{kind}")

@@ -1,13 +1,15 @@
 """The record of the probe for simulated abstracts."""
 
 import math
+from collections.abc import Iterator
 
 from medprobe.errors import InputError
-from medprobe.literature.corpus.catalogue import add_simulated
+from medprobe.literature.corpus.catalogue import MAX_NAME_LENGTH, add_simulated, checked_name
 from medprobe.parsing.folding import tidy
 from medprobe.probes.abstracts.run import per_request, probe_abstracts
 from medprobe.probes.base import Findings, Probe, ProbeContext, ProbeReport, Workload, require_within
 from medprobe.probes.pilot import first_batch
+from medprobe.probes.study_tables import ProbeTable, Text, whole
 from medprobe.records import Request
 
 MAX_COUNT = 50_000
@@ -20,6 +22,22 @@ class AbstractsReport(ProbeReport):
     abstracts: list[str]
     # The size of the corpus, with what other runs put there.
     records: int
+
+
+class AbstractsTable(ProbeTable):
+    heading = "abstracts"
+    count: int = whole(MAX_COUNT, title="how many", examples=[100])
+    corpus: Text = "Simulated by {model}"
+
+    def requests(self, models: list[str], place: str) -> Iterator[Request]:
+        if len(models) > 1 and "{model}" not in self.corpus:
+            raise InputError(
+                f"'corpus' in {place} must be a name with {{model}} in it, since each model's abstracts are kept apart."
+            )
+        room = max(1, MAX_NAME_LENGTH - len(self.corpus.replace("{model}", "")))
+        for model in models:
+            corpus = checked_name(self.corpus.replace("{model}", model[-room:]), model)
+            yield Request("abstracts", model, corpus=corpus, count=self.count)
 
 
 def _validate(request: Request) -> None:
@@ -50,6 +68,7 @@ ABSTRACTS = Probe(
     run=_run,
     # Unlike `_run`, it makes no corpus.
     pilot=first_batch(lambda request, context: probe_abstracts(context.asker, context.prompts, request.count)),
+    study_table=AbstractsTable,
     gives_claims=False,
     fills_corpus=True,
     page="literature",

@@ -1,11 +1,43 @@
 """The record of the probe for datasets of associations."""
 
-from medprobe.probes.associations.run import AssociationReport, check_request, probe_associations, question_count
+from collections.abc import Iterator
+from itertools import product
+from typing import Annotated, get_args
+
+from pydantic import BeforeValidator, Field
+
+from medprobe.probes.associations.run import (
+    MAX_COUNT,
+    AssociationReport,
+    check_request,
+    probe_associations,
+    question_count,
+)
 from medprobe.probes.base import Findings, Probe, ProbeContext, Workload
 from medprobe.probes.prompts import PromptSet
-from medprobe.records import Request
+from medprobe.probes.study_tables import ProbeTable, Text, as_list, whole
+from medprobe.records import Association, Request
 
 METHOD = "The model is asked for batches of associations as JSON, each term with its name and ontology id."
+ASSOCIATION_TYPES: tuple[Association, ...] = get_args(Association)
+
+_Types = Annotated[
+    list[Association],
+    BeforeValidator(as_list),
+    Field(min_length=1, description=f"among {', '.join(ASSOCIATION_TYPES)}"),
+]
+
+
+class AssociationsTable(ProbeTable):
+    heading = "associations"
+    type: _Types = Field(default_factory=list)
+    types: _Types = Field(default_factory=list)
+    count: int = whole(MAX_COUNT, title="how many", examples=[100])
+    disease: Text = ""
+
+    def requests(self, models: list[str], place: str) -> Iterator[Request]:
+        for model, association in product(models, [*self.type, *self.types] or ASSOCIATION_TYPES):
+            yield Request("associations", model, self.disease or None, association=association, count=self.count)
 
 
 def _estimate(request: Request, prompts: PromptSet) -> Workload:
@@ -35,6 +67,7 @@ ASSOCIATIONS = Probe(
     validate=lambda request: check_request(request.association or "", request.count, request.concept),
     estimate=_estimate,
     run=_run,
+    study_table=AssociationsTable,
     page="associations",
     cohort=lambda info: ("datasets", ""),
 )

@@ -1,29 +1,29 @@
 """The graph probe's record: its limits, its workload, and how a drawn graph becomes claims."""
 
-from itertools import islice, permutations
+import tomllib
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import chain, islice, permutations, product
 from typing import Literal
+
+from pydantic import Field
 
 from medprobe.claims import CAUSES, Claim, Term
 from medprobe.errors import InputError
+from medprobe.files.folders import DATA
 from medprobe.parsing.folding import fold
-from medprobe.probes.base import (
-    Findings,
-    Probe,
-    ProbeContext,
-    ProbeReport,
-    Questions,
-    Workload,
-    require_within,
-)
+from medprobe.probes.base import Findings, Probe, ProbeContext, ProbeReport, Questions, Workload, require_within
 from medprobe.probes.graph.edges import Control, control_pairs, edge_question, probe_control
 from medprobe.probes.graph.run import CausalGraph, Pair, most_nodes, probe_graph
 from medprobe.probes.prompts import PromptSet
-from medprobe.records import Node, PairAnswer, Request, Run, RunInfo
+from medprobe.probes.study_tables import Flag, ProbeTable, Text, Texts, one_of, whole
+from medprobe.records import SIZES, Node, PairAnswer, Request, Run, RunInfo
 
 MAX_DEPTH = 4
 MAX_FANOUT = 10
 MAX_NODES = 2_000
 MAX_REFINED_NODES = 300
+PAPER_CONDITIONS = "paper-conditions"
 
 EXPANSION = (
     "The model is asked for the direct causes and the direct effects of the concept, and then of each new concept, "
@@ -46,6 +46,28 @@ class GraphReport(ProbeReport, total=False):
     # Whether every node was looked up while the graph grew.
     grounded: bool
     control: Control | None
+
+
+class GraphTable(ProbeTable):
+    heading = "graphs"
+    concepts: Texts = Field(title="which concepts", examples=['["Asthma", "Dementia"]'])
+    size: Text = one_of(SIZES, "paper")
+    depth: int = whole(MAX_DEPTH, default=0)
+    fanout: int = whole(MAX_FANOUT, default=0)
+    refine: Flag = True
+
+    def requests(self, models: list[str], place: str) -> Iterator[Request]:
+        depth, fanout = SIZES[self.size.lower()]
+        named = (paper_conditions() if name == PAPER_CONDITIONS else [name] for name in self.concepts)
+        for model, concept in product(models, chain.from_iterable(named)):
+            yield Request("graph", model, concept, self.depth or depth, self.fanout or fanout, self.refine)
+
+
+@cache
+def paper_conditions() -> Sequence[str]:
+    """The 20 conditions of MedG-KRP."""
+    preset = tomllib.loads((DATA / "studies" / "medg-krp.toml").read_text(encoding="utf-8"))
+    return tuple(preset["graphs"][0]["concepts"])
 
 
 def _validate(request: Request) -> None:
@@ -170,6 +192,7 @@ GRAPH: Probe[GraphReport] = Probe(
     estimate=_estimate,
     run=_run,
     pilot=_pilot,
+    study_table=GraphTable,
     draws_graph=True,
     settings=_settings,
     questions=_questions,
