@@ -7,8 +7,9 @@ import time
 from playwright.sync_api import Page
 
 from benchmarks.harness import Row, fresh_folders
-from medprobe.compare.measures import MEASURES, breakdown_key
+from medprobe.checks.metrics import all_measures
 from medprobe.files.database import reusing_connections
+from medprobe.measures import breakdown_key
 from medprobe.progress import silent
 from medprobe.records import Request, Run, RunInfo
 from medprobe.runs.store import new_id, save_run
@@ -18,7 +19,7 @@ from tests.support.browser import browser, dashboard, open_page
 
 _TARGET_SECONDS = 2.0
 _CONDITIONS = 20
-_NOT_OF_GRAPHS = ("id_accuracy", "accuracy", "comprehensiveness", "duplicates", "claims")
+_NOT_OF_GRAPHS = ("id_accuracy", "duplicates", "claims")
 
 
 def run(quick: bool) -> list[Row]:
@@ -55,7 +56,7 @@ def _visit(page: Page, title: str, drawn: str) -> float:
 
 def _store_runs(models: int, repeats: int) -> int:
     chance = random.Random(0)
-    keys = [key for key in MEASURES if key not in _NOT_OF_GRAPHS]
+    keys = [key for key in all_measures() if key not in _NOT_OF_GRAPHS]
     keys += [breakdown_key("terms", "concept", rule) for rule in ("name", "synonym", "either")]
     for period in ("2009-2014", "2015-2019", "2020-2024"):
         keys += [breakdown_key("coverage", "causes", period), breakdown_key("mentions", "causes", period)]

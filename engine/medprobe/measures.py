@@ -1,13 +1,11 @@
 """What is measured of a run, and the figures that it gives."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from medprobe.report.numbers import Scale
 from medprobe.stats.intervals import Share
-
-Breakdown = Literal["terms", "coverage", "mentions"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +30,20 @@ class Measure:
     def bounds(self) -> tuple[float, float]:
         """The least and greatest possible values."""
         return {"share": (self.least, 1.0), "rating": (1.0, 4.0)}.get(self.scale, (self.least, float("inf")))
+
+
+@dataclass(frozen=True, slots=True)
+class Breakdown:
+    """Shares that are finer than a measure, stored under `breakdown_key(key, part, detail)`. They decide nothing."""
+
+    key: str
+    # Of its section and table.
+    title: str
+    chart_title: str
+    # Of the part, the detail, the share and the items counted.
+    headings: tuple[str, str, str, str]
+    detail_labels: Mapping[str, str] = field(default_factory=dict)
+    depends_on: str = ""
 
 
 class Figure(NamedTuple):
@@ -68,12 +80,12 @@ def outcome_figure(outcomes: Iterable[bool]) -> Figure | None:
     return count_figure(sum(listed), len(listed))
 
 
-def breakdown_key(breakdown: Breakdown, part: str, detail: str) -> str:
+def breakdown_key(breakdown: str, part: str, detail: str) -> str:
     """The key of a finer figure: terms by kind and rule, or coverage and mean mentions by relation and period."""
     return f"{breakdown}\t{part}\t{detail}"
 
 
-def breakdown_parts(key: str, breakdown: Breakdown) -> tuple[str, str] | None:
+def breakdown_parts(key: str, breakdown: str) -> tuple[str, str] | None:
     """The part and detail of a key, if it belongs to that breakdown."""
     pieces = key.split("\t", 2)
     return (pieces[1], pieces[2]) if len(pieces) == 3 and pieces[0] == breakdown else None

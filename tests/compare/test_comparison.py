@@ -25,7 +25,7 @@ def test_a_clear_lead_is_named_with_scipys_interval():
     [difference] = comparison.differences
     expected = stats.ttest_rel([k / 20 for k in GOOD], [k / 20 for k in POOR])
     assert (difference.estimate.low, difference.estimate.high) == pytest.approx(tuple(expected.confidence_interval()))
-    assert words.verdict(comparison) == "On term accuracy, good is ahead of poor."
+    assert words.outcome(comparison) == "On term accuracy, good is ahead of poor."
     assert words.sentence(comparison, difference) == (
         "good is ahead of poor on term accuracy, by 43.3 points (95% interval 33.0 to 53.7) over 6 conditions; "
         "p < 0.001."
@@ -39,7 +39,7 @@ def test_a_clear_lead_is_named_with_scipys_interval():
     [("unanswered", "On unanswered questions, b is ahead of a."), ("density", "On density, a is higher than b.")],
 )
 def test_more_is_not_always_better(measure, verdict):
-    assert words.verdict(compare_runs(runs("a", GOOD, measure) + runs("b", POOR, measure))) == verdict
+    assert words.outcome(compare_runs(runs("a", GOOD, measure) + runs("b", POOR, measure))) == verdict
 
 
 def test_a_lead_that_does_not_survive_holm_is_undecided():
@@ -49,7 +49,7 @@ def test_a_lead_that_does_not_survive_holm_is_undecided():
     assert with_third.differences[0].estimate.p < 0.05
     assert "after correcting for 3 comparisons" in words.sentence(with_third, with_third.differences[0])
     assert "by luck" in words.correction_hint(with_third, "term_accuracy")
-    assert words.verdict(with_third) == "The data do not decide between a, b and c on term accuracy."
+    assert words.outcome(with_third) == "The data do not decide between a, b and c on term accuracy."
 
 
 def test_repeats_are_averaged_and_do_not_add_to_n():
@@ -62,7 +62,7 @@ def test_repeats_are_averaged_and_do_not_add_to_n():
 def test_only_shared_conditions_are_paired_and_one_decides_nothing():
     comparison = compare_runs([*runs("a", GOOD), info("b", "ASTHMA", {"term_accuracy": (0, 20)})])
     assert (comparison.differences[0].gaps, comparison.differences[0].outcome) == ((0.9,), "too_few")
-    assert "too few conditions in common" in words.verdict(comparison)
+    assert "too few conditions in common" in words.outcome(comparison)
     assert "do not all have the same conditions" in comparison.warnings[0]
 
 
@@ -103,7 +103,7 @@ def test_density_from_logits_is_not_tested_against_a_chat_models():
     small = runs("a", GOOD, "density", prompt_set="small") + runs("b", POOR, "density", prompt_set="small")
     comparison = compare_runs(small + runs("chat", POOR, "density"))
     assert [d.outcome for d in comparison.differences] == ["a", "not_comparable", "not_comparable"]
-    assert words.verdict(comparison) == "On density, a is higher than b. The rest cannot be compared."
+    assert words.outcome(comparison) == "On density, a is higher than b. The rest cannot be compared."
     assert ["†" in tables.overview_rows(comparison)[0][model] for model in comparison.models] == [True, True, False]
 
 
@@ -121,7 +121,7 @@ def test_datasets_are_compared_within_their_type_and_may_have_a_corpus_each():
     ]
     comparison = compare_runs(datasets)
     assert comparison.differences[0].estimate.p == pytest.approx(stats.fisher_exact([[90, 10], [60, 40]]).pvalue)
-    assert words.verdict(comparison).startswith("On literature coverage, a is ahead of b for disease–drug. The data")
+    assert words.outcome(comparison).startswith("On literature coverage, a is ahead of b for disease–drug. The data")
     assert comparison.warnings == []
 
 
@@ -135,7 +135,7 @@ def test_ratings_join_their_run_or_else_their_model_and_condition():
         Rating("x", "another model", "Gout", 1, 1),
     ]
     cells = compare_runs(own, ratings).cells
-    assert [(c.scores["accuracy"].value, c.scores["comprehensiveness"].value) for c in cells] == [(3.5, 3), (2, 2)]
+    assert [(c.figures["accuracy"].value, c.figures["comprehensiveness"].value) for c in cells] == [(3.5, 3), (2, 2)]
 
 
 def test_what_cannot_be_compared_is_said():

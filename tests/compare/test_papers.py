@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from medprobe.checks.terms.check import BY_KIND
 from medprobe.compare import tables
 from medprobe.compare.breakdowns import rating_correlations
 from medprobe.compare.comparison import compare_ratings
 from medprobe.compare.document import comparison_document
 from medprobe.compare.published import hamed_comparison, medg_comparison
-from medprobe.compare.words import verdict
+from medprobe.compare.words import outcome
 from medprobe.files.folders import DATA
 from medprobe.reviews.file import import_ratings
 from medprobe.reviews.store import SCALES, list_ratings
@@ -85,7 +86,7 @@ def test_paired_tests_and_that_none_is_decided(imported):
             {c: float(row[c]) for c in columns}, abs=5.1e-5
         )
         assert (own["outcome"], own["ahead"]) == ("undecided", None)
-    assert verdict(medg_comparison()) == (
+    assert outcome(medg_comparison()) == (
         "The data do not decide between GPT-4, Llama3-70b and PalmyraMed-70b on rated accuracy."
     )
 
@@ -145,7 +146,8 @@ def test_ratings_against_shape():
 
 def test_hamed_and_lees_tables_keep_their_values():
     comparison = hamed_comparison()
-    terms = {(r["Dataset type"], r["Term"], r["Matched by"]): r["Accuracy"] for r in tables.term_rows(comparison)}
+    rows = tables.breakdown_rows(comparison, BY_KIND)
+    terms = {(r["Dataset type"], r["Term"], r["Matched by"]): r["Accuracy"] for r in rows}
     assert len(terms) == 16
     assert terms["Disease–symptom", "Symptom", "name or synonym"] == pytest.approx(0.6114)
     periods = {(row["Claims"], row["Period"]): row for row in tables.period_rows(comparison)}

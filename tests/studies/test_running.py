@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import pytest
 
-from medprobe.compare.selection import compare_stored
+from medprobe.compare.comparison import compare_stored
 from medprobe.errors import MedprobeError, StorageError
 from medprobe.models.asking import Asker
 from medprobe.models.base import Reply

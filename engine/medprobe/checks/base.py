@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, NotRequired, TypeVar, cast
 from typing_extensions import TypedDict
 
 from medprobe.claims import Claim
-from medprobe.measures import Figures, Measure
+from medprobe.measures import Breakdown, Figures, Measure
 from medprobe.records import Checks, Run
 from medprobe.report import style
 from medprobe.report.sections import Blocks
@@ -111,6 +111,7 @@ class Check(Generic[ReportT, ResultT]):
     # For a picture's caption: what the states were checked against.
     source: Callable[[ReportT], str] = lambda _: ""
     measures: tuple[Measure, ...] = ()
+    breakdowns: tuple[Breakdown, ...] = ()
     # For each entry of `setup`, what follows when compared runs differ in it.
     settings: Mapping[str, str] = field(default_factory=dict)
     # Its keys of the run's summary, given None before the check has run.

@@ -45,10 +45,9 @@ def compare(
     as_json: JsonOption = False,
 ) -> None:
     """Compare models, and say whether a difference is real."""
-    from medprobe.compare.comparison import compare_ratings
+    from medprobe.compare.comparison import compare_ratings, compare_stored
     from medprobe.compare.document import comparison_document
     from medprobe.compare.published import hamed_comparison, medg_comparison
-    from medprobe.compare.selection import compare_stored
     from medprobe.reviews.store import list_ratings
 
     if sum(map(bool, (runs, recorded or size, ratings, published))) > 1:
@@ -130,11 +129,12 @@ def _show_rows(rows: list[dict[str, Any]]) -> None:
 
 def _show_comparison(comparison: "Comparison") -> None:
     from medprobe.compare import tables, words
-    from medprobe.compare.measures import MEASURES
+    from medprobe.compare.breakdowns import all_breakdowns
+    from medprobe.compare.measures import measure_of
 
     say(words.provenance(comparison))
     for key in comparison.measures:
-        say(f"\n{MEASURES[key].label}. {words.verdict(comparison, key)}")
+        say(f"\n{measure_of(key).label}. {words.outcome(comparison, key)}")
         show_table(
             ["  Model", "Mean", "95% interval", "n", "Minimum", "Maximum", "SD", "Chance"],
             (
@@ -151,8 +151,10 @@ def _show_comparison(comparison: "Comparison") -> None:
         decided = [d for d in comparison.differences_of(key) if words.ordered_pair(d) or len(comparison.models) < 4]
         for line in [*(words.sentence(comparison, d) for d in decided), *words.caveats(comparison, key)]:
             say(f"  {line}")
-    for rows in (tables.term_rows, tables.period_rows, tables.consistency_rows):
-        _show_rows(rows(comparison))
+    for breakdown in all_breakdowns():
+        _show_rows(tables.breakdown_rows(comparison, breakdown))
+    _show_rows(tables.period_rows(comparison))
+    _show_rows(tables.consistency_rows(comparison))
     say(f"\n{words.METHOD}")
 
 

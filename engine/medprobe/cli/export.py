@@ -100,9 +100,8 @@ def _comparison(
     ratings: bool,
     published: Paper | None,
 ) -> "Comparison":
-    from medprobe.compare.comparison import compare_ratings
+    from medprobe.compare.comparison import compare_ratings, compare_stored
     from medprobe.compare.published import hamed_comparison, medg_comparison
-    from medprobe.compare.selection import compare_stored
     from medprobe.reviews.store import list_ratings
 
     if sum(map(bool, (runs, recorded or size, ratings, published))) > 1:

@@ -8,23 +8,25 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
+from medprobe.checks.metrics import stored_figures
 from medprobe.compare.records import (
     ASSOCIATION_RELATIONS,
     DATASET_LABELS,
     Comparison,
     Observation,
-    Score,
     Subject,
 )
 from medprobe.compare.statistics import summarise
 from medprobe.compare.warnings import differing_settings, setup_of, warnings_about
 from medprobe.errors import InputError
+from medprobe.measures import Figure
 from medprobe.parsing.folding import fold
 from medprobe.probes.registry import probe_of
 from medprobe.records import RunInfo
 from medprobe.report.run_words import model_of
-from medprobe.reviews.store import SCALES, Rating, name_key
+from medprobe.reviews.store import SCALES, Rating, list_ratings, name_key
 from medprobe.reviews.summary import by_graph, mean_score
+from medprobe.runs.store import list_runs
 
 _PARAMETERS = re.compile(r"(\d+(?:\.\d+)?)([mb])\b", re.IGNORECASE)
 
@@ -59,6 +61,35 @@ def short_names(models: Iterable[str]) -> dict[str, str]:
     uses = Counter(short.values())
     names = {model: name if name and uses[name] == 1 else model for model, name in short.items()}
     return dict(sorted(names.items(), key=lambda item: _family_order(item[1])))
+
+
+def compare_stored(
+    run_ids: Sequence[str] = (),
+    *,
+    measures: Collection[str] | None = None,
+    recorded: bool = False,
+    size: str | None = None,
+) -> Comparison:
+    """Compare the named runs with their ratings.
+
+    With none named, take the user's largest cohort, or that of `size`; the recorded examples stand in when the user
+    has no runs.
+    """
+    if run_ids:
+        stored = {info.id: info for info in list_runs()}
+        if unknown := [run_id for run_id in run_ids if run_id not in stored]:
+            raise InputError(f"There is no run {unknown[0]!r}; `medprobe runs` and the Runs page list them.")
+        return compare_runs([stored[run_id] for run_id in run_ids], list_ratings(), measures)
+    found = (not recorded and cohorts(list_runs(recorded=False))) or cohorts(list_runs(recorded=True))
+    by_size = {cohort.size or cohort.subject: infos for cohort, infos in found.items()}
+    if size and by_size and size not in by_size:
+        raise InputError(f"There are no finished runs of size {size!r}; choose from {'; '.join(by_size)}.")
+    chosen = size or next(iter(by_size), "")
+    comparison = compare_runs(by_size.get(chosen, []), list_ratings(), measures)
+    if not size and len(by_size) > 1:
+        others = "; ".join(name for name in by_size if name != chosen)
+        comparison.warnings.append(f"Only like runs are compared ({chosen}); there are also: {others}.")
+    return comparison
 
 
 def compare_runs(
@@ -111,7 +142,7 @@ def rated_graphs(ratings: Sequence[Rating]) -> list[Observation]:
         Observation(
             graph[0].model,
             graph[0].concept,
-            {scale: Score(mean) for scale in SCALES if (mean := mean_score(graph, scale)) is not None},
+            {scale: Figure(mean) for scale in SCALES if (mean := mean_score(graph, scale)) is not None},
             run=graph[0].run,
         )
         for graph in by_graph(ratings)
@@ -163,13 +194,13 @@ def _prompts(info: RunInfo) -> str:
 
 def _observe(info: RunInfo, model: str, subject: Subject) -> Observation:
     request = info.request
-    scores = {key: Score(**figure) for key, figure in info.metrics["figures"].items()}
+    figures = stored_figures(info)
     if subject == "graphs":
-        return Observation(model, request.concept or "", scores, "", info.id, reads_logits(info))
+        return Observation(model, request.concept or "", figures, "", info.id, reads_logits(info))
     relation = ASSOCIATION_RELATIONS.get(request.association or "") or info.metrics.get("relation", "")
     group = DATASET_LABELS.get(relation, "Other claims")
     concept = f"{group}: {request.concept}" if request.concept else group
-    return Observation(model, concept, scores, group, info.id)
+    return Observation(model, concept, figures, group, info.id)
 
 
 def _ratings_of(infos: Sequence[RunInfo], series: dict[str, str], ratings: Sequence[Rating]) -> list[Rating]:
@@ -193,5 +224,6 @@ def _ratings_of(infos: Sequence[RunInfo], series: dict[str, str], ratings: Seque
 
 def _with_ratings(observations: Sequence[Observation], ratings: Sequence[Rating]) -> list[Observation]:
     rated = rated_graphs(ratings)
-    by_run = {o.run: o.scores for o in rated}
-    return [replace(o, scores=o.scores | by_run.get(o.run, {})) for o in observations] + [o for o in rated if not o.run]
+    by_run = {o.run: o.figures for o in rated}
+    joined = [replace(o, figures=o.figures | by_run.get(o.run, {})) for o in observations]
+    return joined + [o for o in rated if not o.run]

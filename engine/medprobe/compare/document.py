@@ -4,8 +4,9 @@ from dataclasses import asdict
 from typing import Any
 
 from medprobe.compare import words
+from medprobe.compare.breakdowns import all_breakdowns
 from medprobe.compare.records import Comparison, Difference, Summary
-from medprobe.compare.tables import condition_means, consistency_rows, period_rows, term_rows
+from medprobe.compare.tables import breakdown_rows, condition_means, consistency_rows, period_rows
 from medprobe.reviews.summary import agreement
 from medprobe.stats.differences import sign_flip_p, wilcoxon_p
 
@@ -19,12 +20,12 @@ def comparison_document(comparison: Comparison) -> dict[str, Any]:
         "runs": comparison.runs,
         "models": comparison.models,
         "concepts": comparison.concepts,
-        "verdicts": {key: words.verdict(comparison, key) for key in comparison.measures},
+        "verdicts": {key: words.outcome(comparison, key) for key in comparison.measures},
         "caveats": {key: notes for key in comparison.measures if (notes := words.caveats(comparison, key))},
         "summaries": [_summary(summary) for summary in comparison.summaries],
         "differences": [_difference(comparison, difference) for difference in comparison.differences],
         "conditions": condition_means(comparison),
-        "terms": term_rows(comparison),
+        **{breakdown.key: breakdown_rows(comparison, breakdown) for breakdown in all_breakdowns()},
         "periods": period_rows(comparison),
         "consistency": consistency_rows(comparison),
         "alpha": agreement(comparison.ratings),

@@ -6,17 +6,16 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from medprobe.compare.comparison import rated_graphs
-from medprobe.compare.measures import breakdown_key
 from medprobe.compare.records import (
     ASSOCIATION_RELATIONS,
     DATASET_LABELS,
     Comparison,
     Consistency,
     Observation,
-    Score,
 )
 from medprobe.compare.statistics import summarise
 from medprobe.files.folders import DATA
+from medprobe.measures import Figure, breakdown_key
 from medprobe.reviews.file import read_ratings
 from medprobe.stats.intervals import share
 
@@ -29,7 +28,7 @@ def medg_comparison(measures: Collection[str] | None = None) -> Comparison:
     ratings = read_ratings(_FOLDER / "medg_ratings.csv")
     printed = {(row.pop("model"), row.pop("condition")): row for row in _rows("medg_graphs.csv")}
     observations = [
-        replace(o, scores=o.scores | {key: Score(float(cell)) for key, cell in printed[o.model, o.concept].items()})
+        replace(o, figures=o.figures | {key: Figure(float(cell)) for key, cell in printed[o.model, o.concept].items()})
         for o in sorted(rated_graphs(ratings), key=lambda observation: observation.model)
     ]
     comparison = summarise(observations, "graphs", "Published figures", measures)
@@ -45,18 +44,18 @@ def medg_comparison(measures: Collection[str] | None = None) -> Comparison:
 def hamed_comparison(measures: Collection[str] | None = None) -> Comparison:
     """Hamed and Lee's three association datasets."""
     sizes = {row["association"]: int(row["pairs"]) for row in _rows("hamed_datasets.csv")}
-    scores: dict[str, dict[str, Score]] = defaultdict(dict)
+    figures: dict[str, dict[str, Figure]] = defaultdict(dict)
     for row in _rows("hamed_terms.csv"):
-        scores[row["association"]][breakdown_key("terms", row["kind"], row["rule"])] = _percent(row["percent"])
+        figures[row["association"]][breakdown_key("terms", row["kind"], row["rule"])] = _percent(row["percent"])
     for row in _rows("hamed_literature.csv"):
-        own, place = scores[row["association"]], (row["relation"], row["period"])
+        own, place = figures[row["association"]], (row["relation"], row["period"])
         own[breakdown_key("coverage", *place)] = _percent(row["verified_percent"])
         if row["mean_count"]:
-            own[breakdown_key("mentions", *place)] = Score(float(row["mean_count"]))
+            own[breakdown_key("mentions", *place)] = Figure(float(row["mean_count"]))
     observations = []
     for association, size in sizes.items():
         label = DATASET_LABELS[ASSOCIATION_RELATIONS[association]]
-        observations.append(Observation(_HAMED_MODEL, label, scores[association] | {"claims": Score(size)}, label))
+        observations.append(Observation(_HAMED_MODEL, label, figures[association] | {"claims": Figure(size)}, label))
     comparison = summarise(observations, "datasets", "Published figures", measures)
     comparison.consistency = [
         Consistency(_HAMED_MODEL, row["relation"], row["writer"], share(int(row["count"]), sizes[row["association"]]))
@@ -70,8 +69,8 @@ def hamed_comparison(measures: Collection[str] | None = None) -> Comparison:
     return comparison
 
 
-def _percent(cell: str) -> Score:
-    return Score(float(cell) / 100)
+def _percent(cell: str) -> Figure:
+    return Figure(float(cell) / 100)
 
 
 def _rows(name: str) -> list[dict[str, str]]:

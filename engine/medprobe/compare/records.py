@@ -1,8 +1,9 @@
 """What a comparison is: plain data that pages, the command line and exports all read."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from medprobe.measures import Figure
 from medprobe.reviews.store import Rating
 from medprobe.stats.differences import Estimate
 from medprobe.stats.intervals import Share, Spread
@@ -21,24 +22,13 @@ DATASET_LABELS = {
 ASSOCIATION_RELATIONS = {"drug": "treated_by", "symptom": "has_symptom", "gene": "associated_gene"}
 
 
-class Score(NamedTuple):
-    """One figure. A share also has its counts; `chance` is what random pairs score."""
-
-    value: float
-    k: float | None = None
-    n: float | None = None
-    chance: float | None = None
-    # Counting stopped early, so the true value is no smaller.
-    at_least: bool = False
-
-
 @dataclass(frozen=True, slots=True)
 class Observation:
     """The figures of one graph or dataset, from a run, from reviewers or from a paper."""
 
     model: str
     concept: str
-    scores: dict[str, Score]
+    figures: dict[str, Figure]
     # A dataset's type, from DATASET_LABELS; empty for graphs. Nothing is averaged across groups.
     group: str = ""
     run: str | None = None
@@ -52,7 +42,7 @@ class Cell:
     model: str
     concept: str
     group: str
-    scores: dict[str, Score]
+    figures: dict[str, Figure]
     runs: tuple[str, ...]
 
 

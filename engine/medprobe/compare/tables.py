@@ -6,14 +6,14 @@ from statistics import fmean
 from typing import Any
 
 from medprobe.compare import words
-from medprobe.compare.breakdowns import breakdown, rating_correlations
-from medprobe.compare.measures import MEASURES
+from medprobe.compare.breakdowns import all_breakdowns, parts_of, rating_correlations
+from medprobe.compare.measures import measure_of
 from medprobe.compare.records import DATASET_LABELS, Comparison, Summary
+from medprobe.measures import Breakdown
 from medprobe.reviews.tables import agreement_rows, rated_graph_rows
 from medprobe.stats.differences import sign_flip_p, wilcoxon_p
 
 Rows = list[dict[str, Any]]
-RULE_LABELS = {"name": "name", "synonym": "synonym", "either": "name or synonym"}
 
 
 def overview_rows(comparison: Comparison) -> Rows:
@@ -21,13 +21,13 @@ def overview_rows(comparison: Comparison) -> Rows:
     rows: dict[tuple[str, str], dict[str, Any]] = {}
     logit_models = comparison.logit_models
     for summary in comparison.summaries:
-        blank = {"Measure": MEASURES[summary.measure].label, **_group(summary.group)}
+        blank = {"Measure": measure_of(summary.measure).label, **_group(summary.group)}
         row = rows.setdefault((summary.measure, summary.group), blank | dict.fromkeys(comparison.models, "–"))
         details = [words.interval_text(summary)] if summary.low is not None else []
         details.append(f"n = {summary.count:,}")
         if summary.chance is not None:
             details.append(f"chance {words.number(summary.measure, summary.chance)}")
-        mark = " †" if MEASURES[summary.measure].follows_yes_rate and summary.model in logit_models else ""
+        mark = " †" if measure_of(summary.measure).follows_yes_rate and summary.model in logit_models else ""
         row[summary.model] = f"{words.mean_text(summary)}{mark} ({'; '.join(details)})"
     return list(rows.values())
 
@@ -37,7 +37,7 @@ def overview_note(comparison: Comparison) -> str:
     note = f"Mean (95% interval; n; chance). n counts {words.unit_of(comparison)}s, or the items of a single one."
     if "coverage" in comparison.measures and "density" in comparison.measures:
         note += " A graph that joins every pair leaves none to shuffle, and has no chance level in the literature."
-    marked = comparison.logit_models and any(MEASURES[key].follows_yes_rate for key in comparison.measures)
+    marked = comparison.logit_models and any(measure_of(key).follows_yes_rate for key in comparison.measures)
     return f"{note} † This figure {words.LOGIT_NOTE}." if marked else note
 
 
@@ -45,7 +45,7 @@ def summary_rows(comparison: Comparison) -> Rows:
     """Mean, minimum, maximum and SD of every measure for every model, and the share over all its claims."""
     return [
         {
-            "Measure": MEASURES[s.measure].label,
+            "Measure": measure_of(s.measure).label,
             **_group(s.group),
             "Model": s.model,
             f"{words.unit_of(comparison).capitalize()}s": s.spread.n,
@@ -69,7 +69,7 @@ def difference_rows(comparison: Comparison, measure: str | None = None, *, other
     for d in comparison.differences_of(measure) if measure else comparison.differences:
         estimate = asdict(d.estimate) if d.estimate else {}
         row = {
-            "Measure": MEASURES[d.measure].label,
+            "Measure": measure_of(d.measure).label,
             **_group(d.group),
             "A": d.a,
             "B": d.b,
@@ -94,15 +94,15 @@ def condition_means(comparison: Comparison) -> dict[str, dict[str, float]]:
     values: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for cell in comparison.cells:
         for key in comparison.measures:
-            if key in cell.scores:
-                values[cell.concept][key].append(cell.scores[key].value)
+            if key in cell.figures:
+                values[cell.concept][key].append(cell.figures[key].value)
     return {concept: {key: fmean(found) for key, found in own.items()} for concept, own in values.items()}
 
 
 def ranked_concepts(comparison: Comparison, measure: str) -> list[str]:
     """Best first; concepts without the measure come last."""
     means = condition_means(comparison)
-    sign = 1 if MEASURES[measure].better == "lower" else -1
+    sign = 1 if measure_of(measure).better == "lower" else -1
     known = [concept for concept in comparison.concepts if measure in means.get(concept, {})]
     ranked = sorted(known, key=lambda concept: sign * round(means[concept][measure], 9))
     return ranked + [concept for concept in comparison.concepts if concept not in known]
@@ -116,8 +116,8 @@ def condition_rows(comparison: Comparison, measure: str | None = None) -> Rows:
     return [
         {
             words.unit_of(comparison).capitalize(): concept,
-            "Models": sum(cell.concept == concept and first in cell.scores for cell in comparison.cells),
-            **{MEASURES[key].label: means.get(concept, {}).get(key) for key in keys},
+            "Models": sum(cell.concept == concept and first in cell.figures for cell in comparison.cells),
+            **{measure_of(key).label: means.get(concept, {}).get(key) for key in keys},
         }
         for concept in ranked_concepts(comparison, first)
     ]
@@ -129,34 +129,40 @@ def result_rows(comparison: Comparison) -> Rows:
         {
             words.unit_of(comparison).capitalize(): o.concept,
             "Model": o.model,
-            **{MEASURES[key].label: o.scores[key].value if key in o.scores else None for key in comparison.measures},
-            **({"Cycles are a lower bound": o.scores["cycles"].at_least} if "cycles" in o.scores else {}),
+            **{
+                measure_of(key).label: o.figures[key].value if key in o.figures else None for key in comparison.measures
+            },
+            **({"Cycles are a lower bound": o.figures["cycles"].at_least} if "cycles" in o.figures else {}),
             **({"Run": o.run} if o.run else {}),
         }
         for o in comparison.observations
     ]
 
 
-def term_rows(comparison: Comparison) -> Rows:
-    """Term accuracy for each kind of term, by name, by synonym and by either."""
+def breakdown_rows(comparison: Comparison, breakdown: Breakdown) -> Rows:
+    """A check's finer shares, such as term accuracy for each kind of term and rule."""
+    parts = parts_of(comparison, breakdown.key)
+    part_title, detail_title, share_title, items_title = breakdown.headings
+    with_chance = any(part.summary.chance is not None for part in parts)
     return [
         {
             **_group(part.summary.group),
-            "Term": part.part.capitalize(),
-            "Matched by": RULE_LABELS[part.detail],
+            part_title: part.part.capitalize(),
+            detail_title: breakdown.detail_labels.get(part.detail, part.detail),
             "Model": part.summary.model,
-            "Accuracy": part.summary.mean,
+            share_title: part.summary.mean,
             "95% low": part.summary.low,
             "95% high": part.summary.high,
-            "Terms": part.summary.pooled["n"] if part.summary.pooled else None,
+            **({"Chance": part.summary.chance} if with_chance else {}),
+            items_title: part.summary.pooled["n"] if part.summary.pooled else None,
         }
-        for part in breakdown(comparison, "terms")
+        for part in parts
     ]
 
 
 def period_rows(comparison: Comparison) -> Rows:
     """Literature coverage and mean co-mentions in each period."""
-    mentions = {(p.summary.model, p.part, p.detail): p.summary.mean for p in breakdown(comparison, "mentions")}
+    mentions = {(p.summary.model, p.part, p.detail): p.summary.mean for p in parts_of(comparison, "mentions")}
     return [
         {
             "Claims": DATASET_LABELS.get(part.part, part.part),
@@ -170,7 +176,7 @@ def period_rows(comparison: Comparison) -> Rows:
             "Distinct claims": part.summary.pooled["n"] if part.summary.pooled else None,
             "Mean records per claim": mentions.get((part.summary.model, part.part, part.detail)),
         }
-        for part in breakdown(comparison, "coverage")
+        for part in parts_of(comparison, "coverage")
     ]
 
 
@@ -196,8 +202,8 @@ def correlation_rows(comparison: Comparison) -> Rows:
     """Ratings against the shape of the graph."""
     return [
         {
-            "Rating": MEASURES[found.scale].label,
-            "Against": MEASURES[found.measure].label,
+            "Rating": measure_of(found.scale).label,
+            "Against": measure_of(found.measure).label,
             "Graphs": found.graphs,
             "Spearman's rho": found.rho,
             "p, uncorrected": found.p,
@@ -224,7 +230,7 @@ def comparison_tables(comparison: Comparison) -> dict[str, Rows]:
         "Differences": difference_rows(comparison, other_tests=True),
         "Conditions ranked": condition_rows(comparison) if comparison.subject == "graphs" else [],
         "Every result": result_rows(comparison),
-        "Terms": term_rows(comparison),
+        **{breakdown.title: breakdown_rows(comparison, breakdown) for breakdown in all_breakdowns()},
         "Literature by period": period_rows(comparison),
         "Simulated abstracts": consistency_rows(comparison),
         "Ratings by graph": rated_graph_rows(comparison.ratings),
@@ -246,6 +252,6 @@ def _pooled(summary: Summary) -> dict[str, Any]:
 
 
 def _note(comparison: Comparison, summary: Summary) -> str:
-    from_logits = MEASURES[summary.measure].follows_yes_rate and summary.model in comparison.logit_models
+    from_logits = measure_of(summary.measure).follows_yes_rate and summary.model in comparison.logit_models
     notes = {"lower bound": summary.at_least, "from logits: not comparable with a chat model's": from_logits}
     return "; ".join(note for note, applies in notes.items() if applies)

@@ -3,18 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from medprobe.checks.metrics import stored_setup
+from medprobe.checks.registry import all_checks
 from medprobe.compare.records import Comparison
 from medprobe.records import RunInfo
 
-_CONSEQUENCES = {
+_OF_PROBES = {
     "Size": "larger graphs have lower density and more far-fetched concepts",
     "Prompt set": "part of any difference may come from the wording",
-    "Literature": "coverage depends on the source and rises with its size",
-    "Reference": "precision and recall depend on the reference",
-    "Judge": "a judge maps more concepts to the reference",
-    "Periods": "each period shows only the runs that used it",
-    "Literature matching": "synonyms raise coverage",
-    "Vocabularies": "term accuracy depends on the vocabularies",
 }
 
 
@@ -23,7 +19,7 @@ def setup_of(runs: Sequence[tuple[RunInfo, str]]) -> dict[str, list[str]]:
     values: dict[str, set[str]] = defaultdict(set)
     for info, size in runs:
         prompts = (info.prompt_set or "written elsewhere") + (", edited" if info.request.prompts else "")
-        for setting, value in {"Size": size, "Prompt set": prompts, **info.metrics.get("setup", {})}.items():
+        for setting, value in {"Size": size, "Prompt set": prompts, **stored_setup(info)}.items():
             if value:
                 values[setting].add(value)
     return {setting: sorted(found) for setting, found in values.items()}
@@ -31,13 +27,15 @@ def setup_of(runs: Sequence[tuple[RunInfo, str]]) -> dict[str, list[str]]:
 
 def differing_settings(setups: Sequence[dict[str, list[str]]]) -> list[str]:
     """The settings that vary within a group's setup. Each type of dataset may have a corpus of its own."""
-    return [setting for setting in _CONSEQUENCES if any(len(setup.get(setting, [])) > 1 for setup in setups)]
+    return list(dict.fromkeys(setting for setup in setups for setting, values in setup.items() if len(values) > 1))
 
 
 def warnings_about(comparison: Comparison, left_out: int = 0) -> list[str]:
     """One sentence for each way in which the runs are not alike."""
+    consequences = _OF_PROBES | {setting: text for check in all_checks() for setting, text in check.settings.items()}
     warnings = [
-        f"These runs differ in {setting.lower()} ({' | '.join(comparison.setup[setting])}): {_CONSEQUENCES[setting]}."
+        f"These runs differ in {setting.lower()} ({' | '.join(comparison.setup[setting])}): "
+        f"{consequences.get(setting, 'the figures may depend on it')}."
         for setting in comparison.differing
     ]
     if len(comparison.cells) < len(comparison.models) * len(comparison.concepts):

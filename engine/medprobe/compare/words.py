@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from medprobe.compare.comparison import Cohort
-from medprobe.compare.measures import MEASURES
+from medprobe.compare.measures import measure_of
 from medprobe.compare.records import Comparison, Difference, Summary
 from medprobe.records import SIZES
 from medprobe.report import numbers
@@ -25,7 +25,7 @@ METHOD = (
 
 def number(measure: str, value: float | None) -> str:
     """A value as it is usually written; a dash where it is undefined."""
-    return numbers.scaled(value, MEASURES[measure].scale)
+    return numbers.scaled(value, measure_of(measure).scale)
 
 
 def mean_text(summary: Summary) -> str:
@@ -54,22 +54,22 @@ def ordered_pair(difference: Difference) -> tuple[str, str] | None:
     """The model that is ahead, or merely higher where neither way is better, then the other. None if undecided."""
     if difference.outcome not in ("a", "b"):
         return None
-    a_first = (difference.outcome == "a") != (MEASURES[difference.measure].better == "lower")
+    a_first = (difference.outcome == "a") != (measure_of(difference.measure).better == "lower")
     return (difference.a, difference.b) if a_first else (difference.b, difference.a)
 
 
 def outcome_text(difference: Difference) -> str:
-    """The verdict on one pair, in a few words."""
+    """The outcome for one pair, in a few words."""
     if pair := ordered_pair(difference):
-        return f"{pair[0]} is {'ahead' if MEASURES[difference.measure].better else 'higher'}"
+        return f"{pair[0]} is {'ahead' if measure_of(difference.measure).better else 'higher'}"
     return {"too_few": "Too few in common to tell", "not_comparable": "Not comparable"}.get(
         difference.outcome, "Undecided"
     )
 
 
 def sentence(comparison: Comparison, difference: Difference) -> str:
-    """The verdict on one pair, with its figures."""
-    measure, estimate = MEASURES[difference.measure], difference.estimate
+    """The outcome for one pair, with its figures."""
+    measure, estimate = measure_of(difference.measure), difference.estimate
     topic = measure.label.lower() + (f" for {difference.group.lower()}" if difference.group else "")
     both = f"{difference.a} and {difference.b}"
     if difference.outcome == "not_comparable":
@@ -95,10 +95,10 @@ def sentence(comparison: Comparison, difference: Difference) -> str:
     return f"The data do not decide between {both} on {topic}: they differ by {figures}{evidence}."
 
 
-def verdict(comparison: Comparison, measure: str | None = None) -> str:
+def outcome(comparison: Comparison, measure: str | None = None) -> str:
     """Who is ahead on a measure, by default the headline one, or that the data do not decide."""
     key = measure or comparison.measures[0]
-    topic = MEASURES[key].label.lower()
+    topic = measure_of(key).label.lower()
     differences = comparison.differences_of(key)
     if not differences:
         return f"There is no second model to compare on {topic}."
@@ -134,7 +134,7 @@ def _leads(decided: Sequence[Difference], name_groups: bool) -> list[str]:
 
 
 def _relation(measure: str) -> str:
-    return "ahead of" if MEASURES[measure].better else "higher than"
+    return "ahead of" if measure_of(measure).better else "higher than"
 
 
 def correction_hint(comparison: Comparison, measure: str) -> str | None:
@@ -158,23 +158,21 @@ def provenance(comparison: Comparison) -> str:
     return " · ".join(parts)
 
 
-def setting_text(comparison: Comparison, setting: str) -> str:
-    """The data behind a figure, with its release."""
-    values = comparison.setup[setting]
+def setting_notes(comparison: Comparison, setting: str) -> list[str]:
+    """The data behind a figure, with its release, if the runs name it."""
+    values = comparison.setup.get(setting, [])
     if setting == "Vocabularies":
         values = list(dict.fromkeys(title for value in values for title in value.split(", ")))
-    return f"{setting}: {listed(values)}."
+    return [f"{setting}: {listed(values)}."] if values else []
 
 
 def caveats(comparison: Comparison, measure: str) -> list[str]:
     """What a reader must know before quoting one measure."""
-    notes = []
+    described = measure_of(measure)
+    notes = setting_notes(comparison, described.depends_on)
     summaries = comparison.summaries_of(measure)
-    setting = MEASURES[measure].depends_on
-    if setting in comparison.setup:
-        notes.append(setting_text(comparison, setting))
     logit_models = [model for model in comparison.models if model in comparison.logit_models]
-    if logit_models and MEASURES[measure].follows_yes_rate:
+    if logit_models and described.follows_yes_rate:
         who = "all of these models" if len(logit_models) == len(comparison.models) > 1 else listed(logit_models)
         notes.append(f"This measure {LOGIT_NOTE}. That applies to {who}.")
     if any(summary.at_least for summary in summaries):
@@ -183,8 +181,8 @@ def caveats(comparison: Comparison, measure: str) -> list[str]:
         s.chance is not None and s.chance > 0.5 for s in comparison.summaries_of("mapped_precision")
     ):
         notes.append("Most random pairs pass this rule too, so this reference cannot judge these claims by it.")
-    if setting == "Literature":
-        notes.append("Being mentioned together shows neither direction nor truth.")
+    if described.caveat:
+        notes.append(described.caveat)
     if missing := [model for model in comparison.models if model not in {summary.model for summary in summaries}]:
         notes.append(f"Not measured for {listed(missing)}.")
     return notes

@@ -2,10 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+import plotly.graph_objects as go
+
 from medprobe.records import RunInfo
+from medprobe.report import style
+from medprobe.report.graph.merged_figure import Edge, Stroke, draw
 from medprobe.report.graph.merging import MergedGraph, merge_graphs
 from medprobe.report.run_words import model_of
 from medprobe.reviews.store import Rating, list_ratings, name_key, save_ratings
@@ -61,6 +65,18 @@ def blind_graph(assignment: Assignment, queue: Sequence[Assignment]) -> BlindGra
     masked = {node: [model_name.sub(MASK, graph.label(node))] for node in graph.names}
     ordered = dict(sorted(named.items(), key=lambda item: [name.casefold() for name in item[1]]))
     return BlindGraph(replace(graph, names=masked, hidden=0), ordered)
+
+
+def blind_figure(graph: MergedGraph, flagged: Collection[Edge] = (), focus: str | None = None) -> go.Figure:
+    """Every edge looks the same, but for those that the reviewer flagged and those of the concept in `focus`."""
+    others = [edge for edge in graph.edges if edge not in flagged]
+    faded = [edge for edge in others if focus and focus not in edge]
+    strokes = [
+        Stroke("", faded, style.GREY, 1, opacity=0.2),
+        Stroke("Causes", [edge for edge in others if edge not in faded], style.SKY, 2.5 if focus else 1.5),
+        Stroke("Flagged by you", list(flagged), style.VERMILION, 3, "dash"),
+    ]
+    return draw(graph, strokes)
 
 
 def rate(

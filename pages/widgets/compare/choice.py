@@ -5,11 +5,10 @@ from collections.abc import Callable, Collection, Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from medprobe.compare.comparison import cohorts, compare_ratings, compare_runs, short_names
-from medprobe.compare.measures import MEASURES
+from medprobe.compare.comparison import cohorts, compare_ratings, compare_runs, compare_stored, short_names
+from medprobe.compare.measures import measure_of
 from medprobe.compare.published import hamed_comparison, medg_comparison
 from medprobe.compare.records import Comparison
-from medprobe.compare.selection import compare_stored
 from medprobe.compare.words import cohort_label
 from medprobe.records import RunInfo
 from medprobe.report.numbers import counted
@@ -55,9 +54,9 @@ def choose_comparison() -> Comparison:
     measures = advanced.multiselect(
         "Measures",
         comparison.measures,
-        format_func=lambda key: MEASURES[key].label,
+        format_func=lambda key: measure_of(key).label,
         placeholder="All measures",
-        help="Verdicts allow for every comparison made. Narrow this only to measures that you chose before looking.",
+        help="Outcomes allow for every comparison made. Narrow this only to measures that you chose before looking.",
     )
     return build(measures) if measures else comparison
 

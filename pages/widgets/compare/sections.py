@@ -5,10 +5,12 @@ from collections.abc import Callable
 import streamlit as st
 
 from medprobe.compare import tables, words
+from medprobe.compare.breakdowns import all_breakdowns, has_parts
 from medprobe.compare.figures import details
 from medprobe.compare.figures.ranking import differences_figure, headline_figure, heat_map_figure
-from medprobe.compare.measures import MEASURES
+from medprobe.compare.measures import compared_measures, measure_of
 from medprobe.compare.records import Comparison
+from medprobe.measures import Breakdown
 from medprobe.report.style import PLOTLY_CONFIG
 from medprobe.reviews import tables as review_tables
 from medprobe.reviews.store import SCALES
@@ -19,14 +21,15 @@ from pages.widgets.compare.parts import chart, table
 from pages.widgets.shared.safe_text import plain
 
 _MOST_SENTENCES = 6
-_SHARES = [measure.label for measure in MEASURES.values() if measure.scale == "share"]
 _INTERVAL = ("95% low", "95% high")
 
 
 def show_sections(comparison: Comparison) -> None:
     # A row that wraps, since a projector has no room for all of it on one line.
     row = st.container(horizontal=True, vertical_alignment="center")
-    names = [name for name in (*_BY_MEASURE, *_OTHERS) if _applies(name, comparison)]
+    breakdowns = {found.title: found for found in all_breakdowns() if has_parts(comparison, found.key)}
+    first, *others = _OTHERS
+    names = [name for name in (*_BY_MEASURE, first, *breakdowns, *others) if _applies(name, comparison)]
     with row:
         section = st.segmented_control(
             "Section",
@@ -47,13 +50,15 @@ def show_sections(comparison: Comparison) -> None:
         measure = row.selectbox(
             "Measure",
             comparison.measures,
-            format_func=lambda key: MEASURES[key].label,
+            format_func=lambda key: measure_of(key).label,
             key="measure",
             width=250,
             bind="query-params",
             label_visibility="collapsed",
         )
         _BY_MEASURE[section](comparison, measure)
+    elif section in breakdowns:
+        _breakdown(comparison, breakdowns[section])
     else:
         _OTHERS[section](comparison)
     # Loaded only now, so that the chart does not wait for it.
@@ -64,14 +69,13 @@ def show_sections(comparison: Comparison) -> None:
 
 
 def _applies(section: str, comparison: Comparison) -> bool:
-    graphs, scores = comparison.subject == "graphs", {key for cell in comparison.cells for key in cell.scores}
+    graphs = comparison.subject == "graphs"
     applies = {
         "Overview": comparison.measures != ["claims"],
         "Differences": bool(comparison.differences),
         "Conditions": graphs or bool(comparison.runs),
         "Graphs": graphs and bool(comparison.setup),
-        "Terms": any(key.startswith("terms\t") for key in scores),
-        "Literature": any(key.startswith("coverage\t") for key in scores),
+        "Literature": has_parts(comparison, "coverage"),
         "Consistency": not graphs,
         "Ratings": graphs,
     }
@@ -94,7 +98,7 @@ def _overview(comparison: Comparison, measure: str) -> None:
 
 
 def _differences(comparison: Comparison, measure: str) -> None:
-    st.markdown(f"**{plain(words.verdict(comparison, measure))}**")
+    st.markdown(f"**{plain(words.outcome(comparison, measure))}**")
     chart(differences_figure(comparison, measure), "differences")
     _sentences(comparison, measure)
     other_tests = st.toggle("Advanced: add Wilcoxon's test and the exact sign-flip test")
@@ -115,12 +119,17 @@ def _conditions(comparison: Comparison, measure: str) -> None:
                 st.switch_page(f"pages/{page}.py", query_params={"run": run_id})
     else:
         chart(figure, "heat")
-    table(f"Ranked by {MEASURES[measure].label.lower()}", tables.condition_rows(comparison, measure), _SHARES)
+    table(f"Ranked by {measure_of(measure).label.lower()}", tables.condition_rows(comparison, measure), _share_labels())
 
 
-def _terms(comparison: Comparison) -> None:
-    chart(details.terms_figure(comparison), "terms")
-    table("Term accuracy", tables.term_rows(comparison), ("Accuracy", *_INTERVAL))
+def _share_labels() -> list[str]:
+    return [measure.label for measure in compared_measures().values() if measure.scale == "share"]
+
+
+def _breakdown(comparison: Comparison, breakdown: Breakdown) -> None:
+    chart(details.breakdown_figure(comparison, breakdown), breakdown.key)
+    shares = (breakdown.headings[2], "Chance", *_INTERVAL)
+    table(breakdown.chart_title, tables.breakdown_rows(comparison, breakdown), shares)
 
 
 def _literature(comparison: Comparison) -> None:
@@ -162,7 +171,7 @@ def _ratings(comparison: Comparison) -> None:
 
 def _tables(comparison: Comparison) -> None:
     table("Mean, minimum, maximum and SD", tables.summary_rows(comparison))
-    table("Every result", tables.result_rows(comparison), _SHARES)
+    table("Every result", tables.result_rows(comparison), _share_labels())
     table("Sources and method", tables.setup_rows(comparison))
 
 
@@ -173,7 +182,6 @@ _BY_MEASURE: dict[str, Callable[[Comparison, str], None]] = {
 }
 _OTHERS: dict[str, Callable[[Comparison], None]] = {
     "Graphs": one_concept,
-    "Terms": _terms,
     "Literature": _literature,
     "Consistency": _consistency,
     "Ratings": _ratings,

@@ -14,8 +14,7 @@ from medprobe.records import RunInfo
 from medprobe.report.graph.merging import ROOT
 from medprobe.report.numbers import counted
 from medprobe.report.style import PLOTLY_CONFIG
-from medprobe.reviews.blind import Assignment, BlindGraph, assignments, blind_graph, next_unrated, rate
-from medprobe.reviews.figures import blind_figure
+from medprobe.reviews.blind import Assignment, BlindGraph, assignments, blind_figure, blind_graph, next_unrated, rate
 from medprobe.reviews.store import MAX_COMMENT_LENGTH, MAX_NAME_LENGTH, SCALES, SCORES
 from medprobe.reviews.words import QUESTIONS, scale_legend
 from medprobe.runs.store import list_runs

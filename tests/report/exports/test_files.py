@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from lxml import etree, html
 
 from medprobe.claims import Claim, Term
+from medprobe.compare.comparison import compare_stored
 from medprobe.compare.published import hamed_comparison, medg_comparison
-from medprobe.compare.selection import compare_stored
 from medprobe.errors import InputError
 from medprobe.readers.files import read_claims
 from medprobe.records import Request, Run, RunInfo

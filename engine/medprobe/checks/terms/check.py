@@ -8,7 +8,7 @@ from medprobe.checks.base import Check
 from medprobe.checks.terms import figures, words
 from medprobe.checks.terms.measures import Basis, VocabularyReport, counted_terms, recounted
 from medprobe.claims import Claim, Term
-from medprobe.measures import Figure, Figures, Measure, breakdown_key, share_figure
+from medprobe.measures import Breakdown, Figure, Figures, Measure, breakdown_key, share_figure
 from medprobe.records import Run
 from medprobe.report.sections import Block, Blocks, Table, chart
 
@@ -16,6 +16,14 @@ if TYPE_CHECKING:
     from medprobe.checks.context import Context
 
 _SETTING = "Vocabularies"
+BY_KIND = Breakdown(
+    "terms",
+    "Terms",
+    "Terms found in a vocabulary",
+    ("Term", "Matched by", "Accuracy", "Terms"),
+    {"either": "name or synonym"},
+    _SETTING,
+)
 
 
 def _run(claims: Sequence[Claim], context: "Context") -> tuple[list[Claim], VocabularyReport]:
@@ -40,7 +48,7 @@ def _figures(run: Run, report: VocabularyReport) -> Figures:
     }
     for kind in report["kinds"]:
         for rule in ("name", "synonym", "either"):
-            found[breakdown_key("terms", kind["kind"], rule)] = share_figure(kind["terms"][rule])
+            found[breakdown_key(BY_KIND.key, kind["kind"], rule)] = share_figure(kind["terms"][rule])
     return found
 
 
@@ -94,6 +102,7 @@ TERMS = Check[VocabularyReport, None](
     figures=_figures,
     setup=_setup,
     settings={_SETTING: "term accuracy depends on the vocabularies"},
+    breakdowns=(BY_KIND,),
     measures=(
         Measure(
             "term_accuracy",

@@ -1,4 +1,4 @@
-"""Charts of terms, periods, simulated abstracts and ratings. Each is None when the comparison has no such data."""
+"""Charts of breakdowns, periods, simulated abstracts and ratings. Each is None when the comparison has no such data."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,26 +7,27 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from medprobe.compare import words
-from medprobe.compare.breakdowns import Part, breakdown, rated_against, rating_correlations
+from medprobe.compare.breakdowns import Part, parts_of, rated_against, rating_correlations
 from medprobe.compare.figures.layout import error_bars, hover, measure_axis, model_bar, model_marker, named_rows, titled
-from medprobe.compare.measures import MEASURES
+from medprobe.compare.measures import measure_of
 from medprobe.compare.records import DATASET_LABELS, Comparison, Consistency
-from medprobe.compare.tables import RULE_LABELS
+from medprobe.measures import Breakdown
 from medprobe.report import numbers, style
 
 _PERCENT = {"tickformat": "~%", "range": [0, 1.02]}
 _SIMULATED = "The abstracts were made up by models: this shows consistency, and is never evidence."
 
 
-def terms_figure(comparison: Comparison) -> go.Figure | None:
-    """Term accuracy for each kind of term, by name, by synonym and by either."""
-    parts = breakdown(comparison, "terms")
+def breakdown_figure(comparison: Comparison, breakdown: Breakdown) -> go.Figure | None:
+    """A check's finer shares as bars."""
+    parts = parts_of(comparison, breakdown.key)
     if not parts:
         return None
 
     def label(part: Part) -> str:
         group = f"{part.summary.group}: " if part.summary.group else ""
-        return f"{group}{part.part} by {RULE_LABELS[part.detail]}"
+        detail = breakdown.detail_labels.get(part.detail, part.detail)
+        return f"{group}{part.part}, {breakdown.headings[1].lower()} {detail}"
 
     labels = list(dict.fromkeys(map(label, parts)))
     traces = [
@@ -42,14 +43,14 @@ def terms_figure(comparison: Comparison) -> go.Figure | None:
         for model, own in _by_model(comparison, parts)
     ]
     height = len(labels) * max(38, 12 + 12 * len(traces))
-    notes = [words.setting_text(comparison, "Vocabularies")] if "Vocabularies" in comparison.setup else []
-    layout = titled(comparison, "Terms found in a vocabulary", height, notes, showlegend=True)
+    notes = words.setting_notes(comparison, breakdown.depends_on)
+    layout = titled(comparison, breakdown.chart_title, height, notes, showlegend=True)
     return go.Figure(traces, layout).update_layout(xaxis=_PERCENT, yaxis=named_rows(labels), barmode="group")
 
 
 def period_figure(comparison: Comparison) -> go.Figure | None:
     """Mean co-mentions as lines, above the share of claims found as bars, for each kind of claim."""
-    coverage, mentions = breakdown(comparison, "coverage"), breakdown(comparison, "mentions")
+    coverage, mentions = parts_of(comparison, "coverage"), parts_of(comparison, "mentions")
     if not coverage:
         return None
     relations = list(dict.fromkeys(part.part for part in coverage))
@@ -173,8 +174,8 @@ def ratings_figure(comparison: Comparison, scale: str) -> go.Figure | None:
         for model in comparison.models:
             own = [observation for observation in observations if observation.model == model]
             points = go.Scatter(
-                x=[observation.scores[measure].value for observation in own],
-                y=[observation.scores[scale].value for observation in own],
+                x=[observation.figures[measure].value for observation in own],
+                y=[observation.figures[scale].value for observation in own],
                 mode="markers",
                 marker=model_marker(comparison, model, 10) | {"opacity": 0.75},
                 hovertext=[style.escape(observation.concept) for observation in own],
@@ -186,10 +187,10 @@ def ratings_figure(comparison: Comparison, scale: str) -> go.Figure | None:
     notes = ["Spearman's rank correlation over all graphs; p is not corrected."]
     if comparison.logit_models:
         notes.append(f"Each of these measures {words.LOGIT_NOTE}.")
-    title = f"{MEASURES[scale].label} against the shape of the graph"
+    title = f"{measure_of(scale).label} against the shape of the graph"
     figure.update_layout(titled(comparison, title, 300, notes, headroom=20, showlegend=True))
     figure.update_yaxes(range=[0.9, 4.1], dtick=1, gridcolor=style.GRID)
-    return figure.update_yaxes(col=1, title_text=MEASURES[scale].label).update_annotations(font_size=14)
+    return figure.update_yaxes(col=1, title_text=measure_of(scale).label).update_annotations(font_size=14)
 
 
 def _by_model(comparison: Comparison, parts: Sequence[Part]) -> list[tuple[str, list[Part]]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from medprobe.compare import words
-from medprobe.compare.measures import MEASURES
+from medprobe.compare.measures import measure_of
 from medprobe.compare.records import Comparison, Summary
 from medprobe.report import style
 
@@ -33,9 +33,9 @@ def titled(
 
 def measure_axis(measure: str) -> dict[str, Any]:
     """Title and number format."""
-    scale = MEASURES[measure].scale
+    scale = measure_of(measure).scale
     return {
-        "title": {"text": MEASURES[measure].label},
+        "title": {"text": measure_of(measure).label},
         "tickformat": "~%" if scale == "share" else "",
         "showgrid": True,
     }

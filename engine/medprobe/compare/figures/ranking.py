@@ -5,15 +5,16 @@ from typing import Any
 import plotly.graph_objects as go
 
 from medprobe.compare import words
+from medprobe.compare.breakdowns import all_breakdowns
 from medprobe.compare.figures.details import (
+    breakdown_figure,
     consistency_figure,
     consistency_summary_figure,
     period_figure,
     ratings_figure,
-    terms_figure,
 )
 from medprobe.compare.figures.layout import error_bars, hover, measure_axis, model_marker, named_rows, titled
-from medprobe.compare.measures import MEASURES
+from medprobe.compare.measures import measure_of
 from medprobe.compare.records import Comparison, Summary
 from medprobe.compare.tables import condition_means, ranked_concepts
 from medprobe.report import style
@@ -25,7 +26,7 @@ _PALE_TO_BLUE = ["#F4F8FC", "#4A9FD8"]
 
 
 def headline_figure(comparison: Comparison, measure: str | None = None) -> go.Figure:
-    """Each model's mean, interval and chance level over its single results, under the verdict."""
+    """Each model's mean, interval and chance level over its single results, under the outcome."""
     key = measure or comparison.measures[0]
     summaries = comparison.summaries_of(key)
     traces: list[Any] = []
@@ -46,10 +47,10 @@ def headline_figure(comparison: Comparison, measure: str | None = None) -> go.Fi
     labels = [f"{s.group}: {s.model}" if len(comparison.groups) > 1 else s.model for s in summaries]
     layout = titled(
         comparison,
-        words.verdict(comparison, key),
+        words.outcome(comparison, key),
         max(150, (74 if len(summaries) < 6 else 58) * len(summaries)),
         [
-            f"{MEASURES[key].meaning} Lines are 95% intervals.{dots}",
+            f"{measure_of(key).meaning} Lines are 95% intervals.{dots}",
             *words.caveats(comparison, key),
             *_caution(comparison),
         ],
@@ -73,9 +74,9 @@ def heat_map_figure(comparison: Comparison, measure: str | None = None) -> go.Fi
     places, hovers, runs = [], [], []
     for cell in comparison.cells:
         row, column = concepts.index(cell.concept), comparison.models.index(cell.model)
-        score = cell.scores.get(key)
-        values[row][column] = score.value if score else None
-        texts[row][column] = ("≥ " if score and score.at_least else "") + words.number(key, values[row][column])
+        figure = cell.figures.get(key)
+        values[row][column] = figure.value if figure else None
+        texts[row][column] = ("≥ " if figure and figure.at_least else "") + words.number(key, values[row][column])
         repeats = f"<br>mean of {len(cell.runs)} repeats" if len(cell.runs) > 1 else ""
         places.append((column, row))
         hovers.append(f"{style.escape(cell.model)}<br>{style.escape(cell.concept)}: {texts[row][column]}{repeats}")
@@ -86,7 +87,7 @@ def heat_map_figure(comparison: Comparison, measure: str | None = None) -> go.Fi
         texttemplate="%{text}",
         textfont={"size": 13, "color": style.INK},
         colorscale=_PALE_TO_BLUE,
-        reversescale=MEASURES[key].better == "lower",
+        reversescale=measure_of(key).better == "lower",
         showscale=False,
         xgap=3,
         ygap=2,
@@ -104,7 +105,7 @@ def heat_map_figure(comparison: Comparison, measure: str | None = None) -> go.Fi
     top = named_rows(columns) | {"range": [-0.5, len(columns) - 0.5], "side": "top", "fixedrange": True}
     layout = titled(
         comparison,
-        f"{MEASURES[key].label} by {words.unit_of(comparison)}",
+        f"{measure_of(key).label} by {words.unit_of(comparison)}",
         27 * len(concepts),
         [*words.caveats(comparison, key), *_caution(comparison)],
         headroom=30 if len(columns) < 6 else 80,
@@ -146,9 +147,9 @@ def differences_figure(comparison: Comparison, measure: str | None = None) -> go
     zero = {"zeroline": True, "zerolinecolor": style.GREY, "zerolinewidth": 2, "rangemode": "tozero"}
     layout = titled(
         comparison,
-        f"Differences in {MEASURES[key].label.lower()}",
+        f"Differences in {measure_of(key).label.lower()}",
         max(120, 44 * len(pairs)),
-        [f"Lines are uncorrected 95% intervals. Verdicts allow for {counted(comparison.tests, 'comparison')}."],
+        [f"Lines are uncorrected 95% intervals. Outcomes allow for {counted(comparison.tests, 'comparison')}."],
         xaxis=measure_axis(key) | zero | {"title": {"text": "Difference"}},
         yaxis=named_rows(labels),
         showlegend=True,
@@ -160,15 +161,15 @@ def comparison_figures(comparison: Comparison, measure: str | None = None) -> di
     """Every chart that has data, by title: all measures, and the detail of one (by default the headline)."""
     key = measure or comparison.measures[0]
     figures: dict[str, go.Figure | None] = {
-        MEASURES[key].label: headline_figure(comparison, key),
+        measure_of(key).label: headline_figure(comparison, key),
         "Differences": differences_figure(comparison, key),
         "Heat map": heat_map_figure(comparison, key),
-        **{MEASURES[other].label: headline_figure(comparison, other) for other in comparison.measures if other != key},
-        "Terms": terms_figure(comparison),
+        **{measure_of(each).label: headline_figure(comparison, each) for each in comparison.measures if each != key},
+        **{breakdown.title: breakdown_figure(comparison, breakdown) for breakdown in all_breakdowns()},
         "Literature by period": period_figure(comparison),
         "Simulated abstracts": consistency_figure(comparison),
         "Simulated abstracts by type": consistency_summary_figure(comparison),
-        **{f"{MEASURES[scale].label} against shape": ratings_figure(comparison, scale) for scale in SCALES},
+        **{f"{measure_of(scale).label} against shape": ratings_figure(comparison, scale) for scale in SCALES},
     }
     return {title: figure for title, figure in figures.items() if figure is not None}
 
@@ -180,27 +181,27 @@ def _caution(comparison: Comparison) -> list[str]:
 
 def _axis_range(comparison: Comparison, key: str) -> dict[str, Any]:
     """Bounded scales are shown whole, so that a small gap looks small."""
-    values = [cell.scores[key].value for cell in comparison.cells if key in cell.scores]
+    values = [cell.figures[key].value for cell in comparison.cells if key in cell.figures]
     values += [value for s in comparison.summaries_of(key) for value in (s.high, s.chance) if value is not None]
-    least, greatest = MEASURES[key].bounds
-    if MEASURES[key].scale != "rating" and (greatest > 1 or max(values) < 0.25):
-        greatest = max(values) * 1.1 or 1
+    least, greatest = measure_of(key).bounds
+    if measure_of(key).scale != "rating" and (greatest > 1 or max(values) < 0.25):
+        greatest = max(0, *values) * 1.1 or 1
     margin = (greatest - least) * 0.04
     return {"range": [least - margin, greatest + margin]}
 
 
 def _model_row(comparison: Comparison, summary: Summary, row: int) -> list[go.Scatter]:
     key = summary.measure
-    cells = [c for c in comparison.cells if (c.model, c.group) == (summary.model, summary.group) and key in c.scores]
+    cells = [c for c in comparison.cells if (c.model, c.group) == (summary.model, summary.group) and key in c.figures]
     marker = model_marker(comparison, summary.model, 17)
     singles = go.Scatter(
-        x=[cell.scores[key].value for cell in cells],
+        x=[cell.figures[key].value for cell in cells],
         # Staggered below the mean, so that equal values do not hide each other.
         y=[row + 0.16 + 0.05 * (place % 5) for place in range(len(cells))],
         mode="markers",
         marker=marker | {"size": 7, "opacity": 0.5},
         showlegend=False,
-        **hover([f"{style.escape(cell.concept)}: {words.number(key, cell.scores[key].value)}" for cell in cells]),
+        **hover([f"{style.escape(cell.concept)}: {words.number(key, cell.figures[key].value)}" for cell in cells]),
     )
     mean = go.Scatter(
         x=[summary.mean],

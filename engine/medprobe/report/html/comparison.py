@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from medprobe.compare import words
 from medprobe.compare.figures.ranking import comparison_figures
-from medprobe.compare.measures import MEASURES
+from medprobe.compare.measures import measure_of
 from medprobe.compare.records import Comparison
 from medprobe.compare.tables import comparison_tables, overview_note
 from medprobe.report.html.methods import comparison_methods
@@ -37,19 +37,19 @@ def comparison_page(comparison: Comparison, measure: str | None = None) -> Page:
     differences = comparison.differences_of(key)
     if len(differences) > _MOST_SENTENCES:
         differences = [difference for difference in differences if words.ordered_pair(difference)][:_MOST_SENTENCES]
-    result: list[Block] = [Chart(MEASURES[key].label, figures.pop(MEASURES[key].label))]
+    result: list[Block] = [Chart(measure_of(key).label, figures.pop(measure_of(key).label))]
     result += [words.sentence(comparison, difference) for difference in differences]
     result += [Chart(title, figures.pop(title)) for title in ("Differences", "Heat map") if title in figures]
 
     verdicts = [
         {
-            "Measure": MEASURES[other].label,
-            "Meaning": MEASURES[other].meaning,
-            "Verdict": " ".join([words.verdict(comparison, other), *words.caveats(comparison, other)]),
+            "Measure": measure_of(other).label,
+            "Meaning": measure_of(other).meaning,
+            "Verdict": " ".join([words.outcome(comparison, other), *words.caveats(comparison, other)]),
         }
         for other in comparison.measures
     ]
-    labels = [MEASURES[other].label for other in comparison.measures]
+    labels = [measure_of(other).label for other in comparison.measures]
     overview = [
         {column: text.replace(" (", "\n(", 1) for column, text in row.items()} for row in tables.pop("Overview", [])
     ]
@@ -65,7 +65,7 @@ def comparison_page(comparison: Comparison, measure: str | None = None) -> Page:
     )
     setup = [{"Setting": name, "Value": value} for name, values in comparison.setup.items() for value in values]
     sections = [
-        Section(MEASURES[key].label, result),
+        Section(measure_of(key).label, result),
         Section("Every measure", measures),
         Section("In detail", [Chart(title, figure) for title, figure in figures.items()]),
         Section("Tables", [Table(title, rows, folded=True) for title, rows in tables.items()]),
