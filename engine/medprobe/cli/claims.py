@@ -21,6 +21,7 @@ def associations(
     model: options.ModelOption = None,
     concurrency: options.ConcurrencyOption = None,
     prompts: options.PromptsOption = None,
+    prompt_family: options.PromptFamilyOption = None,
     literature: options.LiteratureOption = None,
     periods: options.PeriodsOption = None,
     literal: options.LiteralOption = False,
@@ -38,7 +39,9 @@ def associations(
     from medprobe.report.associations.words import collection_sentences
 
     kind = cast(Association, association.lower().removesuffix("s"))
-    request = Request("associations", model, disease, association=kind, count=count, repeat=repeat)
+    request = Request(
+        "associations", model, disease, association=kind, count=count, repeat=repeat, prompt_family=prompt_family
+    )
     checks = Checks(literature, periods, literal, baseline, reference, judge, embed_all)
     run = ask_model(request, checks, concurrency=concurrency, prompts=prompts, retry_unanswered=retry_unanswered)
     emit_run(run, as_json)

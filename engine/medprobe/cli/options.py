@@ -12,6 +12,10 @@ ModelOption = Annotated[
 ]
 ConcurrencyOption = Annotated[int | None, typer.Option("--concurrency", help="Requests at once to a remote model.")]
 PromptsOption = Annotated[Path | None, typer.Option("--prompts", metavar="FILE.toml", help="Your own prompts.")]
+PromptFamilyOption = Annotated[
+    str | None,
+    typer.Option("--prompt-family", metavar="chat|small", help="Default: small for a local model, otherwise chat."),
+]
 RepeatOption = Annotated[
     int, typer.Option("--repeat", help="Which repeat this is. A new number asks afresh, as a run of its own.")
 ]

@@ -23,6 +23,7 @@ def graph(
     model: options.ModelOption = None,
     concurrency: options.ConcurrencyOption = None,
     prompts: options.PromptsOption = None,
+    prompt_family: options.PromptFamilyOption = None,
     literature: options.LiteratureOption = None,
     periods: options.PeriodsOption = None,
     literal: options.LiteralOption = False,
@@ -41,7 +42,7 @@ def graph(
     if size not in SIZES:
         raise InputError(f"There is no size {size!r}; choose {', '.join(SIZES)}.")
     depth, fanout = SIZES[size][0] if depth is None else depth, SIZES[size][1] if fanout is None else fanout
-    request = Request("graph", model, concept, depth, fanout, refine, repeat=repeat)
+    request = Request("graph", model, concept, depth, fanout, refine, repeat=repeat, prompt_family=prompt_family)
     checks = Checks(literature, periods, literal, baseline, reference, judge, embed_all)
     run = ask_model(request, checks, concurrency=concurrency, prompts=prompts, retry_unanswered=retry_unanswered)
     emit_run(run, as_json)
@@ -53,19 +54,22 @@ def abstracts(
     model: options.ModelOption = None,
     concurrency: options.ConcurrencyOption = None,
     prompts: options.PromptsOption = None,
+    prompt_family: options.PromptFamilyOption = None,
     repeat: options.RepeatOption = 1,
     retry_unanswered: options.RetryOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
     """Have a model write simulated abstracts, to test its consistency. They never count as evidence."""
     from medprobe.cli.results import ask_model
+    from medprobe.probes.registry import ABSTRACTS
     from medprobe.records import Checks, Request
 
-    request = Request("abstracts", model, corpus=name, count=count, repeat=repeat)
+    request = Request("abstracts", model, corpus=name, count=count, repeat=repeat, prompt_family=prompt_family)
     checks = Checks(literature="none", reference="none")
     run = ask_model(request, checks, concurrency=concurrency, prompts=prompts, retry_unanswered=retry_unanswered)
     for warning in run.info.warnings:
         warn(warning)
-    written, records = len(run.reports["probe"]["abstracts"]), run.reports["probe"]["records"]
+    report = ABSTRACTS.report_of(run)
+    written, records = (len(report["abstracts"]), report["records"]) if report else (0, 0)
     document = {"run": run.info.id, "corpus": name, "abstracts": written, "records": records, "simulated": True}
     emit(document, as_json, lambda: say(f"{written:,} simulated abstracts; the corpus {name} holds {records:,}."))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from medprobe.checks.registry import COMENTION
 from medprobe.models.registry import BUILT_IN_MODELS
 from medprobe.models.registry import model_title as model_title
 from medprobe.probes.base import probe_report
@@ -52,7 +53,7 @@ def provenance(run: Run) -> str:
         origin = f"Single-prompt result from {model}, pasted on {day}; not comparable with a graph probed pair by pair."
     else:
         origin = f"Claims by {model}, read from {request.source} on {day}."
-    literature = run.reports.get("literature")
+    literature = COMENTION.report_of(run)
     if not literature or literature["kind"] == "none":
         return origin
     records = f" ({literature['records']:,} records)" if literature["records"] else ""

@@ -6,6 +6,7 @@ from functools import cache
 from medprobe.checks.comention.consistency import Hits, SimulatedSet, count_hits
 from medprobe.claims import Claim
 from medprobe.literature.sources import list_corpora
+from medprobe.probes.registry import ABSTRACTS
 from medprobe.progress import Progress, silent
 from medprobe.runs import store
 from medprobe.vocabulary.lookup import is_ambiguous_abbreviation, search_names
@@ -16,10 +17,11 @@ def simulated_sets() -> list[SimulatedSet]:
     sets = [SimulatedSet(info.name, info.simulated_by, info.records) for info in list_corpora() if info.simulated_by]
     installed = {(simulated.name.casefold(), simulated.model) for simulated in sets}
     kept: dict[tuple[str, str], dict[str, None]] = {}
-    for info in store.list_runs():
+    for info in ABSTRACTS.runs_in(store.list_runs()):
         name, model = info.request.corpus or info.id, info.request.model or ""
-        if info.request.kind == "abstracts" and (info.recorded or (name.casefold(), model) not in installed):
-            texts = store.load_run(info.id).reports.get("probe", {}).get("abstracts", ())
+        if info.recorded or (name.casefold(), model) not in installed:
+            report = ABSTRACTS.report_of(store.load_run(info.id))
+            texts = report["abstracts"] if report else []
             kept.setdefault((f"{name} (recorded)" if info.recorded else name, model), {}).update(dict.fromkeys(texts))
     sets += [SimulatedSet(name, model, len(texts), tuple(texts)) for (name, model), texts in kept.items()]
     return [simulated for simulated in sets if simulated.abstracts]

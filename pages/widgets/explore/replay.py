@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import streamlit as st
 
+from medprobe.probes.graph.replay import replay_steps
 from medprobe.records import Run
 from medprobe.report.graph.edges import choose_edges
 from medprobe.report.run_words import provenance
-from medprobe.runs.replay import replay_steps
 from pages.widgets.explore.graph import draw
 from pages.widgets.explore.state import current_view
 from pages.widgets.shared.safe_text import plain
