@@ -105,7 +105,7 @@ class Result:
         return target
 
 
-def _execute(run: Run, model: Model | None, progress: Progress | None) -> Result:
+def _execute(run: pipeline.OpenedRun, model: Model | None, progress: Progress | None) -> Result:
     def report(stage: str, done: int, total: int | None) -> None:
         # An empty stage is only a heartbeat.
         if stage and progress:

@@ -139,8 +139,13 @@ class RunInfo:
     summary: dict[str, Any] = field(default_factory=dict)
     # The figures that comparisons read.
     metrics: dict[str, Any] = field(default_factory=dict)
-    # When its checks were finished; None while they are not, and for results of medprobe 0.1.0.
+    # When its checks were finished; None while they are not, and for results stored in format 1.
     checked: str | None = None
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether its checks ran to their end, as they can on a run whose questions are not all asked."""
+        return self.state == "done" or self.checked is not None
 
 
 @dataclass(slots=True)

@@ -12,6 +12,7 @@ import pytest
 
 from medprobe.compare.comparison import compare_stored
 from medprobe.errors import MedprobeError, StorageError
+from medprobe.files.locks import BusyError
 from medprobe.models.asking import Asker
 from medprobe.models.base import Reply
 from medprobe.models.local.model import LocalModel
@@ -215,7 +216,7 @@ def test_a_study_is_stopped_joined_and_continued(server):
     study_id = start_study(small())
     until(lambda: len(server.requests) > 10)
     assert start_study(small()) == study_id
-    with pytest.raises(study_store.StudyBusyError):
+    with pytest.raises(BusyError):
         study_store.forget_study(study_id)
     study_store.stop_study(study_id)
     status = ended(study_id)

@@ -7,12 +7,11 @@ import pytest
 
 from medprobe.corrections import corrections_in, list_corrections, reference_scope
 from medprobe.literature.sources import default_source
-from medprobe.models.registry import known_models
+from medprobe.models.registry import known_models, open_model
 from medprobe.records import Checks
 from medprobe.reference.catalogue import default_reference
 from medprobe.reviews.store import list_ratings
 from medprobe.runs import pipeline, store
-from medprobe.runs.requests import fingerprint
 from medprobe.studies.store import list_studies
 from medprobe.vocabulary.lookup import term_details
 
@@ -23,13 +22,14 @@ def old_home(home):
         archive.extractall(home)
 
 
-def test_runs_open_with_their_exchanges_and_can_be_checked_against_the_stored_data():
+def test_runs_open_with_their_exchanges_and_can_be_checked_against_the_stored_data(monkeypatch):
     verified, graph = (store.load_run(info.id) for info in store.list_runs(recorded=False))
     assert verified.claims[0].subject.id_verdict == "other_term"
     assert [node.term.text for node in graph.nodes] == ["Asthma", "Smoking", "Cough"]
     assert len(store.exchanges(graph.info.id)) == 2 + 6
     # The same command must still find this run rather than pay for it again.
-    assert store.find_run(fingerprint(graph.info.request, graph.info)) == graph.info.id
+    monkeypatch.setenv("OPENAI_BASE_URL", graph.info.endpoint)
+    assert pipeline.stored_run_id(graph.info.request, open_model(graph.info.request.model)) == graph.info.id
     for run in (graph, pipeline.recheck(graph.info.id, Checks())):
         smoking = run.claims[0]
         assert (smoking.literature.periods["2015-2019"], smoking.reference.path_length) == (1, 1)

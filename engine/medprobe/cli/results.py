@@ -36,10 +36,10 @@ def ask_model(
         note(f"Stored run {run.info.id} of {run.info.created[:10]} answers this, so nothing is asked; {afresh}.")
     else:
         _announce(run, model)
-    run = carry_out(run, model, retry_unanswered=retry_unanswered)
-    if not stored and (cached := run.reports["probe"]["from_cache"]):
-        note(f"{cached:,} of {run.reports['probe']['questions']:,} answers came from the cache; {afresh}.")
-    return run
+    done = carry_out(run, model, retry_unanswered=retry_unanswered)
+    if not stored and (cached := done.reports["probe"]["from_cache"]):
+        note(f"{cached:,} of {done.reports['probe']['questions']:,} answers came from the cache; {afresh}.")
+    return done
 
 
 def _announce(run: Run, model: Model) -> None:
@@ -53,7 +53,7 @@ def _announce(run: Run, model: Model) -> None:
         note(estimate_sentence(run.info.request, model))
 
 
-def carry_out(run: Run, model: Model | None, *, retry_unanswered: bool = False) -> Run:
+def carry_out(run: pipeline.OpenedRun, model: Model | None, *, retry_unanswered: bool = False) -> Run:
     """Execute an opened run with a progress bar."""
     if run.info.checks.literature == PUBMED:
         note(f"{SENT_TO_PUBMED} NCBI's disclaimer and copyright notice: {DISCLAIMER_URL}")

@@ -1,6 +1,5 @@
 """`medprobe runs` and `medprobe check`."""
 
-from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
@@ -72,7 +71,7 @@ def stop(run_id: RunArgument) -> None:
     if store.activity(run_id).info.state != "running":
         say(f"Run {run_id} is not running.")
         return
-    store.request_stop(run_id)
+    store.job_of(run_id).stop()
     say(f"Run {run_id} will stop at its next safe point.")
 
 
@@ -110,5 +109,4 @@ def check(
         "judge": judge,
         "embed_all": embed_all or None,
     }
-    checks = replace(pipeline.last_checks(run_id), **{key: value for key, value in given.items() if value is not None})
-    emit_run(carry_out(pipeline.open_for_check(run_id, checks), None), as_json)
+    emit_run(carry_out(pipeline.open_for_check(run_id, given), None), as_json)

@@ -8,8 +8,8 @@ from medprobe.checks.context import Context
 from medprobe.checks.registry import all_checks
 from medprobe.claims import Claim
 from medprobe.records import Run
+from medprobe.runs.autosave import Autosave
 from medprobe.runs.journal import RunJournal
-from medprobe.runs.watching import Watch
 
 
 def _forget_results(run: Run) -> None:
@@ -23,17 +23,17 @@ def _forget_results(run: Run) -> None:
     ]
 
 
-def check(run: Run, watch: Watch, keys: Mapping[str, str] | None) -> None:
+def check(run: Run, autosave: Autosave, keys: Mapping[str, str] | None) -> None:
     """Check the run's claims as `run.info.checks` says, showing results as they arrive."""
 
     def show(row: int, claim: Claim) -> None:
         run.claims[row] = claim
-        watch.changed(lambda: None)
+        autosave.changed(lambda: None)
 
     _forget_results(run)
     info, journal = run.info, partial(RunJournal, run.info.id)
-    with Context(info.checks, info.request, journal, run.nodes, watch.progress, show, keys or {}) as context:
+    with Context(info.checks, info.request, journal, run.nodes, autosave.progress, show, keys or {}) as context:
         for each in all_checks():
             run.claims, run.reports[each.name] = each.run(list(run.claims), context)
             run.nodes = context.nodes
-            watch.changed(lambda: None)
+            autosave.changed(lambda: None)

@@ -11,12 +11,12 @@ from medprobe.probes.base import Findings, ProbeContext, probe_report
 from medprobe.probes.prompts import prompts_for
 from medprobe.probes.registry import probe_of
 from medprobe.records import Run
+from medprobe.runs.autosave import Autosave
 from medprobe.runs.journal import RunJournal
-from medprobe.runs.watching import Watch
 from medprobe.vocabulary.lookup import is_ready
 
 
-def probe(run: Run, model: Model, watch: Watch, *, retry_unanswered: bool) -> None:
+def probe(run: Run, model: Model, autosave: Autosave, *, retry_unanswered: bool) -> None:
     """Fill `run` from its journal, asking the model only what the journal lacks."""
     request = run.info.request
     if (ask := probe_of(request).run) is None:
@@ -33,17 +33,17 @@ def probe(run: Run, model: Model, watch: Watch, *, retry_unanswered: bool) -> No
 
         # While a continued run replays its journal, what is stored is further along than the replay.
         if journal.grown or is_new:
-            watch.changed(apply)
+            autosave.changed(apply)
 
     context = ProbeContext(
-        Asker(model, journal, request.repeat, watch.progress, retry_unanswered),
+        Asker(model, journal, request.repeat, autosave.progress, retry_unanswered),
         prompts_for(model, request.prompts, request.prompt_family),
         show,
         ground=lambda terms: ground_terms(terms) if is_ready() else (),
     )
     try:
         found = ask(request, context)
-        watch.settle()
+        autosave.settle()
         _write(run, found)
     finally:
         warnings = dict.fromkeys([*probe_report(run).get("warnings", ()), *model.warnings])

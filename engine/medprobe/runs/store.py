@@ -1,21 +1,27 @@
-"""Runs in SQLite, with every prompt and reply. Recorded examples are read through the same functions."""
+"""Runs in SQLite, with every prompt and reply. Recorded examples are read through the same functions.
+
+A run has one result on show. Once that is finished it is never overwritten: further work goes into the run's draft,
+and when the draft is whole and takes its place, it joins the run's earlier results.
+"""
 
 import json
 import secrets
 import sqlite3
+import time
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
-
-from medprobe.errors import InputError, MedprobeError, StorageError
+from medprobe.errors import InputError, StorageError
 from medprobe.files.database import connect
-from medprobe.files.folders import file_name_for, home
+from medprobe.files.folders import home
+from medprobe.progress import Progress
 from medprobe.records import Exchange, Run, RunInfo
 from medprobe.runs import examples
+from medprobe.runs.activity import Job
+from medprobe.runs.bundles.format import Bundle
 from medprobe.runs.encoding import from_plain, to_json
 
 _MIGRATIONS = [
@@ -30,24 +36,40 @@ _MIGRATIONS = [
         number INTEGER PRIMARY KEY, run TEXT NOT NULL, key TEXT NOT NULL, prompt TEXT NOT NULL, reply TEXT NOT NULL
     );
     CREATE INDEX exchanges_by_question ON exchanges (run, key)
+    """,
     """
+    DROP TABLE activity;
+    CREATE TABLE drafts (run TEXT PRIMARY KEY, revision INTEGER NOT NULL, info TEXT NOT NULL, body BLOB NOT NULL);
+    CREATE TABLE earlier (number INTEGER PRIMARY KEY, run TEXT NOT NULL, info TEXT NOT NULL, body BLOB NOT NULL);
+    CREATE INDEX earlier_by_run ON earlier (run)
+    """,
 ]
-
-
-class RunBusyError(MedprobeError):
-    """Another thread or process is working on the run."""
+_ACTIVITY = "SELECT runs.info, runs.revision, drafts.info, drafts.revision FROM runs LEFT JOIN drafts ON id = run"
+_ON_SHOW = "SELECT info, body FROM runs JOIN results ON id = run WHERE id = ?"
 
 
 @dataclass(frozen=True, slots=True)
 class Activity:
-    """What a run is doing. `revision` rises whenever its stored results change."""
+    """What a run is doing. Each revision rises whenever its results change."""
 
+    # Of the result on show, except that its state is "running" while the draft is worked on.
     info: RunInfo
     revision: int = 0
+    draft: RunInfo | None = None
+    draft_revision: int = 0
     stage: str = ""
     done: int = 0
     total: int | None = None
     stopping: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class FinishedCheck:
+    """One of a run's results, counted from 1. `info` has the options and data versions that made it."""
+
+    number: int
+    info: RunInfo
+    shown: bool
 
 
 def _path() -> Path:
@@ -70,43 +92,24 @@ def _no_such_run(run_id: str) -> InputError:
     return InputError(f"There is no run {run_id!r}; `medprobe runs` and the Runs page list them.")
 
 
-def _lock(run_id: str) -> BaseFileLock:
-    return FileLock(home() / "locks" / f"{file_name_for(run_id)}.lock", thread_local=False)
+def job_of(run_id: str) -> Job:
+    return Job.named(run_id)
 
 
-@contextmanager
-def working_on(run_id: str) -> Iterator[None]:
-    """Hold a run. The system drops the lock when a process dies, which is how an interruption is recognised."""
-    lock = _lock(run_id)
-    try:
-        lock.acquire(timeout=1.5)  # outlasts a reader that is only testing the lock
-    except Timeout as error:
-        raise RunBusyError(f"Run {run_id} is already in progress; wait for it, or stop it on the Runs page.") from error
-    try:
-        with _connect() as connection:
-            connection.execute("DELETE FROM activity WHERE run = ?", (run_id,))
-        yield
-    finally:
-        lock.release()
-
-
-def _with_true_state(info: RunInfo) -> RunInfo:
-    if info.state != "running":
-        return info
-    try:
-        with _lock(info.id).acquire(timeout=0.1, poll_interval=0.02):
-            # It may have finished since it was read.
-            rows = _select("SELECT info FROM runs WHERE id = ?", info.id)
-    except Timeout:
-        return info
-    except OSError:
-        rows = []
-    latest = from_plain(RunInfo, json.loads(rows[0][0])) if rows else info
-    return replace(latest, state="interrupted") if latest.state == "running" else latest
+def working_on(run_id: str) -> AbstractContextManager[Progress]:
+    """Hold a run. Whatever is to be changed and saved must be loaded within the block."""
+    return job_of(run_id).hold(f"Run {run_id}")
 
 
 def _info(text: str) -> RunInfo:
-    return _with_true_state(from_plain(RunInfo, json.loads(text)))
+    return from_plain(RunInfo, json.loads(text))
+
+
+def _run(run_id: str, row: sqlite3.Row) -> Run:
+    try:
+        return from_plain(Run, {"info": json.loads(row[0]), **json.loads(zlib.decompress(row[1]))})
+    except (ValueError, zlib.error) as error:
+        raise StorageError(f"Run {run_id} is damaged in {_path()}; restore that file from a backup.") from error
 
 
 def _body(run: Run) -> bytes:
@@ -124,7 +127,9 @@ def find_run(fingerprint: str) -> str | None:
     return rows[0][0] if rows else None
 
 
-def create_run(run: Run, fingerprint: str | None, recorded_exchanges: Sequence[Exchange] = ()) -> str:
+def create_run(
+    run: Run, fingerprint: str | None, recorded_exchanges: Sequence[Exchange] = (), earlier: Sequence[Run] = ()
+) -> str:
     """Store a new run and give its id, or the id of the run that already has this fingerprint."""
     with _connect() as connection:
         row = (run.info.id, fingerprint, run.info.created, to_json(run.info))
@@ -132,41 +137,97 @@ def create_run(run: Run, fingerprint: str | None, recorded_exchanges: Sequence[E
             found = connection.execute("SELECT id FROM runs WHERE fingerprint = ? OR id = ?", (fingerprint, row[0]))
             return str(found.fetchone()[0])
         connection.execute("INSERT INTO results VALUES (?, ?)", (run.info.id, _body(run)))
+        for result in earlier:
+            _keep(connection, replace(result.info, id=run.info.id), _body(result))
         _insert_exchanges(connection, run.info.id, recorded_exchanges)
     return run.info.id
 
 
+def _keep(connection: sqlite3.Connection, info: RunInfo, body: bytes) -> None:
+    connection.execute("INSERT INTO earlier (run, info, body) VALUES (?, ?, ?)", (info.id, to_json(info), body))
+
+
 def save_run(run: Run) -> None:
-    """Store a run's present state, creating it if need be."""
-    body = _body(run)
+    """Put a run's present state on show, ending its draft. A finished result is kept, unless this only repeats it."""
+    info, body = run.info, _body(run)
     with _connect() as connection:
+        for text, old_body in connection.execute(_ON_SHOW, (info.id,)).fetchall():
+            old = _info(text)
+            same = info.is_finished and (old.checks, old.versions, old_body) == (info.checks, info.versions, body)
+            if old.is_finished and not same:
+                _keep(connection, old, old_body)
         connection.execute(
             "INSERT INTO runs (id, created, info) VALUES (?, ?, ?) "
             "ON CONFLICT (id) DO UPDATE SET info = excluded.info, revision = revision + 1",
-            (run.info.id, run.info.created, to_json(run.info)),
+            (info.id, info.created, to_json(info)),
         )
-        connection.execute("INSERT OR REPLACE INTO results VALUES (?, ?)", (run.info.id, body))
+        connection.execute("INSERT OR REPLACE INTO results VALUES (?, ?)", (info.id, body))
+        connection.execute("DELETE FROM drafts WHERE run = ?", (info.id,))
 
 
-def load_run(run_id: str) -> Run:
+def save_draft(run: Run) -> None:
+    """Store work in progress beside the result on show."""
+    # The clock, since a count would start again with every draft.
+    row = (run.info.id, time.time_ns(), to_json(run.info), _body(run))
+    with _connect() as connection:
+        connection.execute("INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?)", row)
+
+
+def load_run(run_id: str, check: int | None = None) -> Run:
+    """The result on show, or the finished check of that number."""
+    if check is not None:
+        if not 1 <= check <= len(finished := finished_checks(run_id)):
+            raise InputError(f"Run {run_id} has no check {check}; `medprobe runs checks {run_id}` lists them.")
+        if not finished[check - 1].shown:
+            query = "SELECT info, body FROM earlier WHERE run = ? ORDER BY number LIMIT 1 OFFSET ?"
+            return _run(run_id, _select(query, run_id, check - 1)[0])
     if bundle := examples.recorded_bundle(run_id):
         return bundle.run
-    rows = _select("SELECT info, body FROM runs JOIN results ON id = run WHERE id = ?", run_id)
-    if not rows:
+    if not (rows := _select(_ON_SHOW, run_id)):
         raise _no_such_run(run_id)
-    try:
-        run = from_plain(Run, {"info": json.loads(rows[0][0]), **json.loads(zlib.decompress(rows[0][1]))})
-    except (ValueError, zlib.error) as error:
-        raise StorageError(f"Run {run_id} is damaged in {_path()}; restore that file from a backup.") from error
-    run.info = _with_true_state(run.info)
+    run = _run(run_id, rows[0])
+    if run.info.state == "running":
+        run.info.state = activity(run_id).info.state
+        if run.info.state not in ("running", "interrupted"):
+            return load_run(run_id)  # it has ended since it was read
     return run
+
+
+def load_draft(run_id: str) -> Run | None:
+    """The work that is to take the place of the result on show, as far as it has come."""
+    for row in _select("SELECT info, body FROM drafts WHERE run = ?", run_id):
+        run = _run(run_id, row)
+        if now := activity(run_id).draft:
+            run.info.state, run.info.message = now.state, now.message
+            return run
+    return None
+
+
+def discard_draft(run_id: str) -> None:
+    with working_on(run_id), _connect() as connection:
+        connection.execute("DELETE FROM drafts WHERE run = ?", (run_id,))
+
+
+def finished_checks(run_id: str) -> list[FinishedCheck]:
+    """Oldest first."""
+    query = "SELECT info, number FROM earlier WHERE run = ?1 UNION ALL SELECT info, NULL FROM runs WHERE id = ?1"
+    found = [(_info(text), number is None) for text, number in _select(f"{query} ORDER BY 2 NULLS LAST", run_id)]
+    found = found or [(activity(run_id).info, True)]
+    return [FinishedCheck(number, *entry) for number, entry in enumerate(found, 1) if entry[0].is_finished]
+
+
+def bundle_of(run: Run) -> Bundle:
+    """The run with its exchanges and its other finished checks."""
+    run_id = run.info.id
+    others = [load_run(run_id, check.number) for check in finished_checks(run_id) if check.info != run.info]
+    return Bundle(run, exchanges(run_id), others)
 
 
 def list_runs(recorded: bool | None = None) -> list[RunInfo]:
     """The user's runs, newest first, then the recorded examples; `recorded` picks one of the two."""
-    own = [] if recorded else _select("SELECT info FROM runs ORDER BY created DESC, rowid DESC")
+    own = [] if recorded else _select(f"{_ACTIVITY} ORDER BY created DESC, runs.rowid DESC")
     shipped = [] if recorded is False else list(examples.recorded_runs().values())
-    return [_info(row[0]) for row in own] + shipped
+    return [_with_job(_stored_activity(row)).info for row in own] + shipped
 
 
 def delete_run(run_id: str) -> None:
@@ -174,8 +235,8 @@ def delete_run(run_id: str) -> None:
         raise InputError("Recorded examples are part of medprobe and cannot be deleted.")
     with working_on(run_id), _connect() as connection:
         connection.execute("DELETE FROM runs WHERE id = ?", (run_id,))
-        connection.execute("DELETE FROM results WHERE run = ?", (run_id,))
-        connection.execute("DELETE FROM exchanges WHERE run = ?", (run_id,))
+        for table in ("results", "drafts", "earlier", "exchanges"):
+            connection.execute(f"DELETE FROM {table} WHERE run = ?", (run_id,))
 
 
 def exchanges(run_id: str, key: str | None = None) -> list[Exchange]:
@@ -203,24 +264,26 @@ def activity(run_id: str) -> Activity:
     """A cheap look at a run, whichever process is working on it."""
     if run_id.startswith(examples.PREFIX) and run_id in examples.recorded_runs():
         return Activity(examples.recorded_runs()[run_id])
-    query = "SELECT info, revision, progress, stopping FROM runs LEFT JOIN activity ON id = run WHERE id = ?"
-    if not (rows := _select(query, run_id)):
+    if not (rows := _select(f"{_ACTIVITY} WHERE id = ?", run_id)):
         raise _no_such_run(run_id)
-    info, revision, progress, stopping = rows[0]
-    stage, done, total = json.loads(progress) if progress else ("", 0, None)
-    return Activity(_info(info), revision, stage, done, total, bool(stopping))
+    return _with_job(_stored_activity(rows[0]))
 
 
-def report_progress(run_id: str, stage: str, done: int, total: int | None) -> bool:
-    """Publish progress, and learn whether someone has asked the run to stop."""
-    with _connect() as connection:
-        connection.execute(
-            "INSERT INTO activity (run, progress) VALUES (?, ?) ON CONFLICT DO UPDATE SET progress = excluded.progress",
-            (run_id, json.dumps([stage, done, total])),
-        )
-        return bool(connection.execute("SELECT stopping FROM activity WHERE run = ?", (run_id,)).fetchone()[0])
+def _stored_activity(row: sqlite3.Row) -> Activity:
+    info, revision, draft, draft_revision = row
+    return Activity(_info(info), revision, _info(draft) if draft else None, draft_revision or 0)
 
 
-def request_stop(run_id: str) -> None:
-    with _connect() as connection:
-        connection.execute("INSERT INTO activity VALUES (?, '', 1) ON CONFLICT DO UPDATE SET stopping = 1", (run_id,))
+def _with_job(stored: Activity) -> Activity:
+    """What is stored as running is so only while its job is alive."""
+    if (stored.draft or stored.info).state != "running":
+        return stored
+    with job_of(stored.info.id).look() as job:
+        if job:
+            stored.info.state = "running"
+            return replace(stored, stage=job.stage, done=job.done, total=job.total, stopping=job.stopping)
+        # It may have ended since it was read.
+        stored = next(map(_stored_activity, _select(f"{_ACTIVITY} WHERE id = ?", stored.info.id)), stored)
+    if (work := stored.draft or stored.info).state == "running":
+        work.state = "interrupted"
+    return stored

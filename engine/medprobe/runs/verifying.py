@@ -1,20 +1,20 @@
 """A run for claims that were read from a file or pasted."""
 
 from medprobe.readers.reading import Reading
-from medprobe.records import Checks, Run
+from medprobe.records import Changes
 from medprobe.report.numbers import counted
-from medprobe.runs.pipeline import open_claims_run
+from medprobe.runs.pipeline import OpenedRun, open_claims_run
 
 
 def open_reading(
     reading: Reading,
     *,
     source: str,
-    checks: Checks,
+    checks: Changes,
     model: str | None = None,
     concept: str | None = None,
     single_prompt: bool = False,
-) -> Run:
+) -> OpenedRun:
     """Like `open_claims_run`, and what the reader had to assume stays with the run as its warnings."""
     run = open_claims_run(
         reading.claims,

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from medprobe.errors import MedprobeError, Stopped, describe
+from medprobe.files.locks import BusyError
 from medprobe.models.asking import Asker
 from medprobe.models.base import Model
 from medprobe.models.local.model import LocalModel
@@ -16,11 +17,12 @@ from medprobe.probes.registry import probe_of
 from medprobe.progress import Progress, silent
 from medprobe.runs import pipeline, store
 from medprobe.runs.estimates import Estimator, pace_key
+from medprobe.runs.jobs import ThreadGroup
 from medprobe.runs.journal import RunJournal
 from medprobe.runs.pipeline import Keys
 from medprobe.studies import store as study_store
 from medprobe.studies.cap import Meter, open_metered
-from medprobe.studies.lanes import Crew, lanes
+from medprobe.studies.lanes import lanes
 from medprobe.studies.records import Item, Study
 
 _PILOT_ONLY = "Only a study's pilot has been asked so far."
@@ -50,33 +52,34 @@ def run_pilot(study: Study, progress: Progress = silent, keys: Keys = None) -> d
     problems: dict[str, str] = {}
     if not (items := pilot_items(study)):
         return problems
-    crew = Crew()
-    with study_store.working_on(study) as study_id:
-        meter = Meter(study_id, study.max_requests)
+    threads = ThreadGroup()
+    with study_store.working_on(study):
+        meter = Meter(study_store.id_of(study), study.max_requests)
 
         def lane(models: Sequence[str]) -> None:
             for item in (item for item in items if item.model in models and item.model not in problems):
                 title = f"Pilot of {item.model}"
                 try:
-                    with meter.counting(), suppress(store.RunBusyError):
-                        _pilot(item, open_metered(study, item.model, meter, keys), crew.progress_of(title))
+                    with meter.counting(), suppress(BusyError):
+                        _pilot(item, open_metered(study, item.model, meter, keys), threads.progress_of(title))
                 except Stopped:
                     return
                 except MedprobeError as error:
                     problems[item.model] = describe(error)
                 finally:
-                    crew.finished(title)
+                    threads.finished(title)
 
-        crew.work([partial(lane, models) for models in lanes(study)], lambda s: progress(s[0] if s else "", 0, None))
+        threads.work([partial(lane, models) for models in lanes(study)], lambda s: progress(s[0] if s else "", 0, None))
     return problems
 
 
 def _pilot(item: Item, model: Model, progress: Progress) -> None:
-    run = pipeline.open_run(item.request, item.checks, model)
+    run_id = pipeline.open_run(item.request, item.checks, model).info.id
     request, probe = item.request, probe_of(item.request)
-    if not (probe.run and pipeline.needs_model(run)):
-        return
-    with store.working_on(run.info.id):
+    with store.working_on(run_id):
+        run = store.load_run(run_id)
+        if not (probe.run and pipeline.needs_model(run)):
+            return
         run.info.state, run.info.message = "stopped", _PILOT_ONLY
         store.save_run(run)
         asker = Asker(model, RunJournal(run.info.id), request.repeat, progress)

@@ -1,8 +1,6 @@
 """Carrying out a study: model by model, within its cap, going on past a failed run."""
 
-import logging
 import threading
-import traceback
 from collections import Counter, deque
 from collections.abc import Sequence
 from concurrent.futures import wait
@@ -13,15 +11,17 @@ from itertools import groupby
 from pathlib import Path
 
 from medprobe.errors import MedprobeError, ModelError, Stopped, StorageError, describe
+from medprobe.files.locks import BusyError
 from medprobe.models.base import Model
+from medprobe.probes.registry import probe_of
 from medprobe.progress import Progress, silent
 from medprobe.runs import pipeline
+from medprobe.runs.jobs import ThreadGroup, in_background, report_failure, start_job
 from medprobe.runs.pipeline import Keys
-from medprobe.runs.store import RunBusyError
 from medprobe.studies import store
 from medprobe.studies.cap import Meter, open_metered
 from medprobe.studies.file import read_study
-from medprobe.studies.lanes import MOST_RUNS_AT_ONCE, Crew, asks_one_at_a_time, in_background, lanes
+from medprobe.studies.lanes import MOST_RUNS_AT_ONCE, asks_one_at_a_time, lanes
 from medprobe.studies.records import Item, Outcome, Study, StudyState, StudyStatus
 
 # One failure may belong to its concept. A second in a row is the key's, the account's or the server's.
@@ -52,22 +52,23 @@ def run_study(
 
     A run that was made before is checked again but asked nothing; `recheck` does that for the study's own too.
     """
-    with store.working_on(study) as study_id:
+    study_id = store.id_of(study)
+    with store.working_on(study) as publish:
         before = store.outcomes(store.study_status(study_id))
         again = recheck or retry_unanswered
         finished = [] if again else [place for place, outcome in enumerate(before) if outcome.state == "done"]
         store.begin(study_id, finished)
-        work = _Work(study_id, study, before, set(finished), keys, retry_unanswered)
+        work = _StudyStart(study_id, study, before, set(finished), keys, retry_unanswered)
 
-        def watch(stages: list[str]) -> None:
-            if store.report_progress(study_id, stages):
-                raise Stopped
+        def report(stages: list[str]) -> None:
+            # A line break alone clears the stages, where an empty text would leave them.
+            publish("\n".join(stages) or "\n", 0, None)
             more = f", and {len(stages) - 1} more" if len(stages) > 1 else ""
             progress(stages[0] + more + "; runs done" if stages else "", len(work.finished), len(study.items))
 
         try:
             progress("Starting the study", len(finished), len(study.items))
-            work.crew.work([partial(work.lane, models) for models in lanes(study)], watch)
+            work.threads.work([partial(work.lane, models) for models in lanes(study)], report)
         except Stopped:
             store.end(study_id, "stopped", _STOPPED)
         except BaseException as error:
@@ -80,13 +81,13 @@ def run_study(
         return store.study_status(study_id)
 
 
-class _Work:
+class _StudyStart:
     """One start of a study."""
 
     def __init__(
         self, study_id: str, study: Study, before: Sequence[Outcome], finished: set[int], keys: Keys, retry: bool
     ) -> None:
-        self.crew = Crew()
+        self.threads = ThreadGroup()
         self.finished = finished
         self._id, self._study, self._before, self._keys, self._retry = study_id, study, before, keys, retry
         self._meter = Meter(study_id, study.max_requests)
@@ -143,7 +144,7 @@ class _Work:
             helper.result()
 
     def _next(self, model: Model, waiting: deque[int]) -> int | None:
-        if not (self.crew.stopping.is_set() or self._meter.reached or model.name in self._given_up):
+        if not (self.threads.stopping.is_set() or self._meter.reached or model.name in self._given_up):
             with suppress(IndexError):
                 return waiting.popleft()
         return None
@@ -152,7 +153,7 @@ class _Work:
         title = _title(self._study.items[place])
         try:
             with self._meter.counting():
-                run_id = self._execute(model, place, self.crew.progress_of(title), answering)
+                run_id = self._execute(model, place, self.threads.progress_of(title), answering)
         except Stopped:
             pass
         except Exception as error:
@@ -162,32 +163,28 @@ class _Work:
             self.finished.add(place)
             self._failures[model.name] = 0
         finally:
-            self.crew.finished(title)
+            self.threads.finished(title)
 
     def _execute(self, model: Model, place: int, show: Progress, answering: threading.Event) -> str:
         item = self._study.items[place]
 
-        def progress(stage: str, done: int, total: int | None) -> None:
-            if had_questions and not pipeline.needs_model(run):
-                answering.set()
-            show(stage, done, total)
-
         while True:
-            run = pipeline.open_run(item.request, item.checks, model)
-            had_questions = pipeline.needs_model(run)
+            run = pipeline.open_run(item.request, item.checks, model, exactly=True)
             store.note_item(self._id, place, run.info.id)
             try:
-                return pipeline.execute(run, model, progress, retry_unanswered=self._retry, keys=self._keys).info.id
-            except RunBusyError:
+                info = pipeline.execute(
+                    run, model, show, retry_unanswered=self._retry, keys=self._keys, on_answered=answering.set
+                ).info
+            except BusyError:
                 show("Waiting for another job that is working on the same run", 0, None)
+                continue
+            if info.message:  # the study's checks did not take the place of the run's earlier ones
+                raise MedprobeError(info.message)
+            return info.id
 
     def _failed(self, model: Model, place: int, error: Exception) -> None:
-        if not isinstance(error, MedprobeError | OSError):
-            # Without the error's own text, which could hold a key.
-            trace = "".join(traceback.format_tb(error.__traceback__))
-            logging.getLogger(__name__).error("A study's run failed with %s:\n%s", type(error).__name__, trace)
-        self._problems[place] = describe(error)
-        store.note_item(self._id, place, None, problem=describe(error))
+        self._problems[place] = report_failure(error)
+        store.note_item(self._id, place, None, problem=self._problems[place])
         self._failures[model.name] += isinstance(error, ModelError | StorageError)
         if self._failures[model.name] >= _FAILURES_IN_A_ROW:
             self._given_up.setdefault(model.name, describe(error))
@@ -209,23 +206,14 @@ class _Work:
 
 def _title(item: Item) -> str:
     request = item.request
-    subject = request.concept if request.kind == "graph" else f"{request.association or 'simulated'} {request.kind}"
-    return f"{item.model.rpartition('/')[2]}, {subject}" + (f", repeat {request.repeat}" if request.repeat > 1 else "")
+    repeat = f", repeat {request.repeat}" if request.repeat > 1 else ""
+    return f"{item.model.rpartition('/')[2]}, {probe_of(request).title(request)}{repeat}"
 
 
 def start_study(study: Study, keys: Keys = None) -> str:
     """Start or continue a study on a thread, returning once it shows as running. One in progress is simply joined."""
-    under_way, keys = threading.Event(), dict(keys or {})
-
-    def work() -> None:
-        run_study(study, lambda *_: under_way.set(), keys=keys)
-
-    job = in_background(work)
-    job.add_done_callback(lambda _: under_way.set())
-    under_way.wait()
-    if job.done():
-        with suppress(store.StudyBusyError):
-            job.result()
+    with suppress(BusyError):
+        start_job(partial(run_study, study, keys=dict(keys or {})))
     return store.id_of(study)
 
 

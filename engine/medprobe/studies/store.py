@@ -10,15 +10,15 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
-
-from medprobe.errors import InputError, MedprobeError, StorageError
+from medprobe.errors import InputError, StorageError
 from medprobe.files.database import connect
-from medprobe.files.folders import file_name_for, home
+from medprobe.files.folders import home
+from medprobe.progress import Progress
 from medprobe.records import RunInfo
+from medprobe.runs.activity import Job
 from medprobe.runs.encoding import from_plain, to_json
 from medprobe.runs.requests import fingerprint
-from medprobe.runs.store import list_runs
+from medprobe.runs.store import activity, list_runs
 from medprobe.studies.records import Outcome, Study, StudyState, StudyStatus
 
 _MIGRATIONS = [
@@ -32,17 +32,14 @@ _MIGRATIONS = [
         study TEXT NOT NULL, position INTEGER NOT NULL, run TEXT, finished INTEGER NOT NULL, problem TEXT,
         PRIMARY KEY (study, position)
     )
-    """
+    """,
+    "ALTER TABLE activity DROP COLUMN stages; ALTER TABLE activity DROP COLUMN stopping",
 ]
 _STATUS = """
-    SELECT id, study, created, state, message, requests, stages,
-        (SELECT count(*) FROM items WHERE items.study = id AND finished), stopping
+    SELECT id, study, created, state, message, requests,
+        (SELECT count(*) FROM items WHERE items.study = id AND finished)
     FROM studies JOIN activity USING (id)
 """
-
-
-class StudyBusyError(MedprobeError):
-    """Another thread or process is working on the study."""
 
 
 def _path() -> Path:
@@ -65,8 +62,8 @@ def _change(statement: str, *values: object) -> None:
         connection.execute(statement, values)
 
 
-def _lock(study_id: str) -> BaseFileLock:
-    return FileLock(home() / "locks" / f"{file_name_for(f'study {study_id}')}.lock", thread_local=False)
+def _job(study_id: str) -> Job:
+    return Job.named(f"study {study_id}")
 
 
 def id_of(study: Study) -> str:
@@ -79,35 +76,18 @@ def id_of(study: Study) -> str:
 
 
 @contextmanager
-def _held(study_id: str) -> Iterator[None]:
-    lock = _lock(study_id)
-    try:
-        lock.acquire(timeout=1.5)  # outlasts a reader that is only testing the lock
-    except Timeout as error:
-        raise StudyBusyError(
-            f"Study {study_id} is already in progress; wait for it, or stop it on the Runs page."
-        ) from error
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-@contextmanager
-def working_on(study: Study) -> Iterator[str]:
-    """Store a study and hold it. The system drops the lock when a process dies, which marks an interruption."""
+def working_on(study: Study) -> Iterator[Progress]:
+    """Store a study and hold it. Each line of the stage that is reported tells of one run in progress."""
     study_id, now = id_of(study), datetime.now(UTC).isoformat(timespec="seconds")
     # The connection stays open, since closing the last one would fold the write-ahead log in at every request.
-    with _connect() as connection, _held(study_id):
+    with _connect() as connection, _job(study_id).hold(f"Study {study_id}") as progress:
         connection.execute(
             "INSERT INTO studies VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET study = excluded.study",
             (study_id, now, to_json(study)),
         )
-        connection.execute(
-            "INSERT INTO activity (id) VALUES (?) ON CONFLICT DO UPDATE SET stages = '[]', stopping = 0", (study_id,)
-        )
+        connection.execute("INSERT OR IGNORE INTO activity (id) VALUES (?)", (study_id,))
         connection.commit()
-        yield study_id
+        yield progress
 
 
 @lru_cache(maxsize=32)
@@ -119,45 +99,44 @@ def _decoded(text: str) -> Study:
 
 
 def _status(row: sqlite3.Row) -> StudyStatus:
-    study_id, study, created, state, message, requests, stages, done, stopping = row
-    stages = tuple(json.loads(stages))
-    return StudyStatus(study_id, _decoded(study), created, state, message, requests, stages, done, bool(stopping))
+    study_id, study, created, state, message, requests, done = row
+    return StudyStatus(study_id, _decoded(study), created, state, message, requests, (), done, stopping=False)
 
 
-def _with_true_state(status: StudyStatus) -> StudyStatus:
+def _with_job(status: StudyStatus) -> StudyStatus:
     if status.state != "running":
         return status
-    try:
-        with _lock(status.id).acquire(timeout=0.1, poll_interval=0.02):
-            # It may have finished since it was read.
-            status = next(map(_status, _select(f"{_STATUS} WHERE id = ?", status.id)), status)
-    except Timeout:
-        return status
-    except OSError:
-        pass  # nothing can be running in a home that cannot be written
-    return replace(status, state="interrupted", stages=(), stopping=False) if status.state == "running" else status
+    with _job(status.id).look() as job:
+        if job:
+            return replace(status, stages=tuple(filter(None, job.stage.splitlines())), stopping=job.stopping)
+        # It may have ended since it was read.
+        status = next(map(_status, _select(f"{_STATUS} WHERE id = ?", status.id)), status)
+    return replace(status, state="interrupted") if status.state == "running" else status
 
 
 def study_status(study_id: str) -> StudyStatus:
     """A cheap look at a study, whichever process is working on it."""
     if not (rows := _select(f"{_STATUS} WHERE id = ?", study_id)):
         raise InputError(f"There is no study {study_id[:60]!r}; `medprobe studies` and the Runs page list them.")
-    return _with_true_state(_status(rows[0]))
+    return _with_job(_status(rows[0]))
 
 
 def list_studies() -> list[StudyStatus]:
     """Those that were started, newest first."""
     rows = _select(f"{_STATUS} WHERE state != 'planned' ORDER BY created DESC, studies.rowid DESC")
-    return [_with_true_state(_status(row)) for row in rows]
+    return [_with_job(_status(row)) for row in rows]
 
 
 def outcomes(status: StudyStatus, runs: Mapping[str, RunInfo] | None = None) -> list[Outcome]:
     """How each item stands now: a run may since have been continued alone, or deleted. `runs` saves listing them."""
     runs = {info.id: info for info in list_runs(recorded=False)} if runs is None else runs
     found = [Outcome(item) for item in status.study.items]
-    for position, run_id, problem in _select("SELECT position, run, problem FROM items WHERE study = ?", status.id):
+    query = "SELECT position, run, finished, problem FROM items WHERE study = ?"
+    for position, run_id, finished, problem in _select(query, status.id):
         item = found[position].item
         if info := runs.get(run_id):
+            if info.state == "done" and not finished:
+                info = activity(run_id).draft or info  # the result on show may be from before the study
             found[position] = Outcome(item, run_id, info.state, info.message)
         else:
             found[position] = Outcome(item, message=problem)
@@ -186,9 +165,7 @@ def begin(study_id: str, finished: Sequence[int]) -> None:
 
 
 def end(study_id: str, state: StudyState, message: str | None) -> None:
-    _change(
-        "UPDATE activity SET state = ?, message = ?, stages = '[]', stopping = 0 WHERE id = ?", state, message, study_id
-    )
+    _change("UPDATE activity SET state = ?, message = ? WHERE id = ?", state, message, study_id)
 
 
 def finished_items(study_id: str) -> set[int]:
@@ -203,23 +180,16 @@ def count_request(study_id: str) -> None:
     _change("UPDATE activity SET requests = requests + 1 WHERE id = ?", study_id)
 
 
-def report_progress(study_id: str, stages: Sequence[str]) -> bool:
-    """Publish progress, and learn whether someone has asked the study to stop."""
-    with _connect() as connection:
-        connection.execute("UPDATE activity SET stages = ? WHERE id = ?", (json.dumps(list(stages)), study_id))
-        return bool(connection.execute("SELECT stopping FROM activity WHERE id = ?", (study_id,)).fetchone()[0])
-
-
 def stop_study(study_id: str) -> None:
     """Ask a study to end at its next safe point, whichever process is working on it."""
     if study_status(study_id).state == "running":
-        _change("UPDATE activity SET stopping = 1 WHERE id = ?", study_id)
+        _job(study_id).stop()
 
 
 def forget_study(study_id: str) -> None:
     """Take a study off the list. Its runs are kept."""
     study_status(study_id)
-    with _held(study_id), _connect() as connection:
+    with _job(study_id).hold(f"Study {study_id}"), _connect() as connection:
         connection.execute("DELETE FROM studies WHERE id = ?", (study_id,))
         connection.execute("DELETE FROM activity WHERE id = ?", (study_id,))
         connection.execute("DELETE FROM items WHERE study = ?", (study_id,))

@@ -136,4 +136,4 @@ def _judge(run: Run) -> None:
         ask = st.button("Match with this judge", key="reference.ask")
         drop = run.info.checks.judge is not None and st.button("Check without a judge", key="reference.no_judge")
     if ask or drop:
-        check_again(run, judge=judge if ask else None, embed_all=ask and embed_all)
+        check_again(run, judge=judge if ask else "none", embed_all=ask and embed_all)

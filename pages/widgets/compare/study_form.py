@@ -4,7 +4,7 @@ import streamlit as st
 
 from medprobe.errors import MedprobeError
 from medprobe.progress import Progress
-from medprobe.runs.tasks import task_status
+from medprobe.runs.jobs import task_status
 from medprobe.studies import store, words
 from medprobe.studies.pilot import pilot_items, run_pilot
 from medprobe.studies.plan import plan_study

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from medprobe.runs.indexing import index_vocabularies
-from medprobe.runs.tasks import start_task, task_status
+from medprobe.runs.jobs import start_task, task_status
 from pages.widgets.shared.safe_text import plain
 
 _KEY = "index vocabularies"

@@ -1,6 +1,5 @@
 """Starting work from a page: a new run, or the checks of one that exists."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -49,5 +48,5 @@ def start(request: Request, checks: Checks, *, afresh: bool = False) -> None:
 
 def check_again(run: Run, **changes: Any) -> None:
     """Check the run with these options changed, and show it. A recorded example is copied first."""
-    change(run=jobs.start_check(run.info.id, replace(pipeline.last_checks(run.info.id), **changes), session_keys()))
+    change(run=jobs.start_check(run.info.id, changes, session_keys()))
     st.rerun()

@@ -14,7 +14,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from medprobe.files.atomic import write_atomically
 from medprobe.files.folders import cache, file_name_for
 from medprobe.report.numbers import percent
-from medprobe.runs.tasks import TaskStatus, Work, start_task, stop_task, task_status
+from medprobe.runs.jobs import TaskStatus, Work, start_task, stop_task, task_status
 from pages.widgets.shared.safe_text import plain
 
 _UPLOADS_KEPT_SECONDS = 24 * 3600

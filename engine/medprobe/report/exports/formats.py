@@ -17,7 +17,7 @@ from medprobe.report.documents import run_document
 from medprobe.report.exports import graphs, picture
 from medprobe.report.html.page import page_bytes
 from medprobe.runs import store
-from medprobe.runs.bundles.format import Bundle, bundle_bytes
+from medprobe.runs.bundles.format import bundle_bytes
 from medprobe.runs.encoding import to_json
 
 if TYPE_CHECKING:
@@ -147,7 +147,7 @@ def export_run(run: Run, file_format: str, *, table: str | None = None, chart: s
     if file_format == "json":
         return to_json(run_document(run)).encode("ascii")
     if file_format == "bundle":
-        return bundle_bytes(Bundle(run, store.exchanges(run.info.id)))
+        return bundle_bytes(store.bundle_of(run))
     if not probe_of(run.info.request).gives_claims:
         raise InputError(f"Run {run.info.id} has no claims to make a graph of; export it as html or csv.")
     return graphs.graphml_bytes(run) if file_format == "graphml" else graphs.dot_bytes(run)

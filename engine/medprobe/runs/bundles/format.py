@@ -2,7 +2,7 @@
 
 import json
 import lzma
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from medprobe.errors import InputError
@@ -19,11 +19,13 @@ MAX_BUNDLE_BYTES = 500 * MEGABYTE
 class Bundle:
     run: Run
     exchanges: list[Exchange]
+    # The run's other finished checks, oldest first.
+    earlier: list[Run] = field(default_factory=list)
 
 
 def bundle_bytes(bundle: Bundle) -> bytes:
     """JSON, compressed with xz."""
-    document = {"medprobe_run": FORMAT, "run": bundle.run, "exchanges": bundle.exchanges}
+    document = {"medprobe_run": FORMAT, **vars(bundle)}
     return lzma.compress(to_json(document).encode("ascii"), preset=4)
 
 

@@ -38,8 +38,9 @@ def import_run(path: Path, try_showing: Callable[[Run], object]) -> Imported:
     try:
         check_bundle(bundle)
         digest = _digest(bundle)
-        _restate(run)
-        try_showing(run)
+        for result in (run, *bundle.earlier):
+            _restate(result)
+            try_showing(result)
     except (UnsoundError, InputError, *_FAULTS_OF_SHAPE) as error:
         fault = str(error) if isinstance(error, UnsoundError) else "its results do not fit together"
         raise InputError(f"{path.name} is damaged ({fault}), so nothing was imported; export the run again.") from error
@@ -50,10 +51,10 @@ def import_run(path: Path, try_showing: Callable[[Run], object]) -> Imported:
         return Imported(store.activity(found).info, bundle_id, is_new=False)
     if not _OWN_ID.fullmatch(bundle_id):
         run.info.id = store.new_id()
-    store.create_run(run, fingerprint, bundle.exchanges)
+    store.create_run(run, fingerprint, bundle.exchanges, bundle.earlier)
     while not (stored := store.find_run(fingerprint)):
         run.info.id = store.new_id()  # a different run has that id
-        store.create_run(run, fingerprint, bundle.exchanges)
+        store.create_run(run, fingerprint, bundle.exchanges, bundle.earlier)
     return Imported(store.activity(stored).info, bundle_id, is_new=stored == run.info.id)
 
 

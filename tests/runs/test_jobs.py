@@ -8,7 +8,7 @@ import time
 import pytest
 
 from medprobe.errors import InputError
-from medprobe.runs.tasks import start_task, stop_task, task_status
+from medprobe.runs.jobs import start_task, stop_task, task_status
 
 
 def ended(key):
@@ -61,14 +61,14 @@ def test_a_failure_becomes_one_sentence(error, words):
 
 def test_a_killed_task_shows_as_interrupted_until_it_is_done_again():
     script = (
-        "import time; from medprobe.runs.tasks import start_task\n"
+        "import time; from medprobe.runs.jobs import start_task\n"
         "start_task('download', 'Download', lambda progress: print(flush=True) or time.sleep(60)); time.sleep(60)"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as process:
         process.stdout.readline()
         while_alive = task_status("download")
         process.kill()
-    assert while_alive is None
+    assert (while_alive.state, while_alive.label) == ("running", "Download")
     assert (task_status("download").state, task_status("download").label) == ("interrupted", "Download")
     start_task("download", "Download", lambda progress: "Done.")
     assert ended("download").state == "done"
