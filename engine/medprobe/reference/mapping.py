@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from medprobe.claims import Term
 from medprobe.corrections import corrections_in, reference_scope
-from medprobe.parsing.abbreviations import is_abbreviation
+from medprobe.parsing.abbreviations import is_abbreviation, keeps_case
 from medprobe.progress import Progress
 from medprobe.reference.candidates import CANDIDATES, nearest_concepts
 from medprobe.reference.graph import Named, Offer, ReferenceGraph, id_key, name_key, symbol_key
@@ -60,7 +60,7 @@ def look_up(graph: ReferenceGraph, term: Term, names: Names) -> Mapped:
         return _chosen(term.text, found, "synonym", term.text)
     for name in names(term):
         # A synonym's initials mean too many other things: ALL is not "all". A gene's own symbol is safe.
-        if name == term.text or (is_abbreviation(name) and name != term.name):
+        if name == term.text or (keeps_case(name) and name != term.name):
             continue
         by_name = graph.lookup(symbol_key(name), name_key(name))
         # A synonym of a synonym drifts too far, so one side must be a preferred name.
