@@ -3,12 +3,15 @@ import json
 import pytest
 from scipy import stats
 
+from medprobe.checks.base import Check, Report
+from medprobe.checks.registry import register, unregister
 from medprobe.compare import tables, words
 from medprobe.compare.comparison import Cohort, cohorts, compare_runs, short_names
 from medprobe.compare.document import comparison_document
 from medprobe.compare.figures.ranking import comparison_figures, heat_map_figure
 from medprobe.compare.published import hamed_comparison, medg_comparison
 from medprobe.errors import InputError
+from medprobe.measures import Breakdown, Measure
 from medprobe.reviews.store import Rating
 from tests.compare.samples import CONDITIONS, info
 
@@ -182,3 +185,29 @@ def test_published_figures_carry_their_credit_on_every_chart(published):
     assert all(chart.layout.title.subtitle.text.startswith("Published figures, not measured") for chart in charts)
     assert json.loads(json.dumps(comparison_document(comparison), allow_nan=False))["runs"] == []
     assert "Published figures" in tables.comparison_tables(comparison)["Sources and method"][0]["Value"]
+
+
+def test_a_registered_check_brings_its_breakdown_caveat_and_settings():
+    check = Check(
+        name="rhyme",
+        title="Rhyme",
+        report_type=Report,
+        run=lambda claims, context: (list(claims), {}),
+        measures=(Measure("rhymes", "Rhymes", "They rhyme.", depends_on="Accent", caveat="Rhyme is no reason."),),
+        breakdowns=(Breakdown("rhyming", "By rhyme", "Rhymes by length", ("Relation", "Length", "Share", "Claims")),),
+    )
+    figures = {"rhymes": (1, 4), "rhyming\tcauses\tshort": {"value": 0.5, "k": 1, "n": 2, "chance": 0.1}, "nodes": 3}
+    infos = [info(model, "Gout", figures, setup={"Accent": model}) for model in ("a", "b")]
+    assert compare_runs(infos).measures == ["nodes"]
+    register(check)
+    try:
+        comparison = compare_runs(infos)
+        document, charts = comparison_document(comparison), comparison_figures(comparison)
+        row = tables.comparison_tables(comparison)["By rhyme"][0]
+    finally:
+        unregister(check)
+    assert document["caveats"]["rhymes"] == ["Accent: a and b.", "Rhyme is no reason."]
+    assert document["warnings"] == ["These runs differ in accent (a | b): the figures may depend on it."]
+    assert document["rhyming"][0] == row
+    assert [row[key] for key in ("Relation", "Length", "Share", "Claims", "Chance")] == ["Causes", "short", 0.5, 2, 0.1]
+    assert charts["By rhyme"].data[0].x == (0.5,)

@@ -9,7 +9,6 @@ import typer
 from medprobe.cli.options import JsonOption
 from medprobe.cli.output import emit, progress_bar, say, show_table, warn
 from medprobe.errors import InputError
-from medprobe.report import numbers
 
 if TYPE_CHECKING:
     from medprobe.compare.records import Comparison
@@ -111,17 +110,21 @@ def export_reviews(
 def summarise_reviews(as_json: JsonOption = False) -> None:
     """Mean ratings by model and condition, and how well the reviewers agree."""
     from medprobe.compare.comparison import compare_ratings
-    from medprobe.compare.document import comparison_document
+    from medprobe.compare.document import difference_entries, outcomes
     from medprobe.reviews.store import list_ratings
     from medprobe.reviews.summary import summarise_ratings
 
     ratings = list_ratings()
-    compared = comparison_document(compare_ratings(ratings)) if ratings else {"differences": [], "verdicts": {}}
-    summary = summarise_ratings(ratings) | {key: compared[key] for key in ("differences", "verdicts")}
+    summary: dict[str, Any] = summarise_ratings(ratings) | {"differences": [], "verdicts": {}}
+    if ratings:
+        comparison = compare_ratings(ratings)
+        summary |= {"differences": difference_entries(comparison) if as_json else [], "verdicts": outcomes(comparison)}
     emit(summary, as_json, lambda: _show_ratings(summary))
 
 
 def _show_rows(rows: list[dict[str, Any]]) -> None:
+    from medprobe.report import numbers
+
     if rows:
         say("")
         show_table(list(rows[0]), ([numbers.cell(value) for value in row.values()] for row in rows))
@@ -159,6 +162,7 @@ def _show_comparison(comparison: "Comparison") -> None:
 
 
 def _show_ratings(summary: dict[str, Any]) -> None:
+    from medprobe.report import numbers
     from medprobe.reviews.store import SCALES
     from medprobe.reviews.words import agreement_sentence
 

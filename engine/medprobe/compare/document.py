@@ -20,10 +20,10 @@ def comparison_document(comparison: Comparison) -> dict[str, Any]:
         "runs": comparison.runs,
         "models": comparison.models,
         "concepts": comparison.concepts,
-        "verdicts": {key: words.outcome(comparison, key) for key in comparison.measures},
+        "verdicts": outcomes(comparison),
         "caveats": {key: notes for key in comparison.measures if (notes := words.caveats(comparison, key))},
         "summaries": [_summary(summary) for summary in comparison.summaries],
-        "differences": [_difference(comparison, difference) for difference in comparison.differences],
+        "differences": difference_entries(comparison),
         "conditions": condition_means(comparison),
         **{breakdown.key: breakdown_rows(comparison, breakdown) for breakdown in all_breakdowns()},
         "periods": period_rows(comparison),
@@ -32,6 +32,16 @@ def comparison_document(comparison: Comparison) -> dict[str, Any]:
         "setup": comparison.setup,
         "warnings": comparison.warnings,
     }
+
+
+def outcomes(comparison: Comparison) -> dict[str, str]:
+    """Who is ahead, by measure."""
+    return {key: words.outcome(comparison, key) for key in comparison.measures}
+
+
+def difference_entries(comparison: Comparison) -> list[dict[str, Any]]:
+    """Every pair of models, with the tests that never decide."""
+    return [_difference(comparison, difference) for difference in comparison.differences]
 
 
 def _summary(summary: Summary) -> dict[str, Any]:

@@ -112,12 +112,12 @@ def condition_rows(comparison: Comparison, measure: str | None = None) -> Rows:
     """Conditions ranked by one measure, with their means over the models on every measure."""
     first = measure or comparison.measures[0]
     means = condition_means(comparison)
-    keys = dict.fromkeys([first, *comparison.measures])
+    labels = {key: measure_of(key).label for key in (first, *comparison.measures)}
     return [
         {
             words.unit_of(comparison).capitalize(): concept,
             "Models": sum(cell.concept == concept and first in cell.figures for cell in comparison.cells),
-            **{measure_of(key).label: means.get(concept, {}).get(key) for key in keys},
+            **{label: means.get(concept, {}).get(key) for key, label in labels.items()},
         }
         for concept in ranked_concepts(comparison, first)
     ]
@@ -125,13 +125,12 @@ def condition_rows(comparison: Comparison, measure: str | None = None) -> Rows:
 
 def result_rows(comparison: Comparison) -> Rows:
     """Every graph or dataset with all its figures."""
+    labels = {key: measure_of(key).label for key in comparison.measures}
     return [
         {
             words.unit_of(comparison).capitalize(): o.concept,
             "Model": o.model,
-            **{
-                measure_of(key).label: o.figures[key].value if key in o.figures else None for key in comparison.measures
-            },
+            **{label: o.figures[key].value if key in o.figures else None for key, label in labels.items()},
             **({"Cycles are a lower bound": o.figures["cycles"].at_least} if "cycles" in o.figures else {}),
             **({"Run": o.run} if o.run else {}),
         }

@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from medprobe.report import numbers
 from medprobe.report.style import PLOTLY_CONFIG
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 _MOST_ROWS_UNSCROLLED = 25
+# Past this, writing each cell keeps the page waiting, so numbers are shown as they are.
+_MOST_CELLS_WRITTEN = 30_000
 
 
 def chart(figure: "go.Figure | None", key: str) -> None:
@@ -23,22 +26,19 @@ def table(title: str, rows: Sequence[dict[str, Any]], percent: Collection[str] =
     if not rows:
         return
     filled = [name for name in dict.fromkeys(name for row in rows for name in row) if _has_values(rows, name)]
-    fractions = [name for name in filled if any(isinstance(r.get(name), float) and r[name] % 1 for r in rows)]
-    formats = {name: st.column_config.NumberColumn(format="%.3f") for name in fractions}
-    formats |= {name: st.column_config.NumberColumn(format="%.1f%%") for name in percent}
+    # Loaded only now, so that the chart above does not wait for it.
+    import pandas as pd
+
+    frame = pd.DataFrame(rows, columns=filled)
+    # Written so, numbers read as they do elsewhere and still sort as numbers.
+    writers: Any = {name: numbers.percent if name in percent else numbers.cell for name in frame.select_dtypes(float)}
     st.subheader(title, anchor=False)
     st.dataframe(
-        [{name: _cell(row.get(name), name in percent) for name in filled} for row in rows],
+        frame.style.format(writers, na_rep=numbers.MISSING) if writers and frame.size <= _MOST_CELLS_WRITTEN else frame,
         hide_index=True,
-        column_config=formats,
-        placeholder="–",
+        placeholder=numbers.MISSING,
         height="content" if len(rows) <= _MOST_ROWS_UNSCROLLED else 500,
     )
-
-
-def _cell(value: Any, as_percent: bool) -> Any:
-    # Streamlit's own percent format cuts digits off instead of rounding.
-    return value * 100 if as_percent and value is not None else value
 
 
 def _has_values(rows: Sequence[dict[str, Any]], name: str) -> bool:

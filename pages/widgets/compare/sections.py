@@ -129,7 +129,7 @@ def _share_labels() -> list[str]:
 def _breakdown(comparison: Comparison, breakdown: Breakdown) -> None:
     chart(details.breakdown_figure(comparison, breakdown), breakdown.key)
     shares = (breakdown.headings[2], "Chance", *_INTERVAL)
-    table(breakdown.chart_title, tables.breakdown_rows(comparison, breakdown), shares)
+    table(breakdown.title, tables.breakdown_rows(comparison, breakdown), shares)
 
 
 def _literature(comparison: Comparison) -> None:

@@ -163,7 +163,7 @@ def paper_figure(*reports: LiteratureReport) -> "go.Figure | None":
                 text=[percent(value) if value else "" for value in values],
                 textposition="inside",
                 textfont={"color": "black" if pattern else "white"},
-                hovertemplate="%{y:.1%}<extra></extra>",
+                hovertemplate="%{text}<extra></extra>",
             )
             figure.add_trace(bar, row=2, col=column)
     figure.update_layout(style.base_layout(height=520, barmode="stack", legend=_LEGEND_BELOW))

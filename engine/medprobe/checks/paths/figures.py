@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from medprobe.checks.paths.records import ReferenceReport
 from medprobe.report import style
+from medprobe.report.numbers import percent, share_with_counts
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -30,8 +31,8 @@ def precision_by_length(report: ReferenceReport) -> "Figure | None":
             "arrayminus": [(share["value"] or 0) - (share["low"] or 0) for share in shares],
             "thickness": 1.2,
         },
-        customdata=[[share["k"], share["n"]] for share in shares],
-        hovertemplate="Within %{x}: %{y:.0%} (%{customdata[0]} of %{customdata[1]})<extra></extra>",
+        hovertext=[share_with_counts(share) for share in shares],
+        hovertemplate="Within %{x}: %{hovertext}<extra></extra>",
     )
     chance = go.Scatter(
         x=steps,
@@ -40,7 +41,8 @@ def precision_by_length(report: ReferenceReport) -> "Figure | None":
         mode="lines+markers",
         line={"color": style.CHANCE, "dash": "dash"},
         marker={"symbol": "square-open", "size": 12},
-        hovertemplate="Chance within %{x}: %{y:.0%}<extra></extra>",
+        hovertext=[percent(score["chance"]) for score in scores],
+        hovertemplate="Chance within %{x}: %{hovertext}<extra></extra>",
     )
     layout = style.base_layout(
         height=340,
