@@ -14,11 +14,11 @@ from pages.widgets.explore.replay import replay
 from pages.widgets.explore.state import current_view, run_to_show
 from pages.widgets.shared.run_status import follow, show_activity
 from pages.widgets.shared.shell import setup_page
-from pages.widgets.shared.shown_run import loaded, open_page_of
+from pages.widgets.shared.shown_run import loaded, on_show, open_page_of
 
 
 def viewer(activity: Activity) -> None:
-    run, view = loaded(activity.info.id), current_view()
+    run, view = on_show(activity), current_view()
     # Containers keep the graph's place on the page steady, so that its frame is not reloaded.
     with st.container(gap="xsmall"):
         heading(run, activity.info)

@@ -33,7 +33,8 @@ else:
         matching = " Terms were matched as written, without synonyms." if report["literal"] else ""
         notice = f" {DISCLAIMER}." if report["kind"] == "pubmed" else ""
         st.caption(plain(f"Source: {words.source_title(report)}.{matching}") + notice)
-    for warning in run.reports.get("literature", {}).get("warnings", ()):
+    stored = COMENTION.report_of(run)
+    for warning in stored.get("warnings", []) if stored else []:
         st.warning(plain(warning), icon=":material/warning:")
     if report:
         headline(report)

@@ -5,9 +5,12 @@ from functools import partial
 import streamlit as st
 
 from medprobe.checks.comention.words import claim_title
+from medprobe.checks.registry import TERMS
 from medprobe.claims import Claim, Kind, Term
 from medprobe.records import Run
 from medprobe.report.associations.table import FILTERS, matching, table_columns
+from pages.widgets.checks.results import claim_results
+from pages.widgets.checks.terms import term_panel
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shown_run import change
 from pages.widgets.shared.starting import check_again
@@ -21,7 +24,7 @@ def filtered(run: Run) -> list[int]:
     search = search_box.text_input(
         "Search", key=f"associations.search.{run.info.id}", placeholder="A name or an id", persist_state="page"
     )
-    checked = "vocabulary" in run.reports
+    checked = TERMS.name in run.reports
     show = show_box.selectbox(
         "Show", FILTERS, key=f"associations.show.{run.info.id}", persist_state="page", disabled=not checked
     )
@@ -41,7 +44,7 @@ def claims_section(run: Run) -> None:
         for row, _ in st.session_state[key]["selection"]["cells"]:
             change(claim=places[row] + 1)
 
-    columns = table_columns([run.claims[place] for place in places], checked="vocabulary" in run.reports)
+    columns = table_columns([run.claims[place] for place in places], checked=TERMS.name in run.reports)
     st.dataframe(
         columns,
         key=key,
@@ -57,9 +60,6 @@ def claims_section(run: Run) -> None:
 
 
 def _details(run: Run, claim: Claim) -> None:
-    from pages.widgets.checks.comention import evidence_panel
-    from pages.widgets.checks.paths import path_panel
-
     st.markdown(f"#### {plain(claim_title(claim))}")
     terms, evidence = st.columns(2, gap="medium")
     with terms:
@@ -67,17 +67,14 @@ def _details(run: Run, claim: Claim) -> None:
             with st.container(border=True):
                 term_details(run, term, kind, side)
     with evidence:
-        evidence_panel(run, claim)
-        path_panel(run, claim)
+        claim_results(run, claim)
 
 
 def term_details(run: Run, term: Term, kind: Kind, key: str) -> None:
     """One term's verdicts, with a way to correct its match and, for a disease, a way to its causal graph."""
-    from pages.widgets.checks.terms import term_panel
-
     given = f", given the id {plain(term.given_id)}" if term.given_id else ""
     st.markdown(f"**{plain(term.text)}** ({kind}{given})")
-    if "vocabulary" in run.reports:
+    if TERMS.name in run.reports:
         term_panel(
             term, kind, partial(check_again, run) if run.info.state == "done" and not run.info.recorded else None, key
         )

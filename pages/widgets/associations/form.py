@@ -10,6 +10,7 @@ from medprobe.report.associations.words import TYPE_WORDS
 from pages.widgets.associations.paste import paste_form, upload_form
 from pages.widgets.associations.state import DISEASE
 from pages.widgets.checks.options import advanced
+from pages.widgets.checks.terms import offer_symp
 from pages.widgets.shared.model_picker import model_notes, pick_model
 from pages.widgets.shared.shell import friendly_errors
 from pages.widgets.shared.starting import estimate_line, pick_concept, start
@@ -56,8 +57,6 @@ def _generate() -> None:
         estimate_line(request)
         model_notes(name, _MODEL)
     if association == "symptom":
-        from pages.widgets.checks.terms import offer_symp
-
         offer_symp("associations.form")
     if pressed:
         with friendly_errors():

@@ -5,7 +5,7 @@ import streamlit as st
 from medprobe.files import limits
 from medprobe.readers.files import PASTED, read_claims, read_pasted
 from medprobe.readers.reading import Reading
-from medprobe.records import Checks
+from medprobe.records import Changes
 from medprobe.report.associations.words import STORED_WARNING
 from medprobe.report.graph.edges import mostly_causal
 from medprobe.runs import jobs
@@ -27,7 +27,7 @@ def _author(key: str) -> str:
     return st.text_input(label, key=f"{key}.author", max_chars=100, placeholder="For the record, such as ChatGPT")
 
 
-def _check(reading: Reading, source: str, author: str, checks: Checks) -> None:
+def _check(reading: Reading, source: str, author: str, checks: Changes) -> None:
     run_id = jobs.start(open_reading(reading, source=source, checks=checks, model=author), None, session_keys())
     if mostly_causal(reading.claims):
         st.switch_page("pages/explore.py", query_params={"run": run_id})
@@ -35,7 +35,7 @@ def _check(reading: Reading, source: str, author: str, checks: Checks) -> None:
     st.rerun()
 
 
-def paste_form(checks: Checks) -> None:
+def paste_form(checks: Changes) -> None:
     """A box for claims in any of the text formats."""
     with st.form("paste.text", border=False):
         box, side = st.columns([2, 1])
@@ -50,7 +50,7 @@ def paste_form(checks: Checks) -> None:
                 _check(read_pasted(text), PASTED, author, checks)
 
 
-def upload_form(checks: Checks) -> None:
+def upload_form(checks: Changes) -> None:
     """An uploader for a file of claims."""
     box, side = st.columns([2, 1])
     with box:

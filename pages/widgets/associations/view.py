@@ -7,48 +7,34 @@ from medprobe.probes.base import probe_report
 from medprobe.probes.registry import ASSOCIATIONS, VERIFY
 from medprobe.records import Run
 from medprobe.report.associations.words import collection_sentences
-from medprobe.report.numbers import counted, percent, share_detail
+from medprobe.report.numbers import counted
 from medprobe.runs import store
 from medprobe.runs.store import Activity
-from medprobe.stats.intervals import Share
 from pages.widgets.associations.claims import claims_section
 from pages.widgets.associations.network import network_section
 from pages.widgets.checks.heading import heading, literature_offer
+from pages.widgets.checks.results import Sections, check_sections, figure_metrics, section_tabs
 from pages.widgets.shared.run_status import show_activity
 from pages.widgets.shared.safe_text import plain
-from pages.widgets.shared.shown_run import loaded
+from pages.widgets.shared.shown_run import on_show
 
 
 def viewer(activity: Activity) -> None:
-    run = loaded(activity.info.id)
+    run = on_show(activity)
     with st.container():
         heading(run, activity.info)
         show_activity(activity)
         literature_offer(run, activity.info)
         _figures(run)
         _skipped(run)
-    names = ["Claims", "Network", "Terms and ids", "Reference graph"]
-    names += ["Prompts and replies"] if ASSOCIATIONS.made(run.info) else []
-    sections = (claims_section, network_section, _terms, _reference, _exchanges)
-    for tab, section in zip(st.tabs(names, key="associations.section", on_change="rerun"), sections, strict=False):
-        if tab.open:
-            with tab:
-                section(run)
+    sections: Sections = {"Claims": claims_section, "Network": network_section, **check_sections()}
+    if ASSOCIATIONS.made(run.info):
+        sections["Prompts and replies"] = _exchanges
+    section_tabs(run, sections, "associations.section")
     _links(run)
 
 
-def _share(label: str, share: Share | None, meaning: str, *, absent: str = "not checked", beside: str = "") -> None:
-    if not share or share["value"] is None:
-        st.metric(label, absent, help=meaning, width="content")
-        return
-    below = f"{share['k']:,} of {share['n']:,}{beside}"
-    meaning = f"{meaning} {share_detail(share)}."
-    st.metric(label, percent(share["value"]), below, "off", delta_arrow="off", help=meaning, width="content")
-
-
 def _figures(run: Run) -> None:
-    vocabulary, literature = run.reports.get("vocabulary", {}), run.reports.get("literature", {}).get("overall")
-    chance = literature["chance"]["coverage"]["value"] if literature and literature["chance"] else None
     has_ids = any(claim.subject.given_id or claim.object.given_id for claim in run.claims)
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         st.metric(
@@ -60,24 +46,8 @@ def _figures(run: Run) -> None:
             help="A gene record makes two claims: disease with gene, and gene with process.",
             width="content",
         )
-        _share(
-            "Terms verified",
-            vocabulary.get("verified"),
-            "Different terms that are literally a name or synonym in their vocabulary. Unverified does not mean false.",
-        )
-        _share(
-            "Ids right",
-            vocabulary.get("ids_correct"),
-            "Of the ontology ids that could be checked, those that belong to the term they came with.",
-            absent="not checked" if has_ids or not run.claims else "no ids given",
-        )
-        _share(
-            "Pairs in the literature",
-            literature["coverage"] if literature else None,
-            "Pairs that share at least one abstract, which does not make them true. "
-            "Chance is the same figure for shuffled pairs.",
-            beside="" if chance is None else f", chance {percent(chance)}",
-        )
+        ids = {"id_accuracy": "Ids right"} if has_ids else {}
+        figure_metrics(run, {"term_accuracy": "Terms verified", **ids, "coverage": "Pairs in the literature"})
     if sentences := collection_sentences(run):
         st.caption(" ".join(sentences))
 
@@ -88,21 +58,6 @@ def _skipped(run: Run) -> None:
         with st.expander(f"{counted(len(run.skipped), 'row')} could not be read", expanded=is_file):
             rows = [({"Line": item.line} if is_file else {}) | {"Reason": item.reason} for item in run.skipped]
             st.dataframe(rows, hide_index=True, placeholder="", height=min(38 + 35 * len(rows), 200))
-
-
-def _terms(run: Run) -> None:
-    from pages.widgets.checks.terms import vocabulary_report
-
-    if "vocabulary" in run.reports:
-        vocabulary_report(run.reports["vocabulary"])
-    else:
-        st.caption("The terms are checked once the dataset is complete.")
-
-
-def _reference(run: Run) -> None:
-    from pages.widgets.checks.paths import reference_report
-
-    reference_report(run)
 
 
 def _exchanges(run: Run) -> None:

@@ -1,7 +1,7 @@
 """The literature behind one claim, and the choice of a source."""
 
 import html
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import streamlit as st
@@ -17,7 +17,7 @@ from medprobe.literature.corpus.downloads import DOWNLOADS
 from medprobe.literature.passages import Passage, Sentence
 from medprobe.literature.pubmed.query import DISCLAIMER_URL, query_link, record_link
 from medprobe.literature.reading import Evidence
-from medprobe.literature.sources import NONE, PUBMED, STARTER, default_source, list_sources
+from medprobe.literature.sources import NONE, PUBMED, STARTER, list_sources
 from medprobe.progress import Progress
 from medprobe.records import Run
 from medprobe.runs.passages import access, evidence_for
@@ -66,23 +66,14 @@ def starter_offer() -> None:
     st.caption(plain(f"{offer.title}. {offer.size}, taken from {offer.origin}."))
 
 
-def pick_literature(key: str, current: str | None = None) -> str:
-    """A source's name, or "none". It follows `current`, or else the user's default, until they choose."""
-    labels, state = source_labels(), st.session_state
-    choices = (state.get(f"{key}.chosen"), current, default_source(), NONE)
-    state[key] = next(name for name in choices if name in labels)
-
-    def choose(name: str | None = None) -> None:
-        state[f"{key}.chosen"] = name or state[key]
-
-    name: str = st.selectbox("Literature", list(labels), key=key, format_func=labels.__getitem__, on_change=choose)
+def source_choice_notes(name: str, key: str, choose: Callable[[str], None]) -> None:
+    """Under the menu of sources: what the chosen one means, or the ways to get one."""
     source_note(name)
     if name == NONE:
         st.button("Use live PubMed", key=f"{key}.live", on_click=choose, args=(PUBMED,), icon=":material/public:")
         st.caption(words.SENT_TO_PUBMED)
-    if set(labels) == {PUBMED, NONE} and name == NONE:
-        starter_offer()
-    return name
+        if set(source_labels()) == {PUBMED, NONE}:
+            starter_offer()
 
 
 def evidence_panel(run: Run, claim: Claim) -> None:

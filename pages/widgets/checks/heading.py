@@ -4,15 +4,18 @@ from dataclasses import replace
 
 import streamlit as st
 
+from medprobe.checks.base import NONE
+from medprobe.checks.registry import COMENTION
 from medprobe.literature.corpus.downloads import DOWNLOADS
 from medprobe.literature.sources import PUBMED, STARTER, default_source
 from medprobe.probes.base import probe_report
-from medprobe.probes.registry import GRAPH
+from medprobe.probes.registry import GRAPH, probe_of
 from medprobe.progress import Progress
 from medprobe.records import SIZES, Run, RunInfo
 from medprobe.report import run_words
 from medprobe.runs import jobs, pipeline
 from pages.widgets.checks.comention import source_note
+from pages.widgets.checks.history import earlier_checks, earlier_notice
 from pages.widgets.checks.options import choose_checks
 from pages.widgets.shared.exports import run_exports
 from pages.widgets.shared.model_picker import allowed_models
@@ -29,7 +32,8 @@ def heading(run: Run, info: RunInfo) -> None:
         if info.state == "done":
             _actions(run, info)
     st.caption(plain(run_words.provenance(run)))
-    for warning in info.warnings if info.state == "done" else ():
+    earlier_notice(info)
+    for warning in run.info.warnings if info.state == "done" else ():
         st.warning(plain(warning), icon=":material/info:")
     if info.state == "done" and not info.recorded:
         _reuse_notice(run, info)
@@ -50,7 +54,8 @@ def _actions(run: Run, info: RunInfo) -> None:
         with again, friendly_errors():
             chosen = choose_checks(f"explore.again.{info.id}", pipeline.last_checks(info.id))
             if st.button("Check", type="primary", help="The model is not asked again."):
-                check_again(run, literature=chosen.literature, periods=chosen.periods, reference=chosen.reference)
+                check_again(run, **chosen)
+    earlier_checks(info)
     run_exports(run)
 
 
@@ -74,7 +79,7 @@ def _reuse_notice(run: Run, info: RunInfo) -> None:
         notice = f"{probe['from_cache']:,} of {probe['questions']:,} answers came from the cache of earlier replies."
     else:
         notice = ""
-    open_questions = info.summary.get("unanswered")
+    open_questions = probe_of(info.request).questions(run).unanswered
     if not (notice or open_questions) or not allowed_models([info.request.model or ""]):
         return
     with friendly_errors(), st.container(horizontal=True, vertical_alignment="center"):
@@ -89,13 +94,14 @@ def _reuse_notice(run: Run, info: RunInfo) -> None:
 
 def literature_offer(run: Run, info: RunInfo) -> None:
     """For a finished run with no literature: one click checks it, fetching the starter corpus first if need be."""
-    if info.state != "done" or run.reports.get("literature", {}).get("kind") != "none" or not run.claims:
+    report = COMENTION.report_of(run)
+    if info.state != "done" or not report or report["kind"] != NONE or not run.claims:
         return
     offer, source, keys = DOWNLOADS[STARTER], default_source(), dict(session_keys())
 
     def fetch_and_check(progress: Progress) -> str:
         outcome = offer.install(progress)
-        jobs.start_check(info.id, replace(info.checks, literature=STARTER), keys)
+        jobs.start_check(info.id, {"literature": STARTER}, keys)
         return outcome
 
     with st.container(border=True), friendly_errors():

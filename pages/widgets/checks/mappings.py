@@ -14,7 +14,7 @@ from medprobe.records import Run
 from medprobe.reference.candidates import offered_concepts
 from medprobe.reference.catalogue import open_reference
 from medprobe.reference.embedder import download_notice
-from medprobe.reference.records import Concept, NodeMapping
+from medprobe.reference.records import Concept
 from pages.widgets.shared.model_picker import pick_model
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.starting import check_again
@@ -55,14 +55,15 @@ def mappings_panel(run: Run, report: ReferenceReport) -> None:
         with judging:
             _judge(run)
         with correcting:
-            _correct(run, report["reference"] or "", report["mappings"])
+            _correct(run, report)
 
 
-def _correct(run: Run, reference: str, mappings: list[NodeMapping]) -> None:
+def _correct(run: Run, report: ReferenceReport) -> None:
+    reference, mappings = report["reference"] or "", report["mappings"]
     by_text = {mapping["text"]: mapping for mapping in sorted(mappings, key=lambda m: m["concept"] is not None)}
     text = st.selectbox("Term", list(by_text), key=f"reference.term.{run.info.id}")
     mapping = by_text[text]
-    found = _find_candidates(run, reference, text)
+    found = _find_candidates(reference, report["versions"]["reference"], text)
     current = [mapping["concept"]] if mapping["concept"] else []
     offered = [*current, *mapping["candidates"], *found]
     options = {
@@ -94,9 +95,8 @@ def _correct(run: Run, reference: str, mappings: list[NodeMapping]) -> None:
         check_again(run)
 
 
-def _find_candidates(run: Run, reference: str, text: str) -> list[Concept]:
+def _find_candidates(reference: str, version: str, text: str) -> list[Concept]:
     """The buttons that search, and what they have found so far."""
-    version = run.reports["reference"]["versions"]["reference"]
     offered = _offered().setdefault((version, text), [])
 
     def finder(*, by_meaning: bool) -> Callable[[Progress], str]:

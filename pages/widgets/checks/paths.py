@@ -7,6 +7,7 @@ import streamlit as st
 from medprobe.checks.paths import words
 from medprobe.checks.paths.figures import precision_by_length
 from medprobe.checks.paths.records import ReferenceReport
+from medprobe.checks.registry import PATHS
 from medprobe.claims import CAUSES, Claim, PathStep
 from medprobe.parsing.folding import fold
 from medprobe.records import Run
@@ -70,7 +71,7 @@ def path_panel(run: Run, claim: Claim) -> None:
     result, state = claim.reference, words.edge_state(claim.reference)
     st.markdown(f":material/{_ICONS[state]}: **{words.EDGE_WORDS[state]}**")
     st.caption(words.explain(result, causal_claim=claim.relation == CAUSES))
-    report: ReferenceReport | None = run.reports.get("reference")
+    report = PATHS.report_of(run)
     if not report or state == "not_checked":
         return
     if path := result.causal_path or result.path:
@@ -93,7 +94,7 @@ def path_panel(run: Run, claim: Claim) -> None:
 
 def reference_report(run: Run) -> None:
     """The scores beside chance, the coverage, what the model missed, and the mappings."""
-    report: ReferenceReport | None = run.reports.get("reference")
+    report = PATHS.report_of(run)
     if report and report["reference"]:
         _scores(report)
         _missed(report)

@@ -5,10 +5,12 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from medprobe.checks.registry import TERMS
 from medprobe.checks.terms import figures, words
 from medprobe.checks.terms.measures import Basis, VocabularyReport
 from medprobe.claims import MAX_TERM_LENGTH, Candidate, Kind, Term
 from medprobe.corrections import forget
+from medprobe.records import Run
 from medprobe.report import style
 from medprobe.vocabulary.grounding.candidates import similar_terms
 from medprobe.vocabulary.grounding.terms import correct
@@ -127,6 +129,13 @@ def offer_symp(key: str = "symp") -> None:
         help=plain(f"From {offer.origin}, licence {offer.licence}"),
         icon=":material/download:",
     )
+
+
+def terms_report(run: Run) -> None:
+    if report := TERMS.report_of(run):
+        vocabulary_report(report)
+    else:
+        st.caption("The terms are checked once the model has answered.")
 
 
 def vocabulary_report(report: VocabularyReport, key: str = "vocabulary") -> None:

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from medprobe.checks.registry import all_checks
 from medprobe.claims import Claim
 from medprobe.parsing.folding import fold
 from medprobe.probes.graph.edges import edge_key
@@ -12,11 +13,11 @@ from medprobe.probes.graph.run import expansion_key
 from medprobe.probes.registry import GRAPH
 from medprobe.records import Exchange, PairAnswer, Run
 from medprobe.report.graph.edges import causal_claims
-from medprobe.report.graph.styles import EDGE_STYLES, Colouring, node_states, state_of
+from medprobe.report.graph.styles import BY_ANSWER, node_states
 from medprobe.report.run_words import ANSWERS
+from medprobe.report.sections import Table
 from medprobe.runs import store
-from pages.widgets.checks.comention import evidence_panel
-from pages.widgets.checks.paths import path_panel
+from pages.widgets.checks.results import claim_results, frame_of
 from pages.widgets.checks.terms import term_panel
 from pages.widgets.explore.state import View, select_edge, select_node
 from pages.widgets.shared.safe_text import plain
@@ -71,7 +72,7 @@ def _edge_buttons(title: str, edges: Sequence[tuple[str, Claim]], view: View) ->
     ranked = sorted(edges, key=lambda edge: (edge[1].origin == "refinement", -(edge[1].probability or 0)))
     with st.container(gap=None):
         for place, (other, claim) in enumerate(ranked[:_EDGES_LISTED]):
-            state = EDGE_STYLES[view.colouring][state_of(claim, view.colouring)].label
+            state = view.colouring.look(claim).label
             st.button(
                 f"{plain(other)} :gray[· {state.lower()}]",
                 key=f"explore.edge.{title}.{place}",
@@ -92,8 +93,7 @@ def _edge(run: Run, cause: str, effect: str) -> None:
     st.markdown(f"#### {plain(cause)} → {plain(effect)}")
     if GRAPH.made(run.info):
         _answers(run, claim)
-    evidence_panel(run, claim)
-    path_panel(run, claim)
+    claim_results(run, claim)
 
 
 def _answers(run: Run, claim: Claim) -> None:
@@ -146,20 +146,12 @@ def edge_table(run: Run) -> None:
     """Every edge, whatever the filters hide. Choosing a row opens it beside the graph."""
     claims = causal_claims(run)
 
-    def labels(colouring: Colouring) -> list[object]:
-        return [EDGE_STYLES[colouring][state_of(claim, colouring)].label for claim in claims]
-
-    columns: dict[str, list[object]] = {
-        "Cause": [claim.subject.text for claim in claims],
-        "Effect": [claim.object.text for claim in claims],
-    }
-    if run.answers:
-        columns["Model"] = labels("answer")
-    if any(claim.probability is not None for claim in claims):
-        columns["Confidence"] = [claim.probability for claim in claims]
-    columns["Literature"] = labels("literature")
-    columns["Abstracts"] = [claim.literature.count for claim in claims]
-    columns["Reference graph"] = labels("reference")
+    rows = [
+        {"Cause": claim.subject.text, "Effect": claim.object.text}
+        | {"Model": BY_ANSWER.look(claim).label if run.answers else None, "Confidence": claim.probability}
+        | {heading: cell for check in all_checks() for heading, cell in check.cells_of(claim).items()}
+        for claim in claims
+    ]
     key = f"explore.table.{run.info.id}"
 
     def open_row() -> None:
@@ -168,7 +160,7 @@ def edge_table(run: Run) -> None:
 
     st.caption("Click a row to open that edge beside the graph.")
     st.dataframe(
-        columns,
+        frame_of(Table("Edges", rows)),
         key=key,
         on_select=open_row,
         selection_mode="single-cell",

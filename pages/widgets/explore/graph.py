@@ -1,7 +1,5 @@
 """The picture of a run's graph, with its filters and legend."""
 
-from typing import get_args
-
 import streamlit as st
 
 from medprobe.claims import Claim
@@ -9,15 +7,7 @@ from medprobe.parsing.folding import fold
 from medprobe.records import Run
 from medprobe.report.graph.edges import Drawing, choose_edges, control_of, control_threshold, ends
 from medprobe.report.graph.layout import COLUMN_WIDTH, ROW_HEIGHT, positions
-from medprobe.report.graph.styles import (
-    COLOURINGS,
-    EDGE_STYLES,
-    NODE_MARKS,
-    NODE_NOTES,
-    Colouring,
-    node_states,
-    state_of,
-)
+from medprobe.report.graph.styles import NODE_MARKS, NODE_NOTES, all_colourings, node_states
 from pages.widgets.explore.state import View, select_node
 from pages.widgets.shared.graph_view import DrawnEdge, DrawnNode, draw_graph, legend
 from pages.widgets.shared.shown_run import change
@@ -26,15 +16,15 @@ from pages.widgets.shared.shown_run import change
 def graph_controls(run: Run, view: View) -> None:
     """Each control shows the URL's value and writes to the URL."""
     state = st.session_state
-    state["explore.colouring"], state["explore.focus"] = view.colouring, view.focus
+    state["explore.colouring"], state["explore.focus"] = view.colour, view.focus
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Colour by", width="content")
         st.segmented_control(
             "Colour edges by",
-            get_args(Colouring),
+            list(all_colourings()),
             key="explore.colouring",
             required=True,
-            format_func=COLOURINGS.__getitem__,
+            format_func=lambda name: all_colourings()[name].title,
             label_visibility="collapsed",
             on_change=lambda: change(colour=state["explore.colouring"], hide=None),
         )
@@ -49,7 +39,7 @@ def graph_controls(run: Run, view: View) -> None:
 
 
 def _filters(run: Run, view: View) -> None:
-    state, styles = st.session_state, EDGE_STYLES[view.colouring]
+    state, styles = st.session_state, view.colouring.states
     if (control := control_of(run)) and (threshold := control_threshold(run)):
         state["explore.confidence"] = threshold if view.threshold is None else view.threshold
         st.slider(
@@ -72,7 +62,7 @@ def _filters(run: Run, view: View) -> None:
             key="explore.listed",
             on_change=lambda: change(listed=state["explore.listed"]),
         )
-    key = f"explore.kinds.{view.colouring}"
+    key = f"explore.kinds.{view.colour}"
     state[key] = [name for name in styles if name not in view.hidden]
     st.pills(
         "Show",
@@ -86,7 +76,7 @@ def _filters(run: Run, view: View) -> None:
 
 def graph_picture(run: Run, view: View) -> None:
     def keep(claim: Claim) -> bool:
-        hidden = state_of(claim, view.colouring) in view.hidden
+        hidden = view.colouring.state_of(claim) in view.hidden
         return not hidden and not (view.listed_only and claim.origin == "refinement")
 
     around = (view.node or run.nodes[0].term.text) if view.focus and run.nodes else None
@@ -102,7 +92,7 @@ def draw(run: Run, drawing: Drawing, view: View, key: str) -> None:
     nodes, pairs = drawing.nodes, drawing.edges
     places, states = positions(run.nodes), node_states(run)
     name_of = {fold(node.term.text): node.term.text for node in nodes}
-    styles = EDGE_STYLES[view.colouring]
+    styles = view.colouring.states
     edges = []
     for (cause, effect), claim in pairs.items():
         apart = abs(places[name_of[cause]][0] - places[name_of[effect]][0])
@@ -110,7 +100,7 @@ def draw(run: Run, drawing: Drawing, view: View, key: str) -> None:
             DrawnEdge(
                 name_of[cause],
                 name_of[effect],
-                styles[state_of(claim, view.colouring)],
+                view.colouring.look(claim),
                 _opacity(claim, view, crowded=len(pairs) > 40),
                 # A straight line would hide its reverse, or run through the nodes between.
                 curved=(effect, cause) in pairs or apart != COLUMN_WIDTH,

@@ -5,8 +5,7 @@ import streamlit as st
 from medprobe.claims import CAUSES
 from medprobe.records import Run
 from medprobe.report.numbers import counted
-from pages.widgets.checks.paths import reference_report
-from pages.widgets.checks.terms import vocabulary_report
+from pages.widgets.checks.results import check_sections, section_tabs
 from pages.widgets.explore.chatbot import chatbot_test
 from pages.widgets.explore.details import edge_table
 from pages.widgets.explore.form import CONCEPT
@@ -14,23 +13,7 @@ from pages.widgets.shared.safe_text import plain
 
 
 def more(run: Run) -> None:
-    names = ["Edges", "Terms", "Reference graph", "Versions"]
-    edges, terms, reference, versions = st.tabs(names, key="explore.more", on_change="rerun")
-    if edges.open:
-        with edges:
-            edge_table(run)
-    elif terms.open:
-        with terms:
-            if "vocabulary" in run.reports:
-                vocabulary_report(run.reports["vocabulary"])
-            else:
-                st.caption("The terms are checked once the model has answered.")
-    elif reference.open:
-        with reference:
-            reference_report(run)
-    else:
-        with versions:
-            _versions(run)
+    section_tabs(run, {"Edges": edge_table, **check_sections(), "Versions": _versions}, "explore.more")
     if run.skipped:
         with st.expander(f"{counted(len(run.skipped), 'row')} could not be read", expanded=True):
             st.dataframe([{"Line": row.line, "Reason": row.reason} for row in run.skipped], placeholder="")

@@ -1,12 +1,11 @@
 """What Explore is showing. It lives in the URL, so that a link reopens the same view."""
 
 from dataclasses import dataclass
-from typing import get_args
 
 import streamlit as st
 
 from medprobe.probes.registry import GRAPH
-from medprobe.report.graph.styles import Colouring
+from medprobe.report.graph.styles import Colouring, all_colourings
 from medprobe.runs import store
 from pages.widgets.shared.shown_run import change
 
@@ -17,6 +16,7 @@ _LAST_VIEW = "explore.last_view"
 class View:
     node: str | None
     edge: tuple[str, str] | None
+    colour: str
     colouring: Colouring
     hidden: frozenset[str]
     threshold: float | None
@@ -31,10 +31,12 @@ def current_view() -> View:
         threshold = min(1.0, max(0.5, float(params["confidence"])))
     except (KeyError, ValueError):
         threshold = None
+    colour = params["colour"] if params.get("colour") in all_colourings() else next(iter(all_colourings()))
     return View(
+        colour=colour,
         node=params.get("node"),
         edge=(params["cause"], params["effect"]) if "cause" in params and "effect" in params else None,
-        colouring=next((name for name in get_args(Colouring) if name == params.get("colour")), "literature"),
+        colouring=all_colourings()[colour],
         hidden=frozenset(params.get("hide", "").split(",")) - {""},
         threshold=threshold,
         focus="focus" in params,

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from medprobe.literature.periods import DEFAULT_PERIODS
-from medprobe.literature.sources import NONE, PUBMED
+from medprobe.checks.registry import COMENTION
+from medprobe.literature.sources import NONE
 from medprobe.probes.registry import probe_of
 from medprobe.records import Run, RunInfo
 from medprobe.runs import pipeline
-from pages.widgets.checks.comention import pick_literature
+from pages.widgets.checks.options import choose_checks
 from pages.widgets.shared.shell import friendly_errors
 from pages.widgets.shared.shown_run import loaded, run_label
 from pages.widgets.shared.starting import check_again
@@ -37,19 +37,10 @@ def pick_run(runs: list[RunInfo]) -> Run | None:
 
 def check_form(run: Run) -> None:
     """Another source or other periods. The model is asked nothing."""
-    checks, key = pipeline.last_checks(run.info.id), f"literature.check.{run.info.id}"
-    source = pick_literature(f"{key}.source", checks.literature)
-    periods = st.text_input("Periods", checks.periods or DEFAULT_PERIODS, key=f"{key}.periods")
-    with st.expander("Advanced"):
-        literal = st.checkbox("Match terms as written, without synonyms", checks.literal, key=f"{key}.literal")
-        baseline = st.checkbox(
-            "Count shuffled pairs for the chance level",
-            source != PUBMED,
-            key=f"{key}.baseline.{source == PUBMED}",
-            help="Twenty shuffles of a local corpus; one of live PubMed, where it doubles the time.",
-        )
-    copied = " The example is kept, and you get a copy." if run.info.recorded else " It replaces this run's counts."
-    st.caption(f"The model is asked nothing.{copied}")
-    if st.button("Check", key=f"{key}.start", type="primary", disabled=source == NONE or run.info.state == "running"):
+    key = f"literature.check.{run.info.id}"
+    changes = choose_checks(key, pipeline.last_checks(run.info.id), COMENTION.options)
+    st.caption("The model is asked nothing, and the earlier result is kept.")
+    unusable = st.session_state[f"{key}.literature"] == NONE or run.info.state == "running"
+    if st.button("Check", key=f"{key}.start", type="primary", disabled=unusable):
         with friendly_errors():
-            check_again(run, literature=source, periods=periods, literal=literal, baseline=baseline)
+            check_again(run, **changes)

@@ -9,8 +9,8 @@ from typing import Any
 
 import streamlit as st
 
+from medprobe.checks.base import State
 from medprobe.report import style
-from medprobe.report.graph.styles import EdgeStyle
 from pages.widgets.shared.shell import is_dark
 
 _LABEL_COLUMNS = 21
@@ -33,7 +33,7 @@ class DrawnNode:
 class DrawnEdge:
     cause: str
     effect: str
-    style: EdgeStyle
+    style: State
     opacity: float = 1.0
     curved: bool = False
     selected: bool = False
@@ -118,14 +118,14 @@ def _edge(edge: DrawnEdge, ids: dict[str, str]) -> dict[str, Any]:
     }
 
 
-def legend(styles: Sequence[EdgeStyle], notes: Sequence[str] = ()) -> None:
+def legend(styles: Sequence[State], notes: Sequence[str] = ()) -> None:
     """One line for each edge style, then notes on the nodes."""
     items = [f"{_line_sample(each)} {html.escape(each.label)}" for each in styles] + list(map(html.escape, notes))
     spans = "".join(f'<span style="white-space:nowrap">{item}</span>' for item in items)
     st.html(f'<div style="display:flex;flex-wrap:wrap;gap:0.1rem 1.1rem;font-size:0.85rem">{spans}</div>')
 
 
-def _line_sample(edge: EdgeStyle) -> str:
+def _line_sample(edge: State) -> str:
     pattern = "solid" if not edge.dashes else "dotted" if edge.dashes[0] < 4 else "dashed"
     border = f"{max(1, round(edge.width + 0.3))}px {pattern} {edge.colour}"
     return f'<span style="display:inline-block;width:1.8rem;vertical-align:middle;border-top:{border}"></span>'

@@ -37,7 +37,8 @@ def follow(run_id: str, show: Callable[[Activity], None]) -> None:
 
 
 def show_activity(activity: Activity) -> None:
-    info = activity.info
+    """The progress of the run or of its new check, or how it ended if it did not finish."""
+    info = activity.draft if activity.draft and activity.info.state != "running" else activity.info
     if info.state == "done":
         return
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -50,7 +51,11 @@ def show_activity(activity: Activity) -> None:
                 "Stop", key=f"stop.{info.id}", on_click=jobs.stop_run, args=(info.id,), disabled=activity.stopping
             )
             return
-        if info.state == "failed":
+        if info is activity.draft:
+            ending = f"The new check did not finish, so the earlier result stays on show. {info.message or ''}"
+            st.warning(plain(ending), icon=":material/pause_circle:")
+            st.button("Discard", key=f"discard.{info.id}", on_click=store.discard_draft, args=(info.id,))
+        elif info.state == "failed":
             st.error(plain(info.message), icon=":material/error:")
         else:
             st.warning(plain(f"{_ENDINGS[info.state]} {info.message or ''}"), icon=":material/pause_circle:")

@@ -7,6 +7,7 @@ from medprobe.probes.registry import probe_of
 from medprobe.records import Run, RunInfo
 from medprobe.report.run_words import model_title, run_title
 from medprobe.runs import store
+from medprobe.runs.store import Activity
 
 
 def change(**values: object) -> None:
@@ -26,14 +27,31 @@ def show_run(run_id: str) -> None:
 
 
 def loaded(run_id: str) -> Run:
-    """The run as it now stands, shared between reruns and sessions: read it, never change it."""
-    activity = store.activity(run_id)
-    return _load(str(home()), run_id, activity.info.created, activity.revision, activity.info.state)
+    """The run's present result, shared between reruns and sessions: read it, never change it."""
+    return _load(_version(store.activity(run_id)), run_id)
+
+
+def on_show(activity: Activity) -> Run:
+    """The same, unless new results are arriving or the address names an earlier check."""
+    run_id = activity.info.id
+    if activity.draft and activity.draft.state == "running":
+        return _load(_version(activity, activity.draft_revision), run_id, draft=True)
+    return _load(_version(activity), run_id, chosen_check(run_id))
+
+
+def chosen_check(run_id: str) -> int | None:
+    asked = st.query_params.get("check")
+    checks = store.finished_checks(run_id) if asked else []
+    return next((check.number for check in checks if str(check.number) == asked and not check.shown), None)
+
+
+def _version(activity: Activity, *more: int) -> str:
+    return repr((home(), activity.info.created, activity.info.state, activity.revision, *more))
 
 
 @st.cache_resource(max_entries=24, show_spinner=False)
-def _load(folder: str, run_id: str, created: str, revision: int, state: str) -> Run:
-    return store.load_run(run_id)
+def _load(version: str, run_id: str, check: int | None = None, draft: bool = False) -> Run:
+    return (store.load_draft(run_id) if draft else None) or store.load_run(run_id, check)
 
 
 def run_label(info: RunInfo) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from medprobe.models.registry import open_model
-from medprobe.records import Checks, Request, Run
+from medprobe.records import Changes, Request, Run
 from medprobe.runs import jobs, pipeline, store
 from medprobe.runs.estimates import estimate_sentence
 from medprobe.vocabulary.lookup import suggestions
@@ -35,7 +35,7 @@ def estimate_line(request: Request) -> None:
     st.caption(plain(estimate_sentence(request, model)), width="content")
 
 
-def start(request: Request, checks: Checks, *, afresh: bool = False) -> None:
+def start(request: Request, checks: Changes, *, afresh: bool = False) -> None:
     """Start or reopen a run, and show it."""
     model = open_model(request.model or "", keys=session_keys())
     if afresh:
@@ -48,5 +48,5 @@ def start(request: Request, checks: Checks, *, afresh: bool = False) -> None:
 
 def check_again(run: Run, **changes: Any) -> None:
     """Check the run with these options changed, and show it. A recorded example is copied first."""
-    change(run=jobs.start_check(run.info.id, changes, session_keys()))
+    change(run=jobs.start_check(run.info.id, changes, session_keys()), check=None)
     st.rerun()

@@ -80,8 +80,8 @@ def test_consistency_is_labelled_as_simulated(run_id):
 
 def test_one_click_chooses_live_pubmed_and_says_what_is_sent():
     script = (
-        "import streamlit as st\nfrom pages.widgets.checks.comention import pick_literature\n"
-        "st.text(pick_literature('k'))"
+        "import streamlit as st\nfrom pages.widgets.checks.options import Checks, choose_checks\n"
+        "st.text(choose_checks('k', Checks()).get('literature', st.session_state['k.literature']))"
     )
     page = AppTest.from_string(script, default_timeout=300).run()
     assert (page.text[0].value, sources.default_source()) == ("none", None)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from medprobe.checks.comention.words import STATUS_WORDS
+from medprobe.checks.registry import COMENTION, PATHS, all_checks
 from medprobe.checks.terms.words import ANNOTATION_WORDS, id_label, match_label
 from medprobe.claims import Claim, Term
 from medprobe.parsing.folding import fold
@@ -54,5 +55,7 @@ def table_columns(claims: Sequence[Claim], *, checked: bool) -> dict[str, list[o
     for title, terms in ((subject, [c.subject for c in claims]), (target, [c.object for c in claims])):
         columns[f"{title} term"] = [match_label(term) if checked else None for term in terms]
         columns[f"{title} id"] = [id_label(term) if checked else term.given_id for term in terms]
+    for check in (check for check in all_checks() if check.states and check not in (COMENTION, PATHS)):
+        columns[check.title] = [check.states[check.state_of(claim)].label for claim in claims]
     columns["GO annotation"] = [claim.annotation and ANNOTATION_WORDS[claim.annotation] for claim in claims]
     return {title: cells for title, cells in columns.items() if any(cell is not None for cell in cells)}

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from medprobe.checks.comention.words import CO_MENTION, source_title
+from medprobe.checks.base import State
+from medprobe.checks.registry import PATHS
 from medprobe.claims import Claim
 from medprobe.parsing.folding import fold, tidy
 from medprobe.records import Node, Run
@@ -15,7 +16,7 @@ from medprobe.report import run_words, style, tables
 from medprobe.report.graph import styles
 from medprobe.report.graph.edges import choose_edges
 from medprobe.report.graph.layout import COLUMN_WIDTH, positions
-from medprobe.report.graph.styles import EDGE_STYLES, NODE_MARKS, NODE_NOTES, Colouring, EdgeStyle, NodeState
+from medprobe.report.graph.styles import BY_ANSWER, NODE_MARKS, NODE_NOTES, Colouring, NodeState, all_colourings
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -31,28 +32,27 @@ _LINE = 19
 _INK, _FAINT_INK, _PLATE = "#1A1C20", "#555B66", "#F4F6F9"
 
 
-def colourings(run: Run) -> list[Colouring]:
-    """Those that tell something about this run; empty when it is no graph."""
+def colourings(run: Run) -> list[str]:
+    """The names of those that tell something about this run; empty when it is no graph."""
     if not run.nodes:
         return []
-    checked: dict[Colouring, bool] = {
-        "literature": any(claim.literature.status != "not_checked" for claim in run.claims),
-        "reference": any(claim.reference.status != "not_checked" for claim in run.claims),
-        "answer": bool(run.answers),
-    }
-    found = [colouring for colouring, applies in checked.items() if applies]
+    found = [
+        name
+        for name, colouring in all_colourings().items()
+        if (run.answers if colouring is BY_ANSWER else any(colouring.state_of(c) != "not_checked" for c in run.claims))
+    ]
     # A reference that covers no edge makes a poor first picture.
     if all(claim.reference.hit is None for claim in run.claims):
-        found.sort(key=lambda colouring: colouring == "reference")
-    return found or ["literature"]
+        found.sort(key=lambda name: name == PATHS.name)
+    return found or [next(iter(all_colourings()))]
 
 
-def graph_svg(run: Run, colouring: Colouring) -> str:
+def graph_svg(run: Run, colouring: str) -> str:
     """With its title, source, legend and whatever it leaves out, so that it can stand alone on a slide."""
     return tostring(_picture(run, colouring), encoding="unicode").replace("\ufffe", "").replace("\uffff", "")
 
 
-def graph_figure(run: Run, colouring: Colouring) -> "Figure":
+def graph_figure(run: Run, colouring: str) -> "Figure":
     """The same picture inside a figure, which is what can be turned into a PNG."""
     from plotly.graph_objects import Figure
 
@@ -72,7 +72,8 @@ def _add(parent: Element, tag: str, text: str | None = None, **attributes: objec
     return element
 
 
-def _picture(run: Run, colouring: Colouring) -> Element:
+def _picture(run: Run, colouring_name: str) -> Element:
+    colouring = all_colourings()[colouring_name]
     chosen, states = choose_edges(run), styles.node_states(run)
     nodes, edges = chosen.nodes, chosen.edges
     by_name = positions(nodes)
@@ -87,7 +88,7 @@ def _picture(run: Run, colouring: Colouring) -> Element:
     y = _paragraph(svg, title, 34, width, size=19, ink=_INK) + 50
     shift = f"translate({(width - min(xs) - max(xs)) / 2} {y - min(ys)})"
     drawing = _add(svg, "g", transform=shift)
-    looks = {ends: EDGE_STYLES[colouring][styles.state_of(claim, colouring)] for ends, claim in edges.items()}
+    looks = {ends: colouring.look(claim) for ends, claim in edges.items()}
     for (cause, effect), claim in reversed(edges.items()):
         curved = (effect, cause) in edges or abs(places[cause][0] - places[effect][0]) != COLUMN_WIDTH
         opacity = 1.0 if claim.origin != "refinement" else 0.3 if len(edges) > 40 else 0.6
@@ -95,7 +96,7 @@ def _picture(run: Run, colouring: Colouring) -> Element:
     for node in nodes:
         _node(drawing, node, by_name[node.term.text], states[node.term.text])
 
-    used = [look for look in EDGE_STYLES[colouring].values() if look in looks.values()]
+    used = [look for look in colouring.states.values() if look in looks.values()]
     y = _legend(svg, used, y + max(ys) - min(ys) + 76, width)
     marks = [note for state, note in NODE_NOTES.items() if state in {states[node.term.text] for node in nodes}]
     if any(claim.origin == "refinement" for claim in edges.values()):
@@ -107,13 +108,9 @@ def _picture(run: Run, colouring: Colouring) -> Element:
 
 
 def _source(run: Run, colouring: Colouring) -> str:
-    checked = {
-        "literature": f"Literature: {source_title(run.reports.get('literature'))}. {CO_MENTION}",
-        "reference": f"Reference: {run.reports.get('reference', {}).get('title')}.",
-        "answer": "Edges are coloured by what the model said when asked about each.",
-    }
+    source = colouring.source(run)
     unfinished = "" if run.info.state == "done" else "This run is not finished. "
-    return f"{unfinished}Arrows are the claimed causes, not established ones. {checked[colouring]} {tables.NOTICE}"
+    return f"{unfinished}Arrows are the claimed causes, not established ones. {source} {tables.NOTICE}"
 
 
 def _paragraph(svg: Element, text: str, y: int, width: int, size: int = 13, ink: str = _FAINT_INK) -> int:
@@ -123,12 +120,12 @@ def _paragraph(svg: Element, text: str, y: int, width: int, size: int = 13, ink:
     return y
 
 
-def _stroke(look: EdgeStyle) -> dict[str, object]:
+def _stroke(look: State) -> dict[str, object]:
     dashes = " ".join(map(str, look.dashes)) or "none"
     return {"stroke": look.colour, "stroke_width": look.width, "stroke_dasharray": dashes, "fill": "none"}
 
 
-def _legend(svg: Element, looks: Sequence[EdgeStyle], y: int, width: int) -> int:
+def _legend(svg: Element, looks: Sequence[State], y: int, width: int) -> int:
     x = float(_MARGIN)
     for look in looks:
         length = 60 + _LETTER * len(look.label)
@@ -170,7 +167,7 @@ def _route(start: Point, end: Point, *, curved: bool) -> tuple[Point, Point, Poi
 
 
 def _edge(
-    drawing: Element, claim: Claim, start: Point, end: Point, look: EdgeStyle, opacity: float, *, curved: bool
+    drawing: Element, claim: Claim, start: Point, end: Point, look: State, opacity: float, *, curved: bool
 ) -> None:
     start, control, tip = _route(start, end, curved=curved)
     angle, head = math.atan2(tip[1] - control[1], tip[0] - control[0]), 8 + look.width

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from medprobe.claims import CAUSES, Claim
 from medprobe.parsing.folding import fold
+from medprobe.probes.base import probe_report
 from medprobe.probes.graph.edges import Control
-from medprobe.probes.registry import GRAPH
+from medprobe.probes.graph.probe import GraphReport
 from medprobe.records import Node, Run
 
 MOST_NODES = 150
@@ -39,7 +41,7 @@ def ends(claim: Claim) -> Ends:
 
 def control_of(run: Run) -> Control | None:
     """How the model scored pairs whose answer is known; None if it gives no probabilities."""
-    return (GRAPH.report_of(run) or {}).get("control")
+    return cast(GraphReport, probe_report(run)).get("control")
 
 
 def control_threshold(run: Run) -> float | None:

@@ -1,79 +1,75 @@
 """How the edges and nodes of a causal graph look. Line width and dashes repeat what colour says."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
-from medprobe.checks.comention.words import STATUS_WORDS
-from medprobe.checks.paths.words import EDGE_WORDS, edge_state
-from medprobe.claims import Claim
+from medprobe.checks.base import DASHED, DOTTED, Check, State
+from medprobe.checks.registry import TERMS, all_checks
+from medprobe.claims import Claim, Term
 from medprobe.probes.registry import GRAPH
 from medprobe.records import Run
 from medprobe.report import style
 
-Colouring = Literal["literature", "reference", "answer"]
 NodeState = Literal["verified", "close", "unverified", "pending"]
 
-_SOLID: tuple[int, ...] = ()
-_DASHED, _DOTTED, _DASH_DOT = (9, 6), (2, 5), (12, 4, 2, 4)
+NODE_MARKS: dict[NodeState, str] = {"verified": "", "close": "≈ ", "unverified": "? ", "pending": ""}
+NODE_NOTES = {"close": "≈ near match in a vocabulary", "unverified": "? unverified term, which does not mean false"}
 
 
 @dataclass(frozen=True, slots=True)
-class EdgeStyle:
-    label: str
-    colour: str
-    width: float
-    dashes: tuple[int, ...] = _SOLID
+class Colouring:
+    """What the colour of an edge stands for."""
+
+    title: str
+    states: Mapping[str, State]
+    state_of: Callable[[Claim], str]
+    # A sentence for a picture's caption.
+    source: Callable[[Run], str]
+
+    def look(self, claim: Claim) -> State:
+        return self.states[self.state_of(claim)]
 
 
-_NOT_CHECKED = EdgeStyle("Not checked", style.GREY, 1.2)
-EDGE_STYLES: dict[Colouring, dict[str, EdgeStyle]] = {
-    "literature": {
-        "enriched": EdgeStyle(STATUS_WORDS["enriched"], style.BLUE, 3.4),
-        "mentioned": EdgeStyle(STATUS_WORDS["mentioned"], style.SKY, 2),
-        "not_found": EdgeStyle(STATUS_WORDS["not_found"], style.VERMILION, 2, _DASHED),
-        "too_rare": EdgeStyle(STATUS_WORDS["too_rare"], style.GREY, 1.8, _DOTTED),
-        "not_checked": _NOT_CHECKED,
-    },
-    "reference": {
-        "causal": EdgeStyle(EDGE_WORDS["causal"], style.BLUE, 3.4),
-        "linked": EdgeStyle(EDGE_WORDS["linked"], style.PINK, 2),
-        "no_path": EdgeStyle(EDGE_WORDS["no_path"], style.VERMILION, 2, _DASHED),
-        "same_concept": EdgeStyle(EDGE_WORDS["same_concept"], style.ORANGE, 2, _DASH_DOT),
-        "unmapped": EdgeStyle(EDGE_WORDS["unmapped"], style.GREY, 1.8, _DOTTED),
-        "not_checked": _NOT_CHECKED,
-    },
-    "answer": {
-        "confirmed": EdgeStyle("Listed, and yes when asked", style.BLUE, 3.4),
-        "added": EdgeStyle("Only a yes when asked", style.SKY, 2),
-        "contradicted": EdgeStyle("Listed, but no when asked", style.VERMILION, 2, _DASHED),
-        "unanswered": EdgeStyle("Listed, no readable answer when asked", style.GREY, 1.8, _DOTTED),
-        "listed": EdgeStyle("Listed, not asked", style.GREY, 1.2),
-    },
-}
-COLOURINGS: dict[Colouring, str] = {
-    "literature": "Literature",
-    "reference": "Reference graph",
-    "answer": "Model's answer",
-}
-NODE_NOTES = {"close": "≈ near match in a vocabulary", "unverified": "? unverified term, which does not mean false"}
-NODE_MARKS: dict[NodeState, str] = {"verified": "", "close": "≈ ", "unverified": "? ", "pending": ""}
-
-
-def state_of(claim: Claim, colouring: Colouring) -> str:
-    """The key of a claim's style."""
-    if colouring == "literature":
-        return claim.literature.status
-    if colouring == "reference":
-        return edge_state(claim.reference)
+def _answer_state(claim: Claim) -> str:
     if claim.origin == "refinement":
         return "added"
     return {"yes": "confirmed", "no": "contradicted", "unanswered": "unanswered", None: "listed"}[claim.answer]
 
 
+BY_ANSWER = Colouring(
+    "Model's answer",
+    {
+        "confirmed": State("Listed, and yes when asked", style.BLUE, 3.4),
+        "added": State("Only a yes when asked", style.SKY),
+        "contradicted": State("Listed, but no when asked", style.VERMILION, 2, DASHED),
+        "unanswered": State("Listed, no readable answer when asked", style.GREY, 1.8, DOTTED),
+        "listed": State("Listed, not asked", style.GREY, 1.2),
+    },
+    _answer_state,
+    lambda run: "Edges are coloured by what the model said when asked about each.",
+)
+
+
+def _by_check(check: Check[Any, Any]) -> Colouring:
+    def source(run: Run) -> str:
+        report = check.report_of(run)
+        return f"{check.title}: not checked." if report is None else check.source(report)
+
+    return Colouring(check.title, check.states, check.state_of, source)
+
+
+def all_colourings() -> dict[str, Colouring]:
+    """By the name that an address or an export gives."""
+    return {check.name: _by_check(check) for check in all_checks() if check.states} | {"answer": BY_ANSWER}
+
+
+def term_state(term: Term, *, looked_up: bool = True) -> NodeState:
+    """Until a name has been looked up it is pending, which is not the same as unverified."""
+    return "verified" if term.verified else "close" if term.id else "unverified" if looked_up else "pending"
+
+
 def node_states(run: Run) -> dict[str, NodeState]:
-    """By node text. Until a name has been looked up it is pending, which is not the same as unverified."""
-    looked_up = "vocabulary" in run.reports or (GRAPH.report_of(run) or {}).get("grounded")
-    return {
-        term.text: "verified" if term.verified else "close" if term.id else "unverified" if looked_up else "pending"
-        for term in (node.term for node in run.nodes)
-    }
+    """By node text."""
+    looked_up = TERMS.name in run.reports or (GRAPH.report_of(run) or {}).get("grounded", False)
+    return {node.term.text: term_state(node.term, looked_up=looked_up) for node in run.nodes}

@@ -15,7 +15,7 @@ from medprobe.records import Run
 from medprobe.report import numbers, run_words, style, tables
 from medprobe.report.associations.words import collection_sentences
 from medprobe.report.exports.picture import colourings, graph_svg
-from medprobe.report.graph.styles import COLOURINGS
+from medprobe.report.graph.styles import all_colourings
 from medprobe.report.html.methods import run_methods
 from medprobe.report.html.page import Page
 from medprobe.report.sections import Block, Chart, Pictures, Section, Table
@@ -29,7 +29,7 @@ _SOURCE_WIDTH = 120
 
 def run_page(run: Run) -> Page:
     info = run.info
-    tabs = {COLOURINGS[by]: graph_svg(run, by) for by in colourings(run)}
+    tabs = {all_colourings()[by].title: graph_svg(run, by) for by in colourings(run)}
     about = [{"Setting": name, "Value": value} for name, value in tables.settings(run).items()]
     versions = [{"What": name, "Version": version} for name, version in tables.versions(run).items()]
     skipped = [{"Line": row.line, "Reason": row.reason} for row in run.skipped]
