@@ -16,7 +16,8 @@ from medprobe.report.run_words import duration
 from medprobe.runs import store
 from medprobe.runs.journal import JUDGE_PREFIX
 
-# Guesses. The local one is for each gigabyte of weights on two slow cores.
+# Guesses. The local ones are for each gigabyte of weights on two slow cores; the chat prompts ask for long replies.
+_LOCAL_CHAT_SECONDS = 40.0
 _LOCAL_SCORING_SECONDS = 0.08
 _REMOTE_SECONDS = 5.0
 _CHARACTERS_PER_TOKEN = 4
@@ -86,9 +87,10 @@ class Estimator:
     def _seconds(self, request: Request, left: Workload, writing: Pace | None, deciding: Pace | None) -> float:
         model = self._model
         gigabytes = KNOWN_BYTES.get(model.name.partition(":")[2], max(KNOWN_BYTES.values())) / 1e9
-        guess = left.local_reply_seconds * gigabytes if model.reads_logits else _REMOTE_SECONDS
-        per_reply = writing.seconds if writing else guess
         scored = prompts_for(model, family=request.prompt_family).scored
+        local = left.local_reply_seconds if scored else _LOCAL_CHAT_SECONDS
+        guess = local * gigabytes if model.reads_logits else _REMOTE_SECONDS
+        per_reply = writing.seconds if writing else guess
         per_answer = deciding.seconds if deciding else _LOCAL_SCORING_SECONDS * gigabytes if scored else per_reply
         # A local reply's time is already its share of a batch.
         at_once = 1 if model.reads_logits else model.concurrency

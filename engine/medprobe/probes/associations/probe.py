@@ -6,6 +6,7 @@ from typing import Annotated, get_args
 
 from pydantic import BeforeValidator, Field
 
+from medprobe.parsing.folding import tidy
 from medprobe.probes.associations.run import (
     MAX_COUNT,
     AssociationReport,
@@ -23,7 +24,7 @@ ASSOCIATION_TYPES: tuple[Association, ...] = get_args(Association)
 
 _Types = Annotated[
     list[Association],
-    BeforeValidator(as_list),
+    BeforeValidator(lambda value: [tidy(str(each)) for each in as_list(value)]),
     Field(min_length=1, description=f"among {', '.join(ASSOCIATION_TYPES)}"),
 ]
 
