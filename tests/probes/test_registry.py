@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from medprobe.compare.comparison import cohorts
+from medprobe.compare.comparison import compare_stored
 from medprobe.errors import InputError
 from medprobe.measures import Measure, count_figure
 from medprobe.models.asking import Question
@@ -56,7 +56,7 @@ SUMS = Probe(
     summary=lambda run: {"right": (SUMS.report_of(run) or {}).get("right")},
     measures=(Measure("sums", "Sums right", "The share of sums that were right."),),
     figures=lambda run: {"sums": count_figure(SUMS.report_of(run)["right"], run.info.request.count)},
-    cohort=lambda info: ("quizzes", ""),
+    cohort=lambda info: ("datasets", ""),
 )
 
 
@@ -73,9 +73,10 @@ def test_a_registered_probe_is_planned_run_summarised_reported_and_compared(serv
     runs = [store.load_run(run_id) for run_id in run_ids]
     assert len(server.requests) == 8
     assert [run.info.summary["right"] for run in runs] == [4, 1]
-    assert [run.info.metrics["figures"]["sums"]["value"] for run in runs] == [1, 0.25]
     assert [set(run.reports) for run in runs] == [{"probe"}] * 2
-    assert [cohort.kind for cohort in cohorts(run.info for run in runs)] == ["quizzes"]
+    comparison = compare_stored(run_ids)
+    assert comparison.measures == ["sums"]
+    assert [each.figures["sums"].value for each in comparison.observations] == [1, 0.25]
     assert b"asked to double numbers" in export_run(runs[0], "html")
 
 

@@ -20,12 +20,12 @@ from medprobe.parsing.folding import tidy
 from medprobe.probes.base import probe_report
 from medprobe.probes.prompts import prompts_for
 from medprobe.probes.registry import probe_of
+from medprobe.probes.verify.placing import nodes_of_claims
 from medprobe.progress import Progress, silent
 from medprobe.records import Changes, Checks, Request, Run, RunInfo
 from medprobe.runs import store
 from medprobe.runs.autosave import Autosave
 from medprobe.runs.checking import check
-from medprobe.runs.placing import nodes_of_claims
 from medprobe.runs.probing import probe
 from medprobe.runs.requests import fingerprint, validated
 

@@ -2,11 +2,11 @@ import random
 
 from medprobe.claims import CAUSES, Claim, Term
 from medprobe.probes.graph.replay import replay_steps
+from medprobe.probes.verify.placing import nodes_of_claims
 from medprobe.records import Node
 from medprobe.report.graph.edges import confident, control_threshold
 from medprobe.report.graph.layout import positions
 from medprobe.runs import store
-from medprobe.runs.placing import nodes_of_claims
 
 
 def grown(seed):
