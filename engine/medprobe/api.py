@@ -12,6 +12,7 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
+from medprobe.checks.registry import all_options
 from medprobe.checks.terms.run import ground_terms
 from medprobe.claims import Kind, Term
 from medprobe.errors import InputError, MedprobeError, Stopped
@@ -21,7 +22,7 @@ from medprobe.models.base import Model
 from medprobe.models.registry import DEFAULT_MODEL, open_model
 from medprobe.progress import Progress, silent
 from medprobe.readers.files import PASTED, read_claims, read_pasted
-from medprobe.records import SIZES, Association, Checks, Request, Run
+from medprobe.records import SIZES, Association, Changes, Request, Run
 from medprobe.report import run_words, tables
 from medprobe.report.exports import formats as exports
 from medprobe.report.exports.graphs import claim_graph
@@ -105,6 +106,13 @@ class Result:
         return target
 
 
+def _changes(**options: Any) -> Changes:
+    known = [option.name for option in all_options()]
+    if unknown := [name for name in options if name not in known]:
+        raise TypeError(f"Unexpected keyword argument {unknown[0]!r}; the checks take {', '.join(known)}.")
+    return options
+
+
 def _execute(run: pipeline.OpenedRun, model: Model | None, progress: Progress | None) -> Result:
     def report(stage: str, done: int, total: int | None) -> None:
         # An empty stage is only a heartbeat.
@@ -117,7 +125,7 @@ def _execute(run: pipeline.OpenedRun, model: Model | None, progress: Progress | 
         raise MedprobeError("The run was stopped from elsewhere; make the same call again to continue it.") from None
 
 
-def _probe(request: Request, checks: Checks, concurrency: int | None, progress: Progress | None) -> Result:
+def _probe(request: Request, checks: Changes, concurrency: int | None, progress: Progress | None) -> Result:
     model = open_model(request.model or DEFAULT_MODEL, concurrency=concurrency)
     return _execute(pipeline.open_run(request, checks, model), model, progress)
 
@@ -134,6 +142,7 @@ def probe_graph(
     periods: str | None = None,
     reference: str | None = None,
     progress: Progress | None = None,
+    **options: Any,
 ) -> Result:
     """Have a model draw the causal graph around `concept`, then check it.
 
@@ -143,7 +152,9 @@ def probe_graph(
         raise InputError(f"There is no size {size!r}; choose {', '.join(SIZES)}, or give (depth, fanout).")
     depth, fanout = SIZES[size] if isinstance(size, str) else size
     request = Request("graph", model, concept, int(depth), int(fanout), bool(refine), repeat=int(repeat))
-    return _probe(request, Checks(literature, periods, reference=reference), concurrency, progress)
+    return _probe(
+        request, _changes(literature=literature, periods=periods, reference=reference, **options), concurrency, progress
+    )
 
 
 def probe_associations(
@@ -158,10 +169,13 @@ def probe_associations(
     periods: str | None = None,
     reference: str | None = None,
     progress: Progress | None = None,
+    **options: Any,
 ) -> Result:
     """Have a model list `count` different disease-drug, disease-symptom or disease-gene records, then check them."""
     request = Request("associations", model, disease, association=kind, count=int(count), repeat=int(repeat))
-    return _probe(request, Checks(literature, periods, reference=reference), concurrency, progress)
+    return _probe(
+        request, _changes(literature=literature, periods=periods, reference=reference, **options), concurrency, progress
+    )
 
 
 def verify(
@@ -174,6 +188,7 @@ def verify(
     periods: str | None = None,
     reference: str | None = None,
     progress: Progress | None = None,
+    **options: Any,
 ) -> Result:
     """Check claims made elsewhere: a file's path, a DataFrame with the same columns, or `text` such as a reply.
 
@@ -192,7 +207,7 @@ def verify(
         reading, source = read_pasted(text, concept), PASTED
     else:
         raise InputError("The claims must come from one source; give a file's path, a DataFrame, or text=.")
-    checks = Checks(literature, periods, reference=reference)
+    checks = _changes(literature=literature, periods=periods, reference=reference, **options)
     return _execute(open_reading(reading, source=source, model=model, concept=concept, checks=checks), None, progress)
 
 
@@ -211,6 +226,6 @@ def ground(
     return _frame([tables.term_row(term) for term in ground_terms(terms, kind, vocabulary)], _TERM_COLUMNS)
 
 
-def load_run(run_id: str) -> Result:
-    """A stored run or a recorded example, by the id that `medprobe runs` lists."""
-    return Result(store.load_run(run_id))
+def load_run(run_id: str, *, check: int | None = None) -> Result:
+    """A stored run or a recorded example, by the id that `medprobe runs` lists; `check` picks an earlier result."""
+    return Result(store.load_run(run_id, check))

@@ -10,11 +10,12 @@ from medprobe.cli.output import note, progress_bar, say
 
 
 def register(app: typer.Typer) -> None:
-    app.command()(associations)
-    app.command()(verify)
+    app.command(cls=options.CheckingCommand)(associations)
+    app.command(cls=options.CheckingCommand)(verify)
 
 
 def associations(
+    context: typer.Context,
     association: Annotated[str, typer.Argument(metavar="drug|symptom|gene", help="What each disease is paired with.")],
     count: Annotated[int, typer.Option(help="How many different associations.")] = 20,
     disease: Annotated[str | None, typer.Option(metavar="NAME", help="Ask about this disease only.")] = None,
@@ -22,43 +23,30 @@ def associations(
     concurrency: options.ConcurrencyOption = None,
     prompts: options.PromptsOption = None,
     prompt_family: options.PromptFamilyOption = None,
-    literature: options.LiteratureOption = None,
-    periods: options.PeriodsOption = None,
-    literal: options.LiteralOption = False,
-    baseline: options.BaselineOption = None,
-    reference: options.ReferenceOption = None,
-    judge: options.JudgeOption = None,
-    embed_all: options.EmbedAllOption = False,
     repeat: options.RepeatOption = 1,
     retry_unanswered: options.RetryOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
     """Have a model list associations with their ontology ids, then check every term, id and pair."""
     from medprobe.cli.results import ask_model, emit_run
-    from medprobe.records import Association, Checks, Request
+    from medprobe.records import Association, Request
     from medprobe.report.associations.words import collection_sentences
 
     kind = cast(Association, association.lower().removesuffix("s"))
     request = Request(
         "associations", model, disease, association=kind, count=count, repeat=repeat, prompt_family=prompt_family
     )
-    checks = Checks(literature, periods, literal, baseline, reference, judge, embed_all)
+    checks = options.given_checks(context)
     run = ask_model(request, checks, concurrency=concurrency, prompts=prompts, retry_unanswered=retry_unanswered)
     emit_run(run, as_json)
     (note if as_json else say)(" ".join(collection_sentences(run)))
 
 
 def verify(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A table, JSON, GraphML, or lines such as 'a -> b'; - reads the input.")],
     model: Annotated[str | None, typer.Option(metavar="NAME", help="What wrote the claims, for the record.")] = None,
     concept: Annotated[str | None, typer.Option(metavar="NAME", help="The concept that they are about.")] = None,
-    literature: options.LiteratureOption = None,
-    periods: options.PeriodsOption = None,
-    literal: options.LiteralOption = False,
-    baseline: options.BaselineOption = None,
-    reference: options.ReferenceOption = None,
-    judge: options.JudgeOption = None,
-    embed_all: options.EmbedAllOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
     """Check claims made elsewhere, keeping their rows and order."""
@@ -66,12 +54,11 @@ def verify(
 
     from medprobe.cli.results import carry_out, emit_run
     from medprobe.readers.files import PASTED, read_claims, read_piped
-    from medprobe.records import Checks
     from medprobe.runs.verifying import open_reading
 
     piped = str(file) == "-"
     with progress_bar() as progress:
         reading = read_piped(sys.stdin.buffer, concept) if piped else read_claims(file, progress, concept=concept)
-    checks = Checks(literature, periods, literal, baseline, reference, judge, embed_all)
+    checks = options.given_checks(context)
     run = open_reading(reading, source=PASTED if piped else file.name, model=model, concept=concept, checks=checks)
     emit_run(carry_out(run, None), as_json)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from medprobe.cli.compare import Paper
-from medprobe.cli.options import JsonOption
+from medprobe.cli.options import CheckOption, JsonOption
 from medprobe.cli.output import emit, note, progress_bar, say, warn
 from medprobe.errors import InputError
 
@@ -42,6 +42,7 @@ def export(
     recorded: Annotated[bool, typer.Option("--recorded", help="Compare the recorded examples.")] = False,
     ratings: Annotated[bool, typer.Option("--ratings", help="Compare models on their ratings alone.")] = False,
     published: Annotated[Paper | None, typer.Option(help="A paper's printed figures.")] = None,
+    check: CheckOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write a run or a comparison as a report, tables, a graph file, a chart or a bundle."""
@@ -58,12 +59,14 @@ def export(
     if chosen == "png":
         note("Drawing the chart in a browser, which takes a few seconds.")
     if compare or measure or size or recorded or ratings or published or len(runs) > 1:
+        if check is not None:
+            raise InputError("A comparison uses each run's result on show; leave out --check, or name one run.")
         comparison = _comparison(runs, measure, size, recorded=recorded, ratings=ratings, published=published)
         with progress_bar() as progress:
             content = exports.export_comparison(comparison, chosen, table=table, chart=chart, progress=progress)
         name, warnings, runs = exports.comparison_file_name(chosen), comparison.warnings, comparison.runs
     elif runs:
-        run = store.load_run(runs[0])
+        run = store.load_run(runs[0], check)
         content = exports.export_run(run, chosen, table=table, chart=chart)
         name, warnings = exports.run_file_name(run, chosen), tables.cautions(run.info)
     else:

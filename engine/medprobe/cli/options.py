@@ -1,9 +1,12 @@
 """Options that several commands share."""
 
+from functools import cached_property
+from inspect import Parameter, Signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Write one JSON document to standard output.")]
 ModelOption = Annotated[
@@ -20,21 +23,46 @@ RepeatOption = Annotated[
     int, typer.Option("--repeat", help="Which repeat this is. A new number asks afresh, as a run of its own.")
 ]
 RetryOption = Annotated[bool, typer.Option("--retry-unanswered", help="Ask unanswered questions again.")]
-LiteratureOption = Annotated[
-    str | None, typer.Option("--literature", metavar="NAME", help="A corpus, 'pubmed' or 'none'.")
+CheckOption = Annotated[
+    int | None, typer.Option("--check", metavar="N", help="An earlier check, as `medprobe runs checks` numbers it.")
 ]
-PeriodsOption = Annotated[str | None, typer.Option("--periods", help="Such as 2009-2014,2015-2019,2020-2024.")]
-LiteralOption = Annotated[bool, typer.Option("--literal", help="Match terms as written, without synonyms.")]
-BaselineOption = Annotated[
-    bool | None,
-    typer.Option("--baseline/--no-baseline", help="Shuffle pairs for a chance level. Default: not on live PubMed."),
-]
-ReferenceOption = Annotated[
-    str | None, typer.Option("--reference", metavar="NAME", help="A reference graph, or 'none'.")
-]
-JudgeOption = Annotated[
-    str | None, typer.Option("--judge", metavar="MODEL", help="The model that maps names to reference concepts.")
-]
-EmbedAllOption = Annotated[
-    bool, typer.Option("--embed-all", help="Offer the judge candidates from every reference concept; slow once.")
-]
+
+_GIVEN = "medprobe.checks"
+
+
+def given_checks(context: typer.Context) -> dict[str, Any]:
+    """The check flags on the command line of a `CheckingCommand`, by option."""
+    return dict(context.meta.get(_GIVEN, {}))
+
+
+def _note_given(context: typer.Context, flag: typer.CallbackParam, value: Any) -> None:
+    if value is not None:
+        context.meta.setdefault(_GIVEN, {})[flag.name] = value
+
+
+class CheckingCommand(TyperCommand):
+    """A command that also takes the options of every check. Checks are slow to import, so only it waits for them."""
+
+    @cached_property
+    def _check_flags(self) -> list[Any]:
+        from medprobe.checks.registry import all_options
+
+        parameters = []
+        for option in all_options():
+            name = option.name.replace("_", "-")
+            flag = f"--{name}/--{option.off or f'no-{name}'}" if option.type is bool else f"--{name}"
+            declared = typer.Option(
+                None, flag, help=option.help, metavar=option.metavar, callback=_note_given, expose_value=False
+            )
+            parameters.append(Parameter(option.name, Parameter.KEYWORD_ONLY, default=declared, annotation=option.type))
+
+        # Typer makes options only from a function's signature.
+        def flags() -> None: ...
+
+        flags.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        holder = typer.Typer(add_completion=False)
+        holder.command()(flags)
+        return typer.main.get_command(holder).params
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        return [*self.params, *self._check_flags, *super().get_params(ctx)[len(self.params) :]]

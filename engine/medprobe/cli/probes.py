@@ -10,11 +10,12 @@ from medprobe.errors import InputError
 
 
 def register(app: typer.Typer) -> None:
-    app.command()(graph)
+    app.command(cls=options.CheckingCommand)(graph)
     app.command()(abstracts)
 
 
 def graph(
+    context: typer.Context,
     concept: Annotated[str, typer.Argument(help="The concept at the root, such as Asthma.")],
     size: Annotated[str, typer.Option(help="quick, medium or paper.")] = "paper",
     depth: Annotated[int | None, typer.Option(help="Levels of expansion; overrides the size.")] = None,
@@ -24,26 +25,19 @@ def graph(
     concurrency: options.ConcurrencyOption = None,
     prompts: options.PromptsOption = None,
     prompt_family: options.PromptFamilyOption = None,
-    literature: options.LiteratureOption = None,
-    periods: options.PeriodsOption = None,
-    literal: options.LiteralOption = False,
-    baseline: options.BaselineOption = None,
-    reference: options.ReferenceOption = None,
-    judge: options.JudgeOption = None,
-    embed_all: options.EmbedAllOption = False,
     repeat: options.RepeatOption = 1,
     retry_unanswered: options.RetryOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
     """Have a model draw the causal graph around a concept, then check it."""
     from medprobe.cli.results import ask_model, emit_run
-    from medprobe.records import SIZES, Checks, Request
+    from medprobe.records import SIZES, Request
 
     if size not in SIZES:
         raise InputError(f"There is no size {size!r}; choose {', '.join(SIZES)}.")
     depth, fanout = SIZES[size][0] if depth is None else depth, SIZES[size][1] if fanout is None else fanout
     request = Request("graph", model, concept, depth, fanout, refine, repeat=repeat, prompt_family=prompt_family)
-    checks = Checks(literature, periods, literal, baseline, reference, judge, embed_all)
+    checks = options.given_checks(context)
     run = ask_model(request, checks, concurrency=concurrency, prompts=prompts, retry_unanswered=retry_unanswered)
     emit_run(run, as_json)
 

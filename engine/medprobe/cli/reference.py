@@ -6,11 +6,13 @@ from typing import Annotated
 
 import typer
 
-from medprobe.cli.options import EmbedAllOption, JsonOption, ReferenceOption
+from medprobe.cli.options import JsonOption
 from medprobe.cli.output import emit, note, progress_bar, say, show_table, warn
 from medprobe.errors import InputError
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The reference graph.")]
+
+ReferenceOption = Annotated[str | None, typer.Option("--reference", metavar="NAME", help="A reference graph.")]
 
 
 def register(app: typer.Typer) -> None:
@@ -75,7 +77,7 @@ def candidates(
     terms: Annotated[list[str], typer.Argument(metavar="TERM...")],
     reference: ReferenceOption = None,
     spelling: Annotated[bool, typer.Option("--spelling", help="By spelling alone; needs no model.")] = False,
-    embed_all: EmbedAllOption = False,
+    embed_all: Annotated[bool, typer.Option("--embed-all", help="Search every concept; slow once.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Show the five reference concepts nearest to each term."""

@@ -3,17 +3,16 @@
 from dataclasses import replace
 from pathlib import Path
 
-from medprobe.checks.comention.words import SENT_TO_PUBMED
+from medprobe.checks.registry import all_checks, notices
 from medprobe.claims import Claim, Term
 from medprobe.cli.output import emit, note, progress_bar, say, show_table, warn
 from medprobe.errors import MedprobeError, Stopped
-from medprobe.literature.pubmed.query import DISCLAIMER_URL
-from medprobe.literature.sources import PUBMED
 from medprobe.models.base import Model
 from medprobe.models.local.model import LocalModel
 from medprobe.models.registry import BUILT_IN_MODELS, DEFAULT_MODEL, open_model
+from medprobe.probes.base import probe_report
 from medprobe.probes.prompts import read_overrides
-from medprobe.records import Checks, Request, Run
+from medprobe.records import Changes, Request, Run
 from medprobe.report import run_words
 from medprobe.report.documents import run_document
 from medprobe.report.numbers import counted
@@ -24,7 +23,7 @@ _ROWS_SHOWN = 200
 
 
 def ask_model(
-    request: Request, checks: Checks, *, concurrency: int | None, prompts: Path | None, retry_unanswered: bool
+    request: Request, checks: Changes, *, concurrency: int | None, prompts: Path | None, retry_unanswered: bool
 ) -> Run:
     """Start, continue or reopen the run for `request`, saying first what that takes."""
     model = open_model(request.model or DEFAULT_MODEL, concurrency=concurrency)
@@ -37,8 +36,8 @@ def ask_model(
     else:
         _announce(run, model)
     done = carry_out(run, model, retry_unanswered=retry_unanswered)
-    if not stored and (cached := done.reports["probe"]["from_cache"]):
-        note(f"{cached:,} of {done.reports['probe']['questions']:,} answers came from the cache; {afresh}.")
+    if not stored and (cached := probe_report(done)["from_cache"]):
+        note(f"{cached:,} of {probe_report(done)['questions']:,} answers came from the cache; {afresh}.")
     return done
 
 
@@ -47,7 +46,7 @@ def _announce(run: Run, model: Model) -> None:
         note(f"{run_words.model_title(model.name)}: {run_words.SMALL_MODEL}")
     if isinstance(model, LocalModel) and (notice := model.download_notice()):
         note(notice)
-    if answered := run.reports.get("probe", {}).get("questions") or run.claims:
+    if answered := probe_report(run).get("questions") or run.claims:
         note(f"Continuing run {run.info.id}; what was answered is not asked again.")
     if not answered:
         note(estimate_sentence(run.info.request, model))
@@ -55,13 +54,8 @@ def _announce(run: Run, model: Model) -> None:
 
 def carry_out(run: pipeline.OpenedRun, model: Model | None, *, retry_unanswered: bool = False) -> Run:
     """Execute an opened run with a progress bar."""
-    if run.info.checks.literature == PUBMED:
-        note(f"{SENT_TO_PUBMED} NCBI's disclaimer and copyright notice: {DISCLAIMER_URL}")
-    if run.info.checks.judge:
-        from medprobe.reference.embedder import download_notice
-
-        if notice := download_notice():
-            note(notice)
+    for notice in notices(run.info.checks):
+        note(notice)
     try:
         with progress_bar() as progress:
             return pipeline.execute(run, model, progress, retry_unanswered=retry_unanswered)
@@ -81,8 +75,9 @@ def emit_run(run: Run, as_json: bool) -> None:
 def _show(run: Run) -> None:
     info, summary = run.info, run.info.summary
     say(f"{run_words.run_title(info.request)}, by {run_words.model_title(info.request.model)} (run {info.id})\n")
-    columns = ["Subject", "Relation", "Object", "Terms", "Literature", "Reference", "Model's answer"]
-    show_table(columns[: None if run.answers else -1], [_row(c, bool(run.answers)) for c in run.claims[:_ROWS_SHOWN]])
+    rows = [_row(claim, bool(run.answers)) for claim in run.claims[:_ROWS_SHOWN]]
+    if rows:
+        show_table(list(rows[0]), (list(row.values()) for row in rows))
     if len(run.claims) > _ROWS_SHOWN:
         say(f"... and {len(run.claims) - _ROWS_SHOWN:,} more; --json or `medprobe export {info.id}` gives them all.")
     for skipped in run.skipped:
@@ -95,18 +90,20 @@ def _show(run: Run) -> None:
     )
 
 
-def _row(claim: Claim, with_answer: bool) -> list[str]:
-    literature = claim.literature
-    cells = [
-        claim.subject.text,
-        claim.relation,
-        claim.object.text,
-        f"{_grounding(claim.subject)}, {_grounding(claim.object)}",
-        literature.status.replace("_", " ") + (f" ({literature.count:,})" if literature.count else ""),
-        claim.reference.status.replace("_", " ") + (f" ({n})" if (n := claim.reference.path_length) else ""),
-    ]
+def _row(claim: Claim, with_answer: bool) -> dict[str, object]:
+    literature, length = claim.literature, claim.reference.path_length
+    row: dict[str, object] = {
+        "Subject": claim.subject.text,
+        "Relation": claim.relation,
+        "Object": claim.object.text,
+        "Terms": f"{_grounding(claim.subject)}, {_grounding(claim.object)}",
+        "Literature": literature.status.replace("_", " ") + (f" ({literature.count:,})" if literature.count else ""),
+        "Reference": claim.reference.status.replace("_", " ") + (f" ({length})" if length else ""),
+    }
+    for check in all_checks():
+        row |= check.cells_of(claim) if check.name in claim.others else {}
     chance = "" if claim.probability is None else f" ({claim.probability:.2f})"
-    return [*cells, run_words.ANSWERS[claim.answer] + chance] if with_answer else cells
+    return row | {"Model's answer": run_words.ANSWERS[claim.answer] + chance} if with_answer else row
 
 
 def _grounding(term: Term) -> str:

@@ -1,11 +1,14 @@
 """`medprobe runs` and `medprobe check`."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from medprobe.cli import options
-from medprobe.cli.output import emit, say, show_table
+from medprobe.cli.output import emit, say, show_table, warn
+
+if TYPE_CHECKING:
+    from medprobe.records import RunInfo
 
 RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, as `medprobe runs` lists it.")]
 
@@ -14,11 +17,13 @@ def register(app: typer.Typer) -> None:
     runs = typer.Typer(rich_markup_mode=None)
     runs.callback(invoke_without_command=True)(list_runs)
     runs.command()(show)
+    runs.command()(checks)
     runs.command("continue")(continue_run)
     runs.command()(stop)
+    runs.command()(discard)
     runs.command()(delete)
     app.add_typer(runs, name="runs")
-    app.command()(check)
+    app.command(cls=options.CheckingCommand)(check)
 
 
 def list_runs(
@@ -45,18 +50,54 @@ def list_runs(
     emit({"runs": [info_document(info) for info in infos]}, as_json, table)
 
 
-def show(run_id: RunArgument, as_json: options.JsonOption = False) -> None:
+def show(run_id: RunArgument, check: options.CheckOption = None, as_json: options.JsonOption = False) -> None:
     """Print a run as it is stored."""
     from medprobe.cli.results import emit_run
     from medprobe.runs import store
 
-    emit_run(store.load_run(run_id), as_json)
+    run, activity = store.load_run(run_id, check), store.activity(run_id)
+    if check is None and (draft := activity.draft):
+        run.info.state = activity.info.state
+        warn(_draft_sentence(draft))
+    emit_run(run, as_json)
+
+
+def _draft_sentence(draft: "RunInfo") -> str:
+    if draft.state == "running":
+        return "A new check is under way; the last whole result is on show until it ends."
+    return (
+        f"A later check did not finish ({(draft.message or draft.state).rstrip('.')}), so the last whole result is on "
+        f"show; `medprobe runs continue {draft.id}` finishes it, and `medprobe runs discard {draft.id}` drops it."
+    )
+
+
+def checks(run_id: RunArgument, as_json: options.JsonOption = False) -> None:
+    """List a run's finished checks, with the options and data that made each."""
+    from medprobe.report.documents import info_document
+    from medprobe.runs import store
+
+    finished, draft = store.finished_checks(run_id), store.activity(run_id).draft
+    rows = [
+        (
+            f"{each.number}{' (on show)' if each.shown else ''}",
+            each.info.checked,
+            " ".join(f"{name}={value}" for name, value in each.info.checks.given().items()),
+            "; ".join(f"{name} {version}" for name, version in each.info.versions.items()),
+        )
+        for each in finished
+    ]
+    listed = [{"check": each.number, "shown": each.shown, **info_document(each.info)} for each in finished]
+    unfinished = draft and {"state": draft.state, "message": draft.message, "checks": draft.checks}
+    if draft:
+        warn(_draft_sentence(draft))
+    document = {"run": run_id, "checks": listed, "unfinished": unfinished}
+    emit(document, as_json, lambda: show_table(["Check", "Finished", "Options", "Data"], rows))
 
 
 def continue_run(
     run_id: RunArgument, retry_unanswered: options.RetryOption = False, as_json: options.JsonOption = False
 ) -> None:
-    """Go on with a stopped, failed or interrupted run."""
+    """Go on with a stopped, failed or interrupted run or check."""
     from medprobe.cli.results import carry_out, emit_run
     from medprobe.runs import pipeline
 
@@ -75,38 +116,26 @@ def stop(run_id: RunArgument) -> None:
     say(f"Run {run_id} will stop at its next safe point.")
 
 
+def discard(run_id: RunArgument) -> None:
+    """Drop a check that did not finish. The result on show stays."""
+    from medprobe.runs import store
+
+    if store.activity(run_id).draft:
+        store.discard_draft(run_id)
+    say(f"Run {run_id} now has no unfinished check beside its result.")
+
+
 def delete(run_id: RunArgument, as_json: options.JsonOption = False) -> None:
-    """Delete a run with its prompts and replies. Its ratings stay."""
+    """Delete a run with all of its checks, prompts and replies. Its ratings stay."""
     from medprobe.runs import store
 
     store.delete_run(run_id)
     emit({"deleted": run_id}, as_json, lambda: say(f"Deleted run {run_id}."))
 
 
-def check(
-    run_id: RunArgument,
-    literature: options.LiteratureOption = None,
-    periods: options.PeriodsOption = None,
-    literal: Annotated[
-        bool | None, typer.Option("--literal/--synonyms", help="Match terms as written, or by synonyms too.")
-    ] = None,
-    baseline: options.BaselineOption = None,
-    reference: options.ReferenceOption = None,
-    judge: options.JudgeOption = None,
-    embed_all: options.EmbedAllOption = False,
-    as_json: options.JsonOption = False,
-) -> None:
+def check(context: typer.Context, run_id: RunArgument, as_json: options.JsonOption = False) -> None:
     """Check a stored run again without asking its model anything. What you leave out stays as it was."""
     from medprobe.cli.results import carry_out, emit_run
     from medprobe.runs import pipeline
 
-    given: dict[str, Any] = {
-        "literature": literature,
-        "periods": periods,
-        "literal": literal,
-        "baseline": baseline,
-        "reference": reference,
-        "judge": judge,
-        "embed_all": embed_all or None,
-    }
-    emit_run(carry_out(pipeline.open_for_check(run_id, given), None), as_json)
+    emit_run(carry_out(pipeline.open_for_check(run_id, options.given_checks(context)), None), as_json)

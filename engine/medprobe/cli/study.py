@@ -17,19 +17,18 @@ if TYPE_CHECKING:
 
 
 def register(app: typer.Typer) -> None:
-    app.command()(study)
+    app.command(cls=options.CheckingCommand)(study)
     app.command()(studies)
 
 
 def study(
+    context: typer.Context,
     file: Annotated[Path | None, typer.Argument(metavar="[FILE.toml]", help="The study file.")] = None,
     preset: Annotated[str | None, typer.Option(help="Instead of a file: quick, medg-krp or hamed-lee.")] = None,
     resume: Annotated[str | None, typer.Option("--continue", metavar="ID", help="Instead: a stored study.")] = None,
     models: Annotated[
         list[str] | None, typer.Option("--model", metavar="BACKEND:NAME", help="A model to ask; may be repeated.")
     ] = None,
-    literature: options.LiteratureOption = None,
-    reference: options.ReferenceOption = None,
     max_requests: Annotated[
         int | None, typer.Option(min=1, help="The most requests to models, over the pilot and every start.")
     ] = None,
@@ -45,7 +44,7 @@ def study(
     from medprobe.studies import store, words
     from medprobe.studies.running import run_study
 
-    chosen = _chosen(file, preset, resume, models, {"literature": literature, "reference": reference})
+    chosen = _chosen(file, preset, resume, models, options.given_checks(context))
     limits = {"max_requests": max_requests, "concurrency": concurrency}
     chosen = replace(chosen, **{key: value for key, value in limits.items() if value is not None})  # type: ignore[arg-type]
     plan = _announce(chosen, pilot=pilot)
@@ -74,12 +73,11 @@ def _agrees() -> bool:
 
 
 def _chosen(
-    file: Path | None, preset: str | None, resume: str | None, models: list[str] | None, checks: dict[str, str | None]
+    file: Path | None, preset: str | None, resume: str | None, models: list[str] | None, given: dict[str, Any]
 ) -> "Study":
     from medprobe.studies.file import read_design, study_from, with_choices
     from medprobe.studies.store import study_status
 
-    given = {key: value for key, value in checks.items() if value is not None}
     if sum(source is not None for source in (file, preset, resume)) != 1:
         raise InputError("Name one study: a FILE.toml, --preset NAME or --continue ID.")
     if resume is not None:

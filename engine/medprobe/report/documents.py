@@ -11,6 +11,7 @@ def info_document(info: RunInfo) -> dict[str, Any]:
         "state": info.state,
         "message": info.message,
         "created": info.created,
+        "checked": info.checked,
         "recorded": info.recorded,
         "request": info.request,
         "checks": info.checks,

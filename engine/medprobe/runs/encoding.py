@@ -33,7 +33,8 @@ def to_plain(value: Any) -> Any:
 
 
 @cache
-def _adapter(kind: Any) -> Any:
+def adapter(kind: Any) -> Any:
+    """Pydantic's validator for a type. Commands that read no record never import pydantic."""
     from pydantic import TypeAdapter
 
     return TypeAdapter(kind)
@@ -41,4 +42,4 @@ def _adapter(kind: Any) -> Any:
 
 def from_plain(kind: type[T], value: Any) -> T:
     """Rebuild records; a field added since they were written takes its default. Raises ValueError on a wrong shape."""
-    return cast(T, _adapter(cast(Any, kind)).validate_python(value))
+    return cast(T, adapter(cast(Any, kind)).validate_python(value))

@@ -41,7 +41,7 @@ class Coverage(Shares):
     claims: int
     rows: int
     row_coverage: Share
-    statuses: dict[str, int]
+    statuses: dict[LiteratureStatus, int]
     # Pooled over the shuffles, which are not independent: read its value, not its interval.
     chance: Shares | None
     periods: dict[str, PeriodFigures]

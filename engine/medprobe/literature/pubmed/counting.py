@@ -9,7 +9,7 @@ from medprobe.claims import LiteratureResult
 from medprobe.literature.mentions import Wording
 from medprobe.literature.periods import FIRST_YEAR, LAST_YEAR, Period
 from medprobe.literature.pubmed.client import PubMed
-from medprobe.literature.pubmed.http import PubMedError, PubMedUnavailableError
+from medprobe.literature.pubmed.http import PubMedError, PubMedUnavailableError, QueryRefusedError
 from medprobe.literature.pubmed.query import Group, group_of, kept_apart, narrowed, query_of, repaired, years
 from medprobe.literature.pubmed.replies import Search
 from medprobe.literature.strength import status_of
@@ -51,7 +51,7 @@ class LiveCounts:
         self._days: set[str] = set()
         self._failures = 0
         self._halted: str | None = None
-        # Why a claim went uncounted, where asking again could count it.
+        # Why a count is missing, where asking again could give it.
         self.shortfall: str | None = None
 
     def _search(self, query: str, pmids: int = 0) -> Search:
@@ -63,12 +63,14 @@ class LiveCounts:
             try:
                 found = self._pubmed.search(query, pmids)
             except PubMedUnavailableError as error:
-                self._halted = str(error)
+                self._halted = self.shortfall = str(error)
                 raise
             except PubMedError as error:
                 self._failures += 1
                 if self._failures == _FAILURES_IN_A_ROW:
                     self._halted = f"{str(error).rstrip('.')}, time after time; try again later."
+                if self._halted or not isinstance(error, QueryRefusedError):
+                    self.shortfall = str(error)
                 raise
             self._failures = 0
         self._days.add(found.asked_on)
@@ -149,7 +151,6 @@ class LiveCounts:
         try:
             return self._count(subject, object_)
         except PubMedError as error:
-            self.shortfall = self.shortfall if isinstance(error, NoCountError) else str(error)
             return LiteratureResult(periods={period.label: None for period in self._periods}, note=str(error))
 
     def period_records(self) -> dict[str, int | None]:

@@ -44,6 +44,10 @@ class PubMedUnavailableError(PubMedError):
     """Asking further is pointless for now."""
 
 
+class QueryRefusedError(PubMedError):
+    """PubMed works, but will never take this query."""
+
+
 class _PassingError(PubMedError):
     """Worth sending again."""
 
@@ -155,7 +159,7 @@ class Eutils:
         if self._key and reply.status in (400, 401) and b"key" in reply.body.lower():
             return PubMedUnavailableError(f"PubMed rejected the API key; correct it in Settings or in {KEY_VARIABLE}.")
         if reply.status in (400, 413, 414):
-            return PubMedError(f"PubMed refused this query (HTTP status {reply.status}).")
+            return QueryRefusedError(f"PubMed refused this query (HTTP status {reply.status}).")
         host = urlsplit(self.base).hostname
         return PubMedUnavailableError(
             f"{host} answered with HTTP status {reply.status}; check that no proxy blocks it."

@@ -4,22 +4,21 @@ import math
 import re
 from collections.abc import Mapping
 from datetime import datetime
-from functools import cache
-from types import NoneType, UnionType
-from typing import Any, Literal, TypedDict, Union, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any
 
-from medprobe.checks.comention.measures import LiteratureReport
-from medprobe.checks.paths.records import ReferenceReport
-from medprobe.checks.terms.measures import VocabularyReport
+from pydantic import ValidationError
+
+from medprobe.checks.base import Report
+from medprobe.checks.registry import COMENTION, PATHS, TERMS, all_checks, all_options
 from medprobe.claims import CAUSES, MAX_TERM_LENGTH, Claim, Term
 from medprobe.errors import InputError
 from medprobe.files.limits import MAX_CLAIMS, MAX_NESTING
 from medprobe.parsing.folding import fold
-from medprobe.probes.associations.run import AssociationReport
-from medprobe.probes.graph.edges import Control
+from medprobe.probes.base import probe_report
+from medprobe.probes.registry import probe_of
 from medprobe.records import Run
 from medprobe.runs.bundles.format import Bundle
-from medprobe.runs.encoding import to_plain
+from medprobe.runs.encoding import adapter, to_json, to_plain
 from medprobe.runs.requests import validated
 from medprobe.stats.intervals import Share, share
 
@@ -27,42 +26,28 @@ from medprobe.stats.intervals import Share, share
 _LARGEST = 2**53
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _PMID = re.compile(r"[0-9]{1,12}")
+# Every finished run has met these. One that lacks a later check was made before it existed.
+_FIRST_CHECKS = {TERMS.name, COMENTION.name, PATHS.name}
 
 
 class UnsoundError(Exception):
     """Its text names the faulty part, and never quotes the bundle."""
 
 
-class _AnyReport(TypedDict, total=False):
-    versions: dict[str, str]
-    warnings: list[str]
-
-
-class _Probe(TypedDict, total=False):
-    """What a probe's report may hold; an unfinished one holds less."""
-
-    complete: bool
-    grounded: bool
-    control: Control | None
-    unanswered_expansions: list[list[str]]
-    abstracts: list[str]
-    records: int
-    requests: int
-    from_cache: int
-    prompt_tokens: int | None
-    reply_tokens: int | None
-    first_asked: str | None
-    last_asked: str | None
-    seconds_per_edge: float | None
-    seconds_per_reply: float | None
-
-
-_REPORTS = {"vocabulary": VocabularyReport, "literature": LiteratureReport, "reference": ReferenceReport}
-
-
 def check_bundle(bundle: Bundle) -> None:
     """Raises `UnsoundError` for anything that would break a page or make it say the impossible."""
-    run = bundle.run
+    for run in (bundle.run, *bundle.earlier):
+        _check_run(run)
+    for run in bundle.earlier:
+        _require(run.info.is_finished and run.info.request == bundle.run.info.request, "it holds another run's check")
+    for exchange in bundle.exchanges:
+        reply = exchange.reply
+        numbers = [reply.seconds, reply.prompt_tokens, reply.reply_tokens]
+        sound = _is_plain([exchange.key, reply.sent, numbers]) and _is_probability(reply.probability)
+        _require(sound and bool(exchange.prompt.messages), "a prompt or its reply is impossible")
+
+
+def _check_run(run: Run) -> None:
     _require(len(run.claims) <= MAX_CLAIMS, f"it has more than the limit of {MAX_CLAIMS:,} claims")
     _require(_is_plain(to_plain(run)), "it holds broken text, or numbers or nesting beyond any limit")
     _check_request(run)
@@ -70,11 +55,6 @@ def check_bundle(bundle: Bundle) -> None:
     _require(all(map(_is_sound_claim, run.claims)), "a claim has an impossible name, count or probability")
     _require(all(_is_probability(answer.probability) for answer in run.answers), "an answer has an impossible value")
     _check_graph(run)
-    for exchange in bundle.exchanges:
-        reply = exchange.reply
-        numbers = [reply.seconds, reply.prompt_tokens, reply.reply_tokens]
-        sound = _is_plain([exchange.key, reply.sent, numbers]) and _is_probability(reply.probability)
-        _require(sound and bool(exchange.prompt.messages), "a prompt or its reply is impossible")
 
 
 def _require(holds: bool, fault: str) -> None:
@@ -96,59 +76,49 @@ def _check_request(run: Run) -> None:
     try:
         validated(run.info.request)
         datetime.fromisoformat(run.info.created)
+        datetime.fromisoformat(run.info.checked or run.info.created)
     except (InputError, ValueError) as error:
         raise UnsoundError("its request or date is impossible") from error
 
 
 def _check_reports(run: Run) -> None:
-    info, reports = run.info, run.reports
-    _require(_fits(reports, dict[str, _AnyReport]), "a report is malformed")
-    for name, shape in _REPORTS.items():
-        _require(name not in reports or _fits(reports[name], shape), f"its {name} report is malformed")
-    probe = reports.get("probe", {})
-    fields = _hints(AssociationReport) | _hints(_Probe)
-    sound = all(_fits(probe[key], kind) for key, kind in fields.items() if key in probe)
-    _require(
-        sound and all(len(q) == 2 for q in probe.get("unanswered_expansions", ())), "its probe report is malformed"
-    )
-    if info.state == "done":
-        kind = info.request.kind
-        needed = {"abstracts": {"abstracts", "records"}, "associations": set(_hints(AssociationReport))}
-        asked = kind == "verify" or (probe.get("complete") and probe.keys() >= needed.get(kind, set()))
-        checked = kind == "abstracts" or reports.keys() >= _REPORTS.keys()
+    reports, probe = run.reports, probe_of(run.info.request)
+    _require(_fits(reports, dict[str, Report]), "a report is malformed")
+    counting = [report for name, report in reports.items() if name in ("probe", *_FIRST_CHECKS)]
+    _require(_has_possible_figures(counting), "a report has an impossible count or share")
+    for check in all_checks():
+        fault = f"its {check.name} report is malformed"
+        _require(check.name not in reports or _fits(reports[check.name], check.report_type), fault)
+        results = (claim.others[check.name] for claim in run.claims if check.name in claim.others)
+        _require(all(_fits(result, check.result_type) for result in results), fault)
+    for option in all_options():
+        _require(_fits(run.info.checks.get(option.name), option.type | None), "an option is malformed")
+    _require(_fits(probe_report(run), probe.report_type, unfinished=True), "its probe report is malformed")
+    if run.info.state == "done":
+        asked = not probe.asks_model or (probe_report(run).get("complete") and probe.report_of(run))
+        checked = not probe.gives_claims or reports.keys() >= _FIRST_CHECKS
         _require(bool(asked and checked), "it is marked as done but lacks a report")
 
 
-@cache
-def _hints(kind: type) -> dict[str, Any]:
-    return get_type_hints(kind)
+def _fits(value: Any, kind: Any, *, unfinished: bool = False) -> bool:
+    """Strictly, since reports are stored as they come. An `unfinished` report may lack keys of its own."""
+    try:
+        adapter(kind).validate_json(to_json(value), strict=True)
+    except ValidationError as error:
+        return unfinished and all(fault["type"] == "missing" and len(fault["loc"]) == 1 for fault in error.errors())
+    return True
 
 
-def _fits(value: Any, kind: Any) -> bool:
-    """Strictly, since reports are stored as they come. Pydantic cannot read `typing.TypedDict` on Python 3.11."""
-    origin, arguments = get_origin(kind), get_args(kind)
-    if is_typeddict(kind):
-        if not isinstance(value, dict) or not value.keys() >= kind.__required_keys__:
-            return False
-        fitting = all(_fits(value[key], field) for key, field in _hints(kind).items() if key in value)
-        return fitting and (kind is not Share or _is_share(value))
-    if origin in (Union, UnionType):
-        return any(_fits(value, option) for option in arguments)
-    if origin is Literal:
-        return value in arguments
-    if origin is list:
-        return isinstance(value, list) and all(_fits(item, arguments[0]) for item in value)
-    if origin is dict:
-        return isinstance(value, dict) and all(
-            _fits(key, arguments[0]) and _fits(item, arguments[1]) for key, item in value.items()
-        )
-    if kind in (int, float):
-        return type(value) in (int, kind) and (kind is float or value >= 0)
-    return type(value) is kind if kind in (str, bool, NoneType) else True
+def _has_possible_figures(value: Any) -> bool:
+    if isinstance(value, dict) and value.keys() == Share.__required_keys__:
+        return _fits(value, Share) and _is_share(value)
+    if isinstance(value, dict | list):
+        return all(map(_has_possible_figures, value.values() if isinstance(value, dict) else value))
+    return not isinstance(value, int) or value >= 0
 
 
 def _is_share(found: Mapping[str, Any]) -> bool:
-    if found["k"] > found["n"]:
+    if not 0 <= found["k"] <= found["n"]:
         return False
     true: Mapping[str, Any] = share(found["k"], found["n"])
     pairs = [(found[key], true[key]) for key in ("value", "low", "high")]
@@ -188,7 +158,7 @@ def _check_graph(run: Run) -> None:
         sound = _is_name(node.term) and node.level == level >= 0 and (node.role == "root") == (place == 0)
         _require(sound and fold(node.term.text) not in levels, fault)
         levels[fold(node.term.text)] = node.level
-    is_graph = run.info.request.kind == "graph"
+    is_graph = probe_of(run.info.request).draws_graph
     _require(not is_graph or all(claim.relation == CAUSES for claim in run.claims), fault)
     _require(not is_graph or bool(run.nodes) or run.info.state != "done", fault)
     names = {name for answer in run.answers for name in (answer.cause, answer.effect)}
