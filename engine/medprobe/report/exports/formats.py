@@ -16,6 +16,7 @@ from medprobe.report import tables
 from medprobe.report.documents import run_document
 from medprobe.report.exports import graphs, picture
 from medprobe.report.html.page import page_bytes
+from medprobe.report.run_words import run_title
 from medprobe.runs import store
 from medprobe.runs.bundles.format import bundle_bytes
 from medprobe.runs.encoding import to_json
@@ -149,7 +150,8 @@ def export_run(run: Run, file_format: str, *, table: str | None = None, chart: s
     if file_format == "bundle":
         return bundle_bytes(store.bundle_of(run))
     if not probe_of(run.info.request).gives_claims:
-        raise InputError(f"Run {run.info.id} has no claims to make a graph of; export it as html or csv.")
+        what = run_title(run.info.request)
+        raise InputError(f"Run {run.info.id} holds {what}, not a graph; export it as html or csv.")
     return graphs.graphml_bytes(run) if file_format == "graphml" else graphs.dot_bytes(run)
 
 
