@@ -14,7 +14,7 @@ from medprobe.checks.registry import TERMS, register, unregister
 from medprobe.cli.app import build_app
 from medprobe.compare.comparison import compare_runs
 from medprobe.models.asking import Question
-from medprobe.models.base import Prompt
+from medprobe.models.base import Message, Prompt
 from medprobe.probes.base import probe_report
 from medprobe.report.exports.formats import export_comparison, export_run, import_file
 from medprobe.runs import store
@@ -102,7 +102,7 @@ def test_a_check_is_lent_papers_and_a_model_whose_usage_is_its_own(toy, tmp_path
 
     def run(claims, context):
         titles.update({claim.key: [paper.title for paper in context.papers(claim, 2)] for claim in claims})
-        question = Question("read", Prompt("Is this short?"), lambda reply: reply.text)
+        question = Question("read", Prompt((Message("user", "Is this short?"),)), lambda reply: reply.text)
         context.asker("reader", "openai:helper").ask([question], "Reading")
         return TOY.run(claims, context)
 
