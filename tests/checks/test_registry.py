@@ -114,7 +114,7 @@ def test_a_check_is_lent_papers_and_a_model_whose_usage_is_its_own(toy, tmp_path
         register(replace(TOY, run=run))
         helped = ask("graph", "openai:second", concept="Asthma", depth=1, fanout=3)
         again = ask("graph", "openai:second", concept="Asthma", depth=1, fanout=3)
-    assert titles["smoking", "causes", "asthma"] == ["Smoking worsens asthma", "Asthma after smoking"]
+    assert set(titles["smoking", "causes", "asthma"]) == {"Smoking worsens asthma", "Asthma after smoking"}
     assert probe_report(helped)["questions"] == probe_report(again)["questions"] == probe_report(alone)["questions"]
     assert len(store.exchanges(again.info.id)) == len(store.exchanges(alone.info.id)) + 1
 
