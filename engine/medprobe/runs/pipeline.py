@@ -245,8 +245,6 @@ def _conclude(run: Run) -> None:
     info.versions = {key: value for key, value in info.versions.items() if key in ("medprobe", "model")}
     for report in reports:
         info.versions |= report.get("versions", {})
-    if info.checks.judge:
-        info.versions["judge"] = info.checks.judge
     info.metrics = measure(run)
     info.state, info.checked = "stopped" if needs_model(run) else "done", _now()
 
