@@ -15,7 +15,7 @@ from medprobe.probes.prompts import read_overrides
 from medprobe.records import Changes, Request, Run
 from medprobe.report import run_words
 from medprobe.report.documents import run_document
-from medprobe.report.numbers import counted
+from medprobe.report.numbers import counted, decimal
 from medprobe.runs import pipeline
 from medprobe.runs.estimates import estimate_sentence
 
@@ -84,8 +84,8 @@ def _show(run: Run) -> None:
         say(f"Skipped{f' line {skipped.line}' if skipped.line else ''}: {skipped.reason}")
     say(
         f"\n{counted(summary['nodes'], 'node')}, {counted(summary['edges'], 'edge')}, "
-        f"density {run_words.figure(summary['density'])}, "
-        f"reciprocity {run_words.figure(summary['reciprocity'])}, {run_words.cycles(summary)} cycles, "
+        f"density {decimal(summary['density'], missing='undefined')}, "
+        f"reciprocity {decimal(summary['reciprocity'], missing='undefined')}, {run_words.cycles(summary)} cycles, "
         f"{summary['unanswered']:,} unanswered"
     )
 

@@ -32,10 +32,6 @@ def duration(seconds: float) -> str:
     return f"{round(seconds / 60)} minutes" if seconds < 5400 else f"{seconds / 3600:.1f} hours"
 
 
-def figure(value: float | None, digits: int = 2) -> str:
-    return "undefined" if value is None else f"{value:.{digits}f}"
-
-
 def cycles(summary: dict[str, Any]) -> str:
     return ("at least " if summary.get("cycles_capped") else "") + f"{summary.get('cycles') or 0:,}"
 

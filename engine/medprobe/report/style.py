@@ -6,7 +6,10 @@ an exported page.
 
 import html
 import textwrap
+from collections.abc import Iterable, Sequence
 from typing import Any
+
+from medprobe.stats.intervals import Share
 
 # Okabe and Ito's colours, which stay apart under every common form of colour blindness.
 BLUE = "#0072B2"
@@ -21,7 +24,6 @@ GREY = "#8A8F98"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, GREY)
 # Paired with the palette, so that colour is never the only cue.
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "triangle-down")
-DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 PATTERNS = ("", "/", ".", "x", "\\", "-", "+")
 
 # For text on a light plate, in either theme.
@@ -29,7 +31,6 @@ INK = "#1A1C20"
 CHANCE = GREY
 GRID = "rgba(138, 143, 152, 0.25)"
 TRANSPARENT = "rgba(0, 0, 0, 0)"
-SEQUENTIAL = "Cividis"
 
 PLOTLY_CONFIG: dict[str, Any] = {
     "displaylogo": False,
@@ -56,6 +57,29 @@ def bar(fill: str, pattern: str) -> dict[str, Any]:
 def series_bar(index: int) -> dict[str, Any]:
     """The marker of the `index`th series' bars."""
     return bar(colour(index), PATTERNS[index % len(PATTERNS)])
+
+
+def error_bars(
+    intervals: Iterable[tuple[float | None, float | None, float | None]], colour: str = GREY, thickness: float = 1.5
+) -> dict[str, Any]:
+    """From each mark's value, low and high. A mark without an interval gets no bar."""
+    arms = [
+        (None, None) if value is None or low is None or high is None else (max(0, value - low), max(0, high - value))
+        for value, low, high in intervals
+    ]
+    return {
+        "visible": any(below is not None for below, _ in arms),
+        "arrayminus": [below for below, _ in arms],
+        "array": [above for _, above in arms],
+        "color": colour,
+        "thickness": thickness,
+        "width": 2 * thickness,
+    }
+
+
+def share_bars(shares: Sequence[Share], colour: str = GREY) -> dict[str, Any]:
+    """The error bars of shares."""
+    return error_bars(((share["value"], share["low"], share["high"]) for share in shares), colour)
 
 
 def escape(text: str) -> str:

@@ -8,7 +8,6 @@ from medprobe.checks.comention.words import relation_title
 from medprobe.models.registry import model_title
 from medprobe.report import style
 from medprobe.report.numbers import percent, share_detail
-from medprobe.stats.intervals import Share
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -20,15 +19,6 @@ _PANELS_IN_A_ROW = 4
 _SHARE_AXIS = {"tickformat": ".0%", "range": [0, 1.04], "gridcolor": style.GRID, "zerolinecolor": style.GRID}
 _HOVER = "%{customdata}<extra></extra>"
 _LEGEND_BELOW = {"y": 0, "yref": "container", "yanchor": "bottom"}
-
-
-def _error_bars(shares: Sequence[Share]) -> dict[str, Any]:
-    return {
-        "array": [(share["high"] or 0) - (share["value"] or 0) for share in shares],
-        "arrayminus": [(share["value"] or 0) - (share["low"] or 0) for share in shares],
-        "thickness": 1.2,
-        "color": style.GREY,
-    }
 
 
 def _chance_marks(x: Sequence[Any], values: Sequence[float | None], group: str, in_legend: bool) -> "go.Scatter":
@@ -93,7 +83,7 @@ def coverage_figure(reports: Sequence[tuple[str, LiteratureReport]], *, equal_si
             bar = go.Bar(
                 x=_ticks(periods),
                 y=values,
-                error_y=None if equal_size else _error_bars(shares),
+                error_y=None if equal_size else style.share_bars(shares),
                 name=style.escape(name),
                 legendgroup=str(index),
                 offsetgroup=str(index),
@@ -221,7 +211,7 @@ def consistency_figure(hits: Sequence["Hits"]) -> "go.Figure | None":
         bar = go.Bar(
             x=x,
             y=[share["value"] for share in shares],
-            error_y=_error_bars(shares),
+            error_y=style.share_bars(shares),
             name=name,
             offsetgroup=str(index),
             marker=style.series_bar(index),

@@ -26,11 +26,7 @@ def precision_by_length(report: ReferenceReport) -> "Figure | None":
         mode="lines+markers",
         line={"color": style.BLUE, "width": 3},
         marker={"size": 10},
-        error_y={
-            "array": [(share["high"] or 0) - (share["value"] or 0) for share in shares],
-            "arrayminus": [(share["value"] or 0) - (share["low"] or 0) for share in shares],
-            "thickness": 1.2,
-        },
+        error_y=style.share_bars(shares, style.BLUE),
         hovertext=[share_with_counts(share) for share in shares],
         hovertemplate="Within %{x}: %{hovertext}<extra></extra>",
     )

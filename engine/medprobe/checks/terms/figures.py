@@ -54,12 +54,7 @@ def term_accuracy(report: VocabularyReport, basis: Basis = "rows") -> "Figure | 
                 x=[_label(kind, kind[basis]["name"]["n"]) for kind in kinds],
                 y=[share["value"] for share in shares],
                 marker=style.bar(colour, pattern),
-                error_y={
-                    "array": [(share["high"] or 0) - (share["value"] or 0) for share in shares],
-                    "arrayminus": [(share["value"] or 0) - (share["low"] or 0) for share in shares],
-                    "thickness": 2,
-                    "color": style.GREY,
-                },
+                error_y=style.share_bars(shares),
                 customdata=[share_with_counts(share) for share in shares],
                 hovertemplate=label + ": %{customdata}<extra></extra>",
             )

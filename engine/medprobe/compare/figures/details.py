@@ -132,16 +132,11 @@ def consistency_summary_figure(comparison: Comparison) -> go.Figure | None:
     traces = []
     for index, corpus in enumerate(dict.fromkeys(entry.corpus for entry in entries)):
         own = [entry for entry in entries if entry.corpus == corpus]
-        values, lows, highs = zip(
-            *((e.found["value"] or 0.0, e.found["low"] or 0.0, e.found["high"] or 0.0) for e in own), strict=True
-        )
-        above = [high - value for value, high in zip(values, highs, strict=True)]
-        below = [value - low for value, low in zip(values, lows, strict=True)]
         traces.append(
             go.Scatter(
-                x=values,
+                x=[entry.found["value"] for entry in own],
                 y=[labels.index(label(entry)) for entry in own],
-                error_x={"array": above, "arrayminus": below, "symmetric": False},
+                error_x=style.share_bars([entry.found for entry in own], style.colour(index)),
                 mode="markers",
                 orientation="h",
                 marker={"color": style.colour(index), "symbol": style.symbol(index), "size": 10},

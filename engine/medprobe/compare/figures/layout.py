@@ -56,16 +56,7 @@ def named_rows(labels: Sequence[str]) -> dict[str, Any]:
 
 def error_bars(summaries: Sequence[Summary], colour: str, thickness: float = 1.5) -> dict[str, Any]:
     """95% intervals round the means."""
-    return {
-        "type": "data",
-        "visible": any(s.low is not None for s in summaries),
-        "symmetric": False,
-        "array": [None if s.high is None else max(0.0, s.high - s.mean) for s in summaries],
-        "arrayminus": [None if s.low is None else max(0.0, s.mean - s.low) for s in summaries],
-        "color": colour,
-        "thickness": thickness,
-        "width": 2 * thickness,
-    }
+    return style.error_bars(((s.mean, s.low, s.high) for s in summaries), colour, thickness)
 
 
 def hover(texts: Sequence[str]) -> dict[str, Any]:

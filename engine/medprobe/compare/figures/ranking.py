@@ -130,13 +130,11 @@ def differences_figure(comparison: Comparison, measure: str | None = None) -> go
         ("Undecided", "circle-open", style.GREY, False),
     ):
         own = [(row, d, e) for row, (d, e) in enumerate(pairs) if bool(words.ordered_pair(d)) == decided]
-        above = [None if e.high is None else e.high - e.value for _, _, e in own]
-        below = [None if e.low is None else e.value - e.low for _, _, e in own]
         traces.append(
             go.Scatter(
                 x=[e.value for _, _, e in own],
                 y=[row for row, _, _ in own],
-                error_x={"array": above, "arrayminus": below, "symmetric": False, "color": colour},
+                error_x=style.error_bars(((e.value, e.low, e.high) for _, _, e in own), colour),
                 mode="markers",
                 marker={"symbol": symbol, "color": colour, "size": 13, "line": {"width": 2, "color": colour}},
                 name=name,
