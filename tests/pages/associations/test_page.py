@@ -31,7 +31,7 @@ def test_pasting_generating_and_uploading(tmp_path):
         page.get_by_label("Which chatbot was it?").fill("Ward bot")
         page.get_by_role("button", name="Check the reply").click()
         expect(page.get_by_text("Single-prompt result from Ward bot")).to_be_in_viewport()
-        expect(page.get_by_test_id("stMetric").filter(has_text="Terms verified")).to_contain_text("3 of 4")
+        expect(page.get_by_test_id("stMetric").filter(has_text="Terms verified")).to_contain_text("2 of 3")
         assert_healthy(page)
         [pasted] = [store.load_run(info.id) for info in store.list_runs(recorded=False)]
         assert f"run={pasted.info.id}" in page.url

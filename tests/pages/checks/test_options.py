@@ -30,7 +30,7 @@ def test_drawing_a_stored_graph_keeps_its_options(monkeypatch):
     with ChatServer(script(lambda direction, concept: ["pain"])) as server:
         for name, value in server.env.items():
             monkeypatch.setenv(name, value)
-        run_id = medprobe.graph("gout", model=MODEL, size="quick", **CHOSEN).id
+        run_id = medprobe.probe_graph("gout", model=MODEL, size="quick", **CHOSEN).id
         state = {"explore.concept": "gout", "explore.model": MODEL, "explore.size.False": "quick"}
         app = open_app("explore", state | {"explore.advanced": True})
         press(app, "Draw graph")
