@@ -50,7 +50,8 @@ def test_links_lead_somewhere_and_commands_have_the_options_shown(page):
         command = app.commands[first]
         if rest and hasattr(command, "commands"):
             command = command.commands.get(rest[0], command)
-        known = {name for option in command.params for name in (*option.opts, *option.secondary_opts)}
+        options = command.get_params(typer.Context(command))
+        known = {name for option in options for name in (*option.opts, *option.secondary_opts)}
         assert set(re.findall(r"--[a-z-]+", line)) <= known | {"--help"}, line
 
 

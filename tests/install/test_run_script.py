@@ -40,7 +40,7 @@ def project(tmp_path):
 
 def run(project, *arguments):
     command = [sys.executable, str(project / "run.py"), *arguments]
-    environment = {**os.environ, "PIP_NO_INDEX": "1"}
+    environment = {**os.environ, "PIP_NO_INDEX": "1", "PYTHONPATH": ""}
     return subprocess.run(command, cwd=project.parent, env=environment, capture_output=True, encoding="utf-8")
 
 

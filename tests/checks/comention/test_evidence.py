@@ -153,9 +153,8 @@ def test_abstracts_are_fetched_only_when_a_live_claim_is_opened(monkeypatch):
 def test_consistency_in_corpora_and_in_the_abstracts_that_a_run_kept():
     add_simulated("one", "model-a", ["Gout brings pain.", "Asthma brings cough.", "Gout.", "Pain."])
     request = Request("abstracts", "model-b", corpus="absent")
-    store.save_run(
-        Run(RunInfo("r", request, state="done"), reports={"probe": {"abstracts": ["Gout cough.", "Gout pain."]}})
-    )
+    report = {"abstracts": ["Gout cough.", "Gout pain."], "records": 2}
+    store.save_run(Run(RunInfo("r", request, state="done"), reports={"probe": report}))
     sets = [each for each in simulated_sets() if each.model.startswith("model-")]
     hits = consistency([claim("gout", "pain", "has_symptom"), claim("asthma", "cough", "has_symptom")], sets)
     assert [(h["model"], h["abstracts"], h["found"]["k"], h["chance"]) for h in hits] == [
