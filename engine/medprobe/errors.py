@@ -17,6 +17,10 @@ class ModelError(MedprobeError):
     """The model cannot be asked at all, so the run halts and can be continued later."""
 
 
+class ModelUnavailableError(ModelError):
+    """A local model cannot be had here: it cannot be fetched, does not fit, or cannot be loaded."""
+
+
 class StorageError(MedprobeError):
     """Stored data cannot be read or written."""
 

@@ -11,8 +11,9 @@ from transformers import AutoTokenizer, DynamicCache
 
 from medprobe.errors import ModelError
 from medprobe.models.base import Message, Prompt
+from medprobe.models.local.arithmetic import best_device
 from medprobe.models.local.tree import Tokens, Tree, shared_length, trunk_length
-from medprobe.models.local.weights import Precision, best_device, load_weights
+from medprobe.models.local.weights import Precision, load_weights
 
 # Keys and values kept for earlier prompts. With the default model's weights this stays under 5 GB.
 _REMEMBERED_BYTES = 280_000_000

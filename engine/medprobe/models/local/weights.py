@@ -49,13 +49,6 @@ class UpcastLinear(nn.Module):
         return result.T.contiguous()
 
 
-def best_device() -> str:
-    """CUDA or MPS when present, else the CPU."""
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
-
-
 def load_weights(folder: Path, device: str, precision: Precision) -> Any:
     """Load a causal language model from safetensors files, running none of its publisher's code."""
     model: Any = AutoModelForCausalLM.from_pretrained(
