@@ -161,12 +161,18 @@ class ReferenceGraph:
             raise InputError(f"{self.info.title} has no concept {text!r}; choose one of the term's candidates.")
         return self.describe(concept)
 
-    def step(self, start: int, end: int) -> PathStep:
-        """The most telling relation between two neighbours: causal before others, forward before backward."""
+    def _codes_between(self, start: int, end: int) -> list[int]:
         ends, row_end = self.links.ends.data, self.links.starts.item(start + 1)
         first = bisect_left(ends, end, self.links.starts.item(start), row_end)
-        codes = self._codes[first : bisect_right(ends, end, first, row_end)].tolist()
-        code = min(codes, key=lambda code: (not self._causal[code >> 1], code & 1, code))
+        return list(self._codes[first : bisect_right(ends, end, first, row_end)].tolist())
+
+    def labels_between(self, start: int, end: int) -> list[tuple[str, bool]]:
+        """The label of each edge between two concepts, and whether it runs from `start` to `end`."""
+        return [(self._relations[code >> 1], not code & 1) for code in self._codes_between(start, end)]
+
+    def step(self, start: int, end: int) -> PathStep:
+        """The most telling relation between two neighbours: causal before others, forward before backward."""
+        code = min(self._codes_between(start, end), key=lambda code: (not self._causal[code >> 1], code & 1, code))
         return PathStep(self.name(start), self._relations[code >> 1], self.name(end), forward=not code & 1)
 
     def edges_among(self, concepts: Numbers) -> set[tuple[int, int]]:

@@ -31,20 +31,36 @@ def release() -> str:
     return found[1] if found else "unknown"
 
 
-def _rows(name: str, progress: Progress, part: int) -> Iterator[list[str]]:
+def _rows(name: str, progress: Progress, stage: str, part: int) -> Iterator[list[str]]:
     path = data_folder() / name
     size = path.stat().st_size
     with path.open(encoding="utf-8") as file:
         done = 0
         while lines := file.readlines(1 << 21):
-            progress(_STAGE, 50 * part + 50 * done // size, 100)
+            progress(stage, 50 * part + 50 * done // size, 100)
             done += 1 << 21
             yield from (line.rstrip("\n").split("\t") for line in lines if not line.startswith("#"))
 
 
-def _phenotypes(builder: GraphBuilder) -> Numbering:
+def annotation_rows(progress: Progress, stage: str) -> Iterator[list[str]]:
+    """The cells of phenotype.hpoa, its header first. Reading them is the first half of `stage`."""
+    return _rows("phenotype.hpoa", progress, stage, 0)
+
+
+def gene_pairs(progress: Progress, stage: str) -> list[tuple[str, str]]:
+    """Each disease's id with each of its genes. Reading them is the second half of `stage`."""
+    pairs = dict.fromkeys((row[5], row[1]) for row in _rows("genes_to_phenotype.txt", progress, stage, 1))
+    return [(disease, gene) for disease, gene in pairs if gene != "-"]
+
+
+def phenotype_terms() -> dict[str, tuple[str, str]]:
+    """The name and the whole stanza of each term, by id."""
     stanzas = (data_folder() / "hp.obo").read_text(encoding="utf-8").split("\n[Term]\n")
-    terms = {found[1]: (found[2], stanza) for stanza in stanzas if (found := _TERM.match(stanza))}
+    return {found[1]: (found[2], stanza) for stanza in stanzas if (found := _TERM.match(stanza))}
+
+
+def _phenotypes(builder: GraphBuilder) -> Numbering:
+    terms = phenotype_terms()
 
     def add(identifier: str) -> int:
         if identifier not in terms:
@@ -73,9 +89,7 @@ def read_annotations(builder: GraphBuilder, progress: Progress) -> None:
 
     diseases, phenotypes = Numbering(add_disease), _phenotypes(builder)
     subjects, labels, objects = [], [], []
-    for disease, name, qualifier, phenotype, _, _, _, frequency, _, _, aspect, *_ in _rows(
-        "phenotype.hpoa", progress, 0
-    ):
+    for disease, name, qualifier, phenotype, _, _, _, frequency, _, _, aspect, *_ in annotation_rows(progress, _STAGE):
         names[disease] = name
         if aspect == "P":
             denied = qualifier == "NOT" or _NEVER_SEEN.fullmatch(frequency)
@@ -87,8 +101,7 @@ def read_annotations(builder: GraphBuilder, progress: Progress) -> None:
     builder.add_edges(diseases.column(subjects), builder.relations.column(labels), ends)
 
     genes = Numbering(lambda symbol: builder.concept(symbol, symbol=True))
-    pairs = dict.fromkeys((row[5], row[1]) for row in _rows("genes_to_phenotype.txt", progress, 1))
-    known = [(disease, gene) for disease, gene in pairs if disease in names and gene != "-"]
+    known = [(disease, gene) for disease, gene in gene_pairs(progress, _STAGE) if disease in names]
     builder.add_edges(
         diseases.column([disease for disease, _ in known]),
         builder.relations.column(["associated with gene"] * len(known)),

@@ -1,0 +1,1 @@
+"""What published sources state: typed facts, and reference texts."""
