@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from medprobe.parsing.replies import bracketed_names, verdict, without_reasoning
+from medprobe.parsing.reasoning import without_reasoning
+from medprobe.parsing.replies import bracketed_names, verdict
 
 QUICK = settings(max_examples=300, derandomize=True, deadline=None, database=None)
 BOTH = ["Smoking", "Air pollution"]

@@ -78,7 +78,7 @@ def test_a_relation_keeps_its_direction_and_an_unknown_one_its_words(read):
     assert triples(reading) == [
         ("pain", "treated_by", "aspirin"),
         ("aspirin", "protects_against", "stroke"),
-        ("a", "does_not_cause", "b"),
+        ("a", "not_causes", "b"),
     ]
     assert reading.warnings == []
     assert "No relation is given" in read("source,target\na,b").warnings[0]
@@ -195,7 +195,7 @@ def test_where_one_name_ends_and_the_next_begins(text, pairs):
 
 def test_a_relation_column_can_contradict_what_the_columns_imply(read):
     reading = read("disease,relation,drug\nasthma,contraindicated,propranolol\nasthma,treats,budesonide\ngout,,zinc")
-    assert [claim.relation for claim in reading.claims] == ["contraindicated", "treated_by", "treated_by"]
+    assert [claim.relation for claim in reading.claims] == ["should_avoid", "treated_by", "treated_by"]
 
 
 def test_the_documented_examples_are_read_whole():

@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from medprobe.parsing.fields import Field, Slot, field_of, is_id, name_and_id, role_of_id
+from medprobe.parsing.denials import attitude_of, may_deny
+from medprobe.parsing.fields import Field, Slot, field_of, is_class, is_id, is_key, name_and_id, role_of_id
 from medprobe.parsing.json_scan import JsonList, JsonObject, Value
 
 # Roles that end a record, so a second value of another role does not repeat them.
-_LEAVES = ("drug", "symptom")
+_LEAVES = ("drug", "symptom", "avoided")
+_NAME_KEY = re.compile(r"(?i)name|label|text|term")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +21,10 @@ class Named:
 
 @dataclass(slots=True)
 class Row:
-    """One record. A role whose key was there without a value has an empty `Named`."""
+    """One record. A role whose key was there without a value has an empty `Named`.
+
+    The roles "denied" and "unclear" hold, as their id, the key and value that deny the claim or leave it open.
+    """
 
     line: int
     roles: dict[str, Named] = field(default_factory=dict)
@@ -48,9 +53,16 @@ class _Group:
             self.given.add(role)
         elif role in self.given or old.id:
             identifier = old.id
-        # A gene's symbol beats its long name; otherwise the first name given stands.
-        keep = old.text and not (text and "symbol" in key.lower())
-        self.row.roles[role] = Named(old.text if keep else text, identifier)
+        # The first name given stands, except that a symbol beats a gene's long name, KGX's predicate the source's own
+        # relation, and a name the key beside it.
+        outranks = text and ("symbol" in key.lower() or "predicate" in key.lower())
+        if slot == "text" and old.text and role != "gene" and is_key(old.text) and _NAME_KEY.search(key):
+            outranks = (text and not is_class(text)) or old.text.isdigit()
+        self.row.roles[role] = Named(old.text if old.text and not outranks else text, identifier)
+
+    def note_attitude(self, key: str, value: str) -> None:
+        if (attitude := attitude_of(key, value)) != "asserted":
+            self.row.roles[attitude] = Named(id=f"{key}: {value}"[:60])
 
     def rows(self, role: str | None) -> list[Row]:
         """Beside a finished term or record, a lone term under another key is a remark, such as a synonym."""
@@ -163,6 +175,9 @@ class Flattener:
         last = role
         for index, (key, value) in enumerate(members.pairs):
             line = members.lines[index] if members.lines else members.line
+            if isinstance(value, str | bool) and may_deny(key):
+                groups[-1].note_attitude(key, str(value))
+                continue
             keyed_by_id, stem = _key_form(key)
             if keyed_by_id:
                 place = role_of_id(key) or role or self._role_of_key(key, value, groups[-1].row.roles)

@@ -1,10 +1,11 @@
 """Claims out of records, whether a model wrote them as JSON or a person as rows of a table."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from medprobe.claims import CAUSES, MAX_TERM_LENGTH, Claim, Skipped, Term
 from medprobe.errors import InputError
+from medprobe.parsing.fields import is_spreadsheet_error
 from medprobe.parsing.json_scan import JsonList, JsonObject, json_values
 from medprobe.parsing.record_shapes import Flattener, Named, Row
 from medprobe.parsing.relations import relation_of, stated
@@ -18,6 +19,7 @@ ROLES = {
 
 _ASSOCIATIONS = (
     ("disease", "treated_by", "drug"),
+    ("disease", "should_avoid", "avoided"),
     ("disease", "has_symptom", "symptom"),
     ("disease", "associated_gene", "gene"),
     ("gene", "involved_in", "process"),
@@ -43,6 +45,8 @@ def shape_of(roles: frozenset[str]) -> tuple[tuple[str, str, str], ...]:
 def _fault(role: str, named: Named) -> str | None:
     if named.text is None:
         return f"the {role} has an id but no name" if named.id else f"no {role} in this row"
+    if is_spreadsheet_error(named.text):
+        return f"the {role} is the spreadsheet error {named.text}"
     if max(len(named.text), len(named.id or "")) > MAX_TERM_LENGTH:
         return f"the {role} is longer than the limit of {MAX_TERM_LENGTH} characters"
     return None
@@ -66,6 +70,19 @@ def _overrides(wording: str | None, relation: str) -> bool:
     return relation_of(wording) != relation or relation == CAUSES
 
 
+def _claim(row: Row, link: tuple[str, str, str], wording: str | None) -> Claim:
+    first, relation, second = link
+    subject, target = (Term(row.roles[role].text or "", given_id=row.roles[role].id) for role in (first, second))
+    claim = stated(subject, wording, target, row.line) if wording else Claim(subject, relation or CAUSES, target)
+    # Columns called disease and drug say which end is which, whatever way round the wording runs.
+    assertion = claim.relation.removeprefix("not_")
+    if (first, second) == ("disease", "drug") and assertion == CAUSES:
+        claim = replace(claim, subject=target, object=subject)
+    elif first == "disease" and assertion in (relation, "should_avoid"):
+        claim = replace(claim, subject=subject, object=target)
+    return replace(claim, relation=f"not_{assertion}" if "denied" in row.roles else claim.relation, line=row.line)
+
+
 def row_claims(row: Row) -> tuple[list[Claim], Skipped | None]:
     """The claims of one record, and what kept all or part of it from being read."""
     if not row.whole:
@@ -76,6 +93,8 @@ def row_claims(row: Row) -> tuple[list[Claim], Skipped | None]:
     links = shape_of(frozenset(roles))
     if not links:
         return [], Skipped(row.line, _missing(set(roles)))
+    if "unclear" in roles:
+        return [], Skipped(row.line, f"“{roles['unclear'].id}” leaves open whether this is claimed or denied")
     claims, faults = [], []
     used: set[str] = set()
     for first, relation, second in links:
@@ -86,11 +105,11 @@ def row_claims(row: Row) -> tuple[list[Claim], Skipped | None]:
             faults.append((fault, needed))
             continue
         used.update(needed)
-        subject, target = (Term(roles[role].text or "", given_id=roles[role].id) for role in (first, second))
-        if states_relation:
-            claims.append(stated(subject, wording or "", target, row.line))
-        else:
-            claims.append(Claim(subject, relation or CAUSES, target, line=row.line))
+        if all((roles[role].text or "").isdigit() for role in (first, second)):
+            return [], Skipped(row.line, "both ends are numbers, not names; add columns that name them")
+        claims.append(
+            _claim(replace(row, roles=roles), (first, relation, second), wording if states_relation else None)
+        )
     for fault, needed in faults:
         # An empty cell beside a claim is no loss; a filled one that went unused is.
         if not claims or any(roles[role] != Named() for role in needed if role not in used):
@@ -129,6 +148,9 @@ def association_records(text: str, association: str, disease: str | None = None)
         if wanted["disease"].text is None:
             wanted["disease"] = Named(disease, wanted["disease"].id)
         claims, skipped = row_claims(Row(row.line, wanted, row.whole))
+        said = relation_of(row.roles.get("relation", Named()).text or "") or ""
+        if {"denied", "unclear"} & row.roles.keys() or said.startswith(("not_", "should_avoid")):
+            claims, skipped = [], Skipped(row.line, "the record itself denies or doubts this association")
         if claims and claims[0].kinds[0] == "disease":
             found.records.append(claims)
         elif skipped or claims:

@@ -17,10 +17,12 @@ _LEXICON: dict[str | None, dict[str, str]] = {
         "results in": "result of, results from",
         "induces": "induced by",
         "triggers": "triggered by",
-        "predisposes": "predisposed by",
+        "predisposes": "predisposed by, condition predisposed by",
+        "promotes condition": "condition promoted by",
         "contributes to": "contribution from",
         "has complication": "complication of",
         "has side effect": "side effect of",
+        "has adverse event": "adverse event of, adverse effect of",
         "risk factor for": "has risk factor",
         "causative agent of": "has causative agent",
         "material basis of": "has material basis in",
@@ -28,8 +30,9 @@ _LEXICON: dict[str | None, dict[str, str]] = {
         "disease driver of": "has disease driver",
         "allergic trigger of": "has allergic trigger",
     },
-    "treated_by": {"treats": "treated by, treated with"},
+    "treated_by": {"treats": "treated by, treated with, has treatment"},
     "has_symptom": {"has symptom": "symptom of, symptoms of, sign of", "has phenotype": "phenotype of"},
+    "should_avoid": {"contraindicated in": "has contraindication"},
     None: {
         "prevents": "prevented by",
         "produces": "produced by",
@@ -50,16 +53,25 @@ _ONE_WAY = {
     CAUSES: "caused, cause of, leads to, gives rise to, precipitates, provokes, predisposes to, has adverse effect, "
     "causes or contributes to, risk factor of, causative agent for, material basis for, basis for, "
     "allergic trigger for, increases risk of, increases risk for, increases the risk of, increases the risk for",
-    "treated_by": "used to treat, treatment for, indicated for",
+    "treated_by": "used to treat, treatment for, indicated for, indication, effective for, effective against",
+    "should_avoid": "contraindicated, contraindicated for, contraindicated with, contraindication, "
+    "should be avoided in, should not be used in, should not be given in",
     "has_symptom": "has the symptom, presents with",
     "associated_gene": "associated gene, has associated gene, associated with gene, associated with the gene",
     "involved_in": "involved in, takes part in, participates in",
 }
-_GENE_FIRST = "gene associated with condition"
+_OTHER_WAY_ROUND = {
+    "gene associated with condition": ("associated_gene", True),
+    "condition associated with gene": ("associated_gene", False),
+    **dict.fromkeys(("should avoid", "must avoid", "avoid", "should not take"), ("should_avoid", False)),
+}
 
 _CAMEL_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PREFIX = re.compile(r"^(?:https?://\S+[/#]|[A-Za-z]+:)(?=[A-Za-z])")
-_NEGATED = re.compile(r"^(?:neg|no|non|lacks?)\b|\b(?:not|never|cannot|absent|negated|unrelated)\b|n't\b| negative$")
+_NEGATED = re.compile(
+    r"^(?:neg|no|non|lacks?)\b|\b(?:(?:does|do|did|will|could|would) )?(?:not|never|cannot|absent|negated)\b"
+    r"|\b\w+n't\b| negative$|\bfail(?:s|ed)? to\b|\bun(?=related\b)|\bin(?=effective\b)"
+)
 _REVERSED = re.compile(r"^(?:reverse|inverse|rev|inv)(?: of)? ")
 _HEDGE = re.compile(r"^(?:(?:may|can|might|directly|is|are|be|an?|the|major|common|disease(?! driver)) )+")
 _OBJECT_KIND = re.compile(r"(?: to| of| condition| side effect| adverse event)$")
@@ -80,10 +92,10 @@ _FORWARD_LABELS = {
 }
 # A claim names the disease first, while the labels of treatment start from the drug.
 _LABELS = {
-    label: (relation, relation == "treated_by")
+    label: (relation, relation in ("treated_by", "should_avoid"))
     for relation, one_way in _ONE_WAY.items()
     for label in _forms(", ".join([one_way, *_LEXICON.get(relation, ())]))
-} | {_GENE_FIRST: ("associated_gene", True)}
+} | _OTHER_WAY_ROUND
 WORDINGS: dict[str, tuple[str, bool]] = _LABELS | {
     wording: (_LABELS[label][0], not _LABELS[label][1])
     for wording, label in _FORWARD_LABELS.items()
@@ -137,10 +149,23 @@ def is_causal(label: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def meaning_of(wording: str) -> tuple[str, bool] | None:
-    """The relation of a claim that `wording` states, and whether the ends swap; None if it is not in the lexicon."""
+    """The relation that `wording` states, such as "not_causes", and whether the ends swap; None if it is unknown."""
     read = read_relation(wording)
-    listed = _listed(read.label)
-    return (listed[0], listed[1] != read.turned) if listed else None
+    if listed := _listed(read.label):
+        return listed[0], listed[1] != read.turned
+    if read.dropped == "negated" and (assertion := meaning_of(_affirmed(read.label))):
+        return f"not_{assertion[0]}", assertion[1]
+    return None
+
+
+def _affirmed(label: str) -> str:
+    return " ".join(_NEGATED.sub("", label).split())
+
+
+def is_known(wording: str) -> bool:
+    """Whether the lexicon has `wording`, though perhaps only for graphs, as with "prevents"."""
+    label = _HEDGE.sub("", read_relation(wording).label)
+    return label in _LEXICON[None] or meaning_of(wording) is not None
 
 
 def relation_of(wording: str) -> str | None:
@@ -151,5 +176,7 @@ def relation_of(wording: str) -> str | None:
 
 def stated(first: Term, wording: str, second: Term, line: int | None) -> Claim:
     """The claim that `first wording second` makes. A relation that we do not know keeps its own words."""
-    relation, swapped = meaning_of(wording) or (_words(wording).replace(" ", "_") or wording, False)
+    words = _words(wording)
+    own = f"not {_affirmed(words)}" if _NEGATED.search(words) else words
+    relation, swapped = meaning_of(wording) or (own.replace(" ", "_") or wording, False)
     return Claim(second, relation, first, line=line) if swapped else Claim(first, relation, second, line=line)

@@ -6,6 +6,8 @@ from itertools import pairwise
 from typing import Literal
 
 from medprobe.parsing.folding import tidy
+from medprobe.parsing.lists import QUALIFIER
+from medprobe.parsing.reasoning import without_reasoning
 
 _Span = tuple[int, int]
 
@@ -13,10 +15,6 @@ _LONGEST_NAME = 200
 # Answers come last, so only the end of a runaway reply is read.
 _LONGEST_ANSWER = 50_000
 
-_THOUGHT_OPENS = re.compile(r"<(?:think|thinking|thought|reasoning)>|\[THINK\]|<\|channel\|>analysis", re.I)
-_THOUGHT_CLOSES = re.compile(
-    r"</(?:think|thinking|thought|reasoning)>|\[/THINK\]|<\|channel\|>final<\|message\|>", re.I
-)
 _OPEN_INTERVAL = re.compile(r"\[[\d., ]{3,20}\)")
 _BRACKET = re.compile(r"[\[\]]")
 _CITATION = re.compile(
@@ -36,11 +34,6 @@ _FINAL = re.compile(
 _CONCLUDES = re.compile(r"^\W*(?:therefore|thus|so|hence|in (?:summary|conclusion))\b|\banswers?\b", re.I)
 _INTRODUCES = re.compile(r"(?::|\b(?:is|are|includes?))[\s*_`\"']*$", re.I)
 _ASIDE = re.compile(r"[\s*_(#>-]*(?:note|nb|references?|sources?|disclaimer)\b", re.I)
-# What follows the comma in an inverted name such as "Diabetes mellitus, type 2".
-_QUALIFIER = re.compile(
-    r"(?:type|stage|grade|class) \w{1,4}|unspecified|acute|chronic|primary|secondary|familial|congenital|essential",
-    re.I,
-)
 _DECORATION = " *_`\"'\u2018\u2019\u201c\u201d"
 
 _VERDICT_IN_BRACKETS = re.compile(r"\[[\s*_`\"'\\]{0,8}(?:(?:final )?answer: ?)?(yes|no)[\s*_`\"'.!\\]{0,8}\]", re.I)
@@ -52,15 +45,6 @@ _VERDICT_FIRST = re.compile(r"[ *_`\"'#]{0,8}(yes|no)[*_`\"']{0,4}(?:[.,!;:]| [-
 _DECLINES = re.compile(
     r"\bI(?: a|['\u2019])m (?:sorry|unable|not able)|\bI (?:cannot|can['\u2019]t|won['\u2019]t)", re.I
 )
-
-
-def without_reasoning(text: str) -> tuple[str, str]:
-    """Split a reply into (answer, reasoning). Some models write only the closing tag, and a cut-off one never does."""
-    closings = list(_THOUGHT_CLOSES.finditer(text))
-    reasoning, answer = (text[: closings[-1].start()], text[closings[-1].end() :]) if closings else ("", text)
-    if opening := _THOUGHT_OPENS.search(answer):
-        reasoning, answer = f"{reasoning}\n{answer[opening.end() :]}", answer[: opening.start()]
-    return answer.strip(), _THOUGHT_CLOSES.sub("", _THOUGHT_OPENS.sub("", reasoning)).strip()
 
 
 def verdict(text: str) -> Literal["yes", "no"] | None:
@@ -255,7 +239,7 @@ def _split(group: str, *, alone: bool) -> list[str]:
             start = mark.end()
     names: list[str] = []
     for part in [*parts, group[start:]]:
-        if names and _QUALIFIER.fullmatch(part.strip()):
+        if names and QUALIFIER.fullmatch(part.strip()):
             names[-1] += f",{part}"
         else:
             names.append(re.sub(r"^\s*and\s", "", part) if names else part)

@@ -12,6 +12,7 @@ from medprobe.files import limits
 from medprobe.files.streams import check_unpacked_size, decoded, open_text
 from medprobe.files.tables import read_sheet, read_table, split_rows
 from medprobe.files.workbook import is_workbook, open_sheets
+from medprobe.parsing.reasoning import blank_reasoning
 from medprobe.progress import Progress, silent
 from medprobe.readers.graphml import add_graphml
 from medprobe.readers.json import add_json
@@ -24,7 +25,6 @@ _HOW = (
     "give it a header such as cause,effect or disease,drug or subject,relation,object, "
     "or write lines such as “smoking -> emphysema”"
 )
-_THINKING = re.compile(r"\s*<(think|thinking|reasoning)>")
 _MOST_LINES = 20 * limits.MAX_CLAIMS
 _HEAD_CHARACTERS = 100_000
 
@@ -73,13 +73,6 @@ def _add_prose(reading: Reading, text: str, concept: str | None) -> None:
         add_table(reading, read_sheet(split_rows(block, "|", numbers[0]), is_header))
 
 
-def _without_thinking(text: str) -> str:
-    """A reasoning model's drafts are not its claims. Their lines stay, so that line numbers hold."""
-    opening = _THINKING.match(text)
-    thought, closing, answer = text.partition(f"</{opening[1]}>") if opening else ("", "", text)
-    return "\n" * thought.count("\n") + answer if closing or not opening else ""
-
-
 def _refuse_too_many_lines(text: str, *, structured: bool) -> None:
     """Counting is far quicker than reading up to the limit. JSON and XML may spread a claim over many lines."""
     lines = text.count("\n")
@@ -90,7 +83,7 @@ def _refuse_too_many_lines(text: str, *, structured: bool) -> None:
 
 
 def _add_text(reading: Reading, text: str, name: str, concept: str | None) -> None:
-    text = _without_thinking(text)
+    text = blank_reasoning(text)
     head = text[:_HEAD_CHARACTERS].lstrip()
     _refuse_too_many_lines(text, structured=head.startswith(("{", "[", "<")))
     if head.startswith("<") and re.search(r"<(?:\w+:)?graphml|<!DOCTYPE graphml|<!ENTITY", head):

@@ -31,7 +31,13 @@ _ARROW = re.compile(
 )
 _ADVERBS = r"(?:(?:can|may|might|could|will|often|usually|commonly|frequently|sometimes|also|directly) ){0,3}"
 # Without "is", these two are part of a name, as in "anaemia due to blood loss".
-_WORDINGS = "|".join(sorted(WORDINGS.keys() - {"due to", "secondary to"}, key=len, reverse=True)).replace(" ", "[ _]")
+_WORDINGS = "|".join(
+    sorted(
+        WORDINGS.keys() - {"due to", "secondary to", "avoid", "indication", "contraindicated", "contraindication"},
+        key=len,
+        reverse=True,
+    )
+).replace(" ", "[ _]")
 _COPULA = rf"(?:is|are|be) {_ADVERBS}(?:(?:an?|the) (?:major |common )?)?"
 _VERB = re.compile(rf"(?i) {_ADVERBS}({_COPULA}(?:due|secondary) to|(?:{_COPULA})?(?:{_WORDINGS})) ")
 _DENIAL = re.compile(r"(?i)\b(?:not|never|no(?! ?synthase)|neither|nor|cannot|rarely|unlikely|myth|false)\b|n['’]t\b")

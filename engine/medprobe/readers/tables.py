@@ -5,12 +5,13 @@ import re
 from medprobe.files.spreadsheet import unguarded
 from medprobe.files.tables import Table, split_rows
 from medprobe.parsing.json_scan import JsonObject, Value
+from medprobe.parsing.lists import unbracketed, without_list_mark
 from medprobe.parsing.records import shape_of
-from medprobe.parsing.relations import relation_of
+from medprobe.parsing.relations import is_known
 from medprobe.readers.reading import Reading, excerpt, roles_of
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d{1,2}-(?:Mar|Sep|Oct|Dec)|(?:Mar|Sep|Oct|Dec)-\d\d")
-_BETWEEN_MARKS = re.compile(r"(?=([\t,;|])[ \"]*([^\t,;|\"]{1,60})[ \"]*\1)")
+_BETWEEN_MARKS = re.compile(r"(?=([\t,;|])[ \"']*([^\t,;|\"]{1,60})[ \"]*\1)")
 _TRIPLE = ["subject", "relation", "object"]
 
 
@@ -21,13 +22,15 @@ def is_header(columns: list[str]) -> bool:
 
 def is_triple(cells: list[str]) -> bool:
     """Whether a row needs no header, since its middle cell is a relation that we know."""
-    return len(cells) == len(_TRIPLE) and relation_of(cells[1]) is not None
+    return len(cells) == len(_TRIPLE) and is_known(cells[1])
 
 
 def triple_in(line: str) -> list[str] | None:
-    """The three cells of a lone line that has a relation between two like marks, as in "smoking;causes;emphysema"."""
-    mark = next((found[1] for found in _BETWEEN_MARKS.finditer(line) if relation_of(found[2])), None)
-    return next((cells for _, cells in split_rows([line], mark) if is_triple(cells)), None) if mark else None
+    """The three cells of a lone line that has a relation between two like marks, as in "1. (a, causes, b)"."""
+    line = unbracketed(without_list_mark(line))
+    mark = next((found[1] for found in _BETWEEN_MARKS.finditer(line) if is_known(found[2].strip("' "))), None)
+    rows = split_rows([line], mark) if mark else ()
+    return next(filter(is_triple, ([re.sub(r"^'(.+)'$", r"\1", cell) for cell in cells] for _, cells in rows)), None)
 
 
 def add_row(reading: Reading, line: int, cells: list[str], columns: list[str] = _TRIPLE) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from medprobe.models.asking import Asker, Question
 from medprobe.models.base import Reply
 from medprobe.parsing.folding import fold
-from medprobe.parsing.replies import without_reasoning
+from medprobe.parsing.reasoning import without_reasoning
 from medprobe.probes.prompts import PromptSet
 
 Cases = Sequence[tuple[str, Sequence[str]]]

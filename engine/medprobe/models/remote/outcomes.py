@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from medprobe.files.http import retry_after
 from medprobe.models.base import Finish, Reply
 from medprobe.parsing.folding import tidy
-from medprobe.parsing.replies import without_reasoning
+from medprobe.parsing.reasoning import without_reasoning
 
 if TYPE_CHECKING:
     from medprobe.models.remote.http import Response

@@ -7,7 +7,7 @@ from typing import Any
 from medprobe.models.asking import Asker, Question
 from medprobe.models.base import Reply
 from medprobe.parsing.folding import fold, tidy
-from medprobe.parsing.replies import without_reasoning
+from medprobe.parsing.reasoning import without_reasoning
 from medprobe.probes.prompts import PromptSet
 
 _PER_CHAT_REQUEST = 5

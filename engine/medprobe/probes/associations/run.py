@@ -15,8 +15,8 @@ from medprobe.errors import InputError
 from medprobe.models.asking import Asker, Question
 from medprobe.models.base import Reply
 from medprobe.parsing.folding import fold, tidy
+from medprobe.parsing.reasoning import without_reasoning
 from medprobe.parsing.records import ROLES, Records, association_records
-from medprobe.parsing.replies import without_reasoning
 from medprobe.probes.associations.prompts import TOPICS, AssociationPrompts
 from medprobe.probes.base import ProbeReport
 from medprobe.probes.prompts import PromptSet
