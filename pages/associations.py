@@ -21,4 +21,4 @@ elif not probe_of((info := store.activity(run_id).info).request).gives_claims:
     open_page_of(info)
 else:
     pick_dataset(run_id, datasets)
-    follow(run_id, viewer)
+    follow(info, viewer)

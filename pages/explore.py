@@ -3,6 +3,7 @@
 import streamlit as st
 
 from medprobe.probes.registry import probe_of
+from medprobe.runs import store
 from medprobe.runs.store import Activity
 from pages.widgets.checks.heading import heading, literature_offer
 from pages.widgets.explore.details import details
@@ -47,5 +48,5 @@ if run_id:
     elif "replay" in st.query_params and shown.nodes:
         replay(shown)
     else:
-        follow(run_id, viewer)
+        follow(store.activity(run_id).info, viewer)
 chatbot_section(shown.info.request.concept if run_id else None)

@@ -26,7 +26,7 @@ report = COMENTION.checked_report(run) if run else None
 if run is None:
     st.info("There is no run yet. Draw a graph on Explore, or generate or check claims on Associations.")
 else:
-    run_status(run.info.id)
+    run_status(next(info for info in runs if info.id == run.info.id))
     if report:
         with action.popover("Check again", icon=":material/refresh:", width="stretch"):
             check_form(run)

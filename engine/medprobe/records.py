@@ -141,6 +141,8 @@ class RunInfo:
     metrics: dict[str, Any] = field(default_factory=dict)
     # When its checks were finished; None while they are not, and for results stored in format 1.
     checked: str | None = None
+    # The id of the recorded example whose answers this run holds, when it is the user's checked copy of one.
+    copy_of: str | None = None
 
     @property
     def is_finished(self) -> bool:

@@ -61,7 +61,7 @@ def test_a_fresh_home_leads_to_a_chart_and_a_report_that_need_no_network(home, m
         app.locator("input[type=file]").set_input_files(bundle)
         expect(app.get_by_text(f"Imported run {run.info.id}")).to_be_visible()
         assert to_json(load_run(run.info.id)) == to_json(run)
-        app.goto(f"{url}/?run={run.info.id}")
+        app.get_by_role("button", name="Open").click()
         app.get_by_role("button", name="Export").wait_for()
         settle(app)
         app.get_by_role("button", name="Export").click()

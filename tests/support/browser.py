@@ -139,7 +139,7 @@ def expand(page: Page, title: str) -> None:
 
 def choose(page: Page, label: str, option: str) -> None:
     """Pick, or type, an option of the select box with this label."""
-    pick(page.get_by_test_id("stSelectbox").filter(has=page.get_by_text(label, exact=True)), option)
+    pick(page.get_by_test_id("stSelectbox").filter(has=page.get_by_label(label, exact=True)), option)
 
 
 def pick(widget: Locator, option: str) -> None:

@@ -25,6 +25,12 @@ class Period(NamedTuple):
         return f"{self.first}-{self.last}"
 
 
+def period_title(label: str) -> str:
+    """A label for people: the period 2023-2023 is the year 2023."""
+    first, _, last = label.partition("-")
+    return first if first == last else label
+
+
 def parse_periods(text: str | None) -> list[Period]:
     """Periods in order of time, from text such as "2009-2014, 2015-2019"; a lone year is a period too."""
     written = re.sub(r" ?(?:[-\u2010-\u2015:]|\.\.|to) ?", "-", " ".join((text or "").split()) or DEFAULT_PERIODS)

@@ -44,7 +44,9 @@ def provenance(run: Run) -> str:
     if probe_of(request).asks_model:
         repeat = f", repeat {request.repeat}" if request.repeat > 1 else ""
         size = f", {request.size} size" if probe_of(request).draws_graph else ""
-        origin = f"{'Recorded example: a real run' if info.recorded else 'Run'} of {model} on {day}{size}{repeat}."
+        example = "Recorded example" + (", checked again here" if info.copy_of else "")
+        run_words = f"{example}: a real run" if info.recorded or info.copy_of else "Run"
+        origin = f"{run_words} of {model} on {day}{size}{repeat}."
     elif request.single_prompt:
         origin = f"Single-prompt result from {model}, pasted on {day}; not comparable with a graph probed pair by pair."
     else:

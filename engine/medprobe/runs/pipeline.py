@@ -130,7 +130,7 @@ def open_for_check(run_id: str, checks: Changes) -> OpenedRun:
         raise InputError(f"Run {run_id} holds no claims; name a graph or a dataset to check.")
     if run.info.recorded:
         changes = resolved(_checks_to_repeat(run.info).changed(changes)).values()
-        run.info = replace(run.info, id=store.new_id(), recorded=False)
+        run.info = replace(run.info, id=store.new_id(), recorded=False, copy_of=run_id)
         run = store.load_run(store.create_run(run, f"copy of {run_id}", store.exchanges(run_id)))
     return _opened(run, changes)
 

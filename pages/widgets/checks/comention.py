@@ -15,6 +15,7 @@ from medprobe.errors import InputError, MedprobeError
 from medprobe.literature.corpus.catalogue import add_files
 from medprobe.literature.corpus.downloads import DOWNLOADS
 from medprobe.literature.passages import Passage, Sentence
+from medprobe.literature.periods import period_title
 from medprobe.literature.pubmed.query import DISCLAIMER_URL, query_link, record_link
 from medprobe.literature.reading import Evidence
 from medprobe.literature.sources import NONE, PUBMED, STARTER, list_sources
@@ -107,11 +108,12 @@ def _counts(claim: Claim, period_records: Mapping[str, int | None], evidence: Ev
     earlier = {label: count for label, count in outside.items() if label.startswith("before")}
     lines = ["| Period | Records | PMIDs |", "|:--|--:|:--|"]
     for label, count in {**earlier, **result.periods, **outside}.items():
+        period = plain(period_title(label))
         links = ", ".join(f"[{plain(pmid)}]({record_link(pmid)})" for pmid in result.pmids.get(label, ())[:3])
         if period_records.get(label) == 0:
-            lines.append(f"| {plain(label)} | – | The source has no records of these years |")
+            lines.append(f"| {period} | – | The source has no records of these years |")
         else:
-            lines.append(f"| {plain(label)} | {'not checked' if count is None else f'{count:,}'} | {links} |")
+            lines.append(f"| {period} | {'not checked' if count is None else f'{count:,}'} | {links} |")
     if result.count:
         st.markdown("\n".join(lines))
         if result.query:

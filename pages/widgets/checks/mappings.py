@@ -17,7 +17,7 @@ from medprobe.reference.embedder import download_notice
 from medprobe.reference.records import Concept
 from pages.widgets.shared.model_picker import pick_model
 from pages.widgets.shared.safe_text import plain
-from pages.widgets.shared.starting import check_again
+from pages.widgets.shared.starting import check_again, has_reference
 from pages.widgets.shared.tasks import task_button
 
 _CORRECTING = "reference.correcting"
@@ -50,6 +50,9 @@ def mappings_panel(run: Run, report: ReferenceReport) -> None:
         )
         if run.info.state == "running":
             st.caption("Matches can be corrected once the run has ended.")
+            return
+        if not has_reference(report["reference"]):
+            st.caption("This reference graph has been removed; add it again in Settings to correct its matches.")
             return
         correcting, judging = st.tabs(["Correct a match", "Advanced: let a model match the rest"])
         with judging:

@@ -12,9 +12,10 @@ from medprobe.studies.records import Study
 from medprobe.studies.results import comparable_runs
 from medprobe.studies.running import start_study
 from pages.widgets.compare.study_choices import choose_study
+from pages.widgets.shared.model_picker import ask_for_keys
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, session_keys
-from pages.widgets.shared.study_cards import ask_for_keys, show_here, study_card
+from pages.widgets.shared.study_cards import show_here, study_card
 from pages.widgets.shared.tasks import task_button
 
 _STARTED = "study.started"
@@ -53,7 +54,7 @@ def _offer(study: Study) -> None:
     st.table([{k: plain(cell) for k, cell in row.items()} for row in words.plan_rows(study, plan)], hide_index=True)
     st.markdown(plain(f"{words.contents(study)}. {words.plan_sentence(study, plan)}"))
     st.caption(plain(" ".join([*words.destinations(study), *words.plan_notes(study, plan)])))
-    waits_for_key = ask_for_keys(study, "form")
+    waits_for_key = ask_for_keys(study.models, "study.form")
 
     def pilot(progress: Progress) -> str:
         if problems := run_pilot(study, progress, keys):

@@ -51,7 +51,7 @@ def consistency_section(run: Run | None, runs: Sequence[RunInfo]) -> None:
 def _abstracts_run(info: RunInfo) -> None:
     with st.container(border=True):
         st.markdown(plain(f"{run_title(info.request)} by {model_title(info.request.model)}"))
-        run_status(info.id)
+        run_status(info)
         for warning in info.warnings:
             st.warning(plain(warning), icon=":material/warning:")
         if (report := ABSTRACTS.report_of(loaded(info.id))) and (texts := report["abstracts"]):

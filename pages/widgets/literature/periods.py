@@ -9,6 +9,7 @@ from medprobe.checks.comention import words
 from medprobe.checks.comention.figures import coverage_figure, paper_figure
 from medprobe.checks.comention.measures import LiteratureReport
 from medprobe.checks.registry import COMENTION
+from medprobe.literature.periods import period_title
 from medprobe.records import Run, RunInfo
 from medprobe.report.numbers import percent, share_detail
 from medprobe.report.run_words import model_title, run_title
@@ -72,7 +73,7 @@ def by_period(run: Run, report: LiteratureReport, runs: Sequence[RunInfo]) -> No
         return
     st.plotly_chart(figure, config=PLOTLY_CONFIG, key="literature.coverage")
     sizes = {**report["period_records"], **report["outside_records"]}
-    listed = "; ".join(f"{label}: {size:,}" for label, size in sizes.items() if size is not None)
+    listed = "; ".join(f"{period_title(label)}: {size:,}" for label, size in sizes.items() if size is not None)
     st.caption(
         plain(f"{'' if equal_size else 'Lines on the bars are 95% intervals. '}Records in the source: {listed}.")
     )

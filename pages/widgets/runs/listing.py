@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
 from medprobe.records import RunInfo
 from medprobe.report.run_words import STATES, model_title, run_title
 from medprobe.runs import store
+from pages.widgets.shared.confirm import confirm
 from pages.widgets.shared.exports import import_bundle
 from pages.widgets.shared.run_status import run_status
 from pages.widgets.shared.safe_text import plain
-from pages.widgets.shared.shell import friendly_errors
 from pages.widgets.shared.shown_run import open_page_of
 from pages.widgets.shared.study_cards import study_list
 
@@ -54,7 +55,7 @@ def _listing(infos: Sequence[RunInfo], key: str) -> None:
 
 def _description(info: RunInfo) -> str:
     repeat = f" · repeat {info.request.repeat}" if info.request.repeat > 1 else ""
-    when = f"{info.created[:16].replace('T', ' ')} UTC"
+    when = f"{info.created[:16].replace('T', ' ')} UTC" + (" · recorded example, checked again" if info.copy_of else "")
     model = model_title(info.request.model)
     return f"{run_title(info.request)}\n{model}{repeat} · {when} · {STATES[info.state]} · {info.id}"
 
@@ -65,12 +66,9 @@ def _row(info: RunInfo) -> None:
         st.markdown(f"**{plain(title)}**  \n:small[{plain(facts)}]", width="stretch")
         if st.button("Open", key=f"runs.open.{info.id}"):
             open_page_of(info)
-        if not info.recorded:
-            with st.popover("Delete", disabled=info.state == "running", key=f"runs.menu.{info.id}"):
-                st.caption("This deletes the run with its prompts and replies. Its ratings stay.")
-                if st.button("Delete this run", key=f"runs.delete.{info.id}", type="primary"):
-                    with friendly_errors():
-                        store.delete_run(info.id)
-                        st.rerun()
+        if not info.recorded and info.state != "running":
+            consequence = "This deletes the run with its prompts and replies. Its ratings stay."
+            delete = partial(store.delete_run, info.id)
+            confirm("Delete", f"runs.delete.{info.id}", consequence, "Delete this run", delete)
     if info.state != "done":
-        run_status(info.id)
+        run_status(info)

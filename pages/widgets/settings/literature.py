@@ -1,6 +1,7 @@
 """Settings for literature: the default source, local corpora, and live PubMed."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -14,6 +15,7 @@ from medprobe.literature.pubmed.harvest import add_query
 from medprobe.literature.pubmed.http import KEY_VARIABLE, contact_email, set_contact_email
 from medprobe.progress import Progress
 from pages.widgets.checks.comention import DISCLAIMER, import_files, source_labels, source_note, starter_offer
+from pages.widgets.shared.confirm import confirm
 from pages.widgets.shared.model_picker import key_input
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, is_shared_server, session_keys
@@ -63,11 +65,14 @@ def _installed(info: CorpusInfo) -> None:
             gaps = {"without an abstract": info.without_abstract, "retracted and left out of counts": info.retracted}
             notes = [f"{count:,} {what}" for what, count in gaps.items() if count]
             st.caption(plain(". ".join([sources.describe(info).rstrip("."), *notes]) + "."))
-        with st.popover("Remove"):
-            st.caption("Saved runs keep their counts and PMIDs, but can no longer show sentences.")
-            if st.button(f"Remove {plain(info.name)}", key=f"literature.remove.{info.name}"):
-                delete_corpus(info.name)
-                st.rerun()
+        consequence = "Saved runs keep their counts and PMIDs, but can no longer show sentences."
+        confirm(
+            "Remove",
+            f"literature.remove.{info.name}",
+            consequence,
+            f"Remove {info.name}",
+            partial(delete_corpus, info.name),
+        )
 
 
 def _from_files() -> None:

@@ -1,5 +1,7 @@
 """The Models section of Settings."""
 
+from functools import partial
+
 import streamlit as st
 
 from medprobe.errors import InputError
@@ -10,6 +12,7 @@ from medprobe.models.remote.model import RemoteModel
 from medprobe.models.remote.presets import PRESETS
 from medprobe.models.saved import ModelEntry, forget_model, model_entry, save_model
 from medprobe.progress import Progress
+from pages.widgets.shared.confirm import confirm
 from pages.widgets.shared.model_picker import key_input, model_label
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, is_shared_server, session_keys
@@ -38,7 +41,8 @@ def _model_card(entry: ModelEntry) -> None:
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         st.markdown(f"**{plain(model_label(entry.name))}**")
         if entry.name not in BUILT_IN_MODELS and not is_shared_server():
-            st.button("Remove", key=f"remove.{entry.name}", type="tertiary", on_click=forget_model, args=(entry.name,))
+            remove = partial(forget_model, entry.name)
+            confirm("Remove", f"remove.{entry.name}", "Its runs are kept.", f"Remove {entry.name}", remove)
     if entry.backend == "local":
         _local_model(entry)
         return

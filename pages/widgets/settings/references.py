@@ -1,5 +1,6 @@
 """Settings for reference graphs: the default, what is installed, downloads and imports."""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -18,6 +19,7 @@ from medprobe.reference.catalogue import (
 from medprobe.reference.downloads import DOWNLOADS
 from medprobe.reference.storage import ReferenceInfo
 from pages.widgets.checks.paths import download_offer, reference_labels
+from pages.widgets.shared.confirm import confirm
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, is_shared_server
 from pages.widgets.shared.tasks import saved_upload, task_button, task_progress
@@ -60,11 +62,8 @@ def _installed(info: ReferenceInfo) -> None:
             limits = [words.EMBEDDED_LIMITS] if info.embedded else []
             st.caption(plain(" ".join([*limits, words.describe_reference(info), *info.notes])))
         if not info.embedded:
-            with st.popover("Remove"):
-                st.caption("Saved runs keep their results.")
-                if st.button(f"Remove {plain(info.title)}", key=f"references.remove.{info.name}"):
-                    remove_reference(info.name)
-                    st.rerun()
+            key, remove = f"references.remove.{info.name}", partial(remove_reference, info.name)
+            confirm("Remove", key, "Saved runs keep their results.", f"Remove {info.title}", remove)
 
 
 def _import() -> None:

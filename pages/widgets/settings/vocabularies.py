@@ -10,6 +10,7 @@ from medprobe.progress import Progress
 from medprobe.vocabulary.releases.downloads import DOWNLOADS
 from medprobe.vocabulary.releases.install import Listed, add_vocabulary, list_vocabularies, remove_vocabulary
 from medprobe.vocabulary.sources import LABELS
+from pages.widgets.shared.confirm import confirm
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors
 from pages.widgets.shared.tasks import saved_upload, task_button
@@ -53,11 +54,9 @@ def _release(vocabulary: Listed) -> None:
                 type="secondary" if vocabulary.release else "primary",
                 icon=":material/download:",
             )
-        if vocabulary.origin == "installed" and st.button(
-            "Remove your release", key=f"vocabulary.remove.{vocabulary.name}", type="tertiary", icon=":material/delete:"
-        ):
-            remove_vocabulary(vocabulary.name)
-            st.rerun()
+        if vocabulary.origin == "installed":
+            key, remove = f"vocabulary.remove.{vocabulary.name}", partial(remove_vocabulary, vocabulary.name)
+            confirm("Remove your release", key, "Saved runs keep their results.", f"Remove {vocabulary.label}", remove)
 
 
 def _upload() -> None:

@@ -11,6 +11,7 @@ from medprobe.records import Run
 from medprobe.report.exports import formats as exports
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors
+from pages.widgets.shared.shown_run import open_page_of
 from pages.widgets.shared.tasks import saved_upload
 
 _ICONS = {"html": "description", "svg": "image", "graphml": "hub", "dot": "hub", "bundle": "inventory_2"}
@@ -47,19 +48,18 @@ def _button(name: str, key: str, file_name: str, build: Callable[[], bytes]) -> 
         st.caption(known.purpose)
 
 
-def import_bundle() -> str | None:
-    """An uploader. Gives the run's id on the script run that read the file."""
+def import_bundle() -> None:
+    """An uploader, and a way to the run that it brought."""
     state = st.session_state
     file = st.file_uploader("A run bundle from another medprobe", key="export.bundle")
     if file is None:
-        return None
-    found = None
-    # An upload stays in its widget, and must not bring back a run that was deleted since.
-    if state.get("export.imported", (None, ""))[0] != file.file_id:
-        with friendly_errors(), st.spinner("Checking the bundle"):
-            imported = exports.import_file(saved_upload(file))
-            state["export.imported"], found = (file.file_id, exports.import_sentence(imported)), imported.info.id
-        if found is None:
-            return None
-    st.success(plain(state["export.imported"][1]), icon=":material/check_circle:")
-    return found
+        return
+    with friendly_errors():
+        # An upload stays in its widget, and must not bring back a run that was deleted since.
+        if state.get("export.imported", (None, None))[0] != file.file_id:
+            with st.spinner("Checking the bundle"):
+                state["export.imported"] = file.file_id, exports.import_file(saved_upload(file))
+        imported = state["export.imported"][1]
+        st.success(plain(exports.import_sentence(imported)), icon=":material/check_circle:")
+        if st.button("Open", key="export.open", type="primary"):
+            open_page_of(imported.info)

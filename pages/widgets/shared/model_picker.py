@@ -1,11 +1,14 @@
 """Choosing a model, with what that choice sends or downloads."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import streamlit as st
 
+from medprobe.errors import MedprobeError
+from medprobe.files.preferences import preference, set_preference
 from medprobe.models.local.model import LocalModel
-from medprobe.models.registry import BUILT_IN_MODELS, known_models, open_model
+from medprobe.models.registry import BUILT_IN_MODELS, find_model, known_models, open_model
 from medprobe.models.remote.model import RemoteModel
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, is_shared_server, session_keys
@@ -24,30 +27,49 @@ def completed(typed: str) -> str:
     return fitting[0] if len(fitting) == 1 and ":" not in typed else typed
 
 
-def pick_model(key: str, label: str = "Model", *, notes: bool = True) -> str:
-    """A menu of the known models, which remembers its choice across pages.
+def pick_model(key: str, label: str = "Model", *, notes: bool = True, labelled: bool = True) -> str:
+    """A menu of the known models, which remembers its choice across pages and reloads.
 
     With `notes=False` the caller shows `model_notes` itself, somewhere wider.
     """
     if (entered := st.session_state.get(key)) and completed(entered) != entered:
         st.session_state[key] = completed(entered)
-    typed = [] if is_shared_server() else [st.session_state.get(key), st.session_state.get(f"{key}.chosen")]
+    last = _last_model(key)
+    typed = [] if is_shared_server() else [st.session_state.get(key), last]
     names = list(dict.fromkeys([*known_models(), *filter(None, typed)]))
-    if key not in st.session_state and st.session_state.get(f"{key}.chosen") in names:
-        st.session_state[key] = st.session_state[f"{key}.chosen"]
+    if key not in st.session_state and last in names:
+        st.session_state[key] = last
     name = st.selectbox(
         label,
         names,
         key=key,
         format_func=model_label,
         accept_new_options=not is_shared_server(),
+        on_change=_remember,
+        args=(key,),
+        label_visibility="visible" if labelled else "collapsed",
         help="Add a hosted model or a model server in Settings.",
     )
     name = name if name and allowed_models([name]) else names[0]
-    st.session_state[f"{key}.chosen"] = name
     if notes:
         model_notes(name, key)
     return name
+
+
+def _last_model(key: str) -> str | None:
+    if is_shared_server():
+        return st.session_state.get(f"{key}.chosen") or st.query_params.get("model")
+    return st.session_state.get(f"{key}.chosen") or preference(key)
+
+
+def _remember(key: str) -> None:
+    """A visitor of a shared server must not choose for the others, so their choice goes into their address."""
+    name = st.session_state[f"{key}.chosen"] = completed(st.session_state[key] or "")
+    if is_shared_server():
+        st.query_params["model"] = name
+    else:
+        with suppress(MedprobeError):  # a home that cannot be written, or a name that is no model's
+            set_preference(key, find_model(name).name)
 
 
 def allowed_models(names: Sequence[str]) -> list[str]:
@@ -85,3 +107,12 @@ def key_input(address: str, key: str, label: str = "API key") -> None:
         placeholder="Kept for this session" if address in session_keys() else "",
         help="Held in memory for this browser tab and its runs. It is never saved.",
     )
+
+
+def ask_for_keys(names: Sequence[str], place: str) -> bool:
+    """A field for each server that needs a key and has none, and whether there is such a server."""
+    models = [open_model(name, keys=session_keys()) for name in names]
+    lacking = dict.fromkeys(model.endpoint for model in models if isinstance(model, RemoteModel) and model.lacks_key)
+    for address in lacking:
+        key_input(address, f"{place}.key.{address}", plain(f"API key for {address}"))
+    return bool(lacking)

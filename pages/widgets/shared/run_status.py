@@ -1,11 +1,16 @@
 """What a run is doing, with the buttons that stop and continue it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import streamlit as st
 
+from medprobe.errors import InputError
+from medprobe.probes.registry import probe_of
+from medprobe.records import RunInfo
 from medprobe.runs import jobs, store
 from medprobe.runs.store import Activity
+from pages.widgets.shared.model_picker import ask_for_keys
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, session_keys
 
@@ -16,14 +21,17 @@ _ENDINGS = {
 }
 
 
-def run_status(run_id: str) -> None:
+def run_status(info: RunInfo) -> None:
     """Progress while the run goes on; the page reruns when it ends."""
-    follow(run_id, show_activity)
+    follow(info, show_activity)
 
 
-def follow(run_id: str, show: Callable[[Activity], None]) -> None:
-    """Call `show` in a fragment, again and again while the run goes on."""
-    was_running = store.activity(run_id).info.state == "running"
+def follow(info: RunInfo, show: Callable[[Activity], None]) -> None:
+    """Call `show` in a fragment, again and again while the run goes on.
+
+    Read `info` before anything else of the run that the page shows, so that an end in between draws the page again.
+    """
+    run_id, was_running = info.id, info.state == "running"
 
     @st.fragment(run_every=POLL_SECONDS if was_running else None)
     def watch() -> None:
@@ -60,6 +68,9 @@ def show_activity(activity: Activity) -> None:
         else:
             st.warning(plain(f"{_ENDINGS[info.state]} {info.message or ''}"), icon=":material/pause_circle:")
         resume = st.button("Continue", key=f"continue.{info.id}", type="primary")
+    if probe_of(info.request).asks_model and not info.is_finished and info is not activity.draft:
+        with suppress(InputError):  # pressing Continue says what is wrong with the model
+            ask_for_keys([info.request.model or ""], f"continue.{info.id}")
     if resume:
         with friendly_errors():
             jobs.continue_run(info.id, session_keys())

@@ -9,14 +9,12 @@ from streamlit.navigation.page import StreamlitPage
 
 from medprobe.errors import MedprobeError, describe
 from medprobe.models.remote.presets import is_loopback
-from pages.server.login import LOGIN_IN_FORCE
+from pages.server.login import LOGIN_IN_FORCE, SIGNED_IN
 from pages.widgets.shared.indexing import indexing_status
 from pages.widgets.shared.safe_text import plain
 
 NOTICE = "medprobe evaluates language models. It is not medical advice."
 
-# Streamlit's side margins take a sixth of a projector's width, and the theme has no setting for them.
-_MARGINS = "<style>[data-testid=stMainBlockContainer] {padding-inline: clamp(1rem, 10vw - 5rem, 5rem)}</style>"
 _FOLDER = Path(__file__).resolve().parents[2]
 _ICONS = {
     "Explore": "hub",
@@ -48,7 +46,9 @@ def setup_page(title: str) -> None:
             "Other computers can reach this server, so it needs a login; start it with `medprobe dashboard --host`."
         )
         st.stop()
-    st.html(_MARGINS)
+    st.html(Path(__file__).with_name("style.css"))
+    if LOGIN_IN_FORCE.is_set():
+        st.html(SIGNED_IN, unsafe_allow_javascript=True)
     with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
         st.title(title, anchor=False, width="content")
         st.caption(NOTICE, width="content")

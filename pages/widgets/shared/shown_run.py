@@ -20,10 +20,9 @@ def change(**values: object) -> None:
 
 
 def show_run(run_id: str) -> None:
-    """Open another run, keeping only the choice of colours."""
-    colouring = st.query_params.get("colour")
-    st.query_params.from_dict({"run": run_id})
-    change(colour=colouring)
+    """Open another run, keeping only the choice of colours and of a model."""
+    kept = {name: value for name, value in st.query_params.items() if name in ("colour", "model")}
+    st.query_params.from_dict({"run": run_id, **kept})
 
 
 def loaded(run_id: str) -> Run:
@@ -56,6 +55,7 @@ def _load(version: str, run_id: str, check: int | None = None, draft: bool = Fal
 
 def run_label(info: RunInfo) -> str:
     when = "recorded example" if info.recorded else info.created[:16].replace("T", " ") + " UTC"
+    when = "recorded example, checked again" if info.copy_of else when
     repeat = f", repeat {info.request.repeat}" if info.request.repeat > 1 else ""
     return f"{run_title(info.request)} · {model_title(info.request.model)}{repeat} · {when}"
 

@@ -1,11 +1,17 @@
 """Starting work from a page: a new run, or the checks of one that exists."""
 
+from functools import partial
+from operator import setitem
 from typing import Any
 
 import streamlit as st
 
+from medprobe.checks.base import NONE
+from medprobe.claims import MAX_TERM_LENGTH
+from medprobe.literature.sources import PUBMED, default_source, find_corpus
 from medprobe.models.registry import open_model
 from medprobe.records import Changes, Request, Run
+from medprobe.reference.catalogue import default_reference, list_references
 from medprobe.runs import jobs, pipeline, store
 from medprobe.runs.estimates import estimate_sentence
 from medprobe.vocabulary.lookup import suggestions
@@ -14,20 +20,38 @@ from pages.widgets.shared.shell import session_keys
 from pages.widgets.shared.shown_run import change, show_run
 
 REOPENED = "starting.reopened"
+_SUGGESTIONS = 6
 
 
-def pick_concept(label: str, key: str, placeholder: str) -> str | None:
-    typed, names = st.session_state.get(key), suggestions()
-    return st.selectbox(
-        label,
-        names if not typed or typed in names else [*names, typed],
-        index=None,
-        key=key,
-        persist_state="session",
-        accept_new_options=True,
-        placeholder=placeholder,
-        help="The suggestions are names from the Disease Ontology. Any other text works too.",
-    )
+def pick_concept(label: str, key: str, placeholder: str, *, labelled: bool = True) -> str | None:
+    """A text field with suggestions. A menu would drop what was typed unless Enter were pressed."""
+    with st.container(key=f"suggesting-{key}", gap=None):
+        typed = st.text_input(
+            label,
+            key=key,
+            persist_state="session",
+            live=True,
+            autocomplete="off",
+            max_chars=MAX_TERM_LENGTH,
+            placeholder=placeholder,
+            label_visibility="visible" if labelled else "collapsed",
+        ).strip()
+        if names := _suggested(typed.casefold()):
+            with st.container(key=f"suggestions-{key}", gap=None):
+                for name in names:
+                    st.button(
+                        plain(name),
+                        f"{key}.{name}",
+                        type="tertiary",
+                        on_click=partial(setitem, st.session_state, key, name),
+                    )
+    return typed or None
+
+
+def _suggested(typed: str) -> list[str]:
+    found = [name for name in suggestions() if typed in name.casefold()] if len(typed) > 1 else []
+    found.sort(key=lambda name: not name.casefold().startswith(typed))
+    return [] if found and found[0].casefold() == typed else found[:_SUGGESTIONS]
 
 
 def estimate_line(request: Request) -> None:
@@ -46,7 +70,21 @@ def start(request: Request, checks: Changes, *, afresh: bool = False) -> None:
     st.rerun()
 
 
+def has_reference(name: str | None) -> bool:
+    return name in (None, NONE) or any(info.name == name and not info.problem for info in list_references())
+
+
 def check_again(run: Run, **changes: Any) -> None:
     """Check the run with these options changed, and show it. A recorded example is copied first."""
+    last = pipeline.last_checks(run.info.id)
+    present = {
+        "literature": (last.literature in {None, NONE, PUBMED} or find_corpus(last.literature or ""), default_source),
+        "reference": (has_reference(last.reference), default_reference),
+    }
+    for option, (is_there, default) in present.items():
+        if not is_there and option not in changes:
+            changes[option] = default() or NONE
+            removed = f"{last.get(option)} has been removed, so this check goes without it"
+            st.toast(plain(f"{removed}. Its results stay under Earlier checks."), duration="long")
     change(run=jobs.start_check(run.info.id, changes, session_keys()), check=None)
     st.rerun()

@@ -1,20 +1,20 @@
 """The studies that were started, with their progress."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import streamlit as st
 
-from medprobe.models.registry import open_model
-from medprobe.models.remote.model import RemoteModel
 from medprobe.records import RunInfo
 from medprobe.report.numbers import counted
 from medprobe.runs.store import list_runs
 from medprobe.studies import store, words
 from medprobe.studies.file import MAX_REQUESTS
-from medprobe.studies.records import Study, StudyStatus
+from medprobe.studies.records import StudyStatus
 from medprobe.studies.results import comparable_runs
 from medprobe.studies.running import continue_study
-from pages.widgets.shared.model_picker import key_input
+from pages.widgets.shared.confirm import confirm
+from pages.widgets.shared.model_picker import ask_for_keys
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, session_keys
 
@@ -38,15 +38,6 @@ def show_here(run_ids: list[str]) -> None:
     st.session_state["source"] = "Chosen runs"
     st.query_params["runs"] = ",".join(run_ids)
     st.rerun()
-
-
-def ask_for_keys(study: Study, place: str) -> bool:
-    """A field for each server that needs a key and has none, and whether there is such a server."""
-    models = [open_model(name, keys=session_keys()) for name in study.models]
-    lacking = dict.fromkeys(model.endpoint for model in models if isinstance(model, RemoteModel) and model.lacks_key)
-    for address in lacking:
-        key_input(address, f"study.key.{place}.{address}", plain(f"API key for {address}"))
-    return bool(lacking)
 
 
 def study_card(status: StudyStatus, place: str, runs: Mapping[str, RunInfo] | None = None) -> None:
@@ -87,7 +78,7 @@ def _ended(status: StudyStatus, key: str, place: str, runs: Mapping[str, RunInfo
             st.warning(plain(message), icon=":material/pause_circle:")
         with st.expander(f"{counted(len(unfinished), 'run')} not done"):
             st.dataframe(words.outcome_rows(unfinished), hide_index=True)
-    held_back = bool(unfinished) and ask_for_keys(status.study, key)
+    held_back = bool(unfinished) and ask_for_keys(status.study.models, key)
     cap, resume = status.study.max_requests, False
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if unfinished:
@@ -103,14 +94,8 @@ def _ended(status: StudyStatus, key: str, place: str, runs: Mapping[str, RunInfo
                 st.page_link(_COMPARE, label=label, icon=icon, query_params={"runs": ",".join(run_ids)})
             elif st.button(label, key=f"{key}.{group}", icon=icon):
                 show_here(run_ids)
-        st.button(
-            "Remove from list",
-            key=f"{key}.forget",
-            type="tertiary",
-            on_click=store.forget_study,
-            args=(status.id,),
-            help="Its runs are kept.",
-        )
+        forget = partial(store.forget_study, status.id)
+        confirm("Remove from list", f"{key}.forget", "Its runs are kept.", "Remove this study", forget)
     if resume:
         continue_study(status.id, session_keys(), max_requests=cap)
         st.rerun()

@@ -3,10 +3,13 @@
 import pytest
 
 import medprobe
+from medprobe.literature.corpus.catalogue import delete_corpus
 from medprobe.literature.records import Record
+from medprobe.reference.catalogue import set_default_reference
 from medprobe.runs import store
+from medprobe.runs.pipeline import recheck
 from tests.literature.samples import add
-from tests.support.app import open_app, press, texts
+from tests.support.app import open_app, press, rerun, texts
 from tests.support.chat_server import ChatServer
 from tests.support.scripted_world import MODEL, script
 
@@ -63,3 +66,30 @@ def test_an_earlier_check_opens_and_the_present_one_returns():
     assert "earlier check 1" in texts(app)
     press(app, "Show the present result")
     assert coverage() == "not checked"
+
+
+def test_advanced_follows_a_new_default_reference():
+    app = open_app("explore", {"explore.advanced": True})
+    assert app.selectbox(key="explore.new.reference").value == "hpo"
+    set_default_reference("none")
+    app.session_state["explore.advanced"] = True
+    assert rerun(app).selectbox(key="explore.new.reference").value == "none"
+    assert app.session_state["explore.new.changes"] == {}
+
+
+def test_a_correction_is_checked_although_the_corpus_is_gone():
+    run_id = medprobe.verify(text=CLAIMS, **CHOSEN).id
+    delete_corpus("mine")
+    app = open_app("associations", run=run_id)
+    app.toggle[0].set_value(True).run()
+    press(app, "No term fits")
+    assert not app.error
+    assert store.load_run(run_id).claims[0].subject.corrected
+    assert store.load_run(run_id, check=1).claims[0].literature.count == 1
+
+
+def test_a_checked_example_is_still_called_recorded():
+    example = next(info for info in store.list_runs(recorded=True) if info.summary.get("edges") == 5)
+    copy = recheck(example.id, {"reference": "none"})
+    assert "Recorded example, checked again here: a real run" in texts(open_app("explore", run=copy.info.id))
+    assert "recorded example, checked again" in texts(open_app("runs"))

@@ -6,8 +6,10 @@ from urllib.parse import urlencode
 from playwright.sync_api import expect
 
 from medprobe.claims import Claim, Term
+from medprobe.literature.sources import list_corpora
 from medprobe.records import Checks
 from medprobe.runs.pipeline import execute, open_claims_run
+from tests.literature.samples import add
 from tests.support.browser import assert_healthy, browser, choose, dashboard, expand, open_page, settle
 
 EDGES = "cause,effect\nsmoking,![x](http://127.0.0.1:9/x.png)\n![x](http://127.0.0.1:9/x.png),asthma\nasthma,cough\n"
@@ -33,6 +35,7 @@ def test_import_then_check_correct_and_export(tmp_path):
         page.get_by_role("button", name="Check against it").click()
         expect(page.get_by_text("mine covers 2 of 3 terms")).to_be_visible()
 
+        expect(page.get_by_text("True recall, ignoring direction")).to_be_visible()
         expand(page, "How terms were matched")
         choose(page, "Stands for", "cough")
         page.get_by_role("button", name="Save and check again").click()
@@ -46,4 +49,14 @@ def test_import_then_check_correct_and_export(tmp_path):
         page.goto(f"{url}/?{urlencode({'run': run.info.id, 'cause': 'smoking', 'effect': 'asthma'})}")
         expect(page.get_by_text("in 2 steps of causal relations")).to_be_visible()
         expect(page.get_by_role("listitem").filter(has_text="smoking causes ![x]")).to_be_visible()
+
+        add("first", "Gout.")
+        add("second", "Pain.")
+        page.goto(f"{url}/settings?section=Literature")
+        page.get_by_role("button", name="Remove").first.click()
+        page.get_by_role("button", name="Remove first").click()
+        expect(page.get_by_role("button", name="Remove")).to_have_count(1)
+        settle(page)
+        expect(page.get_by_role("button", name="Remove second")).to_have_count(0)
+        assert [corpus.name for corpus in list_corpora()] == ["second"]
         assert_healthy(page)

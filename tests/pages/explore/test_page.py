@@ -37,14 +37,16 @@ def test_a_run_survives_a_page_change_and_its_nodes_and_edges_open(tmp_path):
 
         page.get_by_role("button", name="Draw graph").click()
         expect(page.get_by_text("The concept is empty")).to_be_visible()
-        concept = page.get_by_role("combobox", name="Concept", exact=True)
-        concept.fill("Asthma")
-        concept.press("Enter")
+        concept = page.get_by_role("textbox", name="Concept", exact=True)
+        concept.fill("gou")
+        page.get_by_role("button", name="Gout", exact=True).click()
+        expect(concept).to_have_value("Gout")
         choose(page, "Model", "360m")
         expect(page.get_by_role("combobox", name="Model", exact=True)).to_have_value("SmolLM2 360M (small, local)")
         choose(page, "Model", MODEL)
         page.get_by_text("Quick", exact=True).click()
         expect(page.get_by_text("Up to 44 questions")).to_be_visible()
+        concept.fill("Asthma")  # with no Enter
         page.get_by_role("button", name="Draw graph").click()
         expect(page.get_by_text("Asking about every pair")).to_be_visible()
         expect(page.get_by_test_id("stMetric").filter(has_text="Nodes")).to_contain_text("4")
@@ -126,7 +128,7 @@ def test_a_graph_is_replayed_grown_stopped_continued_checked_again_and_deleted()
 
         go_to(page, "Runs")
         page.get_by_role("button", name="Delete").first.click()
-        press("Delete this run")
+        page.get_by_role("button", name="Delete this run").dblclick()
         expect(page.get_by_role("button", name="Open")).to_have_count(1)
         assert_healthy(page)
     assert [info.id for info in store.list_runs(recorded=False)] == [run_id]

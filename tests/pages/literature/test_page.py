@@ -1,3 +1,5 @@
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -89,3 +91,29 @@ def test_one_click_chooses_live_pubmed_and_says_what_is_sent():
     page.button(key="k.live").click().run()
     assert page.text[0].value == "pubmed"
     assert "disclaimer.html" in texts(page)
+
+
+def test_a_check_that_ends_while_the_page_is_drawn_shows_its_results(run_id, monkeypatch):
+    whole, load = store.load_run(run_id), store.load_run
+    with ExitStack() as job:
+        job.enter_context(store.working_on(run_id))
+        store.save_run(Run(replace(whole.info, state="running"), claims=whole.claims))
+
+        def load_then_end(*arguments):
+            run = load(*arguments)
+            if not run.reports:
+                store.save_run(whole)
+                job.close()
+            return run
+
+        monkeypatch.setattr(store, "load_run", load_then_end)
+        assert len(opened(run_id, "By period").metric) == 3
+
+
+def test_the_period_table_names_a_lone_year_and_leaves_an_empty_period_blank(run_id):
+    run = store.load_run(run_id)
+    run.claims, run.reports["literature"] = check(run.claims, "c", periods="2016, 2023")
+    store.save_run(run)
+    table = opened(run_id, "By period").dataframe[0].value
+    assert (list(table["Period"]), list(table["Found"])) == (["2016", "2023"], ["100%", "–"])
+    assert "undefined" not in table.to_csv()

@@ -2,6 +2,7 @@
 
 import http.client
 import io
+import re
 import socket
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from medprobe.cli import dashboard as launcher
 from medprobe.errors import InputError
 from medprobe.files.folders import cache
 from medprobe.vocabulary.lookup import prepare
-from tests.support.browser import assert_healthy, browser, choose, dashboard, open_page, settle
+from tests.support.browser import assert_healthy, browser, choose, dashboard, go_to, open_page, settle
 from tests.support.chat_server import ChatServer
 
 ROOT = Path(__file__).parents[3]
@@ -84,6 +85,22 @@ def test_a_model_is_added_and_tested_and_its_key_stays_in_its_session(home, inde
         expect(other.get_by_text("needs an API key")).to_be_visible()
         assert KEY not in other.content()
         assert [request.headers.get("authorization") for request in server.requests] == [f"Bearer {KEY}", None]
+
+        go_to(other, "Explore")
+        choose(other, "Model", "clinic-7b")
+        other.get_by_label("Concept", exact=True).fill("gout")
+        press(other, "Draw graph")
+        expect(other.get_by_text("needs an API key")).to_be_visible()
+        other.reload()
+        expect(other.get_by_role("combobox", name="Model", exact=True)).to_have_value(re.compile("clinic-7b"))
+        other.get_by_label("API key for").fill(KEY)
+        other.keyboard.press("Tab")
+        expect(other.get_by_label("API key")).to_have_count(0)
+        press(other, "Continue")
+        expect(other.get_by_role("button", name="Export")).to_be_visible()
+        assert server.requests[-1].headers["authorization"] == f"Bearer {KEY}"
+        other.close()
+
         for section in ("Literature", "Vocabularies", "Reference graphs", "Prepare demo"):
             page.get_by_role("tab", name=section).click()
             settle(page)
@@ -106,6 +123,16 @@ def test_a_shared_server_asks_for_the_password_and_takes_no_addresses(indexed):
         settle(page)
         expect(page.get_by_label("Address")).to_have_count(0)
         assert str(cache()) not in page.content()
+
+        [cookie] = [each for each in page.context.cookies() if each["name"] == "medprobe_login"]
+        second = page.context.new_page()
+        second.goto(f"{url}/settings")
+        second.get_by_role("button", name="Sign out").click()
+        expect(second.get_by_text("The person who runs this server has the password")).to_be_visible()
+        # The first tab is now as after an expiry: still open, and holding a cookie that no longer counts.
+        page.context.add_cookies([cookie])
+        page.get_by_role("tab", name="Literature").click()
+        expect(page.get_by_text("Your sign-in has expired")).to_be_visible()
 
 
 def test_plain_streamlit_run_works_from_a_deep_link_and_shows_untrusted_text_as_written(tmp_path, indexed):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from medprobe.checks.comention.measures import Coverage, LiteratureReport, PeriodFigures
 from medprobe.checks.comention.words import relation_title
+from medprobe.literature.periods import period_title
 from medprobe.models.registry import model_title
 from medprobe.report import style
 from medprobe.report.numbers import percent, share_detail
@@ -45,7 +46,10 @@ def _has_periods(coverage: Coverage) -> bool:
 
 
 def _ticks(periods: Mapping[str, PeriodFigures]) -> list[str]:
-    return [label if figures["coverage"]["n"] else f"{label}<br>(no records)" for label, figures in periods.items()]
+    return [
+        period_title(label) + ("" if figures["coverage"]["n"] else "<br>(no records)")
+        for label, figures in periods.items()
+    ]
 
 
 def _relations(reports: Sequence[tuple[str, LiteratureReport]]) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from medprobe.claims import Claim, LiteratureResult, LiteratureStatus
+from medprobe.literature.periods import period_title
 from medprobe.models.registry import model_title
 from medprobe.report.numbers import counted, percent, share_detail
 
@@ -112,7 +113,7 @@ def period_rows(report: "LiteratureReport") -> list[dict[str, object]]:
     return [
         {
             "Relation": relation_title(relation),
-            "Period": label,
+            "Period": period_title(label),
             "Records in the source": report["period_records"][label],
             "Found": percent(figures["coverage"]["value"]),
             "Claims": share_detail(figures["coverage"]),

@@ -141,7 +141,7 @@ PATHS = Check[ReferenceReport, ReferenceResult](
         Measure(
             "true_recall",
             "True recall",
-            "Reference edges between the graph's concepts that the model gave.",
+            "Reference edges between the graph's concepts that the model gave, in either direction.",
             depends_on=_SETTING,
         ),
     ),

@@ -42,7 +42,8 @@ SCORE_NOTES = (
     "A link is a hit when the reference joins its two concepts in at most 5 steps, in any direction and by any "
     "relation but 'is a'. Chance is what links drawn at random among the same terms would score. The paper's "
     "precision counts a link with an uncovered term as a miss. Its recall divides hits by the reference's direct "
-    "links among the covered terms, so it can exceed 1; true recall is the share of those links that the model gave."
+    "links among the covered terms, so it can exceed 1; true recall is the share of those links that the model "
+    "gave, in either direction."
 )
 _HEADLINES: dict[Verdict, str] = {
     "not_checked": "Not checked against a reference graph.",
@@ -151,7 +152,7 @@ def score_rows(report: ReferenceReport) -> list[dict[str, str]]:
         _score_row("Precision among covered links", report["mapped_precision"]),
         _score_row("Covered links found directly", report["by_length"][0]),
         causal,
-        _score_row("True recall", report["true_recall"]),
+        _score_row("True recall, ignoring direction", report["true_recall"]),
     ]
 
 
