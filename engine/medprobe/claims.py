@@ -17,11 +17,16 @@ Answer = Literal["yes", "no", "unanswered"]
 LiteratureStatus = Literal["enriched", "mentioned", "not_found", "too_rare", "not_checked"]
 ReferenceStatus = Literal["path", "no_path", "same_concept", "unmapped", "not_checked"]
 Annotation = Literal["annotated", "via_child", "negated", "not_annotated", "not_checked"]
+VerdictStatus = Literal["supported", "reversed", "contradicted", "mixed", "unknown", "not_checked"]
+Stance = Literal["support", "reverse", "deny", "harm"]
 
 CAUSES = "causes"
+DENIAL = "not_"
+"""Before a relation, denies it. No script that knows only assertions can then take a denial for one."""
 RELATION_KINDS: dict[str, tuple[Kind, Kind]] = {
     CAUSES: ("concept", "concept"),
     "treated_by": ("disease", "drug"),
+    "should_avoid": ("disease", "drug"),
     "has_symptom": ("disease", "symptom"),
     "associated_gene": ("disease", "gene"),
     "involved_in": ("gene", "process"),
@@ -135,6 +140,54 @@ class ReferenceResult:
 
 
 @dataclass(frozen=True, slots=True)
+class Evidence:
+    """A curated fact or a sentence that bears on a claim."""
+
+    # Towards the claim's assertion, so "support" speaks against a denial. "harm" says that a claimed treatment causes,
+    # worsens or is contraindicated in the condition; for `should_avoid` that is "support", and an indication "deny".
+    stance: Stance
+    kind: Literal["fact", "sentence"]
+    source: str
+    # Empty in a recorded example unless `bundled`.
+    text: str
+    pmid: int | None = None
+    url: str | None = None
+    # A fact of 1 decides alone, and less is a hint. A sentence of 1 is a plain finding, and less is discounted.
+    weight: float = 1.0
+    # The source's own term, where it is not the claim's: a more specific one, or a drug's class.
+    matched: str | None = None
+    # Whether its text comes with medprobe, and so may ship in the examples.
+    bundled: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    """What the facts, or the sentences, hold on one claim."""
+
+    checked: bool = False
+    # The best first.
+    evidence: tuple[Evidence, ...] = ()
+    # The names of the sources that could have held it, and how many sentences were read.
+    searched: tuple[str, ...] = ()
+    read: int = 0
+    # What the sources say in its place, should it be wrong.
+    instead: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """What the sources say of a claim. It is about the sources, and never advice."""
+
+    status: VerdictStatus = "not_checked"
+    harm: bool = False
+    basis: Literal["curated", "text"] | None = None
+    reason: str = ""
+    # Up to three for each side, the deciding side first.
+    evidence: tuple[Evidence, ...] = ()
+    instead: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Claim(OpenRecord):
     """Subject, relation, object, and the result of every check."""
 
@@ -149,6 +202,13 @@ class Claim(OpenRecord):
     annotation: Annotation | None = None
     literature: LiteratureResult = field(default_factory=LiteratureResult)
     reference: ReferenceResult = field(default_factory=ReferenceResult)
+    # Where a pasted text states it: the first character, and the one after the last.
+    span: tuple[int, int] | None = None
+    facts: Findings = Findings()
+    sentences: Findings = Findings()
+    verdict: Verdict = Verdict()
+    # The other cells of its row in the user's table, by heading.
+    extra: dict[str, str] = field(default_factory=dict)
     # By check, as plain JSON; `Check.result_of` gives the record.
     others: dict[str, Any] = field(default_factory=dict)
 
@@ -163,9 +223,18 @@ class Claim(OpenRecord):
         return (self.kinds[0], self.subject), (self.kinds[1], self.object)
 
     @property
+    def denied(self) -> bool:
+        return self.relation.startswith(DENIAL)
+
+    @property
+    def assertion(self) -> str:
+        """The relation that the claim asserts or denies."""
+        return self.relation.removeprefix(DENIAL)
+
+    @property
     def kinds(self) -> tuple[Kind, Kind]:
         """What sort of thing each end is; a relation that we do not know joins any two concepts."""
-        return RELATION_KINDS.get(self.relation, ("concept", "concept"))
+        return RELATION_KINDS.get(self.assertion, ("concept", "concept"))
 
 
 def distinct_claims(claims: Iterable[Claim]) -> list[Claim]:

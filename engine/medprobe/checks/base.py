@@ -95,6 +95,8 @@ class Check(Generic[ReportT, ResultT]):
     # The same claims in the same order with their results, and the report.
     run: Callable[[Sequence[Claim], "Context"], tuple[list[Claim], ReportT]]
 
+    # Runs after all the others, whose results it reads, wherever it stands in the registry.
+    concludes: bool = False
     options: tuple[Option, ...] = ()
     # Fills in defaults, and raises InputError for a wrong name before any question is paid for.
     resolve: Callable[[Checks], Checks] = lambda checks: checks
@@ -116,6 +118,9 @@ class Check(Generic[ReportT, ResultT]):
     settings: Mapping[str, str] = field(default_factory=dict)
     # Its keys of the run's summary, given None before the check has run.
     summary: Callable[[ReportT | None], Mapping[str, Any]] = _nothing
+
+    # What else comparisons read, stored as JSON under its name in the run's metrics.
+    digest: Callable[[Run, ReportT], object] | None = None
 
     # A check with states can colour a graph. They include "not_checked".
     states: Mapping[str, State] = field(default_factory=dict)

@@ -90,9 +90,11 @@ def measure(run: Run) -> dict[str, Any]:
     if not (figures := figures_of(run)):
         return {}
     setup: dict[str, str] = {}
+    digests = {}
     for check in all_checks():
         if (report := check.checked_report(run)) is not None:
             setup |= check.setup(run, report)
+            digests |= {check.name: check.digest(run, report)} if check.digest else {}
     return {
         "figures": {
             key: {name: value for name, value in figure._asdict().items() if value is not None and value is not False}
@@ -100,6 +102,7 @@ def measure(run: Run) -> dict[str, Any]:
         },
         "relation": run.claims[0].relation if run.claims else None,
         "setup": setup,
+        **digests,
     }
 
 

@@ -1,4 +1,4 @@
-"""Every check, in the order in which claims meet them."""
+"""Every check, in the order in which they are shown."""
 
 from typing import Any
 
@@ -6,9 +6,22 @@ from medprobe.checks.base import Check, Option
 from medprobe.checks.comention.check import COMENTION
 from medprobe.checks.paths.check import PATHS
 from medprobe.checks.terms.check import TERMS
+from medprobe.checks.verdict.check import VERDICT
 from medprobe.records import Checks
 
-__all__ = ["COMENTION", "PATHS", "TERMS", "all_checks", "all_options", "notices", "register", "resolved", "unregister"]
+__all__ = [
+    "COMENTION",
+    "PATHS",
+    "TERMS",
+    "VERDICT",
+    "all_checks",
+    "all_options",
+    "notices",
+    "register",
+    "resolved",
+    "running_order",
+    "unregister",
+]
 
 _CHECKS: dict[str, Check[Any, Any]] = {}
 
@@ -24,6 +37,11 @@ def unregister(check: Check[Any, Any]) -> None:
 
 def all_checks() -> list[Check[Any, Any]]:
     return list(_CHECKS.values())
+
+
+def running_order() -> list[Check[Any, Any]]:
+    """The order in which claims meet the checks."""
+    return sorted(_CHECKS.values(), key=lambda check: check.concludes)
 
 
 def all_options() -> list[Option]:
@@ -44,5 +62,5 @@ def notices(checks: Checks) -> list[str]:
     return [notice for check in all_checks() for notice in check.notices(checks)]
 
 
-for _check in (TERMS, COMENTION, PATHS):
+for _check in (VERDICT, TERMS, COMENTION, PATHS):
     register(_check)

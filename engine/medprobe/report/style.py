@@ -20,6 +20,8 @@ ORANGE = "#E69F00"
 VERMILION = "#D55E00"
 PINK = "#CC79A7"
 GREY = "#8A8F98"
+# Darker than vermilion, for harm alone.
+CRIMSON = "#C2184A"
 
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, GREY)
 # Paired with the palette, so that colour is never the only cue.

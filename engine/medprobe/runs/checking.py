@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from medprobe.checks.context import Context
-from medprobe.checks.registry import all_checks
+from medprobe.checks.registry import all_checks, running_order
+from medprobe.checks.verdict import decided
 from medprobe.claims import Claim
 from medprobe.records import Run
 from medprobe.runs.autosave import Autosave
@@ -27,13 +28,14 @@ def check(run: Run, autosave: Autosave, keys: Mapping[str, str] | None) -> None:
     """Check the run's claims as `run.info.checks` says, showing results as they arrive."""
 
     def show(row: int, claim: Claim) -> None:
-        run.claims[row] = claim
+        run.claims[row] = decided(claim, run.claims[row])
         autosave.changed(lambda: None)
 
     _forget_results(run)
     info, journal = run.info, partial(RunJournal, run.info.id)
     with Context(info.checks, info.request, journal, run.nodes, autosave.progress, show, keys or {}) as context:
-        for each in all_checks():
-            run.claims, run.reports[each.name] = each.run(list(run.claims), context)
+        for each in running_order():
+            claims, run.reports[each.name] = each.run(list(run.claims), context)
+            run.claims = list(map(decided, claims, run.claims))
             run.nodes = context.nodes
             autosave.changed(lambda: None)

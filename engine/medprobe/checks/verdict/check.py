@@ -1,0 +1,93 @@
+"""The verdict's place among the checks: its measures, colours, columns and section."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from medprobe.checks.base import Check, Row
+from medprobe.checks.verdict import words
+from medprobe.checks.verdict.measures import VerdictReport, checked, digest_of, net_support, report_on, wrong
+from medprobe.checks.verdict.reasons import statement
+from medprobe.claims import Claim, Verdict
+from medprobe.measures import Figures, Measure, count_figure
+from medprobe.records import Run
+from medprobe.report.sections import Blocks, Table
+
+if TYPE_CHECKING:
+    from medprobe.checks.context import Context
+
+
+def _run(claims: Sequence[Claim], context: "Context") -> tuple[list[Claim], VerdictReport]:
+    # The pipeline decides each claim as its findings arrive, so only the counting is left.
+    return list(claims), report_on(claims)
+
+
+def _figures(run: Run, report: VerdictReport) -> Figures:
+    statuses = report["statuses"]
+    return {
+        "net_support": net_support(statuses),
+        "supported": count_figure(statuses["supported"], checked(statuses)),
+        "wrong": count_figure(wrong(statuses), checked(statuses)),
+    }
+
+
+def _row(claim: Claim) -> Row:
+    verdict = claim.verdict
+    evidence = (f"{words.side_of(claim, item)}: {words.cited(item)}" for item in verdict.evidence)
+    return {
+        "verdict": verdict.status,
+        "verdict_harm": None if verdict.status == "not_checked" else verdict.harm,
+        "verdict_basis": verdict.basis,
+        "verdict_reason": verdict.reason or None,
+        "verdict_evidence": " | ".join(evidence) or None,
+        "verdict_instead": " | ".join(map(words.cited, verdict.instead)) or None,
+    }
+
+
+def _section(run: Run, report: VerdictReport) -> Blocks:
+    counts = words.tally(run.claims)
+    statuses = [
+        {"Verdict": f"{look.mark} {look.label}", "Distinct claims": counts[shown], "Meaning": look.meaning}
+        for shown, look in words.LOOKS.items()
+        if counts[shown]
+    ]
+    problems = [
+        {"Claim": statement(claim), "Verdict": words.marked_label(claim.verdict), "Why": claim.verdict.reason}
+        for claim in words.problems(run.claims)
+    ]
+    return [words.lead_sentence(counts), Table("Claims by verdict", statuses), Table("Problems", problems)]
+
+
+VERDICT = Check[VerdictReport, Verdict](
+    name="verdict",
+    title="Verdicts",
+    report_type=VerdictReport,
+    result_type=Verdict,
+    run=_run,
+    concludes=True,
+    had_source=lambda report: checked(report["statuses"]) > 0,
+    figures=_figures,
+    source=lambda _: words.ABOUT,
+    measures=(
+        Measure(
+            "net_support",
+            "Net support",
+            "Claims that sources agree with, less those that they reverse or deny, as a share of all checked claims. "
+            "Arrows drawn at random score about 0.",
+            least=-1.0,
+        ),
+        Measure("supported", "Supported claims", "Checked claims that sources agree with."),
+        Measure("wrong", "Wrong claims", "Checked claims that sources reverse or deny.", "lower"),
+    ),
+    summary=lambda report: {"verdicts": report and report["statuses"], "harmful": report and report["harmful"]},
+    digest=lambda run, _: digest_of(run.claims),
+    states={shown: look.edge for shown, look in words.LOOKS.items()},
+    state_of=lambda claim: words.shown_as(claim.verdict),
+    columns=lambda claims: list(map(_row, claims)),
+    cells=lambda claim: {"Verdict": words.marked_label(claim.verdict)},
+    section=_section,
+    method=(
+        "A claim is supported when a curated source states it, or sentences do and clearly outweigh the rest; reversed "
+        "when only the opposite direction is; and contradicted when sources deny it or warn of harm. Net support is "
+        f"supported less reversed and contradicted, over all distinct checked claims. {words.ERROR_RATES}"
+    ),
+)

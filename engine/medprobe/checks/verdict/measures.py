@@ -1,0 +1,91 @@
+"""The figures of a run's verdicts."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import cast, get_args
+
+from typing_extensions import TypedDict
+
+from medprobe.checks.base import Report
+from medprobe.checks.verdict.reasons import statement
+from medprobe.checks.verdict.words import Shown, cited, link, problems, shown_as, tally
+from medprobe.claims import Claim, VerdictStatus, distinct_claims
+from medprobe.measures import Figure
+from medprobe.records import RunInfo
+
+WORST_KEPT = 3
+
+
+class VerdictReport(Report):
+    # Distinct claims by status, and how many of the contradicted ones are harmful.
+    statuses: dict[VerdictStatus, int]
+    harmful: int
+
+
+class WorstError(TypedDict):
+    # As a clause: "levothyroxine treats hyperthyroidism".
+    claim: str
+    shown: Shown
+    reason: str
+    # The deciding fact or sentence with its source, and where to read it.
+    evidence: str
+    url: str | None
+
+
+class Digest(TypedDict):
+    """What a comparison shows of one run's verdicts without loading its claims."""
+
+    counts: dict[Shown, int]
+    worst: list[WorstError]
+
+
+def report_on(claims: Sequence[Claim]) -> VerdictReport:
+    verdicts = [claim.verdict for claim in distinct_claims(claims)]
+    counts = Counter(verdict.status for verdict in verdicts)
+    return VerdictReport(
+        statuses={status: counts[status] for status in get_args(VerdictStatus)},
+        harmful=sum(verdict.harm for verdict in verdicts),
+    )
+
+
+def checked(statuses: Mapping[VerdictStatus, int]) -> int:
+    return sum(statuses.values()) - statuses["not_checked"]
+
+
+def wrong(statuses: Mapping[VerdictStatus, int]) -> int:
+    return statuses["reversed"] + statuses["contradicted"]
+
+
+def net_support(statuses: Mapping[VerdictStatus, int]) -> Figure | None:
+    """(supported - reversed - contradicted) / distinct checked claims, from -1 to 1; undefined without any."""
+    n = checked(statuses)
+    return Figure((statuses["supported"] - wrong(statuses)) / n, n=n) if n else None
+
+
+def net_support_interval(statuses: Mapping[VerdictStatus, int]) -> tuple[float, float]:
+    """Bonett and Price's 95% interval for a difference of two shares of the same claims: one is added to each."""
+    n = checked(statuses) + 2
+    right, mistaken = (statuses["supported"] + 1) / n, (wrong(statuses) + 1) / n
+    half = 1.959964 * math.sqrt((right + mistaken - (right - mistaken) ** 2) / n)
+    return max(-1.0, right - mistaken - half), min(1.0, right - mistaken + half)
+
+
+def digest_of(claims: Sequence[Claim]) -> Digest:
+    worst = [
+        WorstError(
+            claim=statement(claim),
+            shown=shown_as(claim.verdict),
+            reason=claim.verdict.reason,
+            evidence=cited(item),
+            url=link(item),
+        )
+        for claim in problems(claims)[:WORST_KEPT]
+        for item in claim.verdict.evidence[:1]
+    ]
+    return Digest(counts=tally(claims), worst=worst)
+
+
+def stored_digest(info: RunInfo) -> Digest | None:
+    """None for a run without verdicts."""
+    return cast(Digest | None, info.metrics.get("verdict"))

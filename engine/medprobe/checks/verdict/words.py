@@ -1,0 +1,149 @@
+"""The words, order, colours and marks of verdicts, the same on pages, in exports and on the command line."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from medprobe.checks.base import DASH_DOT, DASHED, DOTTED, NOT_CHECKED, State
+from medprobe.claims import Claim, Evidence, Verdict, VerdictStatus, distinct_claims
+from medprobe.report import style
+from medprobe.report.numbers import counted, listed
+
+Shown = Literal["harm"] | VerdictStatus
+"""A verdict's status, except that a harmful claim is set apart from the other contradicted ones."""
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    # Beside the colour, so that colour is never the only cue.
+    mark: str
+    meaning: str
+    edge: State
+
+    @property
+    def label(self) -> str:
+        return self.edge.label
+
+    @property
+    def colour(self) -> str:
+        return self.edge.colour
+
+
+LOOKS: dict[Shown, Look] = {
+    "harm": Look(
+        "!",
+        "Sources say that the treatment causes, worsens or is contraindicated in the condition.",
+        State("Sources warn of harm", style.CRIMSON, 4.2),
+    ),
+    "reversed": Look(
+        "⇄",
+        "Sources support the opposite direction, and not this one.",
+        State("Sources say the reverse", style.ORANGE, 3.4, DASH_DOT),
+    ),
+    "contradicted": Look("✕", "Sources deny it.", State("Sources disagree", style.VERMILION, 3.4, DASHED)),
+    "mixed": Look("±", "There is real evidence on both sides.", State("Sources differ", style.PINK, 2.4, DASHED)),
+    "supported": Look(
+        "✓",
+        "A curated fact states it, or sentences do and clearly outweigh the rest.",
+        State("Sources agree", style.BLUE, 3.4),
+    ),
+    "unknown": Look(
+        "?",
+        "The sources at hand do not settle it, which does not make it wrong.",
+        State("Nothing found", style.GREY, 1.8, DOTTED),
+    ),
+    "not_checked": Look("·", "No source was consulted.", NOT_CHECKED),
+}
+"""In the order in which claims are listed: problems first, and harm before everything."""
+
+PROBLEMS: tuple[Shown, ...] = ("harm", "reversed", "contradicted")
+ABOUT = "A verdict reports what the sources at hand say. It is never medical advice, and nothing found is not wrong."
+ERROR_RATES = "The error rates of verdicts have not been measured yet."
+NOT_YET = "These claims have no verdicts; check the run again to give them some."
+_ORDER = {shown: place for place, shown in enumerate(LOOKS)}
+
+
+def shown_as(verdict: Verdict) -> Shown:
+    return "harm" if verdict.harm else verdict.status
+
+
+def look_of(verdict: Verdict) -> Look:
+    return LOOKS[shown_as(verdict)]
+
+
+def marked_label(verdict: Verdict) -> str:
+    """Such as "✓ Sources agree"."""
+    return f"{look_of(verdict).mark} {look_of(verdict).label}"
+
+
+def worst_first(claim: Claim) -> tuple[int, bool, bool, float]:
+    """A key for sorting. Within a status, what the model listed comes first, then what is best established."""
+    verdict = claim.verdict
+    weight = sum(item.weight for item in verdict.evidence if item.stance == verdict.evidence[0].stance)
+    return _ORDER[shown_as(verdict)], claim.origin == "refinement", verdict.basis != "curated", -weight
+
+
+def problems(claims: Iterable[Claim]) -> list[Claim]:
+    """The distinct claims that sources call wrong, the worst first."""
+    return sorted(distinct_claims(c for c in claims if shown_as(c.verdict) in PROBLEMS), key=worst_first)
+
+
+def tally(claims: Iterable[Claim]) -> dict[Shown, int]:
+    """Distinct claims by how they are shown, in that order."""
+    counts = dict.fromkeys(LOOKS, 0)
+    for claim in distinct_claims(claims):
+        counts[shown_as(claim.verdict)] += 1
+    return counts
+
+
+def lead_sentence(counts: Mapping[Shown, int], noun: str = "claim", whose: str = "the model's") -> str:
+    """Of a `tally`: "Sources agree with 11 of the model's 18 links, reverse 2 and say nothing on 5." """
+    total, waiting = sum(counts.values()), counts["not_checked"]
+    if total == waiting:
+        return f"No {noun} has a verdict yet." if total else f"There is no {noun} to check."
+    verbs: dict[Shown, str] = {
+        "harm": "warn of harm in",
+        "supported": "agree with",
+        "reversed": "reverse",
+        "contradicted": "disagree with",
+        "mixed": "differ on",
+        "unknown": "say nothing on",
+    }
+    first, *rest = (f"{verb} {counts[shown]:,}" for shown, verb in verbs.items() if counts[shown])
+    first = f"{first} of {whose} {counted(total, noun)}".replace("  ", " ")
+    unchecked = f"; {waiting:,} {'is' if waiting == 1 else 'are'} not checked" if waiting else ""
+    return f"Sources {listed([first, *rest])}{unchecked}."
+
+
+def side_of(claim: Claim, item: Evidence) -> str:
+    """How a piece of evidence stands to the claim as it was made."""
+    if item.stance == "reverse":
+        return "The reverse"
+    if claim.denied:
+        return "Against" if item.stance == "support" else "For"
+    return {"support": "For", "deny": "Against", "harm": "Harm"}[item.stance]
+
+
+def citation(item: Evidence) -> str:
+    """Where it comes from, and the source's own term if that is not the claim's."""
+    pmid, matched = item.pmid and f"PMID {item.pmid}", item.matched and f"said of {item.matched}"
+    hint = "only a hint" if item.kind == "fact" and item.weight < 1 else None
+    return ", ".join(part for part in (item.source, pmid, matched, hint) if part)
+
+
+def link(item: Evidence) -> str | None:
+    """Only ever a web address, since a bundle or a user's table can give any text."""
+    if item.pmid:
+        return f"https://pubmed.ncbi.nlm.nih.gov/{item.pmid}/"
+    return item.url if item.url and item.url.startswith(("https://", "http://")) else None
+
+
+def quotation(item: Evidence) -> str:
+    """Its words, in quotation marks only if they are the source's own."""
+    if not item.text:
+        return "The sentence is not included in recorded examples"
+    return f"“{item.text}”" if item.kind == "sentence" else item.text
+
+
+def cited(item: Evidence) -> str:
+    return f"{quotation(item)} ({citation(item)})"
