@@ -1,0 +1,1 @@
+"""Reading one sentence for what it says about two terms."""

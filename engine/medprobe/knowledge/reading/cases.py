@@ -1,0 +1,130 @@
+"""A sentence put to a reader, and what its wording shows without a model."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+Stance = Literal["support", "reverse", "deny", "harm"]
+
+
+def cue(words: str) -> re.Pattern[str]:
+    """Matches words that start with any of the alternatives."""
+    return re.compile(rf"\b(?:{words})", re.IGNORECASE)
+
+
+_WIDEST_GAP = 30
+_HEADING = re.compile(r"^[A-Z][A-Z /&,]{3,}: ?")
+_ASIDE = re.compile(r" ?\((?:[^()]|\([^()]*\))*\)")
+_STUDY = "assess|evaluat|investigat|examin|compar|explor|stud[yi]|test|analy[sz]"
+_AIM = cue(
+    r"aim(?:s|ed)?\b|objectives?\b|purpose|whether|hypothes[ie]|protocol|sought to|(?:end ?point|outcome)s? w(?:as|ere)"
+    r"|(?:^|, |(?:was|is|designed|conducted|performed) )to (?:\w+ly )?"
+    rf"(?:{_STUDY}|determine|identify|review|summari[sz]e)"
+    rf"|(?:we|study|trial|review|article|paper) (?:\w+ly |also |will )?(?:{_STUDY}|search|enrol|includ|recruit)"
+    r"|(?:was|were|been|being|be) (?:\w+ly )?(?:assessed|evaluated|investigated|examined|studied|tested|measured|"
+    r"analy[sz]ed|excluded|enrolled|recruited|randomi[sz]ed|assigned)|adjust(?:ed|ing|ment) for|trials? of"
+)
+_DOUBT = cue(
+    r"might|possibl|potential|perhaps|putative|propos|promis|unclear|uncertain|controvers|inconclusive|conflicting"
+    r"|debat|candidate|repurpos|off-label|emerg(?:ed|ing)|anecdot|preliminary|believed|claimed"
+)
+# A page for patients says "may" of what is certain to happen in some of them; a paper says it of what is not certain.
+_MAY = cue(r"(?-i:may)\b(?! include)|could|suggest")
+_NOT_IN_PEOPLE = cue(
+    r"(?:mice|mouse|murine|rats?|rodents?|rabbits?|zebrafish|dogs?|cats|canine|pigs?|porcine|monkeys?|animals?)\b"
+    r"|in vitro|in silico|cell lines?|docking"
+)
+_ONE_PATIENT = cue(r"case reports?|an? (?:\w+ ){0,2}case of|year-old|in an? (?:\w+ )?(?:patient|child|man|woman)\b")
+# Words that make a term part of the name of something else.
+_OTHER_THING_AFTER = re.compile(
+    r"[ -](?:deficien|insufficien|withdrawal|cessation|discontinuation|resistan|refractory|receptor|antagonist|naive"
+    r"|vaccin|immuni[sz]ation|screening|prevention|prophylaxis|surgery|medic[ai]|pandemic|lockdown|like\b|free\b|negative)",
+    re.IGNORECASE,
+)
+_OTHER_THING_BEFORE = re.compile(
+    r"\b(?:non|anti|pre|pseudo|without|(?:lack|absence|loss|deficiency|withdrawal|discontinuation|fear) of|stopping"
+    r"|quitting|family history of|(?:vaccin\w+|screening|surgery) (?:for|against))[ -]\[?$",
+    re.IGNORECASE,
+)
+_JOINS = cue(
+    r"(?:is|are|was|were|be|has|have|had|can|may|in|of|to|for|by|with|from|after|on|as|among|during|that|which)\b"
+    r"|\w+(?:ed|ing)\b|caus|risk|includ|increas|reduc|induc|improv|prevent|treat|lead"
+)
+_ENUMERATES = re.compile(r"[,/]|\b(?:and|or|versus|vs)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What a sentence says of a claim. A plain finding weighs 1."""
+
+    stance: Stance
+    weight: float
+
+
+@dataclass(frozen=True)
+class Case:
+    """A sentence, and a claim's terms as that sentence writes them. The relation is an assertion, without "not_"."""
+
+    sentence: str
+    subject: str
+    relation: str
+    object: str
+    # From a reference text, which states what is established; otherwise from a paper.
+    established: bool = False
+    # The title of its paper, which tells whom the paper studied.
+    title: str = ""
+
+    @cached_property
+    def premise(self) -> str:
+        """The sentence without its heading, its editor's marks, and asides that hold neither term."""
+        text = _HEADING.sub("", self.sentence)
+        text = _ASIDE.sub(lambda aside: aside[0] if self.subject in aside[0] or self.object in aside[0] else "", text)
+        return " ".join(text.replace("[", "").replace("]", "").replace(" … ", ": ").split())
+
+    @cached_property
+    def places(self) -> tuple[re.Match[str], re.Match[str]] | None:
+        """The subject and the object in the premise, where they stand closest."""
+        subjects, objects = (
+            list(re.finditer(rf"(?<![^\W_]){re.escape(term)}(?![^\W_])", self.premise, re.IGNORECASE))
+            for term in (self.subject, self.object)
+        )
+        pairs = [(s, o) for s in subjects for o in objects if s.end() <= o.start() or o.end() <= s.start()]
+        return min(pairs, key=lambda pair: max(m.start() for m in pair) - min(m.end() for m in pair), default=None)
+
+    @cached_property
+    def parts(self) -> tuple[str, str, str]:
+        """The premise before, between and after the terms."""
+        if self.places is None:
+            return self.premise, "", ""
+        first, second = sorted(self.places, key=re.Match.start)
+        return self.premise[: first.start()], self.premise[first.end() : second.start()], self.premise[second.end() :]
+
+    @property
+    def subject_first(self) -> bool:
+        return self.places is not None and self.places[0].start() < self.places[1].start()
+
+    def has(self, words: re.Pattern[str]) -> bool:
+        """Whether the words stand outside the terms: the "without" of "migraine without aura" denies nothing."""
+        return any(words.search(part) for part in self.parts)
+
+    @cached_property
+    def can_state(self) -> bool:
+        """False for a question, an aim, a list of both terms, and terms that name something else here."""
+        if self.places is None or "?" in self.premise:
+            return False
+        before, between, after = self.parts
+        if _ENUMERATES.search(between) and not _JOINS.search(between):
+            return False
+        if any(_OTHER_THING_BEFORE.search(part) for part in (before, between)):
+            return False
+        if any(_OTHER_THING_AFTER.match(part) for part in (between, after)):
+            return False
+        return between.count(" ") <= _WIDEST_GAP and not self.has(_AIM)
+
+    @cached_property
+    def firmness(self) -> float:
+        """1, halved for doubt, and again for animals, cells or a single patient."""
+        doubtful = self.has(_DOUBT) or (not self.established and self.has(_MAY))
+        narrow = any(self.has(words) or words.search(self.title) for words in (_NOT_IN_PEOPLE, _ONE_PATIENT))
+        return 0.5 ** (doubtful + narrow)

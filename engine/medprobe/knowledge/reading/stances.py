@@ -1,0 +1,30 @@
+"""The built-in reader: which of a relation's rival statements a sentence makes, if any."""
+
+from collections.abc import Sequence
+
+from medprobe.knowledge.reading.cases import Case, Reading
+from medprobe.knowledge.reading.network import entailment
+from medprobe.knowledge.reading.statements import Statement, cued, weight_of
+from medprobe.progress import Progress, silent
+
+__all__ = ["Case", "Reading", "read"]
+
+ENTAILED = 0.9
+LEAD = 0.3
+
+
+def read(cases: Sequence[Case], progress: Progress = silent) -> list[Reading | None]:
+    """What each sentence says of its claim; None where it says nothing clear."""
+    asked = [cued(case) for case in cases]
+    pairs = [(case.premise, each.about(case)) for case, some in zip(cases, asked, strict=True) for each in some]
+    scores = iter(entailment(pairs, progress))
+    return [_clearest(case, {each: next(scores) for each in some}) for case, some in zip(cases, asked, strict=True)]
+
+
+def _clearest(case: Case, scores: dict[Statement, float]) -> Reading | None:
+    def leads(statement: Statement) -> bool:
+        rivals = (score for rival, score in scores.items() if rival.stance != statement.stance)
+        return scores[statement] >= max(ENTAILED, max(rivals, default=0) + LEAD)
+
+    readings = (Reading(each.stance, weight_of(each, case)) for each in scores if each.stance and leads(each))
+    return max(readings, key=lambda reading: reading.weight, default=None)

@@ -1,0 +1,112 @@
+"""For each relation, the rival statements that a sentence may make about a claim's terms."""
+
+import re
+from dataclasses import dataclass, replace
+
+from medprobe.knowledge.reading.cases import Case, Stance, cue
+
+MERE_USE = 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """`stance` is None for one that is neither for nor against the claim, but that a reader could mistake for it."""
+
+    stance: Stance | None
+    template: str
+    # A sentence without any of these words is not taken to make the statement.
+    cues: re.Pattern[str]
+    weight: float = 1.0
+
+    def about(self, case: Case) -> str:
+        return self.template.format(subject=case.subject, object=case.object)
+
+
+_CAUSING = (
+    r"caus|induc|le(?:ad|d)\w* to|result\w* (?:in|from|of)|due to|secondary to|risks?\b|complicat|consequen|contribut"
+    r"|predispos|trigger|responsible for|attribut|a?etiolog|sequela|progress\w* to|g[ia]ve\w* rise|aris\w+ from|develop"
+    r"|(?:side|adverse)[ -](?:effect|event|reaction)|manifestation|provok|precipitat|driver?|related\b"
+)
+_CAUSE = cue(_CAUSING)
+_HARM = cue(rf"{_CAUSING}|worsen|exacerbat|aggravat|toxic|associated|after|following|produc|increas|occur")
+_WARNING = cue(r"contraindicat|avoid|(?:should|must) not|not (?:be )?recommended|(?:do not|don't|never) (?:take|use)")
+_BENEFIT = cue(
+    r"effective|efficac|improv|reduc|benefi|relie[vf]|alleviat|ameliorat|lower|prolong|superior|success|cur(?:e|ative)"
+    r"|remission|control|help|decreas|attenuat|protect|prevent"
+)
+_STANDARD = cue(
+    r"(?:first|second)[- ]line|approv|licen[sc]ed|standard|mainstay|cornerstone|of choice|recommended"
+    r"|(?:is|are|been|widely|commonly|often|frequently|drugs?|agents?|medications?) (?:\w+ly )?(?:used|prescribed)"
+    r"|(?:is|are) (?:\w+ly )?treated|used (?:to treat|for|in the)|established|indicated (?:for|in)"
+)
+_USE = cue(r"treat|therap|receiv|prescri|manag|medic[ai]|drugs?\b|used?\b|given|tak(?:e|ing)")
+_NEGATION = cue(
+    r"(?:no|not(?! only)|neither|nor|never|cannot)\b|\w+n['\u2019]t|unrelated|ineffective|fail(?:s|ed) to|lack\w* of"
+    r"|myth|refut|disprove|debunk"
+)
+_SYMPTOM = cue(
+    r"symptom|signs?\b|characteri[sz]|present(?:s|ed|ing|ation)|manifest|features?\b|hallmark|complain|caus|experienc"
+    r"|common|frequent|suffer|accompan|le(?:ad|d)\w* to|result\w* in|typical|marked by|often|usually"
+)
+_GENETIC = cue(
+    r"muta|varia(?:nt|tion)|polymorph|allel|gene(?:s|tic)?\b|loc(?:us|i)\b|susceptib|fusion|amplif|expansion|deletion"
+    r"|germline|genotyp|snps?\b|haplotyp|driver|rearrang"
+)
+_ACTING = cue(r"involv|regulat|role|requir|mediat|essential|promot|control|function|particip|necessary|cataly")
+_ANY = re.compile("")
+
+_TREATMENT = (
+    Statement("support", "{object} is effective against {subject}.", _BENEFIT),
+    Statement("support", "{object} is used to treat {subject}.", _STANDARD),
+    Statement("support", "{object} is used to treat {subject}.", _USE, MERE_USE),
+    Statement("harm", "{object} causes {subject}.", _HARM),
+    Statement("harm", "People with {subject} should avoid {object}.", _WARNING),
+    Statement("deny", "{object} is not effective against {subject}.", _NEGATION),
+)
+# That a drug does not help is no reason to avoid it.
+_WHEN_AVOIDING: dict[Stance | None, Stance | None] = {"support": "deny", "harm": "support", "deny": None}
+
+_STATEMENTS = {
+    "causes": (
+        Statement("support", "{subject} causes {object}.", _CAUSE),
+        Statement("reverse", "{object} causes {subject}.", _CAUSE),
+        Statement("deny", "{subject} does not cause {object}.", _NEGATION),
+    ),
+    "treated_by": _TREATMENT,
+    "should_avoid": tuple(replace(each, stance=_WHEN_AVOIDING[each.stance]) for each in _TREATMENT),
+    "has_symptom": (
+        Statement("support", "{object} is a symptom of {subject}.", _SYMPTOM),
+        Statement(None, "{object} causes {subject}.", _CAUSE),
+        Statement("deny", "{object} is not a symptom of {subject}.", _NEGATION),
+    ),
+    "associated_gene": (
+        Statement("support", "The {object} gene is linked to {subject}.", _GENETIC),
+        # One study that finds no association is common even for established genes.
+        Statement("deny", "The {object} gene is not linked to {subject}.", _NEGATION, 0.5),
+    ),
+    "involved_in": (
+        Statement("support", "{subject} is involved in {object}.", _ACTING),
+        Statement("deny", "{subject} is not involved in {object}.", _NEGATION, 0.5),
+    ),
+}
+
+
+def statements_of(relation: str) -> tuple[Statement, ...]:
+    """A relation that is not listed is read in its own words, and only where the reverse does not pass as well."""
+    if relation in _STATEMENTS:
+        return _STATEMENTS[relation]
+    words = " ".join(re.findall(r"[^\W_]+", relation))
+    return (
+        Statement("support", f"{{subject}} {words} {{object}}.", _ANY),
+        Statement(None, f"{{object}} {words} {{subject}}.", _ANY),
+    )
+
+
+def cued(case: Case) -> list[Statement]:
+    """The statements that the sentence could be making; none if it is not worth reading."""
+    return [each for each in statements_of(case.relation) if case.has(each.cues)] if case.can_state else []
+
+
+def weight_of(statement: Statement, case: Case) -> float:
+    """That patients were given a drug does not say that it works, but a reference text lists only what does."""
+    return (1.0 if case.established else statement.weight) * case.firmness

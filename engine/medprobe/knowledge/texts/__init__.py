@@ -1,0 +1,1 @@
+"""Reference texts: the vocabularies' definitions, and MedQuAD."""
