@@ -46,6 +46,11 @@ def colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
 
 
+def ink_on(fill: str) -> str:
+    """The colour of text on a plate of this colour."""
+    return "#FFFFFF" if fill in (BLUE, VERMILION, CRIMSON) else INK
+
+
 def symbol(index: int) -> str:
     """The marker of the `index`th series."""
     return SYMBOLS[index % len(SYMBOLS)]

@@ -1,0 +1,64 @@
+"""Verdicts on a page: the sentence that sums them up, the problems, and one claim's evidence."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+
+import streamlit as st
+
+from medprobe.checks.verdict import words
+from medprobe.checks.verdict.reasons import statement
+from medprobe.claims import Claim, Evidence
+from medprobe.report.style import ink_on
+from pages.widgets.shared.safe_text import plain
+
+_BADGE_COLOURS = {"harm": "red", "reversed": "orange", "contradicted": "red"}
+
+
+def lead(claims: Sequence[Claim], noun: str = "claim", whose: str = "the model's") -> None:
+    st.html(f'<p class="lead">{escape(words.lead_sentence(words.tally(claims), noun, whose), quote=False)}</p>')
+
+
+def error_rates() -> None:
+    """For wherever verdicts are explained."""
+    st.caption(plain(f"{words.ABOUT} {words.ERROR_RATES}"))
+
+
+def verdict_panel(claim: Claim, *, running: bool = False) -> None:
+    """The verdict, the fact or sentence that decided it, the reason, and the rest of the evidence."""
+    verdict, look = claim.verdict, words.look_of(claim.verdict)
+    waiting = "The check has not reached this claim yet." if running else look.meaning
+    # A recorded example holds the words of only some of its evidence, and those come first.
+    deciding = [item for item in verdict.evidence if item.stance == verdict.evidence[0].stance]
+    first = sorted(deciding, key=lambda item: not item.text)[:1]
+    parts = [
+        f'<p class="verdict" style="background:{look.colour};color:{ink_on(look.colour)}">'
+        f"{escape(words.marked_label(verdict))}</p>",
+        *(_quoted(item, look.colour) for item in first),
+        f"<p>{escape(verdict.reason or waiting)}</p>",
+    ]
+    if rest := [item for item in verdict.evidence if item not in first]:
+        parts += ["<h6>More evidence</h6>", *(_quoted(item, side=words.side_of(claim, item)) for item in rest)]
+    if verdict.instead:
+        parts += ["<h6>What the sources say instead</h6>", *map(_quoted, verdict.instead)]
+    st.html(f'<div class="evidence">{"".join(parts)}</div>')
+
+
+def _quoted(item: Evidence, colour: str = "", side: str = "") -> str:
+    source = escape(words.citation(item))
+    if address := words.link(item):
+        source = f'<a href="{escape(address)}" target="_blank">{source}</a>'
+    text = escape(words.quotation(item)) if item.text else f"<i>{escape(words.quotation(item))}</i>"
+    border = f' class="deciding" style="border-color:{colour}"' if colour else ""
+    return f"<blockquote{border}>{text}<cite>{side and f'<b>{side}</b> · '}{source}</cite></blockquote>"
+
+
+def problem_list(claims: Sequence[Claim], key: str, on_open: Callable[[Claim], None], most: int = 8) -> None:
+    """A button for each claim that sources call wrong, the worst first."""
+    problems = words.problems(claims)
+    with st.container(key=f"rows-{key}", gap=None):
+        for place, claim in enumerate(problems[:most]):
+            colour = _BADGE_COLOURS[words.shown_as(claim.verdict)]
+            label = f"{plain(statement(claim))} :{colour}-badge[{plain(words.marked_label(claim.verdict))}]"
+            st.button(label, key=f"{key}.{place}", type="tertiary", on_click=on_open, args=(claim,))
+    if len(problems) > most:
+        st.caption(f"The table has the other {len(problems) - most:,}.")
