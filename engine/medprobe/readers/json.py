@@ -8,7 +8,8 @@ from medprobe.parsing.json_scan import JsonList, JsonObject, Value, json_spans
 from medprobe.parsing.record_shapes import Flattener, Row
 from medprobe.parsing.records import BROKEN
 from medprobe.readers.lines import LineReader, states_a_claim
-from medprobe.readers.reading import Reading, roles_of, too_many_rows
+from medprobe.readers.reading import Reading, too_many_rows
+from medprobe.readers.records import roles_of
 from medprobe.readers.tables import add_table, is_header
 
 _ENDS = ("source", "target", "from", "to")

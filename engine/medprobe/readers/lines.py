@@ -4,15 +4,17 @@ Only plain statements are read. A denial, a question or a longer sentence is lis
 """
 
 import re
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, field
+from itertools import pairwise, product
 
 from medprobe.claims import CAUSES, MAX_TERM_LENGTH
+from medprobe.parsing.denials import split_denial
 from medprobe.parsing.fields import name_and_id, without_controls
 from medprobe.parsing.json_scan import JsonObject, Value
 from medprobe.parsing.record_shapes import Named, Row
 from medprobe.parsing.relations import WORDINGS
 from medprobe.readers.reading import Reading, excerpt
+from medprobe.readers.several import names_in
 from medprobe.readers.tables import add_row, triple_in
 
 Statement = tuple[str, str, str]
@@ -40,7 +42,9 @@ _WORDINGS = "|".join(
 ).replace(" ", "[ _]")
 _COPULA = rf"(?:is|are|be) {_ADVERBS}(?:(?:an?|the) (?:major |common )?)?"
 _VERB = re.compile(rf"(?i) {_ADVERBS}({_COPULA}(?:due|secondary) to|(?:{_COPULA})?(?:{_WORDINGS})) ")
-_DENIAL = re.compile(r"(?i)\b(?:not|never|no(?! ?synthase)|neither|nor|cannot|rarely|unlikely|myth|false)\b|n['’]t\b")
+_DENIAL = re.compile(
+    r"(?i)\b(?:not|never|no(?! ?synthase)|neither|nor|cannot|rarely|unlikely|myth|false|fail(?:s|ed)? to)\b|n['’]t\b"
+)
 _CLAUSE = re.compile(
     r"\b(?:[Tt]hat|[Ww]hich|[Ww]h(?:o|at|en|ether|ile|y)|[Hh]ow|[Ii]f|because|but|[Tt]h(?:is|ese|ere|ey)|[Ii]t|[Hh]ere"
     r"|is|are|was|were|has|have|do|does|include|includes|[Ww]e|[Yy]ou|following)\b|^(?:of|and|or|for|in|by) "
@@ -139,6 +143,8 @@ class LineReader:
     _indent: int | None = None
     # The names behind the short keys of a Mermaid diagram; None outside one.
     _diagram: dict[str, str] | None = None
+    # The role "denied" or "unclear", while the line being read has a remark such as "(myth)".
+    _attitude: dict[str, Named] = field(default_factory=dict)
 
     def add(self, number: int, line: str) -> None:
         if len(line) > _LONGEST_LINE:
@@ -152,16 +158,20 @@ class LineReader:
             add_row(self.reading, number, cells)
             return
         bullet = _BULLET.match(text)
-        text = _DECORATION.sub("", text[bullet.end() if bullet else 0 :]).strip()
+        text, attitude = split_denial(text[bullet.end() if bullet else 0 :])
+        self._attitude = {} if attitude == "asserted" else {attitude: Named(id="the remark after it")}
+        text = _DECORATION.sub("", text).strip()
         if self._diagram is not None:
             self._diagram.update(_DIAGRAM_NODE.findall(text))
             text = _DIAGRAM_NODE.sub(r"\1", text)
-        if statements := _arrow_statements(text):
+        if self._attitude and (len(_ARROW.findall(text)) > 1 or _SENTENCE_END.search(text)):
+            self.reading.skip(number, f"denies or doubts a link, without saying which: {excerpt(line)}")
+        elif statements := _arrow_statements(text):
             self._add_statements(number, statements)
         elif len(parts := _LABEL.split(text)) > 4 and not parts[0]:
             keys = [role + (suffix or "") for role, suffix in zip(parts[1::3], parts[2::3], strict=True)]
             pairs: list[tuple[str, Value]] = [(k, v.strip(" ,;|.")) for k, v in zip(keys, parts[3::3], strict=True)]
-            self.reading.add_record(JsonObject(number, pairs, closed=True))
+            self.reading.add_record(JsonObject(number, [*pairs, ("polarity", attitude)], closed=True))
         elif not self._is_heading(text, is_item=bool(bullet)):
             self._add_prose(number, text, len(line) - len(line.lstrip()) if bullet else None)
 
@@ -207,5 +217,12 @@ class LineReader:
             if any(map(_is_prose, names)):
                 self.reading.skip(number, f"a sentence rather than two names: {excerpt(' -> '.join(names))}")
                 continue
-            subject, target = (Named(*name_and_id(name)) for name in names)
-            self.reading.add(Row(number, {"subject": subject, "relation": Named(wording), "object": target}))
+            for pair in product(self._names(first), self._names(second)):
+                subject, target = (Named(*name_and_id(name)) for name in pair)
+                roles = {"subject": subject, "relation": Named(wording), "object": target}
+                self.reading.add(Row(number, roles | self._attitude))
+
+    def _names(self, end: str) -> list[str]:
+        if self._diagram is None:
+            return names_in(end, self.reading.warn)
+        return [self._diagram.get(key.strip(), key) for key in end.split("&")]

@@ -8,7 +8,8 @@ from medprobe.parsing.json_scan import JsonObject, Value
 from medprobe.parsing.lists import unbracketed, without_list_mark
 from medprobe.parsing.records import shape_of
 from medprobe.parsing.relations import is_known
-from medprobe.readers.reading import Reading, excerpt, roles_of
+from medprobe.readers.reading import Reading, excerpt
+from medprobe.readers.records import roles_of
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d{1,2}-(?:Mar|Sep|Oct|Dec)|(?:Mar|Sep|Oct|Dec)-\d\d")
 _BETWEEN_MARKS = re.compile(r"(?=([\t,;|])[ \"']*([^\t,;|\"]{1,60})[ \"]*\1)")
