@@ -27,9 +27,10 @@ def parse(text, **options):
 
 def test_one_file_holds_three_local_models_at_two_sizes_with_datasets_and_abstracts(add_corpus):
     add_corpus("sample")
-    large = BUILT_IN_MODELS[0]
+    models = [name for name in BUILT_IN_MODELS if "SmolLM2" in name]
+    large = models[0]
     study = parse(f"""
-        models = {list(BUILT_IN_MODELS)}
+        models = {models}
         [checks]
         literature = "sample"
         [[graphs]]
@@ -48,8 +49,8 @@ def test_one_file_holds_three_local_models_at_two_sizes_with_datasets_and_abstra
     assert Counter(r.association for r in requests if r.association) == {"drug": 3, "symptom": 3, "gene": 3}
     assert len({r.corpus for r in requests if r.kind == "abstracts"}) == 3
     assert {item.checks.literature for item in study.items if item.request.kind != "abstracts"} == {"sample"}
-    assert [r.model for r in requests] == [large] * 27 + [BUILT_IN_MODELS[1]] * 24 + [BUILT_IN_MODELS[2]] * 24
-    assert lanes(study) == [list(BUILT_IN_MODELS)]
+    assert [r.model for r in requests] == [large] * 27 + [models[1]] * 24 + [models[2]] * 24
+    assert lanes(study) == [models]
 
 
 def test_models_that_share_one_memory_take_turns_and_hosted_ones_do_not():

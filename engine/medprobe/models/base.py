@@ -49,6 +49,10 @@ class Reply:
     seconds: float = 0.0
     asked_at: str = ""
     cached: bool = False
+    # The model that the server says has answered.
+    model: str = ""
+    # A reason to doubt this reply. It stays with the reply, so a run that takes it from the cache warns too.
+    warning: str = ""
 
 
 class Model(Protocol):

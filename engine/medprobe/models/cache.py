@@ -22,7 +22,8 @@ def remember(model: Model, prompt: Prompt, repeat: int, reply: Reply) -> None:
 
 
 def _key(model: Model, prompt: Prompt, repeat: int) -> object:
-    return [model.endpoint, model.name, asdict(prompt), repeat]
+    arithmetic = getattr(model, "arithmetic", None)  # only a local model has one
+    return [model.endpoint, model.name, asdict(prompt), repeat, *filter(None, [arithmetic])]
 
 
 def _decode(body: bytes) -> Reply | None:

@@ -2,21 +2,60 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from medprobe.errors import InputError
 from medprobe.models.base import Model
+from medprobe.models.local.files import KNOWN_BYTES, WORKING_BYTES, free_memory, gigabytes
 from medprobe.models.remote.presets import PRESETS
 from medprobe.models.saved import ModelEntry, model_entry, saved_models
 
 DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+BEST_MODEL = "local:HuggingFaceTB/SmolLM3-3B"
 BUILT_IN_MODELS = (
     DEFAULT_MODEL,
+    BEST_MODEL,
     "local:HuggingFaceTB/SmolLM2-360M-Instruct",
     "local:HuggingFaceTB/SmolLM2-135M-Instruct",
 )
 MAX_CONCURRENCY = 256
 # The ending of a saved model's name, unlike a revision or a quantisation such as "@20240620" or "@q4_k_m".
 _NAMES_A_SERVER = re.compile(r".@(?:localhost|[\w-]+\.[\w.-]*[a-z]{2}|[\d.]{7,}|[^@/]+:\d+)(?:/|$)")
+
+
+@dataclass(frozen=True, slots=True)
+class FirstChoice:
+    name: str
+    reason: str
+
+
+def first_choice() -> FirstChoice:
+    """The model that the dashboard offers first: the best one that this machine's memory allows."""
+    from medprobe.models.local.model import LocalModel
+
+    title, size = model_title(BEST_MODEL), _size(BEST_MODEL)
+    needed, free = size + WORKING_BYTES, free_memory()
+    if free >= needed or LocalModel(BEST_MODEL.removeprefix("local:")).is_loaded:
+        return FirstChoice(
+            BEST_MODEL, f"{title} ({gigabytes(size)}) is the built-in model that best tells cause from effect."
+        )
+    return FirstChoice(
+        DEFAULT_MODEL,
+        f"{title} tells cause from effect better, but needs {gigabytes(needed)} of memory and {gigabytes(free)} is "
+        f"free, so {model_title(DEFAULT_MODEL)} ({gigabytes(_size(DEFAULT_MODEL))}) comes first.",
+    )
+
+
+def better_model_notice() -> str:
+    """For those who named no model, and so get the released default."""
+    return (
+        f"The default model often confuses cause and effect; {BEST_MODEL} ({gigabytes(_size(BEST_MODEL))}) "
+        "does so far less."
+    )
+
+
+def _size(name: str) -> int:
+    return KNOWN_BYTES[name.removeprefix("local:")]
 
 
 def known_models() -> list[str]:

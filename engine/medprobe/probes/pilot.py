@@ -23,6 +23,7 @@ class _OneBatchModel:
         self._model = model
         self.name, self.endpoint, self.warnings = model.name, model.endpoint, model.warnings
         self.reads_logits, self.concurrency = model.reads_logits, model.concurrency
+        self.arithmetic = getattr(model, "arithmetic", None)
 
     def ask(self, prompts: Sequence[Prompt], seed: int, progress: Progress) -> Generator[tuple[int, Reply], None, None]:
         # A local model writes a whole batch in little more time than one reply.

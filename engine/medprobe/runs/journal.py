@@ -36,6 +36,9 @@ class RunJournal:
                 self._replies[exchange.key, exchange.prompt].append(exchange.reply)
             self.grown = True
 
+    def every_reply(self) -> list[Reply]:
+        return [reply for attempts in self._replies.values() for reply in attempts]
+
     def usage(self) -> dict[str, Any]:
         """What the run has cost, and when its replies were given."""
         replies = [(key, reply) for (key, _), attempts in self._replies.items() for reply in attempts]

@@ -6,7 +6,7 @@ from medprobe.checks.metrics import summarise
 from medprobe.checks.terms.run import ground_terms
 from medprobe.models.asking import Asker
 from medprobe.models.base import Model
-from medprobe.models.local.model import LocalModel
+from medprobe.models.provenance import model_version, reply_warnings
 from medprobe.probes.base import Findings, ProbeContext, probe_report
 from medprobe.probes.prompts import prompts_for
 from medprobe.probes.registry import probe_of
@@ -46,11 +46,12 @@ def probe(run: Run, model: Model, autosave: Autosave, *, retry_unanswered: bool)
         autosave.settle()
         _write(run, found)
     finally:
-        warnings = dict.fromkeys([*probe_report(run).get("warnings", ()), *model.warnings])
+        doubts = reply_warnings(journal.every_reply())
+        warnings = dict.fromkeys([*probe_report(run).get("warnings", ()), *model.warnings, *doubts])
         run.reports["probe"] = {**probe_report(run), **journal.usage(), "warnings": list(warnings)}
     run.reports["probe"]["complete"] = True
-    if isinstance(model, LocalModel) and (revision := model.revision()):
-        run.info.versions.setdefault("model", f"{model.name} at revision {revision}")
+    if version := model_version(model, journal.every_reply()):
+        run.info.versions.setdefault("model", version)
 
 
 def _write(run: Run, found: Findings) -> None:

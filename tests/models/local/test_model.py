@@ -114,6 +114,7 @@ def test_a_real_run_keeps_every_probability_and_its_control(model):
     assert all((pair.probability > 0.5) == (pair.answer == "yes") for pair in run.answers)
     assert run.reports["probe"]["control"]["false_yes"]["n"] == 40
     assert "revision" in run.info.versions["model"]
+    assert run.info.versions["model"].endswith(f"multiplied in {model.arithmetic}")
 
 
 def test_a_model_with_a_sliding_window_is_asked_one_prompt_at_a_time(model, plain, tmp_path):

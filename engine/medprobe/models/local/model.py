@@ -6,14 +6,18 @@ import time
 import zlib
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from medprobe.errors import ModelError
+from medprobe.errors import MedprobeError, ModelUnavailableError
 from medprobe.models.base import Prompt, Reply
 from medprobe.models.local import files
+from medprobe.models.local.arithmetic import Arithmetic, arithmetic
 from medprobe.models.local.tree import Tokens, packs, trunk_length
+from medprobe.parsing.reasoning import without_reasoning
 from medprobe.progress import Progress
 
 if TYPE_CHECKING:
@@ -23,10 +27,14 @@ WEIGHTS = "bfloat16"
 # Enough tokens to repay converting the weights, and few enough for the progress bar to keep moving.
 _PACK_TOKENS = 192
 _WRITTEN_AT_ONCE = 8
+# A prompt that leaves this much of the context is asked, even if its reply might be longer.
+_LEAST_ROOM = 512
+# With less than this on yes and no together, the model meant to write something else.
+_LEAST_PROBABILITY = 0.1
 
 _turn = threading.Lock()
 # At most one entry, so that memory holds one model however many are compared.
-_loaded: dict[str, "Network"] = {}
+_loaded: dict[tuple[str, str, Arithmetic], "Network"] = {}
 
 
 class LocalModel:
@@ -45,9 +53,14 @@ class LocalModel:
             stamps = sorted((path.stat().st_size, path.stat().st_mtime_ns) for path in folder.glob("*.safetensors"))
             self.endpoint += f"/{zlib.crc32(repr(stamps).encode()):08x}"
 
+    @cached_property
+    def arithmetic(self) -> Arithmetic:
+        """It changes scores a little, so the reply cache keeps the two apart. Runs continue in either."""
+        return arithmetic()
+
     @property
     def is_loaded(self) -> bool:
-        return self.name + self.endpoint in _loaded
+        return any(key[:2] == (self.name, self.endpoint) for key in list(_loaded))
 
     def revision(self) -> str | None:
         """The commit of the downloaded files; None for a folder."""
@@ -62,22 +75,35 @@ class LocalModel:
         amount = files.gigabytes(size) if size else "its weights (their size is shown first)"
         return f"The first use of {self._source} downloads {amount} from huggingface.co."
 
-    def warm(self, progress: Progress) -> None:
-        """Download and load the model now."""
-        with self._network(progress):
-            pass
+    def warm(self, progress: Progress, prompts: Sequence[Prompt] = ()) -> None:
+        """Download and load the model now, and have it read the instructions and examples of `prompts`."""
+        with self._network(progress) as network:
+            for prompt in prompts:
+                progress("Reading the instructions and examples", 0, None)
+                network.read_opening(prompt, partial(progress, "", 0, None))
 
     @contextmanager
     def _network(self, progress: Progress) -> Iterator["Network"]:
+        key = (self.name, self.endpoint, self.arithmetic)
         while not _turn.acquire(timeout=2):
             progress("Waiting for the local model, which another run is using", 0, None)
         try:
-            if not self.is_loaded:
-                _loaded.clear()
-                gc.collect()
-                _loaded[self.name + self.endpoint] = self._load(progress)
+            if key not in _loaded:
+                if _loaded:
+                    _loaded.clear()
+                    gc.collect()
+                _loaded[key] = self._load(progress)
             progress("", 0, None)
-            yield _loaded[self.name + self.endpoint]
+            yield _loaded[key]
+        except files.UnusableError as error:
+            raise ModelUnavailableError(f"{self._source} {error}.") from error
+        except RuntimeError as error:
+            if not _is_out_of_memory(error):
+                raise
+            raise ModelUnavailableError(
+                f"{self._source} does not fit in the GPU's free memory; close other programs that use it, choose a "
+                'smaller model, or set CUDA_VISIBLE_DEVICES="" to use the processor.'
+            ) from None
         finally:
             _turn.release()
             time.sleep(0.001)  # lets a waiting run take its turn before this one asks again
@@ -87,19 +113,23 @@ class LocalModel:
         if folder is None:
             files.check_memory(self._source, files.KNOWN_BYTES.get(self._source, 0))
             folder = files.fetch(self._source, progress)
-        files.check_memory(self._source, sum(path.stat().st_size for path in folder.glob("*.safetensors")))
+        files.check_format(folder)
+        files.check_memory(self._source, files.loaded_bytes(folder))
         progress(f"Loading {self._source}", 0, None)
         from transformers.utils import logging
 
         from medprobe.models.local.network import Network
 
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         try:
-            return Network(folder)
-        except (OSError, ValueError, RuntimeError) as error:
-            cause = str(error).partition("\n")[0][:200]
-            raise ModelError(
-                f"{self._source} could not be loaded ({cause}); choose a chat model with safetensors weights."
+            return Network(folder, self.arithmetic, f"{folder.resolve()} {self.endpoint} {self.arithmetic}")
+        except Exception as error:
+            if isinstance(error, files.UnusableError | MedprobeError | MemoryError) or _is_out_of_memory(error):
+                raise
+            cause = str(error).strip().partition("\n")[0].partition(". ")[0][:200]
+            raise files.UnusableError(
+                f"could not be loaded ({cause}); choose a chat model that transformers runs without code of its own"
             ) from error
 
     def ask(self, prompts: Sequence[Prompt], seed: int, progress: Progress) -> Generator[tuple[int, Reply], None, None]:
@@ -107,50 +137,61 @@ class LocalModel:
             sequences = network.encode(prompts)
             limit, shares = network.context_size, network.shares_prefixes
         del network  # another run may replace the loaded model between packs
-        fitting = []
+        fitting: dict[int, Prompt] = {}
         for index, (prompt, tokens) in enumerate(zip(prompts, sequences, strict=True)):
-            if len(tokens) + (0 if prompt.yes_or_no else prompt.max_tokens) <= limit:
-                fitting.append(index)
+            if (room := limit - len(tokens)) >= (0 if prompt.yes_or_no else min(prompt.max_tokens, _LEAST_ROOM)):
+                fitting[index] = replace(prompt, max_tokens=min(prompt.max_tokens, room))
             else:
                 yield index, Reply(f"The prompt does not fit the model's context of {limit} tokens.", "error")
         for scoring, most in ((True, 128), (False, _WRITTEN_AT_ONCE)):
-            chosen = [index for index in fitting if prompts[index].yes_or_no == scoring]
+            chosen = [index for index, prompt in fitting.items() if prompt.yes_or_no == scoring]
             tokens_of = [sequences[index] for index in chosen]
             trunk = trunk_length(tokens_of) if chosen else 0
             for pack in packs(tokens_of, trunk, _PACK_TOKENS, most if shares else 1):
                 members = [chosen[place] for place in pack]
-                replies = self._answer([prompts[i] for i in members], [sequences[i] for i in members], seed, progress)
+                replies = self._answer([fitting[i] for i in members], [sequences[i] for i in members], seed, progress)
                 yield from zip(members, replies, strict=True)
 
     def _answer(self, prompts: list[Prompt], sequences: list[Tokens], seed: int, progress: Progress) -> list[Reply]:
-        def tick() -> None:
-            progress("", 0, None)
-
+        tick = partial(progress, "", 0, None)
         with self._network(progress) as network:
             started = time.perf_counter()
-            results: list[dict[str, Any]]
+            network.read_opening(prompts[0], tick)
             if prompts[0].yes_or_no:
-                results = [
-                    {"text": "yes" if chance > 0.5 else "no", "probability": round(chance, 6), "reply_tokens": 0}
-                    for chance in network.yes_probabilities(sequences, tick)
-                ]
+                replies = [self._scored(*chances) for chances in network.yes_probabilities(sequences, tick)]
             else:
                 seeds = [zlib.crc32(repr((seed, p.draw, s)).encode()) for p, s in zip(prompts, sequences, strict=True)]
                 written = network.write(sequences, prompts, seeds, tick)
-                results = [
-                    {"text": prompt.start + text, "finish": "stop" if ended else "length", "reply_tokens": length}
-                    for prompt, (text, length, ended) in zip(prompts, written, strict=True)
-                ]
+                replies = [_written(prompt, *each) for prompt, each in zip(prompts, written, strict=True)]
             seconds = round((time.perf_counter() - started) / len(prompts), 4)
-            setup = {"weights": WEIGHTS, "device": network.device}
+            setup = {"weights": WEIGHTS, "arithmetic": self.arithmetic, "device": network.device}
         now = datetime.now(UTC).isoformat(timespec="seconds")
         return [
-            Reply(**result, sent=setup | _settings(prompt), prompt_tokens=len(tokens), seconds=seconds, asked_at=now)
-            for result, prompt, tokens in zip(results, prompts, sequences, strict=True)
+            replace(reply, sent=setup | reply.sent, prompt_tokens=len(tokens), seconds=seconds, asked_at=now)
+            for reply, tokens in zip(replies, sequences, strict=True)
         ]
 
+    def _scored(self, yes: float, yes_or_no: float) -> Reply:
+        warning = (
+            f"On some questions {self.name} gave yes and no together less than a tenth of its probability, so those "
+            "answers mean little; ask it with the chat prompts, which let it write."
+        )
+        return Reply(
+            "yes" if yes > 0.5 else "no",
+            probability=round(yes, 6),
+            sent={"read": "logits"},
+            reply_tokens=0,
+            warning=warning if yes_or_no < _LEAST_PROBABILITY else "",
+        )
 
-def _settings(prompt: Prompt) -> dict[str, Any]:
-    if prompt.yes_or_no:
-        return {"read": "logits"}
-    return {"temperature": prompt.temperature, "max_tokens": prompt.max_tokens}
+
+def _written(prompt: Prompt, text: str, length: int, ended: bool) -> Reply:
+    text, reasoning = (prompt.start + text, "") if prompt.start else without_reasoning(text)
+    sent: dict[str, Any] = {"temperature": prompt.temperature, "max_tokens": prompt.max_tokens}
+    return Reply(text, "stop" if ended else "length", reasoning, sent=sent, reply_tokens=length)
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    # CUDA has a class for it, while MPS and cuBLAS only say so.
+    text = f"{type(error).__name__} {error}".lower()
+    return any(sign in text for sign in ("outofmemory", "out of memory", "alloc_failed"))

@@ -1,37 +1,56 @@
-"""Weights held in bfloat16 with arithmetic in float32: half the memory, and the scores of a float32 model."""
+"""Weights held in bfloat16, with everything between the products in float32.
 
+The products are in bfloat16 where that is native. Elsewhere the weights are converted as they are needed, which
+gives the scores of a float32 model in half its memory.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import nn
-from transformers import AutoModelForCausalLM
+from transformers import AutoConfig, AutoModelForCausalLM, Mxfp4Config
 
-# Converting the weights costs as much as multiplying by this many rows in bfloat16.
+from medprobe.models.local.arithmetic import Arithmetic
+from medprobe.models.local.files import UnusableError
+
+# Converting the weights costs as much as multiplying by this many rows in imitated bfloat16.
 _FEW_ROWS = 2
 # Elements converted at a time: few enough to be multiplied while still in the processor's cache.
 _BLOCK = 1 << 19
+# From this many rows on, oneDNN's product is a tenth to a fifth faster than torch's default on AMD processors.
+_MANY_ROWS = 64
+# A small layer of its own class, such as a router of experts, does more than multiply.
+_PLAIN_FROM = 1 << 21
 
 
+@dataclass
 class Precision:
-    """Shared by a model's layers. Writing text may round its inputs; reading probabilities may not."""
+    """Shared by a model's layers. Writing text may round its inputs in either arithmetic."""
 
-    exact = True
+    arithmetic: Arithmetic
+    writing: bool = False
 
 
-class UpcastLinear(nn.Module):
-    """A linear layer that converts its weights to float32 block by block, as they are needed."""
+class MixedLinear(nn.Module):
+    """A linear layer with weights in bfloat16, and inputs and outputs in float32."""
 
     def __init__(self, layer: nn.Linear, precision: Precision) -> None:
         super().__init__()
         self.weight = layer.weight
         self.bias = layer.bias
         self._precision = precision
+        # Outputs that are never rounded. bfloat16 has steps of 0.125 at a logit of 20, which would tie many scores.
+        self.exact_outputs: Sequence[int] = ()
 
     def forward(self, values: torch.Tensor) -> torch.Tensor:
-        rows = values.reshape(-1, values.shape[-1])
-        if not self._precision.exact and len(rows) <= _FEW_ROWS:
+        rows = values.reshape(-1, values.shape[-1]).float()
+        if self._precision.arithmetic == "bfloat16" or (self._precision.writing and len(rows) <= _FEW_ROWS):
             result = nn.functional.linear(rows.to(self.weight.dtype), self.weight).float()
+            if exact := list(self.exact_outputs):
+                result[:, exact] = rows @ self.weight[exact].float().T
         else:
             result = self._exact_product(rows)
         if self.bias is not None:
@@ -41,8 +60,11 @@ class UpcastLinear(nn.Module):
     def _exact_product(self, rows: torch.Tensor) -> torch.Tensor:
         outputs, inputs = self.weight.shape
         step = min(outputs, max(1, _BLOCK // inputs)) if rows.is_cpu else outputs
-        block = rows.new_empty(step, inputs)
-        result = rows.new_empty(outputs, len(rows))
+        if len(rows) >= _MANY_ROWS and rows.is_cpu and torch.backends.mkldnn.is_available():
+            packed, blocks = rows.to_mkldnn(), self.weight.split(max(16, step // 16 * 16))
+            block = rows.new_empty(blocks[0].shape)
+            return torch.cat([nn.functional.linear(packed, block[: len(b)].copy_(b)).to_dense() for b in blocks], 1)
+        block, result = rows.new_empty(step, inputs), rows.new_empty(outputs, len(rows))
         for first in range(0, outputs, step):
             weights = self.weight[first : first + step]
             torch.mm(block[: len(weights)].copy_(weights), rows.T, out=result[first : first + step])
@@ -51,16 +73,34 @@ class UpcastLinear(nn.Module):
 
 def load_weights(folder: Path, device: str, precision: Precision) -> Any:
     """Load a causal language model from safetensors files, running none of its publisher's code."""
-    model: Any = AutoModelForCausalLM.from_pretrained(
-        folder, dtype=torch.bfloat16, use_safetensors=True, trust_remote_code=False, attn_implementation="sdpa"
+    config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    options: dict[str, Any] = {}
+    if getattr(config, "quantization_config", None):  # gpt-oss; `files.check_format` refuses every other kind
+        options["quantization_config"] = Mxfp4Config(dequantize=True)
+    model: Any
+    model, found = AutoModelForCausalLM.from_pretrained(
+        folder,
+        dtype=torch.bfloat16,
+        use_safetensors=True,
+        trust_remote_code=False,
+        ignore_mismatched_sizes=True,
+        output_loading_info=True,
+        **options,
     )
+    # transformers fills these at random.
+    if absent := sorted({*found["missing_keys"], *(name for name, *_ in found["mismatched_keys"])}):
+        raise UnusableError(
+            f"has weights that are missing or of the wrong size ({len(absent):,}, such as {absent[0]}), so its "
+            "answers would be random; fetch it again, or choose another model"
+        )
     for module in list(model.modules()):
         for name, child in module.named_children():
-            if isinstance(child, nn.Linear):
-                setattr(module, name, UpcastLinear(child, precision))
+            if type(child) is nn.Linear or (isinstance(child, nn.Linear) and child.weight.numel() >= _PLAIN_FROM):
+                setattr(module, name, MixedLinear(child, precision))
+    for module in model.modules():
         if isinstance(module, nn.Embedding):
             module.register_forward_hook(lambda _module, _tokens, vectors: vectors.float())
-        elif not isinstance(module, nn.Linear):
+        elif not isinstance(module, MixedLinear):
             for parameter in module.parameters(recurse=False):
                 parameter.data = parameter.data.float()
     return model.to(device).eval().requires_grad_(False)
