@@ -7,7 +7,18 @@ import sys
 from contextlib import redirect_stdout
 from importlib import import_module
 
-_AREAS = ["local", "remote", "literature", "grounding", "reference", "mapping", "dashboard", "compare", "startup"]
+_AREAS = [
+    "local",
+    "remote",
+    "literature",
+    "grounding",
+    "reference",
+    "mapping",
+    "verdicts",
+    "dashboard",
+    "compare",
+    "startup",
+]
 _VERDICTS = {True: "yes", False: "**no**", None: ""}
 
 
