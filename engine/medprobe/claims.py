@@ -84,11 +84,17 @@ class Term:
     id_note: str | None = None
     id_reused: bool = False
     corrected: bool = False
+    # The term takes in more than the text does.
+    broader: bool = False
+
+    @property
+    def recognised(self) -> bool:
+        return self.id is not None
 
     @property
     def verified(self) -> bool:
         """Whether the text is literally a name or synonym, which is the paper's rule."""
-        return self.match in ("name", "synonym") and not self.corrected
+        return self.match in ("name", "synonym") and (self.by_name or self.by_synonym) and not self.corrected
 
 
 @dataclass(frozen=True, slots=True)
