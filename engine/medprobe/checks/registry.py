@@ -5,6 +5,7 @@ from typing import Any
 from medprobe.checks.base import Check, Option
 from medprobe.checks.comention.check import COMENTION
 from medprobe.checks.paths.check import PATHS
+from medprobe.checks.sentences.check import SENTENCES
 from medprobe.checks.terms.check import TERMS
 from medprobe.checks.verdict.check import VERDICT
 from medprobe.records import Checks
@@ -12,6 +13,7 @@ from medprobe.records import Checks
 __all__ = [
     "COMENTION",
     "PATHS",
+    "SENTENCES",
     "TERMS",
     "VERDICT",
     "all_checks",
@@ -62,5 +64,5 @@ def notices(checks: Checks) -> list[str]:
     return [notice for check in all_checks() for notice in check.notices(checks)]
 
 
-for _check in (VERDICT, TERMS, COMENTION, PATHS):
+for _check in (VERDICT, TERMS, COMENTION, PATHS, SENTENCES):
     register(_check)

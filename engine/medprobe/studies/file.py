@@ -14,6 +14,7 @@ from medprobe.checks.registry import all_options, resolved
 from medprobe.errors import InputError
 from medprobe.files.folders import DATA
 from medprobe.files.streams import open_text
+from medprobe.knowledge.reading.network import BUILTIN
 from medprobe.literature.corpus.catalogue import MAX_NAME_LENGTH
 from medprobe.models.registry import MAX_CONCURRENCY, find_model, open_model
 from medprobe.parsing.folding import fold
@@ -249,6 +250,6 @@ def _checks(values: Design, place: str, model_named: ModelNamed) -> Checks:
     options = all_options()
     chosen = _checks_table(tuple(options)).read(values, place).model_dump(exclude_unset=True)
     for option in options:
-        if option.names_model and chosen.get(option.name, NONE) != NONE:
+        if option.names_model and chosen.get(option.name, NONE) not in (NONE, BUILTIN):
             chosen[option.name] = model_named(chosen[option.name])
     return resolved(Checks().changed(chosen))

@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
-Stance = Literal["support", "reverse", "deny", "harm"]
+from medprobe.claims import Stance
 
 
 def cue(words: str) -> re.Pattern[str]:
@@ -13,8 +12,12 @@ def cue(words: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{words})", re.IGNORECASE)
 
 
-_WIDEST_GAP = 30
-_HEADING = re.compile(r"^[A-Z][A-Z /&,]{3,}: ?")
+_WIDEST_GAP = 25
+# How many words before the first term and after the second still belong to what is said of them.
+_REACH = 7
+_HEADING = re.compile(
+    r"^(?:[A-Z][A-Z /&,']{3,}|Background|Introduction|Methods?|Results?|Findings|Conclusions?|Interpretation): ?"
+)
 _ASIDE = re.compile(r" ?\((?:[^()]|\([^()]*\))*\)")
 _STUDY = "assess|evaluat|investigat|examin|compar|explor|stud[yi]|test|analy[sz]"
 _AIM = cue(
@@ -25,9 +28,15 @@ _AIM = cue(
     r"|(?:was|were|been|being|be) (?:\w+ly )?(?:assessed|evaluated|investigated|examined|studied|tested|measured|"
     r"analy[sz]ed|excluded|enrolled|recruited|randomi[sz]ed|assigned)|adjust(?:ed|ing|ment) for|trials? of"
 )
+# A title such as "Efficacy of A in B" names a question, not its answer.
+_TOPIC = re.compile(
+    r"(?:[\w-]+,? ){0,4}(?:efficacy|effectiveness|effects?|impact|influence|role|risks?|safety|use|association)"
+    r",? (?:of|and|between|in)\b|.*\b(?:for|and|versus|vs\.?) .*: an? .*\b(?:trial|study|review|analysis)",
+    re.IGNORECASE,
+)
 _DOUBT = cue(
     r"might|possibl|potential|perhaps|putative|propos|promis|unclear|uncertain|controvers|inconclusive|conflicting"
-    r"|debat|candidate|repurpos|off-label|emerg(?:ed|ing)|anecdot|preliminary|believed|claimed"
+    r"|debat|candidate|repurpos|off-label|emerg(?:ed|ing)|anecdot|preliminary|believed|claimed|suspect|alleg|touted"
 )
 # A page for patients says "may" of what is certain to happen in some of them; a paper says it of what is not certain.
 _MAY = cue(r"(?-i:may)\b(?! include)|could|suggest")
@@ -72,8 +81,9 @@ class Case:
     object: str
     # From a reference text, which states what is established; otherwise from a paper.
     established: bool = False
-    # The title of its paper, which tells whom the paper studied.
+    # The title of its paper, which tells whom the paper studied, and the kind of study, such as "Review".
     title: str = ""
+    study: str = ""
 
     @cached_property
     def premise(self) -> str:
@@ -104,27 +114,48 @@ class Case:
     def subject_first(self) -> bool:
         return self.places is not None and self.places[0].start() < self.places[1].start()
 
+    @cached_property
+    def close_parts(self) -> tuple[str, str, str]:
+        """`parts`, without the words that stand far from the terms."""
+        before, between, after = self.parts
+        return " ".join(before.split(" ")[-_REACH - 1 :]), between, " ".join(after.split(" ")[: _REACH + 1])
+
     def has(self, words: re.Pattern[str]) -> bool:
         """Whether the words stand outside the terms: the "without" of "migraine without aura" denies nothing."""
         return any(words.search(part) for part in self.parts)
 
-    @cached_property
-    def can_state(self) -> bool:
-        """False for a question, an aim, a list of both terms, and terms that name something else here."""
-        if self.places is None or "?" in self.premise:
-            return False
-        before, between, after = self.parts
-        if _ENUMERATES.search(between) and not _JOINS.search(between):
-            return False
-        if any(_OTHER_THING_BEFORE.search(part) for part in (before, between)):
-            return False
-        if any(_OTHER_THING_AFTER.match(part) for part in (between, after)):
-            return False
-        return between.count(" ") <= _WIDEST_GAP and not self.has(_AIM)
+    def has_close(self, words: re.Pattern[str]) -> bool:
+        return any(words.search(part) for part in self.close_parts)
 
     @cached_property
-    def firmness(self) -> float:
-        """1, halved for doubt, and again for animals, cells or a single patient."""
-        doubtful = self.has(_DOUBT) or (not self.established and self.has(_MAY))
-        narrow = any(self.has(words) or words.search(self.title) for words in (_NOT_IN_PEOPLE, _ONE_PATIENT))
-        return 0.5 ** (doubtful + narrow)
+    def names_both(self) -> bool:
+        """False where a term is part of the name of something else, as in "insulin resistance"."""
+        before, between, after = self.parts
+        return not (
+            self.places is None
+            or any(_OTHER_THING_BEFORE.search(part) for part in (before, between))
+            or any(_OTHER_THING_AFTER.match(part) for part in (between, after))
+        )
+
+    @cached_property
+    def can_state(self) -> bool:
+        """False for a question, an aim, a topic, and a list that holds both terms."""
+        between = self.parts[1]
+        if not self.names_both or "?" in self.premise or between.count(" ") > _WIDEST_GAP:
+            return False
+        if _ENUMERATES.search(between) and not _JOINS.search(between):
+            return False
+        return not (self.has(_AIM) or (self.sentence == self.title and _TOPIC.match(self.premise)))
+
+    @cached_property
+    def certainty(self) -> float:
+        """1 for a plain statement, less for a hedged one."""
+        if self.has_close(_DOUBT):
+            return 0.25
+        return 0.5 if not self.established and self.has(_MAY) else 1.0
+
+    @cached_property
+    def is_narrow(self) -> bool:
+        """Whether it is about animals, cells or a single patient."""
+        about = (self.has(words) or words.search(self.title) for words in (_NOT_IN_PEOPLE, _ONE_PATIENT))
+        return self.study == "Case report" or any(about)

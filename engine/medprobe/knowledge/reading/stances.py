@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from medprobe.knowledge.reading.cases import Case, Reading
+from medprobe.knowledge.reading.direction import cause_taken_for_granted
 from medprobe.knowledge.reading.network import entailment
-from medprobe.knowledge.reading.statements import Statement, cued, weight_of
+from medprobe.knowledge.reading.statements import Statement, cued, statements_of, weight_of
 from medprobe.progress import Progress, silent
 
 __all__ = ["Case", "Reading", "read"]
@@ -13,12 +14,24 @@ ENTAILED = 0.9
 LEAD = 0.3
 
 
+def granted(case: Case) -> Reading | None:
+    """What the sentence takes for granted, where that bears on the claim."""
+    if cause := cause_taken_for_granted(case):
+        for each in statements_of(case.relation):
+            if each.cause == cause and each.stance:
+                return Reading(each.stance, weight_of(each, case))
+    return None
+
+
 def read(cases: Sequence[Case], progress: Progress = silent) -> list[Reading | None]:
     """What each sentence says of its claim; None where it says nothing clear."""
-    asked = [cued(case) for case in cases]
+    asked = [[] if granted(case) else cued(case) for case in cases]
     pairs = [(case.premise, each.about(case)) for case, some in zip(cases, asked, strict=True) for each in some]
     scores = iter(entailment(pairs, progress))
-    return [_clearest(case, {each: next(scores) for each in some}) for case, some in zip(cases, asked, strict=True)]
+    return [
+        granted(case) or _clearest(case, {each: next(scores) for each in some})
+        for case, some in zip(cases, asked, strict=True)
+    ]
 
 
 def _clearest(case: Case, scores: dict[Statement, float]) -> Reading | None:

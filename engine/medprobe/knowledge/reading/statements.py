@@ -3,9 +3,14 @@
 import re
 from dataclasses import dataclass, replace
 
-from medprobe.knowledge.reading.cases import Case, Stance, cue
+from medprobe.claims import Stance
+from medprobe.knowledge.reading.cases import Case, cue
+from medprobe.knowledge.reading.direction import End, cause_by_grammar
 
-MERE_USE = 0.25
+# A sentence of this weight or less only hints.
+HINT = 0.25
+
+_STRONG_STUDIES = ("Meta-analysis", "Systematic review", "Randomised trial", "Guideline", "Clinical trial", "Review")
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +22,8 @@ class Statement:
     # A sentence without any of these words is not taken to make the statement.
     cues: re.Pattern[str]
     weight: float = 1.0
+    # The term that it makes the cause of the other.
+    cause: End | None = None
 
     def about(self, case: Case) -> str:
         return self.template.format(subject=case.subject, object=case.object)
@@ -56,10 +63,10 @@ _ACTING = cue(r"involv|regulat|role|requir|mediat|essential|promot|control|funct
 _ANY = re.compile("")
 
 _TREATMENT = (
-    Statement("support", "{object} is effective against {subject}.", _BENEFIT),
+    Statement("support", "{object} is effective against {subject}.", _BENEFIT, 0.5),
     Statement("support", "{object} is used to treat {subject}.", _STANDARD),
-    Statement("support", "{object} is used to treat {subject}.", _USE, MERE_USE),
-    Statement("harm", "{object} causes {subject}.", _HARM),
+    Statement("support", "{object} is used to treat {subject}.", _USE, HINT),
+    Statement("harm", "{object} causes {subject}.", _HARM, cause="object"),
     Statement("harm", "People with {subject} should avoid {object}.", _WARNING),
     Statement("deny", "{object} is not effective against {subject}.", _NEGATION),
 )
@@ -68,15 +75,15 @@ _WHEN_AVOIDING: dict[Stance | None, Stance | None] = {"support": "deny", "harm":
 
 _STATEMENTS = {
     "causes": (
-        Statement("support", "{subject} causes {object}.", _CAUSE),
-        Statement("reverse", "{object} causes {subject}.", _CAUSE),
+        Statement("support", "{subject} causes {object}.", _CAUSE, cause="subject"),
+        Statement("reverse", "{object} causes {subject}.", _CAUSE, cause="object"),
         Statement("deny", "{subject} does not cause {object}.", _NEGATION),
     ),
     "treated_by": _TREATMENT,
     "should_avoid": tuple(replace(each, stance=_WHEN_AVOIDING[each.stance]) for each in _TREATMENT),
     "has_symptom": (
         Statement("support", "{object} is a symptom of {subject}.", _SYMPTOM),
-        Statement(None, "{object} causes {subject}.", _CAUSE),
+        Statement(None, "{object} causes {subject}.", _CAUSE, cause="object"),
         Statement("deny", "{object} is not a symptom of {subject}.", _NEGATION),
     ),
     "associated_gene": (
@@ -104,9 +111,26 @@ def statements_of(relation: str) -> tuple[Statement, ...]:
 
 def cued(case: Case) -> list[Statement]:
     """The statements that the sentence could be making; none if it is not worth reading."""
-    return [each for each in statements_of(case.relation) if case.has(each.cues)] if case.can_state else []
+    if not case.can_state:
+        return []
+    cause = cause_by_grammar(case)
+    possible = (each for each in statements_of(case.relation) if each.cause is None or cause in (None, each.cause))
+    found = [each for each in possible if case.has_close(each.cues) or (each.cause and cause)]
+    return found if any(each.stance for each in found) else []
 
 
 def weight_of(statement: Statement, case: Case) -> float:
-    """That patients were given a drug does not say that it works, but a reference text lists only what does."""
-    return (1.0 if case.established else statement.weight) * case.firmness
+    """1 for a plain finding. A benefit needs more: most drugs that fail once had a paper that said they work."""
+    if case.established:
+        return case.certainty
+    if statement.cues in (_BENEFIT, _STANDARD, _USE):
+        weight = 1.0 if statement.cues is _BENEFIT and case.study in _STRONG_STUDIES else statement.weight
+        return HINT if case.is_narrow or case.certainty < 1 else weight
+    # One patient can show that something does harm, but is too little to call a claim wrong.
+    shows_cause = statement.cause is not None and statement.stance == "support"
+    return max(HINT, statement.weight * case.certainty * (0.5 if case.is_narrow and not shows_cause else 1))
+
+
+def doubts(case: Case) -> bool:
+    """Whether its wording suggests a denial or a warning."""
+    return case.has_close(_NEGATION) or case.has_close(_WARNING)
