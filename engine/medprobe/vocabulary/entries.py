@@ -29,7 +29,7 @@ class Entry:
     obsolete: bool = False
     alt_ids: list[str] = field(default_factory=list)
     xrefs: list[str] = field(default_factory=list)
-    # MeSH's category letters, or GO's namespace.
+    # MeSH's tree numbers, or GO's namespace.
     group: str = ""
     parents: list[str] = field(default_factory=list)
     roles: list[str] = field(default_factory=list)

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 from zlib import crc32
 
 from medprobe.errors import StorageError
@@ -24,8 +25,12 @@ from medprobe.vocabulary.releases.catalogue import Release, read_lines
 from medprobe.vocabulary.sources import SOURCES, Source
 from medprobe.vocabulary.spelling import FILLERS, make_skeletons, normalize, stem
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
 # Raise with any change to the layout, or to the keys, which rest on spelling.py.
-_LAYOUT = 3
+_LAYOUT = 4
 _HEADER = struct.Struct("=IIQQ")  # layout, checksum of the rest, postings, rows
 _SLOT_BITS = 12
 _ROWS_PER_STEP = 20_000
@@ -56,6 +61,13 @@ class Index:
             found.append((self._entry((posting & 0xFFFFFFFF) >> _SLOT_BITS), posting & ((1 << _SLOT_BITS) - 1)))
             place += 1
         return found
+
+    def holds(self, keys: "NDArray[np.uint64]") -> "NDArray[np.bool_]":
+        """For each of many keys, whether `named` would find anything."""
+        import numpy as np
+
+        postings, shift = np.frombuffer(self._postings, np.uint64), np.uint64(32)
+        return np.asarray(postings.take(postings.searchsorted(keys << shift), mode="clip") >> shift == keys)
 
     def get(self, term_id: str) -> Entry | None:
         """The term with this id; failing a live one, the term that has it as an alternative id."""

@@ -9,11 +9,11 @@ from medprobe.claims import Candidate, Term
 from medprobe.parsing.abbreviations import is_abbreviation
 from medprobe.parsing.folding import tidy
 from medprobe.progress import Progress, silent
+from medprobe.vocabulary.concepts import concepts_in
 from medprobe.vocabulary.entries import BORROWED, NAME_SEPARATOR
 from medprobe.vocabulary.grounding.ids import parse_id
 from medprobe.vocabulary.library import Library, current_library
-from medprobe.vocabulary.links import find_counterpart
-from medprobe.vocabulary.mentions import has_several_meanings, names_for
+from medprobe.vocabulary.mentions import has_several_meanings, safe_names
 from medprobe.vocabulary.releases.catalogue import Release, read_lines
 from medprobe.vocabulary.sources import LENDERS, source_of
 
@@ -78,9 +78,10 @@ def term_details(term_id: str, progress: Progress = silent) -> TermDetails | Non
     if entry is None or source is None:
         return None
     index = library.index(source.name)
+    concepts = concepts_in(library)
     lenders = (library.index(name, progress) for name in library.available(LENDERS[source.name]))
-    links = (find_counterpart(entry, index, lender) for lender in lenders)
-    same = [link.entry for link in links if link and link.exact and not entry.obsolete]
+    members = (concepts.member(concepts.of(entry.id), lender) for lender in lenders)
+    same = [member for member in members if member and not entry.obsolete]
     defined = next((each for each in (entry, *same) if each.definition), None)
     synonyms = (name for name, scope in zip(entry.names, entry.scopes, strict=True) if scope != BORROWED)
     return TermDetails(
@@ -119,7 +120,7 @@ def search_names(term: Term, library: Library | None = None) -> list[str]:
     text = tidy(term.text)
     if term.id is None or (term.match == "approximate" and not term.corrected):
         return [text]
-    names = names_for(text, term.id, library or current_library())
+    names = safe_names(term.id, concepts_in(library or current_library()))
     # "Brca1" is found as BRCA1, and "ins" must not find the word.
     if term.vocabulary == "hgnc" and term.name and text.lower() == term.name.lower():
         text = term.name
@@ -129,4 +130,4 @@ def search_names(term: Term, library: Library | None = None) -> list[str]:
 def is_ambiguous_abbreviation(text: str) -> bool:
     """Whether the text is an abbreviation that, on its own, could stand for several things."""
     text = tidy(text)
-    return is_abbreviation(text) and has_several_meanings(text, current_library())
+    return is_abbreviation(text) and has_several_meanings(text, concepts_in(current_library()))

@@ -77,6 +77,15 @@ KIND_VOCABULARY: dict[Kind, str] = {
     "process": "go",
 }
 WITHOUT_SYMP = ("hpo", "mesh")
+# Where a term is looked for when the vocabulary of its kind lacks it.
+FALLBACKS: dict[Kind, tuple[str, ...]] = {
+    "concept": (),
+    "disease": ("mondo", "hpo", "symp", "mesh"),
+    "drug": ("mesh",),
+    "symptom": ("hpo", "mesh", "doid", "mondo"),
+    "gene": (),
+    "process": ("mesh",),
+}
 
 # Whose synonyms a vocabulary may borrow through cross-references.
 LENDERS = {

@@ -145,7 +145,7 @@ def split_words(text: str) -> list[str]:
 @lru_cache(maxsize=50_000)
 def americanize(word: str) -> str:
     """One spelling for both sides of the Atlantic; not always a real word."""
-    if len(word) > 4:
+    if len(word) > 4 and word[1:4] != "our":  # "Hours" is not "hors".
         for british, spelling in _SPELLINGS:
             word = word.replace(british, spelling)
         if word.endswith(("tre", "bre")):

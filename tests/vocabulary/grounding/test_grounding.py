@@ -34,7 +34,7 @@ def ground(text, kind="concept", vocabulary=None):
         ("Hypertension (high blood pressure)", "disease", "DOID:10763", "variant"),
         ("copd", "disease", "DOID:3083", "synonym"),
         ("hypertention", "disease", "DOID:10763", "approximate"),
-        ("Alzheimer's", "disease", "DOID:10652", "approximate"),
+        ("Alzheimer's", "disease", "DOID:10652", "variant"),
         ("aspirin", "drug", "CHEBI:15365", "synonym"),
         ("hydroxyzine", "drug", "CHEBI:5818", "name"),
         ("hydralazine", "drug", "CHEBI:5775", "name"),
@@ -94,7 +94,8 @@ def test_different_things_never_share_a_term(known, other):
 
 
 def test_a_borrowed_synonym_never_leads_to_a_subtype():
-    assert ground("hemophilia", "disease").id is None
+    assert ground("hemophilia", "disease", "doid").id is None
+    assert ground("hemophilia", "disease").name == "hemophilia"
 
 
 def test_a_sign_tells_substances_apart():
@@ -111,9 +112,10 @@ def test_name_and_synonym_are_tested_independently():
 
 
 def test_an_abbreviation_with_several_meanings_lists_them_and_is_not_taken_for_a_gene():
-    term = ground("CAD")
+    term = ground("CHD")
     assert (term.match, term.id) == ("ambiguous", None)
-    assert "coronary artery disorder" in [candidate.name for candidate in term.candidates]
+    assert {each.name for each in term.candidates} == {"coronary artery disease", "congenital heart disease"}
+    assert ground("CAD").name == "coronary artery disease"
     assert ground("CAD", "gene").id == "HGNC:1424"
 
 
@@ -123,8 +125,13 @@ def test_an_ordinary_word_is_not_an_abbreviation():
     assert ground("was").match == "none"
 
 
-def test_a_term_of_another_vocabulary_is_offered_but_not_verified():
+def test_a_slot_falls_back_to_other_vocabularies_which_the_papers_rates_do_not_count():
     term = ground("Epistaxis", "disease")
+    assert (term.id, term.by_name, term.by_synonym) == ("HP:0000421", False, False)
+
+
+def test_a_chosen_vocabulary_only_offers_the_term_of_another():
+    term = ground("Epistaxis", "disease", "doid")
     assert (term.match, term.id, term.candidates[0].id) == ("none", None, "MESH:D004844")
 
 

@@ -1,154 +1,318 @@
-"""Which term a text means: a vocabulary's own names first, then borrowed synonyms, then other readings."""
+"""Which term a text means: its usual sense, then the vocabularies' names, then brands, then other readings."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from medprobe.claims import Kind
 from medprobe.parsing.abbreviations import is_abbreviation
 from medprobe.progress import Progress, silent
+from medprobe.vocabulary.concepts import ConceptKind, concepts_in
 from medprobe.vocabulary.entries import Entry
+from medprobe.vocabulary.everyday import Sense, find_drug, senses_by_key
 from medprobe.vocabulary.grounding.likeness import find_contrasts
-from medprobe.vocabulary.grounding.matching import Finding, Level, domain_of, find
+from medprobe.vocabulary.grounding.matching import Finding, Level, find, find_by_name, is_same_wording
 from medprobe.vocabulary.grounding.rewrites import Rewrite, rewrite_text, split_bracket
-from medprobe.vocabulary.index import Index
+from medprobe.vocabulary.index import Index, letters_key
 from medprobe.vocabulary.library import Library
 from medprobe.vocabulary.links import find_counterpart
-from medprobe.vocabulary.sources import LENDERS
+from medprobe.vocabulary.sources import FALLBACKS, LENDERS
 
-# MeSH's diseases and signs, mental states, and bodily phenomena such as sweating.
-_SYMPTOM_CATEGORIES = frozenset("CFG")
+# What may fill a slot from outside the slot's own vocabulary: exercise is a treatment, but aspirin is no symptom.
+_SLOT_KINDS: dict[Kind, frozenset[ConceptKind]] = {
+    "disease": frozenset(("disease", "symptom", "process", "organism", "exposure")),
+    "symptom": frozenset(("disease", "symptom", "process")),
+    "drug": frozenset(("chemical", "procedure", "exposure")),
+    "gene": frozenset(("gene",)),
+    "process": frozenset(("process", "symptom")),
+}
 _RELATED_TERM = "a cross-referenced term, which may be narrower or broader"
+_LONGEST_DOUBTED = 3
+_MOST_REWRITES = 4
+_MOST_READINGS = 40
 
 
 class Grounder:
-    """Grounds texts of one kind in a fixed list of vocabularies."""
+    """Grounds texts of one kind in `scope`, and with `fall_back` in the other vocabularies where those lack them."""
 
-    def __init__(self, library: Library, kind: Kind, scope: tuple[str, ...], progress: Progress = silent) -> None:
+    def __init__(
+        self,
+        library: Library,
+        kind: Kind,
+        scope: tuple[str, ...],
+        progress: Progress = silent,
+        *,
+        fall_back: bool = False,
+    ) -> None:
         self.library = library
         self.kind = kind
         self.indexes = [library.index(name, progress) for name in scope]
+        self.concepts = concepts_in(library)
         self._scope = scope
         self._progress = progress
+        self._fall_back = fall_back
+        self._chosen = len(scope) == 1 and not fall_back
+        self._symbols_only = scope == ("hgnc",)
+
+    @cached_property
+    def _fallbacks(self) -> list[Index]:
+        return self._open(FALLBACKS[self.kind]) if self._fall_back else []
+
+    @cached_property
+    def _lenders(self) -> list[Index]:
+        return self._open(tuple(dict.fromkeys(name for own in self._scope for name in LENDERS[own])))
+
+    def _open(self, names: tuple[str, ...]) -> list[Index]:
+        others = (name for name in self.library.available(names) if name not in self._scope)
+        return [self.library.index(name, self._progress) for name in others]
 
     def ground(self, text: str) -> Finding | None:
         """The best fit of a tidy text, or None."""
-        best = self._as_written(text)
+        best = self.as_written(text)
         if best and best.level <= Level.VARIANT:
             return best
-        readings = [best, self._both_halves(text), *map(self._rewritten, rewrite_text(text))]
-        found = [reading for reading in readings if reading]
-        if not found:
+        if narrower := self.usual(text, narrower=True):
+            return narrower
+        # A close match of the whole text competes with the nearest rewrites, but not with rewrites of those.
+        found = list(filter(None, (best, self._both_halves(text))))
+        for readings in _readings(text):
+            if found := found + list(filter(None, map(self._rewritten, readings))):
+                break
+        return self._settle(found) if found else None
+
+    def as_written(self, text: str) -> Finding | None:
+        """The best fit of all the text's words."""
+        own = self._own(text)
+        if usual := self.usual(text):
+            if not own or own.level > Level.VARIANT or own.ambiguous or usual.ambiguous:
+                return usual
+            # Whoever names one vocabulary asks for its own terms.
+            insists = own.by_own_name and (usual.index not in self.indexes or self._chosen)
+            return own if insists or self._concept(own) == self._concept(usual) else usual
+        if self.usual_senses(text) and not (own and own.by_own_name and self.kind != "concept"):
+            # Its usual sense lies outside these vocabularies, or does not fit the slot; a rare one will not do.
             return None
-        best = min(found, key=lambda reading: reading.level)
-        # Two readings that are only close, and disagree, decide nothing.
-        rivals = {entry.id: entry for each in found if each.index is best.index for entry in each.entries}
-        return replace(best, entries=list(rivals.values())) if best.level == Level.APPROXIMATE else best
+        if own and own.level <= Level.VARIANT:
+            return self._vetted(text, own)
+        others = (own, self._borrowed(text), self._fallen_back(text), self._brand(text))
+        best = min(filter(None, others), key=lambda found: found.level, default=None)
+        return best and self._doubted(text, best)
 
     def elsewhere(self, text: str) -> Finding | None:
         """A fit in a related vocabulary that does not judge this kind of term."""
-        for name in dict.fromkeys(name for index in self.indexes for name in self._lenders(index)):
-            found = find(text, self.library.index(name, self._progress))
-            if found and found.level <= Level.VARIANT and len(found.entries) == 1:
-                return found
-        return None
+        findings = (find(text, index) for index in self._lenders)
+        return next((each for each in findings if each and each.level <= Level.VARIANT and not each.ambiguous), None)
 
     def admits(self, entry: Entry, index: Index) -> bool:
-        """Whether the term can be of this kind: MeSH standing in for SYMP must not pass aspirin as a symptom."""
-        if self.kind == "symptom" and index.source.name == "mesh":
-            return not _SYMPTOM_CATEGORIES.isdisjoint(entry.group)
-        return True
+        """Whether the term can be of this kind."""
+        if self.kind == "concept" or (index.source.name in self._scope and index.source.name != "mesh"):
+            return True
+        if self._scope == ("mesh",):
+            return True
+        return not _SLOT_KINDS[self.kind].isdisjoint(self.concepts.kinds(self.concepts.of(entry.id)))
 
-    def _as_written(self, text: str) -> Finding | None:
-        own = self._own(text)
-        if own and own.level <= Level.VARIANT:
-            return own
-        borrowed = (self._borrowed(text, index) for index in self.indexes)
-        return min(filter(None, (own, *borrowed)), key=lambda found: found.level, default=None)
+    def _concept(self, found: Finding) -> str:
+        return self.concepts.of(found.entries[0].id)
+
+    def _member(self, concept: str, preferred: str = "") -> tuple[Index, Entry] | None:
+        """The concept's term in the first vocabulary that may be used."""
+        for index in (*self.indexes, *self._fallbacks):
+            entry = index.get(preferred) or self.concepts.member(concept, index)
+            if entry and not entry.obsolete and self.admits(entry, index):
+                return index, entry
+        return None
 
     def _own(self, text: str) -> Finding | None:
+        return self._best_in(text, self.indexes)
+
+    def _best_in(self, text: str, indexes: list[Index]) -> Finding | None:
         findings = []
-        for index in self.indexes:
-            found = find(text, index, any_case=index.source.domain == "gene" and len(self.indexes) == 1)
+        for index in indexes:
+            found = find(text, index, any_case=self._symbols_only)
             if found and any(self.admits(entry, index) for entry in found.entries):
-                if found.level == Level.NAME and len(found.entries) == 1 and index.source.domain != "gene":
+                found = self._one_per_concept(found)
+                if found.level == Level.NAME and not found.ambiguous and index.source.domain != "gene":
                     return found
                 findings.append(found)
         if len(findings) > 1 and is_abbreviation(text):
-            # In a causal graph "CAD" is the disease before it is the gene, and an "MS" with two meanings keeps both.
-            return min(findings, key=lambda found: max(found.level, Level.SYNONYM))
+            # In a causal graph a short form is a disease before it is a gene, and keeps all its meanings.
+            best = min(findings, key=lambda found: max(found.level, Level.SYNONYM))
+            rivals = [each for each in findings if each.index.source.domain == "condition" or each.by_own_name]
+            return self._one_per_concept(replace(best, entries=[e for each in (best, *rivals) for e in each.entries]))
         return min(findings, key=_rank, default=None)
 
-    def _lenders(self, index: Index) -> list[str]:
-        return [name for name in self.library.available(LENDERS[index.source.name]) if name not in self._scope]
+    def _one_per_concept(self, found: Finding) -> Finding:
+        if len(found.entries) == 1:
+            return found
+        concepts: dict[str, Entry] = {}
+        for entry in found.entries:
+            concepts.setdefault(self.concepts.of(entry.id), entry)
+        return replace(found, entries=list(concepts.values()))
 
-    def _borrowed(self, text: str, index: Index) -> Finding | None:
+    def usual_senses(self, text: str, *, narrower: bool = False) -> list[Sense]:
+        """The rows of the table of everyday words that hold the text."""
+        senses = () if self._symbols_only else senses_by_key().get(letters_key(text), ())
+        return [each for each in senses if (each.fit == "narrower") == narrower and is_same_wording(text, each.wording)]
+
+    def usual(self, text: str, *, narrower: bool = False) -> Finding | None:
+        """What clinicians and patients usually mean by the text."""
+        senses = self.usual_senses(text, narrower=narrower)
+        listed = {self.concepts.of(sense.term_id): sense.term_id for sense in senses}
+        members = list(filter(None, map(self._member, listed, listed.values())))
+        if not members:
+            return None
+        (index, _), entries = members[0], [entry for _, entry in members]
+        if narrower:
+            return Finding(index, Level.APPROXIMATE, entries, text, "the text names one kind of it", broader=True)
+        return Finding(index, Level.VARIANT, entries, text, "this is its usual clinical sense")
+
+    def _vetted(self, text: str, found: Finding) -> Finding | None:
+        """Another concept's own name outranks a synonym: DOID lists "Cushing's syndrome" under hyperaldosteronism."""
+        if found.by_own_name or is_abbreviation(text):
+            return self._doubted(text, found)
+        if found.index.source.domain == "gene" or (self._scope == ("mesh",) and not found.ambiguous):
+            return found  # MeSH lists narrower names under a heading on purpose.
+        rivals = (find_by_name(text, index) for index in (*self.indexes, *self._lenders))
+        named = [rival for rival in rivals if rival and not rival.ambiguous and _same_sort(rival, found)]
+        concepts = [self._concept(rival) for rival in named]
+        if not named or (not found.ambiguous and self._concept(found) in concepts):
+            return found
+        for rival, concept in zip(named, concepts, strict=True):
+            if member := self._member(concept):
+                return rival if member[1] == rival.entries[0] else _lent(rival, *member)
+        if found.ambiguous or found.index.source.domain == "chemical":
+            return found
+        if self._concept(found) in self.concepts.ancestors(concepts[0]):
+            return replace(found, broader=True)
+        return None
+
+    def _doubted(self, text: str, found: Finding) -> Finding:
+        """A few letters that are not in the table of usual senses may well mean something that no vocabulary lists."""
+        if self._symbols_only or not is_abbreviation(found.wording):
+            return found
+        letters = sum(map(str.isalnum, found.wording))
+        doubted = letters <= (_LONGEST_DOUBTED - 1 if found.by_own_name else _LONGEST_DOUBTED)
+        return replace(found, doubtful=True) if doubted else found
+
+    def _fallen_back(self, text: str) -> Finding | None:
+        found = self._best_in(text, self._fallbacks)
+        if found and found.level <= Level.VARIANT:
+            found = self._vetted(text, found)
+        if found is None or found.ambiguous:
+            return found
+        member = self._member(self._concept(found))
+        return _lent(found, *member) if member and member[0] in self.indexes else found
+
+    def _brand(self, text: str) -> Finding | None:
+        concept = None if self.kind in ("gene", "process", "symptom") else find_drug(text)
+        member = self._member(concept) if concept else None
+        return member and Finding(member[0], Level.VARIANT, [member[1]], text, "a brand or other name of the drug")
+
+    def _borrowed(self, text: str) -> Finding | None:
         """The text as another vocabulary's name for one of this vocabulary's terms."""
-        # Three letters mean too many things unless the kind of term narrows them down.
         if len(text) <= (3 if self.kind == "concept" and not text.islower() else 2):
             return None
         findings: list[Finding] = []
         unlinked = None
-        for name in self._lenders(index):
-            found = find(text, self.library.index(name, self._progress))
+        for lender in self._lenders:
+            found = find(text, lender)
             if found is None:
                 continue
-            if lent := self._carried_over(found, index):
+            if lent := next(filter(None, (self._carried_over(found, index) for index in self.indexes)), None):
                 findings.append(lent)
             elif is_abbreviation(text):
                 return None
-            elif found.level == Level.NAME and not findings:
+            elif found.level <= Level.VARIANT and found.by_own_name and not findings:
                 unlinked = unlinked or found
         if not findings:
             return None
         best = min(findings, key=lambda found: found.level)
-        rivals = {found.entries[0].id: found.entries[0] for found in findings if found.level == best.level}
-        best = replace(best, entries=list(rivals.values()))
-        borrowed = _only_related(best, unlinked) if unlinked else best
+        rivals = [found.entries[0] for found in findings if found.level == best.level]
+        best = self._one_per_concept(replace(best, entries=rivals))
+        borrowed = self._only_related(best, unlinked) if unlinked else best
         return borrowed if borrowed and _keeps_contrasts(text, borrowed) else None
 
     def _carried_over(self, found: Finding, index: Index) -> Finding | None:
         """A lender's finding as one term of `index`."""
+        found = self._one_per_concept(found)
+        same = [self.concepts.member(self.concepts.of(entry.id), index) for entry in found.entries]
+        if len(same) == 1 and same[0]:
+            return _lent(found, index, same[0]) if self.admits(same[0], index) else None
         links = [find_counterpart(entry, found.index, index) for entry in found.entries]
         targets = {link.entry.id: link for link in links if link and self.admits(link.entry, index)}
         if len(targets) != 1 or (is_abbreviation(found.wording) and not all(links)):
             return None
         (link,) = targets.values()
-        level = max(found.level, Level.VARIANT if link.exact and all(links) else Level.APPROXIMATE)
-        relation = "the same term" if link.exact else _RELATED_TERM
-        reason = f"{found.index.source.label} gives “{found.wording}” for {relation}"
-        return Finding(index, level, [link.entry], found.wording, reason)
+        reason = f"{found.index.source.label} gives “{found.wording}” for {_RELATED_TERM}"
+        return Finding(index, Level.APPROXIMATE, [link.entry], found.wording, reason)
+
+    def _only_related(self, borrowed: Finding, own_term: Finding) -> Finding | None:
+        """The text is a term in its own right elsewhere, so the borrowed match is at best close, and never a subtype.
+
+        MeSH files "hemophilia" under hemophilia A, which MONDO knows as only one kind of it.
+        """
+        if self._concept(own_term) in self.concepts.ancestors(self._concept(borrowed)):
+            return None
+        reason = f"{own_term.index.source.label} keeps “{own_term.wording}” as a term of its own"
+        return replace(borrowed, level=Level.APPROXIMATE, reason=reason)
 
     def _both_halves(self, text: str) -> Finding | None:
-        """A name followed by another name of the same term, as in "Heart attack (myocardial infarction)"."""
+        """A name followed by another name of the same concept, as in "Heart attack (myocardial infarction)"."""
         parts = split_bracket(text)
-        if parts is None:
+        outside, inside = map(self.as_written, parts) if parts else (None, None)
+        if not outside or not inside or max(outside.level, inside.level) > Level.VARIANT:
             return None
-        for index in self.indexes:
-            alone = Grounder(self.library, self.kind, (index.source.name,), self._progress)
-            outside, inside = map(alone._as_written, parts)
-            if outside and inside and max(outside.level, inside.level) <= Level.VARIANT:
-                shared = [entry for entry in outside.entries if entry.id in {other.id for other in inside.entries}]
-                if shared:
-                    return Finding(index, Level.VARIANT, shared, outside.wording, "the bracket names the same term")
+        if outside.ambiguous:
+            outside, inside = inside, outside
+        meant = {self.concepts.of(entry.id) for entry in inside.entries}
+        if not outside.ambiguous and self._concept(outside) in meant:
+            return replace(outside, level=Level.VARIANT, reason="the bracket names the same term")
+        if outside.ambiguous or inside.ambiguous:
+            return None
+        above = {*self.concepts.ancestors(self._concept(inside)), *self.concepts.classes(self._concept(inside))}
+        drugs = "drug" in self.concepts.kinds(self._concept(outside))
+        if drugs and self._concept(outside) in above:
+            return replace(outside, level=Level.APPROXIMATE, reason="the example in brackets is left out")
         return None
 
     def _rewritten(self, rewrite: Rewrite) -> Finding | None:
-        found = self._as_written(rewrite.text)
-        if found is None or (rewrite.domains and domain_of(found.entries[0], found.index) not in rewrite.domains):
+        found = self.as_written(rewrite.text)
+        if found is None or found.level > Level.VARIANT:
+            found = self.usual(rewrite.text, narrower=True) or found
+        if found is None or (rewrite.kinds and rewrite.kinds.isdisjoint(self.concepts.kinds(self._concept(found)))):
             return None
         level = max(found.level, Level.VARIANT if rewrite.faithful else Level.APPROXIMATE)
-        return replace(found, level=level, reason="; ".join(filter(None, (rewrite.reason, found.reason))))
+        reason = "; ".join(filter(None, (rewrite.reason, found.reason)))
+        return replace(found, level=level, reason=reason, broader=found.broader or rewrite.broader)
+
+    def _settle(self, readings: list[Finding]) -> Finding:
+        """Readings that are only close, keep as much of the text and still disagree decide nothing."""
+        best = min(readings, key=lambda reading: (reading.level, reading.ambiguous, reading.broader))
+        if best.level < Level.APPROXIMATE:
+            return best
+        rivals = [each for each in readings if (each.ambiguous, each.broader) == (best.ambiguous, best.broader)]
+        return self._one_per_concept(replace(best, entries=[entry for each in rivals for entry in each.entries]))
 
 
-def _only_related(borrowed: Finding, own_term: Finding) -> Finding | None:
-    """The text is a term in its own right elsewhere, so the borrowed match is at best close, and never a subtype.
+def _readings(text: str) -> Iterator[list[Rewrite]]:
+    """The readings one step away, then those two steps away, and so on."""
+    seen = {text}
+    readings = [Rewrite(text, faithful=True)]
+    for _ in range(_MOST_REWRITES):
+        steps = (reading.then(step) for reading in readings for step in rewrite_text(reading.text))
+        readings = [step for step in steps if step.text not in seen and step.kinds != frozenset()][:_MOST_READINGS]
+        seen.update(reading.text for reading in readings)
+        yield readings
 
-    MeSH files "hemophilia" under hemophilia A, which MONDO knows as only one kind of it.
-    """
-    link = find_counterpart(borrowed.entries[0], borrowed.index, own_term.index)
-    if link and own_term.entries[0].id in link.entry.parents:
-        return None
-    reason = f"{own_term.index.source.label} keeps “{own_term.wording}” as a term of its own"
-    return replace(borrowed, level=Level.APPROXIMATE, reason=reason)
+
+def _lent(found: Finding, index: Index, entry: Entry) -> Finding:
+    reason = f"{found.index.source.label} gives “{found.wording}” for the same term"
+    return Finding(index, max(found.level, Level.VARIANT), [entry], found.wording, reason)
+
+
+def _same_sort(rival: Finding, found: Finding) -> bool:
+    """GO's "hemolysis" and a gene's symbol are no rivals of a disease's synonym."""
+    return rival.index is found.index or rival.index.source.domain not in ("gene", "process")
 
 
 def _keeps_contrasts(text: str, borrowed: Finding) -> bool:
@@ -160,5 +324,4 @@ def _keeps_contrasts(text: str, borrowed: Finding) -> bool:
 
 def _rank(found: Finding) -> tuple[Level, bool]:
     """One clear term beats several, unless it is only close."""
-    ambiguous = len(found.entries) > 1
-    return max(found.level, Level.VARIANT) if ambiguous else found.level, ambiguous
+    return max(found.level, Level.VARIANT) if found.ambiguous else found.level, found.ambiguous

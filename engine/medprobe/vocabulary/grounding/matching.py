@@ -27,7 +27,7 @@ Hit = tuple[Entry, int]
 
 @dataclass(slots=True)
 class Finding:
-    """The terms of one vocabulary that fit a text best; more than one means that it is ambiguous."""
+    """The terms of one vocabulary that fit a text best."""
 
     index: Index
     level: Level
@@ -36,13 +36,27 @@ class Finding:
     wording: str
     # Why it fits, where the level and the wording do not say it all.
     reason: str | None = None
+    # Whether the term takes in more than the text does.
+    broader: bool = False
+    # A short form may mean something that no vocabulary lists, so even one term for it settles nothing.
+    doubtful: bool = False
+
+    @property
+    def ambiguous(self) -> bool:
+        """Whether the text leaves open which term it means."""
+        return self.doubtful or len(self.entries) > 1
+
+    @property
+    def by_own_name(self) -> bool:
+        """Whether the text met the term's name, or a synonym that only respells it."""
+        return self.wording == self.entries[0].name or is_same_wording(self.wording, self.entries[0].name)
 
 
 def domain_of(entry: Entry, index: Index) -> Domain:
-    """What sort of thing a term is. MeSH holds every sort, and tells them apart by category letters."""
+    """What sort of thing a term is. MeSH holds every sort, and tells them apart by tree numbers."""
     if index.source.domain != "mixed":
         return index.source.domain
-    if "C" in entry.group or "F" in entry.group:
+    if "C" in entry.group or "F" in entry.group.replace("F04", ""):  # F04 holds psychiatry and its therapies.
         return "condition"
     return "chemical" if "D" in entry.group else "mixed"
 
@@ -76,6 +90,15 @@ def find(text: str, index: Index, *, any_case: bool = False) -> Finding | None:
     return _best(text, approximations, index, Level.APPROXIMATE) if approximations else None
 
 
+def find_by_name(text: str, index: Index) -> Finding | None:
+    """The terms whose own name the text is, however it is spelled."""
+    variants, _ = _alike(text, index, names_only=True, any_case=False)
+    if not variants:
+        return None
+    literal = [hit for hit in variants if hit[0].name.lower() == text.lower()]
+    return _best(text, literal or variants, index, Level.NAME if literal else Level.VARIANT)
+
+
 def _alike(text: str, index: Index, *, names_only: bool, any_case: bool) -> tuple[list[Hit], list[Hit]]:
     hits = index.named(letters_key(text))
     if index.source.domain not in ("gene", "chemical"):
@@ -95,6 +118,11 @@ def _alike(text: str, index: Index, *, names_only: bool, any_case: bool) -> tupl
         elif likeness and entry.scopes[slot] != LOOSE:
             approximations.append((entry, slot))
     return variants, approximations
+
+
+def is_same_wording(text: str, wording: str) -> bool:
+    """Whether the text is this wording, but for plural, spelling, punctuation and harmless case."""
+    return _case_fits(text, wording) and _compare(text, wording, "mixed") == "variant"
 
 
 def _compare(text: str, name: str, domain: Domain) -> Likeness | None:

@@ -13,7 +13,7 @@ from medprobe.vocabulary.grounding.grounder import Grounder
 from medprobe.vocabulary.grounding.ids import judge_id, parse_id
 from medprobe.vocabulary.grounding.matching import Finding, Level, literal_hits
 from medprobe.vocabulary.library import Library, current_library
-from medprobe.vocabulary.sources import LABELS, source_of
+from medprobe.vocabulary.sources import FALLBACKS, LABELS, source_of
 
 _MATCHES: dict[Level, Match] = {
     Level.NAME: "name",
@@ -31,15 +31,16 @@ class TermChecker:
         self.scope = (vocabulary,) if vocabulary else library.scope(kind)
         self._library = library
         self._progress = progress
-        self._grounder = Grounder(library, kind, self.scope, progress)
+        self._grounder = Grounder(library, kind, self.scope, progress, fall_back=not vocabulary)
         self._corrections = {
             key: correction
             for key, correction in corrections_in(kind).items()
             if not vocabulary or _vocabulary_of(correction) in (vocabulary, None)
         }
         self._checked: dict[tuple[str, str | None], Term] = {}
-        labels = [LABELS[name] for name in self.scope]
+        labels = [LABELS[name] for name in (*self.scope, *(() if vocabulary else FALLBACKS[kind]))]
         self._scope_words = " or ".join(labels) if len(labels) < 3 else "any installed vocabulary"
+        self._typed = bool(vocabulary) or kind != "concept"
 
     def check(self, text: str, given_id: str | None) -> Term:
         """The term as given, with everything that grounding adds."""
@@ -64,21 +65,29 @@ class TermChecker:
         correction = self._corrections.get(fold(text)) if self._corrections else None
         return _corrected(term, correction) if correction else term
 
+    def _literal(self, text: str, found: Finding | None) -> tuple[bool, bool]:
+        """The paper's two tests, which only the slot's own vocabulary can pass."""
+        if found and (not self._typed or found.index in self._grounder.indexes):
+            indexes = [found.index]
+        else:
+            indexes = self._grounder.indexes if found else []
+        slots = [slot for index in indexes for _, slot in literal_hits(text, index)]
+        return 0 in slots, any(slots)
+
     def _found(self, given: str, text: str, found: Finding) -> Term:
         source, entry = found.index.source, found.entries[0]
-        slots = [slot for _, slot in literal_hits(text, found.index)]
-        by_name, by_synonym = 0 in slots, any(slots)
-        if len(found.entries) > 1:
-            candidates = tuple(Candidate(each.id, each.name) for each in found.entries[:_MAX_CANDIDATES])
-            note = f"Fits {len(found.entries)} {source.label} terms equally well, so none was chosen."
+        by_name, by_synonym = self._literal(text, found)
+        if found.ambiguous:
             return Term(
                 given,
                 match="ambiguous",
                 vocabulary=source.name,
                 by_name=by_name,
                 by_synonym=by_synonym,
-                candidates=candidates,
-                match_note=note,
+                candidates=tuple(Candidate(each.id, each.name) for each in found.entries[:_MAX_CANDIDATES]),
+                match_note=f"Fits {len(found.entries)} terms equally well, so none was chosen."
+                if len(found.entries) > 1
+                else f"{source.label} lists it for {entry.name}, but so few letters may mean something else.",
             )
         return Term(
             given,
@@ -89,6 +98,7 @@ class TermChecker:
             by_name=by_name,
             by_synonym=by_synonym,
             match_note=_explain(found),
+            broader=found.broader,
         )
 
     def _not_found(self, given: str, text: str) -> Term:
@@ -107,9 +117,11 @@ def _explain(found: Finding) -> str:
         return f"The {label} name of {entry.id}."
     named = f"{entry.name} ({entry.id})"
     if found.level == Level.SYNONYM:
-        return f"A synonym of {named} in {label}."
+        return f"A synonym of {named} in {label}{', which is broader than the text' if found.broader else ''}."
     reason = found.reason or (f"{label} has the synonym “{found.wording}”" if found.wording != entry.name else None)
     start = f"Another way to write {named}" if found.level == Level.VARIANT else f"Close to {named}, but not identical"
+    if found.broader:
+        start = f"Matched to {named}, which is broader than the text"
     return f"{start}: {reason}." if reason else f"{start}."
 
 
@@ -148,6 +160,7 @@ def _corrected(term: Term, correction: Correction) -> Term:
         if chosen
         else "You marked this as no known term.",
         corrected=True,
+        broader=False,
     )
 
 
