@@ -5,8 +5,13 @@ import io
 import json
 import math
 import re
+import tempfile
+import zipfile
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
+
+from medprobe.errors import StorageError
 
 Records = Sequence[Mapping[str, Any]]
 
@@ -56,9 +61,7 @@ def csv_bytes(rows: Records) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def xlsx_bytes(sheets: Mapping[str, Records]) -> bytes:
-    """A workbook with one sheet for each title, its header bold and frozen."""
-    from openpyxl import Workbook
+def _add_sheets(book: Any, sheets: Mapping[str, Records]) -> None:
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
@@ -73,7 +76,6 @@ def xlsx_bytes(sheets: Mapping[str, Records]) -> bytes:
             written.font = Font(bold=True)
         return written
 
-    book = Workbook(write_only=True)
     for title, rows in (sheets or {"Sheet": []}).items():
         name = re.sub(r"[\\/*?:\[\]']", " ", _NOT_IN_XML.sub("", title)).strip()[:_EXCEL_TITLE_CHARACTERS]
         sheet = book.create_sheet(name or "Sheet")
@@ -85,6 +87,35 @@ def xlsx_bytes(sheets: Mapping[str, Records]) -> bytes:
         sheet.append([cell(sheet, column, bold=True) for column in columns])
         for row in rows:
             sheet.append([cell(sheet, row.get(column)) for column in columns])
-    content = io.BytesIO()
-    book.save(content)
+
+
+def _check_whole(content: io.BytesIO) -> None:
+    """lxml does not report a failure of its last write, which leaves a sheet cut off."""
+    with zipfile.ZipFile(content) as archive:
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/sheet") and not archive.read(name).endswith(b"</worksheet>"):
+                raise OSError(f"{name} is cut off")
+
+
+def xlsx_bytes(sheets: Mapping[str, Records]) -> bytes:
+    """A workbook with one sheet for each title, its header bold and frozen."""
+    from lxml.etree import LxmlError
+    from openpyxl import Workbook
+
+    book, content = Workbook(write_only=True), io.BytesIO()
+    try:
+        _add_sheets(book, sheets)
+        for sheet in book.worksheets:
+            sheet.close()
+        book.save(content)
+        _check_whole(content)
+    except (OSError, LxmlError) as error:
+        # openpyxl builds each sheet in a temporary file. One left open prints a traceback when it is collected.
+        for sheet in book.worksheets:
+            with suppress(Exception):
+                sheet.close()
+        raise StorageError(
+            f"Cannot build the workbook in {tempfile.tempdir or 'the folder for temporary files'}; "
+            "free some disk space there, set TMPDIR to another folder, or export CSV."
+        ) from error
     return content.getvalue()
