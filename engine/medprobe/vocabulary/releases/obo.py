@@ -107,7 +107,8 @@ def _read_tag(entry: Entry, tag: str, value: str) -> bool:
 
 def _read_quoted(entry: Entry, tag: str, value: str) -> bool:
     quoted = _QUOTED.match(value)
-    if not quoted:
+    # A quote inside the text that lacks its backslash would leave only a stump.
+    if not quoted or '"' in quoted[2] or value[quoted.end(1) + 1 :][:1].strip(" \t[{!"):
         return False
     text = _unescape(quoted[1])
     if tag == "def":
