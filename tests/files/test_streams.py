@@ -85,7 +85,7 @@ def test_a_missing_file_and_a_folder(tmp_path):
             pass
 
 
-@pytest.mark.parametrize("copies", [11, 1000])
+@pytest.mark.parametrize("copies", [2, 11, 1000])
 def test_a_bomb_is_refused_before_any_of_it_is_handed_on(tmp_path, copies):
     (tmp_path / "bomb").write_bytes(gzip.compress(b"a short line\n" * 800_000) * copies)
     with pytest.raises(InputError, match="times its size"):

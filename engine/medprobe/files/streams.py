@@ -19,6 +19,7 @@ from medprobe.progress import Progress, silent
 
 _BLOCK = 1 << 18
 _REPORT_SECONDS = 0.2
+_PACKED_BYTES_TRIED = 600_000
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 # Colour codes, DOS's end mark and padding with NULs occur in real text, but would count as binary in a sample.
 _STRAY_CONTROLS = bytes.maketrans(b"\x1a\x1b", b"  ")
@@ -114,7 +115,7 @@ def read_blocks(
     """The content of a plain, gzip, bzip2, xz, Zstandard or one-file zip file. `progress` hears bytes on disk."""
     # Unpacking is far quicker than parsing, so a file that swells past a limit is refused before any of it is parsed.
     for _, consumed, _ in _unpacked(path, limit) if os.path.isfile(path) else ():  # noqa: PTH113 - see open_file
-        if consumed > 2 * limits.RATIO_APPLIES_FROM_BYTES // limits.MAX_PACKING_RATIO:
+        if consumed > _PACKED_BYTES_TRIED:
             break
     next_report = 0.0
     for block, consumed, size in _unpacked(path, limit):

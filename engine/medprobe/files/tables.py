@@ -2,10 +2,10 @@
 
 import csv
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -23,6 +23,12 @@ _HEADER_WITHIN = 100
 _LINES_IN_A_CELL = 1000
 # Lines that may be read twice in search of closing quotes, which bounds the time that a file of open quotes takes.
 _LINES_REREAD = 200_000
+_COMMON_HEADINGS = (
+    *("subject", "object", "source", "target", "from", "head", "cause", "effect", "exposure", "outcome"),
+    *("disease", "condition", "diagnosis", "drug", "medication", "treatment", "symptom", "gene", "title", "abstract"),
+)
+_LONGEST_HEADING = 200
+_FALSE_ALARMS = 1000
 _RULE = re.compile(r"[\s|:+]*+[-=][-=\s|:+]*+")
 _UNESCAPED_PIPE = re.compile(r"(?<!\\)\|")
 _CAMEL_JOINT = re.compile(r"(?<=[a-z]{2})(?=I[Dd]s?$)")
@@ -43,9 +49,20 @@ class Table:
     delimiter: str | None = None
     # The rows passed over on the way to the header.
     above: list[tuple[int, list[str]]] = field(default_factory=list)
+    # The title of its sheet, in a workbook that has several.
+    sheet: str = ""
+    # The rows as they stand, repeated headers included. It shares its source with `rows`, so read only one of them.
+    unfiltered: Rows | None = None
 
     def __iter__(self) -> Rows:
         return self.rows
+
+    def unread(self) -> str | None:
+        """For a warning, where the rows of a table without columns stand; None if there are none."""
+        first = next(self.rows, None)
+        if first and self.sheet and not self.headings:
+            return f"the sheet “{self.sheet}”"
+        return first and f"the rows from line {first[0]}" + (f" of the sheet “{self.sheet}”" if self.sheet else "")
 
 
 def normalise_column(heading: str) -> str:
@@ -128,7 +145,8 @@ def _under_header(
             if cells != headings:
                 yield number, cells + [""] * (width - len(cells))
 
-    return Table([normalise_column(heading) for heading in headings[:width]], body(), headings, delimiter, list(above))
+    columns = [normalise_column(heading) for heading in headings[:width]]
+    return Table(columns, body(), headings, delimiter, list(above), unfiltered=rows)
 
 
 def _accepts(is_header: IsHeader, cells: list[str]) -> bool:
@@ -166,11 +184,91 @@ def read_sheet(rows: Rows, is_header: IsHeader) -> Table:
     return Table(None, chain(head, rows))
 
 
+class _Sections:
+    """Walks the rows of a table, and notes each row that starts another."""
+
+    def __init__(self, first: Table, is_header: IsHeader) -> None:
+        self._rows, self._is_header = first.unfiltered or first.rows, is_header
+        self._false_alarms: Counter[str] = Counter()
+        # Only a row with one of these cells, or after an empty row, is looked at: a large graph has millions.
+        words = {*_COMMON_HEADINGS, *filter(None, first.headings)}
+        self._signs = {form for word in words for form in (word, word.lower(), word.title(), word.upper())}
+        self.following: Table | None = None
+
+    def _next_table(self, table: Table, cells: list[str], *, after_gap: bool) -> Table | None:
+        if not any(len(cell) > _LONGEST_HEADING or cell.isdigit() for cell in cells):
+            columns = [normalise_column(cell) for cell in cells[: limits.MAX_COLUMNS]]
+            if self._is_header(columns):
+                return replace(table, columns=columns, headings=cells, above=[])
+            repeats = any(new and new == old for new, old in zip(columns, table.columns or [], strict=False))
+            if after_gap and repeats and sum(map(bool, cells)) > 1:
+                return replace(table, columns=None, headings=cells, above=[])
+        self._false_alarms.update(signs := self._signs.intersection(cells))
+        self._signs -= {sign for sign in signs if self._false_alarms[sign] > _FALSE_ALARMS}
+        return None
+
+    def body(self, table: Table) -> Rows:
+        width, last = len(table.columns or ()), 0
+        for number, cells in self._rows:
+            after_gap, last = 0 < last < number - 1, number
+            if after_gap or not self._signs.isdisjoint(cells) or cells == table.headings:
+                self.following = self._next_table(table, cells, after_gap=after_gap)
+                if self.following and self.following.columns != table.columns:
+                    return
+                if self.following:
+                    self.following = None
+                    continue
+            yield number, cells + [""] * (width - len(cells))
+
+
+def split_at_headers(first: Table, is_header: IsHeader) -> Iterator[Table]:
+    """A table for each header in the rows, to be read in turn. One under headings that are not known has no columns."""
+    if first.unfiltered is None:
+        yield first
+        return
+    sections = _Sections(first, is_header)
+    sections.following = first
+    while table := sections.following:
+        sections.following = None
+        rows = sections.body(table)
+        yield replace(table, rows=rows, unfiltered=None)
+        deque(rows, maxlen=0)
+
+
 def _reporting(rows: Rows, progress: Progress, stage: str) -> Rows:
     for done, row in enumerate(rows):
         if done % 500 == 0:
             progress(stage, done, None)
         yield row
+
+
+@contextmanager
+def _open_each_sheet(
+    path: Path, is_header: IsHeader, progress: Progress, stage: str, limit: int
+) -> Iterator[list[Table]]:
+    if is_workbook(path):
+        with open_sheets(path, min(limit, limits.MAX_WORKBOOK_UNPACKED_BYTES)) as sheets:
+            yield [
+                replace(read_sheet(_reporting(rows, progress, stage), is_header), sheet=title * (len(sheets) > 1))
+                for title, rows in sheets
+            ]
+    else:
+        with open_text(path, progress, stage, limit=limit) as text:
+            yield [read_table(bounded_lines(text, path.name), is_header)]
+
+
+@contextmanager
+def open_tables(
+    path: Path,
+    is_header: IsHeader,
+    progress: Progress = silent,
+    stage: str = "Reading",
+    *,
+    limit: int = limits.MAX_UNPACKED_BYTES,
+) -> Iterator[Iterator[Table]]:
+    """Stream every table in a file: one for each visible sheet, and for each new header among the rows."""
+    with _open_each_sheet(path, is_header, progress, stage, limit) as sheets:
+        yield (table for sheet in sheets for table in split_at_headers(sheet, is_header))
 
 
 @contextmanager
@@ -182,12 +280,6 @@ def open_table(
     *,
     limit: int = limits.MAX_UNPACKED_BYTES,
 ) -> Iterator[Table]:
-    """Stream the table in a file. Of a workbook, it is the first sheet that has a header, or else the first sheet."""
-    if is_workbook(path):
-        with open_sheets(path, min(limit, limits.MAX_WORKBOOK_UNPACKED_BYTES)) as sheets:
-            tables = [read_sheet(_reporting(rows, progress, stage), is_header) for _, rows in sheets]
-            with_header = (table for table in tables if table.columns is not None)
-            yield next(chain(with_header, tables), Table(None, iter(())))
-    else:
-        with open_text(path, progress, stage, limit=limit) as text:
-            yield read_table(bounded_lines(text, path.name), is_header)
+    """Stream a publisher's one table, or look at a header. What people save may hold more, so use `open_tables`."""
+    with _open_each_sheet(path, is_header, progress, stage, limit) as sheets:
+        yield next(chain((table for table in sheets if table.columns is not None), sheets), Table(None, iter(())))

@@ -1,8 +1,10 @@
 """Rows of an Excel workbook, as text."""
 
 import datetime
+import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +17,10 @@ from medprobe.files.streams import check_unpacked_size, failures_as_damage, open
 
 Rows = Iterator[tuple[int, list[str]]]
 _EXCEL_ROWS = 1_048_576
+_BLOCK = 1 << 20
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
+# By first row, the column and the last row of each cell that spans several rows.
+Merges = dict[int, dict[int, int]]
 
 
 class _RootReached(Exception):  # noqa: N818 - ends the scan, not a fault
@@ -54,7 +60,24 @@ def _text(value: object) -> str:
     return str(value).strip()
 
 
-def _rows(sheet: Any, name: str) -> Rows:
+def _survey(sheet: Any) -> tuple[Merges, int]:
+    """The merged cells, which openpyxl does not stream, and the least number of filled rows."""
+    from openpyxl.utils import column_index_from_string
+
+    merges: Merges = defaultdict(dict)
+    filled, tail = 0, b""
+    with sheet._get_source() as part:
+        while block := part.read(_BLOCK):
+            filled += block.count(b"</c></row>")
+            for column, first, last in _MERGED.findall(tail + block):
+                if int(last) > int(first):
+                    merges[int(first)][column_index_from_string(column.decode()) - 1] = int(last)
+            tail = block[-60:]
+    return merges, filled
+
+
+def _rows(sheet: Any, merges: Merges, name: str) -> Rows:
+    spanning: dict[int, tuple[int, str]] = {}
     with failures_as_damage(name):
         # Some writers state a wrong size, which would cut the sheet short.
         sheet.reset_dimensions()
@@ -62,13 +85,21 @@ def _rows(sheet: Any, name: str) -> Rows:
             if number > _EXCEL_ROWS:
                 raise ValueError("more rows than a sheet can have")
             cells = [_text(value) for value in values]
-            if any(cells):
-                yield number, cells
+            if not any(cells):
+                continue
+            spanning = {column: span for column, span in spanning.items() if span[0] >= number}
+            for column, (_, text) in spanning.items():
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = cells[column] or text
+            spanning |= {at: (last, cells[at]) for at, last in merges.get(number, {}).items() if at < len(cells)}
+            yield number, cells
 
 
 @contextmanager
-def open_sheets(path: Path, limit: int = limits.MAX_WORKBOOK_UNPACKED_BYTES) -> Iterator[list[tuple[str, Rows]]]:
-    """The title and the filled rows of each visible sheet."""
+def open_sheets(
+    path: Path, limit: int = limits.MAX_WORKBOOK_UNPACKED_BYTES, most_rows: int = _EXCEL_ROWS
+) -> Iterator[list[tuple[str, Rows]]]:
+    """The title and the filled rows of each visible sheet. A merged cell stands in each of its rows."""
     import openpyxl
 
     with open_file(path) as file:
@@ -82,7 +113,11 @@ def open_sheets(path: Path, limit: int = limits.MAX_WORKBOOK_UNPACKED_BYTES) -> 
             with warnings.catch_warnings(action="ignore"):
                 book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            surveys = [(sheet, *_survey(sheet)) for sheet in sheets]
         try:
-            yield [(sheet.title, _rows(sheet, path.name)) for sheet in sheets]
+            # One row may be the header.
+            if any(filled > most_rows + 1 for _, _, filled in surveys):
+                raise InputError(f"{path.name} has more than {most_rows:,} rows, which is the limit; split it.")
+            yield [(sheet.title, _rows(sheet, merges, path.name)) for sheet, merges, _ in surveys]
         finally:
             book.close()

@@ -41,6 +41,14 @@ def _split(text: str, joint: re.Pattern[str]) -> list[str]:
     return [part for part in parts if part]
 
 
+def _completed(parts: list[str], is_term: Callable[[str], bool]) -> list[str]:
+    """Words that share the last one's noun get it too: "liver and kidney failure" is about liver failure."""
+    *_, noun = last = parts[-1].split()
+    shared = [f"{part} {noun}" for part in parts[:-1] if " " not in part]
+    fits = len(last) > 1 and len(shared) == len(parts) - 1 and all(map(is_term, shared))
+    return [*shared, parts[-1]] if fits else parts
+
+
 def several_names(text: str, is_term: Callable[[str], bool]) -> list[str]:
     """The names in a cell or at the end of an arrow.
 
@@ -57,6 +65,7 @@ def several_names(text: str, is_term: Callable[[str], bool]) -> list[str]:
         parts = _split(item, _LIKELY_JOINT)
         is_list = len(parts) > 1 and not any(map(QUALIFIER.fullmatch, parts)) and not is_term(item)
         spelled_out = re.search(", (?:and|or) ", item) and len(parts) > 2
+        parts = _completed(parts, is_term) if is_list else parts
         names += parts if is_list and (spelled_out or 3 * sum(map(is_term, parts)) >= 2 * len(parts)) else [item]
     return names
 

@@ -1,6 +1,8 @@
 """A reasoning model's drafts are not its answer."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain
 
 _TAGS = "think|thinking|thought|reasoning|scratchpad|seed:think"
 _OPENINGS = (
@@ -21,16 +23,26 @@ _CLOSINGS = (
     r"\.\.\.done thinking\.|Here is my response:",
 )
 _MARK = re.compile(f"(?P<opening>{'|'.join(_OPENINGS)})|(?P<details></details>)|{'|'.join(_CLOSINGS)}")
+# Where a mark may begin. Trying every mark at every place takes seconds in a large file.
+_POSSIBLE_MARK = re.compile(r"<(?=/?(?i:th|re|sc|se|un|ch|de|\|))|\[(?=/?[TtB])|◁|assistantfinal|\.\.\.d|Here is my r")
 _END_TOKEN = re.compile(r"(?:<\|(?:return|end|im_end|eot_id)\|>|<end_of_turn>|<turn\|>|\[END FINAL RESPONSE\])\s*\Z")
 # Ordinary text too, so they close only a thought that was opened.
 _COMMON_CLOSINGS = ("</details>", "Here is my response:")
+
+
+def _marks(text: str) -> Iterator[re.Match[str]]:
+    end = 0
+    for start in chain([0], (found.start() for found in _POSSIBLE_MARK.finditer(text))):
+        if start >= end and (mark := _MARK.match(text, start)):
+            end = mark.end()
+            yield mark
 
 
 def _thoughts(text: str) -> list[tuple[int, int]]:
     """Some models write only the closing mark, and a cut-off one never does."""
     spans: list[tuple[int, int]] = []
     opening: re.Match[str] | None = None
-    for mark in _MARK.finditer(text):
+    for mark in _marks(text):
         if mark["opening"]:
             opening = opening or mark
         elif mark[0] not in _COMMON_CLOSINGS or (opening and ("<details" in opening[0] or "Here is" in opening[0])):

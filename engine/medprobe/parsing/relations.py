@@ -52,7 +52,8 @@ _LEXICON: dict[str | None, dict[str, str]] = {
 _ONE_WAY = {
     CAUSES: "caused, cause of, leads to, gives rise to, precipitates, provokes, predisposes to, has adverse effect, "
     "causes or contributes to, risk factor of, causative agent for, material basis for, basis for, "
-    "allergic trigger for, increases risk of, increases risk for, increases the risk of, increases the risk for",
+    "allergic trigger for, increases risk of, increases risk for, increases the risk of, increases the risk for, "
+    "increases likelihood of",
     "treated_by": "used to treat, treatment for, indicated for, indication, effective for, effective against",
     "should_avoid": "contraindicated, contraindicated for, contraindicated with, contraindication, "
     "should be avoided in, should not be used in, should not be given in",
@@ -64,6 +65,15 @@ _OTHER_WAY_ROUND = {
     "gene associated with condition": ("associated_gene", True),
     "condition associated with gene": ("associated_gene", False),
     **dict.fromkeys(("should avoid", "must avoid", "avoid", "should not take"), ("should_avoid", False)),
+}
+
+# The Relation Ontology's ids, for files that give nothing else.
+_RO_LABELS = {
+    "RO:0002200": "has phenotype",
+    "RO:0002606": "treats",
+    "RO:0003302": "causes or contributes to",
+    "RO:0003303": "causes",
+    "RO:0003304": "contributes to",
 }
 
 _CAMEL_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -116,7 +126,9 @@ class Relation:
 def _words(written: str) -> str:
     if written in ("->", "-->", "=>", "→"):
         return CAUSES
-    text = unicodedata.normalize("NFKC", tidy(written)).strip(".*`").replace("\u2019", "'")
+    if written in _RO_LABELS:
+        return _RO_LABELS[written]
+    text = unicodedata.normalize("NFKC", tidy(written)).strip(".*`:").replace("\u2019", "'")
     return " ".join(re.sub(r"[_-]", " ", _CAMEL_JOINT.sub(" ", _PREFIX.sub("", text))).lower().split())
 
 
@@ -162,6 +174,7 @@ def _affirmed(label: str) -> str:
     return " ".join(_NEGATED.sub("", label).split())
 
 
+@lru_cache(maxsize=4096)
 def is_known(wording: str) -> bool:
     """Whether the lexicon has `wording`, though perhaps only for graphs, as with "prevents"."""
     label = _HEDGE.sub("", read_relation(wording).label)

@@ -14,6 +14,7 @@ from medprobe.files.tables import read_sheet, read_table, split_rows
 from medprobe.files.workbook import is_workbook, open_sheets
 from medprobe.parsing.reasoning import blank_reasoning
 from medprobe.progress import Progress, silent
+from medprobe.readers import dot
 from medprobe.readers.graphml import add_graphml
 from medprobe.readers.json import add_json
 from medprobe.readers.lines import LineReader, states_a_claim
@@ -31,7 +32,7 @@ _HEAD_CHARACTERS = 100_000
 
 def _add_workbook(reading: Reading, path: Path, progress: Progress) -> None:
     # Cell markup makes a workbook several times larger than the same rows as text.
-    with open_sheets(path, 4 * limits.MAX_CLAIM_FILE_BYTES) as sheets:
+    with open_sheets(path, 4 * limits.MAX_CLAIM_FILE_BYTES, limits.MAX_CLAIMS) as sheets:
         parts: list[tuple[str, Reading]] = []
         for title, rows in sheets:
             progress(f"Reading sheet {len(parts) + 1}", len(parts), len(sheets))
@@ -73,19 +74,21 @@ def _add_prose(reading: Reading, text: str, concept: str | None) -> None:
         add_table(reading, read_sheet(split_rows(block, "|", numbers[0]), is_header))
 
 
-def _refuse_too_many_lines(text: str, *, structured: bool) -> None:
-    """Counting is far quicker than reading up to the limit. JSON and XML may spread a claim over many lines."""
-    lines = text.count("\n")
-    if lines > limits.MAX_CLAIMS:
-        rows = re.finditer(r"\n\{" if structured else r"\w.*", text)
-        if lines > _MOST_LINES or next(islice(rows, limits.MAX_CLAIMS + 1, None), None):
-            raise too_many_rows()
+def _refuse_too_many_lines(text: str, row: str, allowed: int = limits.MAX_CLAIMS) -> None:
+    """Counting what matches `row` is far quicker than reading up to the limit."""
+    if text.count("\n") > _MOST_LINES or next(islice(re.finditer(row, text), allowed, None), None):
+        raise too_many_rows()
 
 
 def _add_text(reading: Reading, text: str, name: str, concept: str | None) -> None:
     text = blank_reasoning(text)
     head = text[:_HEAD_CHARACTERS].lstrip()
-    _refuse_too_many_lines(text, structured=head.startswith(("{", "[", "<")))
+    if opening := dot.OPENING.match(text):
+        dot.add_dot(reading, text, opening.end())
+        return
+    # JSON and XML may spread a claim over many lines, and a table has a header.
+    structured = head.startswith(("{", "[", "<"))
+    _refuse_too_many_lines(text, r"\n\{" if structured else r"\w.*", limits.MAX_CLAIMS + 1)
     if head.startswith("<") and re.search(r"<(?:\w+:)?graphml|<!DOCTYPE graphml|<!ENTITY", head):
         add_graphml(reading, text, name)
         return
@@ -96,7 +99,10 @@ def _add_text(reading: Reading, text: str, name: str, concept: str | None) -> No
         if table.columns is not None and claims_above < 2:
             add_table(reading, table)
             return
-    _add_prose(reading, add_json(reading, text), concept)
+    text = add_json(reading, text)
+    # One match for each arrow, or else for the line.
+    _refuse_too_many_lines(text, r"(?m)->|→|^(?![^\n]*(?:->|→)|\|).*?\w")
+    _add_prose(reading, text, concept)
     reading.claims.sort(key=lambda claim: claim.line or 0)
     reading.skipped.sort(key=lambda item: item.line or 0)
 

@@ -6,11 +6,8 @@ from xml.parsers import expat
 
 from medprobe.errors import InputError
 from medprobe.files.limits import MAX_CLAIMS, MAX_NESTING
-from medprobe.parsing.json_scan import JsonObject, Value
+from medprobe.readers.edges import UNDIRECTED, add_edge
 from medprobe.readers.reading import Reading, too_many_rows
-
-_NAMES = ("label", "name", "text", "shared name")
-_IDS = ("given_id", "curie", "ontology_id")
 
 
 @dataclass(slots=True)
@@ -32,6 +29,7 @@ class _Collector:
         self.nodes: dict[str, _Element] = {}
         self.edges: list[_Element] = []
         self.hyperedges: list[int] = []
+        self.defaults: dict[str, str] = {}
         self.undirected = False
         self.parser = expat.ParserCreate()
         self.parser.buffer_text = True
@@ -75,6 +73,8 @@ class _Collector:
         self._text.clear()
         if tag in ("node", "edge"):
             self._owners.pop()
+        elif tag == "default" and text and self._open and self._open[-1][1].get("for") == "edge":
+            self.defaults[self._titles.get(self._open[-1][1].get("id", ""), "")] = text
         elif self._owners and text and tag in ("data", "NodeLabel", "EdgeLabel"):
             key = attributes.get("key", "")
             self._owners[-1].data.setdefault(self._titles.get(key, key) if tag == "data" else "label", text)
@@ -82,22 +82,18 @@ class _Collector:
 
 def add_graphml(reading: Reading, text: str, name: str) -> None:
     """Add one claim for each edge, in the order of the file."""
+    if text.count("<edge ") > MAX_CLAIMS:
+        raise too_many_rows()
     graph = _Collector(name)
     try:
         graph.parser.Parse(text.lstrip(), True)
     except (expat.ExpatError, UnicodeError) as error:
         raise InputError(f"{name} is not valid GraphML ({error}); export it again.") from error
     if graph.undirected:
-        reading.warn("The graph is undirected, so each edge is read from the end written first to the other.")
+        reading.warn(UNDIRECTED)
     for line in graph.hyperedges:
         reading.skip(line, "a hyperedge joins more than two names")
+    nodes = {key: node.data for key, node in graph.nodes.items()}
     for edge in graph.edges:
-        pairs: list[tuple[str, Value]] = []
-        for end, role in (("source", "subject"), ("target", "object")):
-            key = edge.attributes.get(end, "")
-            node = graph.nodes[key].data if key in graph.nodes else {}
-            given = edge.data.get(f"{role}_given_id") or next((node[title] for title in _IDS if title in node), None)
-            pairs += [(role, next((node[title] for title in _NAMES if title in node), key)), (f"{role}_id", given)]
-        titles = ("relation", "predicate", "relationship", "interaction", "label", "type")
-        pairs += [(title, edge.data[title]) for title in titles if title in edge.data][:1]
-        reading.add_record(JsonObject(edge.line, pairs, closed=True))
+        ends = edge.attributes.get("source", ""), edge.attributes.get("target", "")
+        add_edge(reading, edge.line, ends, graph.defaults | edge.data, nodes)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from medprobe.files.limits import MAX_CLAIMS
 from medprobe.files.tables import Table
+from medprobe.parsing.edges import node_name
 from medprobe.parsing.json_scan import JsonList, JsonObject, Value, json_spans
 from medprobe.parsing.record_shapes import Flattener, Row
 from medprobe.parsing.records import BROKEN
@@ -12,10 +13,16 @@ from medprobe.readers.reading import Reading, too_many_rows
 from medprobe.readers.records import roles_of
 from medprobe.readers.tables import add_table, is_header
 
-_ENDS = ("source", "target", "from", "to")
+_ENDS = ("source", "target", "from", "to", "subject", "object")
 # Counted before parsing, so that a file of nothing but brackets is refused at once.
 _MOST_CONTAINERS = 5 * MAX_CLAIMS
 _MOST_MEMBERS = 20 * MAX_CLAIMS
+# Each stands at most once in a claim.
+_ONE_A_CLAIM = (
+    *(f'"{key}":' for key in ("object", "effect", "target", "to", "drug", "symptom", "gene")),
+    '"], ["',
+    '"],["',
+)
 
 
 def _texts(value: Value) -> list[str] | None:
@@ -51,9 +58,10 @@ def _node_names(nodes: Value) -> dict[str, str]:
     names = {}
     for node in map(_unwrapped, nodes.items if isinstance(nodes, JsonList) else ()):
         if isinstance(node, JsonObject):
-            key, name = node.get("id", "key"), node.get("label", "name", "text")
-            if isinstance(key, str) and isinstance(name, str):
-                names[key] = name
+            key, inner = node.get("id", "key"), node.get("properties", "attributes")
+            pairs = node.pairs + (inner.pairs if isinstance(inner, JsonObject) else [])
+            if isinstance(key, str):
+                names[key] = node_name(key, {title: text for title, text in pairs if isinstance(text, str)})
     return names
 
 
@@ -64,7 +72,9 @@ def _edges(graph: JsonObject, edges: JsonList) -> JsonList:
         if not isinstance(edge, JsonObject):
             return edge
         pairs = [(k, names.get(v, v) if k in _ENDS and isinstance(v, str) else v) for k, v in edge.pairs if k != "id"]
-        return replace(edge, pairs=pairs, lines=[])
+        inner = edge.get("properties", "attributes")
+        pairs += [pair for pair in inner.pairs if pair[0] not in _ENDS] if isinstance(inner, JsonObject) else []
+        return replace(edge, pairs=[pair for pair in pairs if pair[0] not in ("properties", "attributes")], lines=[])
 
     return replace(edges, items=[named(_unwrapped(edge)) for edge in edges.items])
 
@@ -114,6 +124,8 @@ def add_json(reading: Reading, text: str) -> str:
     """Add the claims of any JSON in `text`, and give back the rest of the text with its line numbers intact."""
     containers = text.count("{") + text.count("[")
     if containers > _MOST_CONTAINERS or (containers and text.count(",") + text.count("\n") > _MOST_MEMBERS):
+        raise too_many_rows()
+    if containers > MAX_CLAIMS and max(map(text.count, _ONE_A_CLAIM)) > MAX_CLAIMS:
         raise too_many_rows()
     rest, position = [], 0
     for value, start, end in json_spans(text):

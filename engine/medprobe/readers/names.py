@@ -9,10 +9,11 @@ from medprobe.claims import Skipped, Term
 from medprobe.errors import InputError
 from medprobe.files.limits import MAX_CLAIM_FILE_BYTES, MAX_CLAIMS
 from medprobe.files.streams import open_text
-from medprobe.files.tables import Table, open_table, read_table
-from medprobe.files.workbook import is_workbook
+from medprobe.files.tables import Table, read_sheet, read_table, split_at_headers
+from medprobe.files.workbook import is_workbook, open_sheets
 from medprobe.parsing.fields import field_of, is_id, name_and_id, plain_name
 from medprobe.parsing.json_scan import JsonList, JsonObject, Value, json_spans
+from medprobe.parsing.reasoning import blank_reasoning
 
 _BULLET = re.compile(r"(?:[-*•]|\d{1,5}[.)])\s+")
 _ID_AND_LABEL = re.compile(r"id: ?(?P<id>\S*) ?[!,;|] ?(?:label|name)(?:: ?| )(?P<text>.*)", re.IGNORECASE)
@@ -21,6 +22,7 @@ _ID_THEN_NAME = re.compile(r"(?P<id>[^\s,;|]+) ?[\t,;|] ?(?P<text>.+)")
 _JSON_START = re.compile(r"""^\s*(?:\{\s*["']|\[\s*["'{])""", re.MULTILINE)
 _LONGEST_WITH_ID = 700
 _WORDS_IN_PROSE = 12
+_TOO_MANY = f"The file has more than {MAX_CLAIMS:,} names, which is the limit; split it."
 
 
 @dataclass(slots=True)
@@ -33,7 +35,7 @@ class TermList:
     def add(self, text: str | None, given_id: str | None) -> None:
         """Append one row."""
         if len(self.terms) >= MAX_CLAIMS:
-            raise InputError(f"The file has more than {MAX_CLAIMS:,} names, which is the limit; split it.")
+            raise InputError(_TOO_MANY)
         self.terms.append(Term(text or "", given_id=given_id))
 
 
@@ -41,11 +43,13 @@ def read_terms(path: Path) -> TermList:
     """The names in a file, packed or not."""
     found = TermList()
     if is_workbook(path):
-        with open_table(path, _is_header, limit=MAX_CLAIM_FILE_BYTES) as table:
-            if table.columns is None:
-                _read_lines([(line, "\t".join(cells).strip()) for line, cells in table], found)
-            else:
-                _read_table(table, found)
+        with open_sheets(path, MAX_CLAIM_FILE_BYTES, MAX_CLAIMS) as sheets:
+            for _, rows in sheets:
+                table = read_sheet(rows, _is_header)
+                if table.columns is None:
+                    _read_lines([(line, "\t".join(cells).strip()) for line, cells in table], found)
+                else:
+                    _read_tables(table, found)
     else:
         with open_text(path, limit=MAX_CLAIM_FILE_BYTES) as stream:
             _read_text(stream.read(), found)
@@ -55,12 +59,15 @@ def read_terms(path: Path) -> TermList:
 
 
 def _read_text(text: str, found: TermList) -> None:
+    text = blank_reasoning(text)
     if _JSON_START.search(text[:5000]) and _read_json(text, found):
         return
     lines = ["" if line.lstrip().startswith("```") else line for line in text.split("\n")]
+    if sum(map(bool, lines)) > MAX_CLAIMS + 1:
+        raise InputError(_TOO_MANY)
     table = read_table((line + "\n" for line in lines), _is_header)
     if table.columns is not None and len(table.columns) > 1:
-        _read_table(table, found)
+        _read_tables(table, found)
     else:
         _read_lines([(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()], found)
 
@@ -85,6 +92,14 @@ def _chosen_columns(headings: list[str]) -> tuple[int | None, int | None]:
         raise InputError(f"The columns {listed} all hold names; call the one to ground text, or use `medprobe verify`.")
     ids = _columns(headings, "given") or [place for place, heading in enumerate(headings) if heading == "id"]
     return next(iter(names), None), next(iter(ids or _columns(headings, "id")), None)
+
+
+def _read_tables(first: Table, found: TermList) -> None:
+    for table in split_at_headers(first, _is_header):
+        if table.columns is None:
+            found.skipped += [Skipped(line, "no heading says which cell is the name") for line, _ in table]
+        else:
+            _read_table(table, found)
 
 
 def _read_table(table: Table, found: TermList) -> None:
@@ -113,6 +128,8 @@ def _read_lines(lines: list[tuple[int, str]], found: TermList) -> None:
         lines = lines[names.index("text") + 1 :]
     elif len(lines) > 1 and len(names[0]) < 40 and _columns(names[:1], "text"):
         found.skipped.append(Skipped(lines.pop(0)[0], "read as the list's heading"))
+    if len(lines) > MAX_CLAIMS:
+        raise InputError(_TOO_MANY)
     rows = [(number, *_split(line)) for number, line in lines]
     is_reply = sum(given_id is not None for _, _, given_id in rows) * 2 > len(rows)
     for number, text, given_id in rows:

@@ -17,9 +17,9 @@ _LONGEST = 5000
 @lru_cache(maxsize=65_536)
 def _is_term(text: str) -> bool:
     library, (name, identifier) = current_library(), name_and_id(text)
-    return bool(
-        identifier or (name and any(library.index(each).named(words_key(name)) for each in library.available()))
-    )
+    if identifier and not _JOINT.search(name or ""):
+        return True
+    return name is not None and any(library.index(each).named(words_key(name)) for each in library.available())
 
 
 def names_in(text: str, warn: Callable[[str], None]) -> list[str]:
@@ -27,6 +27,8 @@ def names_in(text: str, warn: Callable[[str], None]) -> list[str]:
     if len(text) > _LONGEST or not _JOINT.search(text):
         return [text]
     names = several_names(text, _is_term)
+    if len(names) > 1 and not re.search(r"[;|\n•]|<br|^\[", text):
+        warn("Names joined by commas or “and” were read as several, since no vocabulary knows them as one.")
     if any(may_be_several(name) and not _is_term(name) for name in names):
         warn("A name with a comma or “&” in it was read as one name; put semicolons between several.")
     return names

@@ -80,12 +80,12 @@ def test_a_cell_starting_with_an_equals_sign_stays_text(runs, name):
 
 
 @pytest.mark.parametrize("name", ["graph", "dataset"])
-@pytest.mark.parametrize("file_format", ["csv", "xlsx", "graphml"])
+@pytest.mark.parametrize("file_format", ["csv", "xlsx", "graphml", "dot"])
 def test_verify_reads_an_export_back_with_the_ids_that_the_model_gave(runs, tmp_path, name, file_format):
     path = tmp_path / run_file_name(runs[name], file_format)
     path.write_bytes(export_run(runs[name], file_format))
     reading = read_claims(path)
-    in_order = list if file_format != "graphml" else lambda claims: sorted(claims, key=str)
+    in_order = list if file_format in ("csv", "xlsx") else lambda claims: sorted(claims, key=str)
     assert in_order(stated(reading.claims)) == in_order(stated(runs[name].claims))
     assert reading.skipped == []
 
