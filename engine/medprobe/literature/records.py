@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from medprobe.claims import Skipped
+from medprobe.parsing.folding import fold
 
 MAX_RECORD_CHARACTERS = 200_000
 
@@ -18,7 +19,11 @@ _THOUSANDS = re.compile(r"(?<=\d)[,\s'.](?=\d{3}(?!\d))")
 _POWER = re.compile(r"([1-9])[.,]([0-9]+)e\+?(0?[0-9])")
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 _RETRACTED_TITLE = re.compile(r"\[?(?:retracted(?: article)?|retraction(?: note| notice)?(?: to)?)\s*:", re.IGNORECASE)
-_RETRACTION_TYPES = frozenset({"retracted publication", "retraction of publication", "retraction notice"})
+# Lists of types come joined, quoted or numbered in many ways.
+_RETRACTION_TYPE = re.compile(
+    r"retracted[ _-]?(?:publication|article|paper)|retraction[ _-]?(?:of publication|notice|in\b)"
+    r"|(?:^|[;,] ?)retract(?:ed|ion)(?:$|[;,])"
+)
 _LABELS = (
     ("meta-analysis", "Meta-analysis"),
     ("systematic review", "Systematic review"),
@@ -71,6 +76,23 @@ def read_pmid(text: str) -> int | None:
     return int(found[1]) if found else None
 
 
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", fold(text))
+
+
+def same_paper(first: Record, second: Record) -> bool:
+    """Whether two records with one DOI are one paper. Chapters share their book's, and abstracts their meeting's."""
+    titles = sorted((_letters(_RETRACTED_TITLE.sub("", each.title)) for each in (first, second)), key=len)
+    if titles[0] and titles[0] == titles[1]:
+        return True
+    shorter, longer = sorted((_letters(each.abstract) for each in (first, second)), key=len)
+    if shorter:
+        return shorter in longer
+    # Some databases leave out a subtitle.
+    main_titles = {_letters(re.split(r"[:.?] ", each.title)[0]) for each in (first, second)}
+    return not titles[0] or main_titles == {titles[0]}
+
+
 def _clean(text: str) -> str:
     # Nearly all text is clean already, and splitting it into words is a tenth of an import.
     if text.isprintable() and "  " not in text:
@@ -101,8 +123,7 @@ def make_record(
     title, abstract = _clean(title), _clean(abstract)
     if not (title or abstract or may_be_empty):
         return Skipped(line, "neither a title nor an abstract")
-    kinds = [kind.strip().lower() for kind in types]
-    joined = ";".join(kinds)
+    joined = ";".join(kind.strip().lower() for kind in types)
     number = read_pmid(pmid)
     found_doi = _DOI.search(doi)
     return Record(
@@ -112,7 +133,7 @@ def make_record(
         first_year(date),
         _clean(found_doi[0]).lower().rstrip(".") if found_doi else "",
         next((label for words, label in _LABELS if words in joined), ""),
-        retracted or not _RETRACTION_TYPES.isdisjoint(kinds) or _RETRACTED_TITLE.match(title) is not None,
+        retracted or bool(("retract" in joined and _RETRACTION_TYPE.search(joined)) or _RETRACTED_TITLE.match(title)),
         _clean(edition),
         "" if number else _clean(pmid or own_id),
     )

@@ -69,7 +69,7 @@ def test_a_failed_or_stopped_import_changes_nothing(tmp_path):
 _KILLED = """
 import sys, time
 from pathlib import Path
-from medprobe.literature.corpus import importing, index
+from medprobe.literature.corpus import catalogue, index
 
 method, calls, seen = sys.argv[2], int(sys.argv[3]), []
 original = getattr(index.IndexWriter, method)
@@ -82,7 +82,7 @@ def wait_to_be_killed(*arguments):
     return original(*arguments)
 
 setattr(index.IndexWriter, method, wait_to_be_killed)
-importing.add_files("c", [Path(sys.argv[1])])
+catalogue.add_files("c", [Path(sys.argv[1])])
 """
 
 

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from medprobe.files.database import connect
 from medprobe.files.folders import file_name_for, home
-from medprobe.literature.records import Record
+from medprobe.literature.records import Record, same_paper
 
 # A revised record gets a new row, and rows are never reused, so the index only ever has to append.
 _MIGRATIONS = (
@@ -29,6 +29,8 @@ _MIGRATIONS = (
 )
 _RECORDS = "SELECT row, title, abstract, pmid, year, doi, label, retracted, edition FROM record JOIN text USING (row)"
 _ROWS_A_QUERY = 500
+# A meeting can have thousands of abstracts under one DOI. Past these, only an equal title is found.
+_COMPARED_UNDER_A_DOI = 50
 
 Outcome = Literal["added", "revised", "unchanged"]
 
@@ -137,21 +139,36 @@ def _remove(database: sqlite3.Connection, row: int) -> None:
     database.execute("DELETE FROM text WHERE row = ?", (row,))
 
 
-def put(database: sqlite3.Connection, row: int, record: Record) -> tuple[Outcome, Record]:
-    """Keep `record` in the unused `row`, unless it is there already. A paper is known by PMID, DOI or text."""
+def _place(database: sqlite3.Connection, record: Record) -> tuple[str, int | None]:
+    """The key for a record, and the row in which that paper stands already."""
     key = _key(record)
+    if record.pmid or not record.doi:
+        known = database.execute("SELECT row FROM record WHERE key = ?", (key,)).fetchone()
+        if known or not record.doi:
+            return key, known and known[0]
+    sharing = database.execute(
+        "SELECT row, key FROM record WHERE doi = ? AND doi != '' AND (pmid IS NULL OR ?) LIMIT ?",
+        (record.doi, not record.pmid, _COMPARED_UNDER_A_DOI),
+    ).fetchall()
+    keys = dict(sharing)
+    for row, old in list(records_at(database, list(keys))):
+        if same_paper(old, record):
+            return key if record.pmid else keys[row], row
+    if sharing and not record.pmid:
+        key += "#" + _hash(record.title or record.abstract).hex()[:16]
     known = database.execute("SELECT row FROM record WHERE key = ?", (key,)).fetchone()
-    if not known and record.doi:
-        known = database.execute(
-            "SELECT row FROM record WHERE doi = ? AND doi != '' AND (pmid IS NULL OR ?)", (record.doi, not record.pmid)
-        ).fetchone()
+    return key, known and known[0]
+
+
+def put(database: sqlite3.Connection, row: int, record: Record) -> tuple[Outcome, Record]:
+    """Keep `record` in the unused `row`, unless that paper is there already."""
+    key, known = _place(database, record)
     if known:
-        [(_, old)] = records_at(database, known)
+        [(_, old)] = records_at(database, [known])
         record = _merged(old, record)
         if record == old:
             return "unchanged", record
-        key = str(record.pmid or key)
-        _remove(database, known[0])
+        _remove(database, known)
     title, abstract, pmid, year, doi, label, retracted, edition, _ = record
     digest = int.from_bytes(_hash(key, title, abstract, year, retracted)[:7])
     database.execute(

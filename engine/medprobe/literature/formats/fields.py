@@ -1,6 +1,5 @@
 """Records as named fields: JSON, JSON Lines and tables."""
 
-import html
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,36 +10,52 @@ from medprobe.claims import Skipped
 from medprobe.errors import InputError
 from medprobe.files import limits
 from medprobe.files.tables import Table
-from medprobe.literature.records import Entry, make_record
+from medprobe.literature.records import Entry, first_year, make_record
+from medprobe.parsing.folding import without_markup
 
 MAX_JSON_CHARACTERS = 300 * limits.MEGABYTE
 
 # The likeliest name comes first. PubMed, Europe PMC, Scopus, Web of Science, Embase and Zotero are covered.
 _NAMES = {
-    "title": "title articletitle documenttitle primarytitle papertitle ti",
+    "title": "title articletitle documenttitle primarytitle papertitle itemtitle studytitle ti",
     "abstract": "abstract abstracttext abstractnote abstracts ab summary text content",
-    "pmid": "pmid pubmedid medlinepmid pubmed",
+    "pmid": "pmid pubmedid medlinepmid pubmed pubmedidentifier pm",
     "date": "year publicationyear pubyear yearpublished py pubdate publicationdate published date dp issued",
-    "doi": "doi di",
-    "types": "publicationtypes publicationtype pubtypes pubtype documenttype pt types type",
-    "retracted": "retracted isretracted",
+    "doi": "doi di doilink doiurl",
+    "types": "publicationtypes publicationtype pubtypes pubtype documenttype pt dt types type",
+    "retracted": "retracted isretracted retraction retractionstatus",
     "id": "id uid gptid recordid",
 }
 _FIELDS = {name: (field, rank) for field, names in _NAMES.items() for rank, name in enumerate(names.split())}
+# Headings too varied to list, which rank after those above. A date of access, entry or revision matches none.
+_PUBLISHED = (
+    r"(?:first|journal|source|cover|issue|print|online|electronic|e)?(?:pub|publ|publish|published|publication)?"
+)
+_PATTERNS = (
+    ("date", re.compile(rf"{_PUBLISHED}(?:year|yr)(?:of)?{_PUBLISHED}")),
+    ("date", re.compile(rf"{_PUBLISHED}date(?:of)?{_PUBLISHED}|publishtime|published(?:at|print|online)")),
+    ("types", re.compile(r"(?:pub|publication|doc|document|article|item|work|study|reference)types?(?:list)?")),
+    ("types", re.compile(r"commentcorrectionlist")),
+)
 _YES = frozenset({"true", "yes", "y", "1", "1.0", "x", "retracted"})
 _EMPTY = frozenset(
     {"[no abstract available]", "no abstract available", "n/a", "na", "nan", "null", "none", "#n/a", "-"}
 )
-_MARKUP = re.compile(r"</?(?:i|b|u|em|strong|sub|sup)>|(</?(?:p|br|h4|jats:\w+) ?/?>)")
-_ENTITY = re.compile(r"&#?\w{2,8};")
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 _DECODER = json.JSONDecoder(strict=False)
+
+
+def _field(key: str) -> tuple[str, int] | None:
+    """The field that a key holds, and its rank among the keys for that field."""
+    bare = re.sub(r"\(.*\)|[^a-z]", "", key[:100].lower())
+    matching = ((field, 100 + rank) for rank, (field, pattern) in enumerate(_PATTERNS) if pattern.fullmatch(bare))
+    return _FIELDS.get(bare) or next(matching, None)
 
 
 @lru_cache(maxsize=256)
 def _columns(keys: tuple[str, ...]) -> dict[str, list[str]]:
     """For each field, the keys that may hold it, best first."""
-    known = [(found, key) for key in keys if (found := _FIELDS.get(re.sub(r"[^a-z]", "", key.lower())))]
+    known = [(found, key) for key in keys if (found := _field(key))]
     columns: dict[str, list[str]] = {}
     for (field, _), key in sorted(known):
         columns.setdefault(field, []).append(key)
@@ -72,40 +87,46 @@ def _as_text(value: Any, separator: str = " ", depth: int = 0) -> str:
 def _prose(text: str) -> str:
     if len(text) < 30 and text.strip().lower() in _EMPTY:
         return ""
-    if "<" in text:
-        text = _MARKUP.sub(lambda tag: " " if tag[1] else "", text)
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+    return without_markup(text)
 
 
-def _record(line: int | None, values: Mapping[str, Any], own_id: str = "") -> Entry:
+def record_of(line: int | None, values: Mapping[str, Any], own_id: str = "") -> Entry:
     columns = _columns(tuple(values))
 
-    def get(field: str, separator: str = " ") -> str:
-        for key in columns.get(field, ()):
-            if text := _as_text(values[key], separator):
-                return text
-        return ""
+    def texts(field: str, separator: str = " ") -> Iterator[str]:
+        return filter(None, (_as_text(values[key], separator) for key in columns.get(field, ())))
 
+    def get(field: str) -> str:
+        return next(texts(field), "")
+
+    dates = (re.sub(r"^([12])[,. \xa0'](\d{3})$", r"\1\2", text) for text in texts("date"))
     return make_record(
         line,
         _prose(get("title")),
         _prose(get("abstract")),
         pmid=_prose(get("pmid")),
-        date=re.sub(r"^([12])[,. \xa0'](\d{3})$", r"\1\2", get("date")),
+        date=next(filter(first_year, dates), ""),
         doi=get("doi"),
-        types=re.split(r"[;|]", get("types", ";")),
+        types=re.split(r"[;|]", ";".join(texts("types", ";"))),
         retracted=get("retracted").strip().lower() in _YES,
         own_id=get("id") or own_id,
     )
 
 
-def read_rows(table: Table) -> Iterator[Entry]:
-    columns = table.columns or []
+def read_tables(tables: Iterable[Table]) -> Iterator[Entry]:
+    for table in tables:
+        if table.columns is not None:
+            yield from _read_rows(table, table.columns)
+        elif where := table.unread():
+            yield Skipped(None, f"{where}, with no title or abstract column")
+
+
+def _read_rows(table: Table, columns: list[str]) -> Iterator[Entry]:
     for line, cells in table:
         if any(cells[len(columns) :]):
             yield Skipped(line, "more cells than the header has, so a delimiter or a quote is out of place")
         else:
-            yield _record(line, dict(zip(columns, cells, strict=False)))
+            yield record_of(line, dict(zip(columns, cells, strict=False)))
 
 
 def _is_list_of_records(value: Any) -> bool:
@@ -128,7 +149,7 @@ def _within(value: Any, line: int | None, key: str = "", depth: int = 0) -> Iter
         for item in lists:
             yield from _within(item, line, depth=depth + 1)
     elif _has_text(value):
-        yield _record(line, value, key)
+        yield record_of(line, value, key)
     elif inner := {name: item for name, item in value.items() if isinstance(item, dict)}:
         for name, item in inner.items():
             yield from _within(item, line, name, depth + 1)

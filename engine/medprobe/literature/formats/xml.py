@@ -1,4 +1,4 @@
-"""PubMed XML: baseline and update files, and what efetch returns."""
+"""PubMed XML (baseline and update files, and what efetch returns) and EndNote XML."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,13 +8,16 @@ from typing import Any
 from lxml import etree
 
 from medprobe.errors import InputError
+from medprobe.literature.formats.tagged import from_pubmed, pmid_among
 from medprobe.literature.records import Deletion, Entry, make_record, read_pmid
+from medprobe.parsing.folding import without_markup
 
 MAX_ARTICLE_CHARACTERS = 30_000_000
 
 _ENTRIES = ("PubmedArticle", "PubmedBookArticle", "DeleteCitation", "DeleteDocument")
 _LONGEST_TRIMMED = 5_000_000
 _ARTICLE_END = "</PubmedArticle>"
+ENDNOTE = re.compile(r"<xml>\s*<records>")
 _PUBMED = re.compile(r"<(?:Pubmed(?:Book)?Article|DeleteCitation)")
 # In the order of NLM's DTD. These hold two thirds of a file and nothing that a corpus keeps.
 _UNUSED = [
@@ -133,7 +136,25 @@ def _book(element: Any) -> Entry:
     )
 
 
+def _endnote_record(element: Any) -> Entry:
+    def texts(*paths: str) -> list[str]:
+        return [_text(found) for path in paths for found in element.iterfind(path)]
+
+    origin = " ".join(texts("remote-database-name", "remote-database-provider"))
+    return make_record(
+        None,
+        without_markup(" ".join(texts("titles/title"))),
+        without_markup(" ".join(texts("abstract"))),
+        pmid=pmid_among(texts("accession-num") if from_pubmed(origin) else [], texts("accession-num", "urls//url")),
+        date=" ".join(texts("dates/year", "dates/pub-dates/date")),
+        doi=" ".join(texts("electronic-resource-num")),
+        types=texts("work-type"),
+    )
+
+
 def _entries(element: Any) -> list[Entry]:
+    if element.tag == "record":
+        return [_endnote_record(element)]
     if element.tag == "PubmedArticle":
         return [_article(element)]
     if element.tag == "PubmedBookArticle":
@@ -147,11 +168,12 @@ def read_articles(chunks: Iterable[str], name: str, *, trim: bool = True) -> Ite
     head = next(rest, "").lstrip("\ufeff \t\n")
     if "<!ENTITY" in head:
         raise InputError(f"{name} declares XML entities, which PubMed's files never do; export it from PubMed again.")
-    if not _PUBMED.search(head):
+    endnote = ENDNOTE.search(head) is not None
+    if not endnote and not _PUBMED.search(head):
         raise InputError(f"{name} is XML or a web page, but not PubMed's XML; save the records in the format PubMed.")
     # Not collect_ids=False: that makes libxml2 load the DTD after all.
     parser: Any = etree.XMLPullParser(
-        tag=_ENTRIES,
+        tag="record" if endnote else _ENTRIES,
         encoding="utf-8",
         resolve_entities=False,
         load_dtd=False,
@@ -162,7 +184,7 @@ def read_articles(chunks: Iterable[str], name: str, *, trim: bool = True) -> Ite
     pending = 0
     whole = chain([head], rest)
     try:
-        for piece in _trimmed(whole) if trim else whole:
+        for piece in _trimmed(whole) if trim and not endnote else whole:
             parser.feed(piece.encode("utf-8", "replace"))
             pending += len(piece)
             for _, element in parser.read_events():
