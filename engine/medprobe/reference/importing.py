@@ -10,10 +10,11 @@ from medprobe.files.tables import open_table
 from medprobe.files.workbook import is_workbook
 from medprobe.progress import Progress
 from medprobe.reference.builder import GraphBuilder
-from medprobe.reference.formats import bios, causenet, edge_tables
+from medprobe.reference.formats import bios, causenet, edge_tables, kgx_lines
 from medprobe.reference.storage import ReferenceInfo, checksum, write_graph
 
 _HEAD = 1 << 16
+_NODES, _KGX_NODES, _KGX = "node table", "KGX nodes", "KGX JSON Lines"
 
 
 def _layout(path: Path) -> str | bios.BiosFile:
@@ -27,6 +28,10 @@ def _layout(path: Path) -> str | bios.BiosFile:
             return "CauseNet"
         if head.startswith("version https://git-lfs"):
             raise InputError(f"{path.name} is a Git LFS pointer, not the data; download the file itself.")
+        if kgx_lines.OPENING.match(head) and (
+            kind := edge_tables.layout_of(kgx_lines.as_table(head.split("\n")).columns or [])
+        ):
+            return _KGX_NODES if kind == _NODES else _KGX
     with open_table(path, edge_tables.is_header) as table:
         layout = edge_tables.layout_of(table.columns or [])
     found = layout or bios.recognise(path, [line for line in head.split("\n") if line.strip()][:50])
@@ -46,12 +51,17 @@ def read_files(paths: Sequence[Path], builder: GraphBuilder, progress: Progress)
     if bios_files := [layout for layout in layouts.values() if isinstance(layout, bios.BiosFile)]:
         bios.read_bios(bios_files, builder, progress)
     tables = edge_tables.TableReader(builder, progress)
-    for path, layout in sorted(layouts.items(), key=lambda item: item[1] != "node table"):
+    for path, layout in layouts.items():
+        # A workbook may have its nodes on any sheet.
+        if layout in (_NODES, _KGX_NODES) or is_workbook(path):
+            tables.read(path, nodes=True, json_lines=layout == _KGX_NODES)
+    for path, layout in layouts.items():
         if layout == "CauseNet":
             causenet.read_causenet(path, builder, progress)
-        elif isinstance(layout, str):
-            tables.read(path)
-    names = [layout if isinstance(layout, str) else "BIOS" for layout in layouts.values() if layout != "node table"]
+        elif isinstance(layout, str) and layout != _KGX_NODES:
+            tables.read(path, nodes=False, json_lines=layout == _KGX)
+    kinds = (layout if isinstance(layout, str) else "BIOS" for layout in layouts.values())
+    names = [kind for kind in kinds if kind not in (_NODES, _KGX_NODES)] or ["edge table"] * builder.has_edges
     if not names:
         raise InputError(f"{paths[0].name} lists concepts but no edges; give the file of edges together with it.")
     if not builder.has_edges:
