@@ -1,6 +1,7 @@
 """Claims in a table."""
 
 import re
+from dataclasses import replace
 from itertools import islice, pairwise
 
 from medprobe.files.limits import MAX_CLAIMS
@@ -12,6 +13,7 @@ from medprobe.parsing.json_scan import JsonObject, Value
 from medprobe.parsing.lists import unbracketed, without_list_mark
 from medprobe.parsing.records import shape_of
 from medprobe.parsing.relations import is_known
+from medprobe.readers.extra import extra_cells
 from medprobe.readers.reading import Reading, excerpt, too_many_rows
 from medprobe.readers.records import roles_of, spare_keys
 
@@ -47,6 +49,8 @@ def add_row(reading: Reading, line: int, cells: list[str], columns: list[str] = 
     pairs: list[tuple[str, Value]] = [(column, unguarded(cell)) for column, cell in zip(columns, cells, strict=False)]
     before = len(reading.claims)
     reading.add_record(JsonObject(line, pairs, closed=True))
+    if extra := extra_cells(columns, cells):
+        reading.claims[before:] = [replace(claim, extra=extra) for claim in reading.claims[before:]]
     for claim in reading.claims[before:]:
         if "gene" in claim.kinds and _DATE.fullmatch((claim.subject, claim.object)[claim.kinds.index("gene")].text):
             reading.warn("A gene looks like a date; Excel turns symbols such as SEPT9 into dates unless set to text.")
