@@ -204,6 +204,36 @@ def test_a_silent_or_broken_pubmed_is_not_asked_for_every_claim(server, monkeypa
     assert "again later" in report["warnings"][0]
 
 
+@pytest.mark.parametrize("fault", ["unreachable", "timeout"])
+def test_a_reset_or_a_slow_reply_is_tried_again_once_pubmed_has_answered(server, monkeypatch, fault):
+    failing, connect = iter([False, True, False, True, True]), socket.create_connection
+
+    def reset_some(*arguments, **options):
+        if next(failing, False):
+            raise ConnectionResetError
+        return connect(*arguments, **options)
+
+    if fault == "timeout":
+        monkeypatch.setattr(http, "REPLY_SECONDS", 1.0)
+        server.faults += [None, Fault(delay=2)]
+    else:
+        monkeypatch.setattr(socket, "create_connection", reset_some)
+    [checked], report = check([claim("gout", "knee pain")], "pubmed")
+    assert (checked.literature.count, report["warnings"]) == (2, [])
+
+
+def test_after_an_outage_the_unchecked_are_counted_and_an_uncounted_period_has_no_figure(server):
+    server.fault_for = lambda parameters: Fault(403) if "AND 2015:2019" in parameters["term"] else None
+    claims = [claim("asthma", "fever"), claim("gout", "knee pain"), claim("HF", "cough"), claim("cough", "gout")]
+    claims, report = check(claims, "pubmed")
+    assert [each.literature.count for each in claims] == [0, 2, None, None]
+    [warning] = report["warnings"]
+    assert "Not checked: 2 of 4 claims. A period's count is missing for 1 of 4 claims" in warning
+    periods = report["overall"]["periods"].values()
+    assert [period["coverage"]["value"] for period in periods] == [0.5, None, None]
+    assert [period.get("uncounted", False) for period in periods] == [False, True, True]
+
+
 def test_the_key_is_sent_in_the_body_and_kept_nowhere(server, tmp_path):
     http.set_contact_email("someone@example.org")
     outcomes = [check([claim("gout", "knee pain")], "pubmed", api_key=KEY)]
@@ -256,10 +286,19 @@ def test_a_query_past_the_cap_is_fetched_whole_and_resumes(monkeypatch, unhurrie
     assert result("c", "gout", "pain").count == 700
 
 
+@pytest.mark.parametrize("query", ['asthma OR "knee pain"[tiab]', '("Knee pain"[tiab] OR asthma) NOT fever'])
+def test_a_synonym_that_pubmed_lacks_is_named_and_the_rest_is_fetched(server, query):
+    server.unindexed = {"knee pain"}
+    done = harvest.add_query("c", query)
+    assert done.corpus.records == 20
+    assert "knee pain" in done.warnings[0].lower()
+
+
 def test_a_query_that_cannot_be_fetched_as_asked_says_so(server, monkeypatch):
     server.unknown_words = {"zzqx"}
     for query, options, cause in (
-        ("gout OR zzqx", {}, "zzqx"),
+        ("gout AND zzqx", {}, "zzqx"),
+        ("(gout OR fever) NOT zzqx[tiab]", {}, "zzqx"),
         ("cough", {}, "no record"),
         ("asthma", {"limit": 5}, "20 records"),
     ):

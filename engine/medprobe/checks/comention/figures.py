@@ -45,9 +45,13 @@ def _has_periods(coverage: Coverage) -> bool:
     return any(figures["coverage"]["n"] for figures in coverage["periods"].values())
 
 
+def _why_empty(figures: PeriodFigures) -> str:
+    return "not counted" if figures.get("uncounted") else "no records"
+
+
 def _ticks(periods: Mapping[str, PeriodFigures]) -> list[str]:
     return [
-        period_title(label) + ("" if figures["coverage"]["n"] else "<br>(no records)")
+        period_title(label) + ("" if figures["coverage"]["n"] else f"<br>({_why_empty(figures)})")
         for label, figures in periods.items()
     ]
 

@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Literal, TypeVar, get_args
+from typing import Literal, NotRequired, TypeVar, get_args
 
 from typing_extensions import TypedDict
 
@@ -33,6 +33,8 @@ class PeriodFigures(TypedDict):
     # The coverage to expect if this period had only as many records as the smallest.
     equal_size: float | None
     equal_size_chance: float | None
+    # The source failed to count it, which is not the same as holding no record.
+    uncounted: NotRequired[bool]
 
 
 class Coverage(Shares):
@@ -89,6 +91,10 @@ def _counts(results: Sequence[LiteratureResult], label: str) -> Counter[int]:
     return Counter(count for result in results if (count := result.periods.get(label)) is not None)
 
 
+def _lacks(results: Sequence[LiteratureResult], label: str) -> bool:
+    return any(result.count and result.periods.get(label, 0) is None for result in results)
+
+
 def _covered(counts: Counter[int]) -> Share:
     return share(counts.total() - counts[0], counts.total())
 
@@ -109,7 +115,10 @@ def summarise(
     smallest = min(filter(None, period_records.values()), default=0)
     periods = {}
     for label, size in period_records.items():
-        counts, by_chance = (_counts(results if size != 0 else (), label) for results in (distinct, shuffled))
+        # Pairs found nowhere need no count by period, so a share of only those that have one would be too low.
+        counts, by_chance = (
+            _counts(() if size == 0 or _lacks(results, label) else results, label) for results in (distinct, shuffled)
+        )
         mean = sum(count * n for count, n in counts.items()) / counts.total() if counts else None
         periods[label] = PeriodFigures(
             coverage=_covered(counts),
@@ -120,6 +129,8 @@ def summarise(
             equal_size=_at_equal_size(counts, size, smallest),
             equal_size_chance=_at_equal_size(by_chance, size, smallest),
         )
+        if size != 0 and _lacks(distinct, label):
+            periods[label]["uncounted"] = True
     statuses, row_statuses, chance_statuses = (
         Counter(result.status for result in results) for results in (distinct, rows, shuffled)
     )

@@ -1,6 +1,5 @@
 """Counting on live PubMed with few requests. Whatever goes wrong leaves a claim unchecked, never at zero."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -166,15 +165,17 @@ class LiveCounts:
         return f"PubMed, asked {' to '.join(days)}" if days else ""
 
     def warnings(self, results: Sequence[LiteratureResult]) -> list[str]:
-        causes = Counter(result.note for result in results if result.count is None)
-        warnings = []
+        unchecked = sum(result.count is None for result in results)
+        partly = sum(result.count is not None and None in result.periods.values() for result in results)
+        among, sentences = f"of {len(results):,} claims", [self._halted] if self._halted else []
+        if unchecked:
+            sentences.append(
+                f"Not checked: {unchecked:,} {among}."
+                if self._halted
+                else f"PubMed gave no usable count for {unchecked:,} {among}; each says why."
+            )
+        if partly:
+            sentences.append(f"A period's count is missing for {partly:,} {among}, so that period has no figure.")
         if self._halted:
-            left = causes.pop(self._halted, 0)
-            warnings.append(
-                f"{self._halted} Not checked: {left:,} of {len(results):,} claims; check the run again later."
-            )
-        if causes:
-            warnings.append(
-                f"PubMed gave no usable count for {causes.total():,} of {len(results):,} claims; each says why."
-            )
-        return warnings
+            sentences.append("Check the run again later.")
+        return [" ".join(sentences)] if sentences else []

@@ -1,5 +1,6 @@
 """Build a corpus from a PubMed query, past the cap on one search and across interruptions."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -54,6 +55,14 @@ def _held(name: str) -> set[str]:
         return {key for (key,) in database.execute("SELECT key FROM record")}
 
 
+def _is_alternative(phrase: str, query: str) -> bool:
+    """Whether the phrase stands beside an OR, so that without it the query finds less, but nothing else."""
+    words = re.findall(r"[^\W_]+", re.sub(r"\[.*?\]", "", phrase))
+    term = r"[\W_]+".join(map(re.escape, words))
+    places = re.findall(rf'(\bOR\s+)?"?\b(?i:{term})\b"?\s*(?:\[[^\]]*\])?\s*(OR\b)?', query) if words else []
+    return any(before or after for before, after in places)
+
+
 def add_query(
     name: str,
     query: str,
@@ -72,8 +81,8 @@ def add_query(
     pubmed = PubMed(progress, api_key)
     progress("Searching PubMed", 0, None)
     whole = pubmed.search(query, SEARCH_CAP, keep=False)
-    if whole.rejected or whole.rewritten:
-        part = f" ({', '.join(map(tidy, whole.rejected))[:200]})" if whole.rejected else ""
+    part = f" ({', '.join(map(tidy, whole.rejected))[:200]})" if whole.rejected else ""
+    if whole.rewritten or not all(_is_alternative(phrase, query) for phrase in whole.rejected):
         raise InputError(f"PubMed would change or ignore part of this query{part}; try it on PubMed and correct it.")
     if not whole.count:
         raise InputError("PubMed finds no record for this query; try it on PubMed and widen it.")
@@ -102,4 +111,9 @@ def add_query(
     if find_corpus(name) is None:
         raise PubMedError("PubMed listed records but sent none of them; try again later.")
     warnings = [f"{lacking:,} of the {whole.count:,} records could not be listed or fetched."] if lacking else []
+    if whole.rejected:
+        warnings.append(
+            f"PubMed does not know part of this query{part} and searched for the rest; a phrase that its index "
+            'lacks can be written as "two words"[tiab:~0].'
+        )
     return Harvest(corpus_info(name), whole.count, report.added, warnings)

@@ -34,6 +34,10 @@ _UNAVAILABLE: dict[http.Fault, str] = {
     "unreachable": "PubMed cannot be reached; check your connection, or set HTTPS_PROXY behind a proxy.",
     "timeout": "PubMed did not answer in time; try again later.",
 }
+_PASSING: dict[http.Fault, str] = {
+    "unreachable": "The connection to PubMed failed.",
+    "timeout": "PubMed did not answer in time.",
+}
 
 
 class PubMedError(MedprobeError):
@@ -86,6 +90,7 @@ class Eutils:
     def __init__(self, progress: Progress, api_key: str | None = None) -> None:
         self.base = base_url()
         self._progress = progress
+        self._has_answered = False
         self._key = (api_key or os.environ.get(KEY_VARIABLE, "")).strip()
         identity = {"db": "pubmed", "tool": "medprobe", "email": contact_email(), "api_key": self._key}
         self._identity = {name: value for name, value in identity.items() if value}
@@ -111,9 +116,13 @@ class Eutils:
             with pace.turn(pace.RATE_WITH_KEY if self._key else pace.RATE_WITHOUT_KEY, self._progress):
                 reply = self._send_watched(url, form)
         except http.HttpError as error:
+            # Before any reply these mean no network or a firewall, and the user should hear so at once.
+            if error.fault in _PASSING and self._has_answered:
+                raise _PassingError(_PASSING[error.fault]) from None
             if error.fault in _UNAVAILABLE:
                 raise PubMedUnavailableError(_UNAVAILABLE[error.fault]) from None
             raise _PassingError("PubMed's reply was cut off.") from None
+        self._has_answered = True
         if reply.status == 429 or (reply.status == 503 and reply.retry_after is not None):
             seconds = 2.0 if reply.retry_after is None else reply.retry_after
             if seconds > pace.MAX_PAUSE_SECONDS:
