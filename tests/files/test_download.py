@@ -88,6 +88,14 @@ def test_a_failed_download_leaves_the_old_file_and_nothing_else(url, target, mon
     assert [path.read_bytes() for path in target.parent.iterdir()] == [b"old"]
 
 
+def test_a_refusal_gives_the_address_without_its_secrets_and_medprobe_names_itself(url, target, monkeypatch):
+    agents = []
+    monkeypatch.setattr(Handler, "log_message", lambda self, *_: agents.append(self.headers["User-Agent"]))
+    with pytest.raises(DownloadError, match=f"fetch {url}/missing yourself"):
+        download(f"{url.replace('//', '//me:secret@')}/missing", target)
+    assert set(agents) == {"medprobe"}
+
+
 def test_a_stopped_download_leaves_the_old_file(url, target):
     def stop(stage, done, total):
         if done:

@@ -41,6 +41,8 @@ def download(
     if address.scheme not in ("http", "https") or not address.hostname:
         raise InputError("Only web addresses can be downloaded; give one that starts with https://.")
     host, most_bytes = address.hostname, most_bytes or limits.MAX_DOWNLOAD_BYTES
+    # A login or a token may stand before the host or among the parameters.
+    yourself = f"fetch {address._replace(netloc=address.netloc.rpartition('@')[2], query='').geturl()} yourself"
     stage = f"Downloading {address.path.rpartition('/')[2] or target.name}"
     digest, done, next_report = hashlib.sha256(), 0, 0.0
     progress(f"Connecting to {host}", 0, None)
@@ -53,16 +55,14 @@ def download(
         ):
             if not response.is_success:
                 status = response.status_code
-                fix = "try again later" if status == 429 or status >= 500 else "fetch the file yourself and add it"
+                fix = "try again later" if status == 429 or status >= 500 else f"{yourself} and add it"
                 raise DownloadError(f"{host} answered with HTTP status {status}; {fix}.")
             total = int(response.headers.get("Content-Length", 0)) or None
             for chunk in response.iter_raw():
                 done += len(chunk)
                 if max(done, total or 0) > most_bytes:
                     limit = limits.megabytes(most_bytes)
-                    raise DownloadError(
-                        f"The file at {host} is over the limit of {limit}; fetch it yourself and add it."
-                    )
+                    raise DownloadError(f"The file at {host} is over the limit of {limit}; {yourself} and add it.")
                 file.write(chunk)
                 digest.update(chunk)
                 if time.monotonic() >= next_report or done == total:

@@ -28,7 +28,7 @@ def install(name: str, title: str, files: Mapping[str, str], progress: Progress)
             shutil.rmtree(folder, ignore_errors=True)
             raise DownloadError(
                 f"What arrived for {title} could not be read; check that no proxy or sign-in page is in the way, "
-                "or fetch the files yourself and use `medprobe reference add`."
+                f"or fetch {' and '.join(files.values())} yourself and use `medprobe reference add`."
             ) from error
         shutil.rmtree(folder, ignore_errors=True)
     return f"{title} is installed as the reference graph {name}: {info.concepts:,} concepts and {info.edges:,} edges."
