@@ -38,15 +38,17 @@ class Raw:
     body: str
     status: int = 200
     headers: dict[str, str] = field(default_factory=dict)
+    # Send the body again and again without end, with this many seconds between.
+    endless: float | None = None
 
 
 HANG_UP = Raw("", 0)
 
 
-def completion(content: Any, finish: str | None = "stop", **message: Any) -> Raw:
+def completion(content: Any, finish: str | None = "stop", model: str | None = None, **message: Any) -> Raw:
     choice = {"index": 0, "message": {"role": "assistant", "content": content, **message}, "finish_reason": finish}
     usage = {"prompt_tokens": 20, "completion_tokens": 5, "total_tokens": 25}
-    return Raw(json.dumps({"object": "chat.completion", "choices": [choice], "usage": usage}))
+    return Raw(json.dumps({"object": "chat.completion", "choices": [choice], "usage": usage, "model": model}))
 
 
 def error(status: int, message: str, code: Any = None, headers: dict[str, str] | None = None, **fields: Any) -> Raw:
@@ -71,6 +73,7 @@ class ChatServer:
     ) -> None:
         self.script, self.latency, self.key, self.models = script, latency, key, models
         self.requests: list[ChatRequest] = []
+        self.listings: list[dict[str, str]] = []
         self.in_flight = self.most_in_flight = 0
         self._lock = threading.Lock()
         self._connections: list[socket.socket] = []
@@ -132,6 +135,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         chat = self.server.chat
+        chat.listings.append(self._headers())
         listing = Raw(json.dumps({"data": [{"id": name} for name in chat.models or ("scripted",)]}))
         self._send(chat._refusal(self._headers()) or (listing if self.path == "/v1/models" else Raw("Not found", 404)))
 
@@ -154,10 +158,14 @@ class _Handler(BaseHTTPRequestHandler):
             return
         body = raw.body.encode("utf-8")
         self.send_response(raw.status)
-        for name, value in {"Content-Type": "application/json", "Content-Length": len(body), **raw.headers}.items():
+        length = len(body) if raw.endless is None else 10**12
+        for name, value in {"Content-Type": "application/json", "Content-Length": length, **raw.headers}.items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)
+        while raw.endless is not None:
+            time.sleep(raw.endless)
+            self.wfile.write(body)
 
     def log_message(self, format: str, *args: Any) -> None:
         pass

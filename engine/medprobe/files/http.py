@@ -89,6 +89,8 @@ def fault_of(error: BaseException) -> Fault:
     causes = [error]
     while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
         causes.append(cause)
+    if own := next((cause for cause in causes if isinstance(cause, HttpError)), None):
+        return own.fault
     kinds: dict[Fault, Any] = {
         "certificate": ssl.SSLCertVerificationError,
         "unreachable": httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError | httpx2.InvalidURL,

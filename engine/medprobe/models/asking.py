@@ -1,10 +1,12 @@
 """Getting usable answers out of a model: the run's journal first, then the cache, then up to three attempts."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Generic, Protocol, TypeVar
 
+from medprobe.errors import Stopped
 from medprobe.models.base import Model, Prompt, Reply
 from medprobe.models.cache import cached_replies, remember
 from medprobe.progress import Progress, silent
@@ -70,10 +72,19 @@ class Asker:
         """Yield each question once, as it is settled. `done` and `total` place this batch within a longer stage."""
         total = len(questions) if total is None else total
         self._report(stage, done, total)
-        for settled in self._settle(questions):
-            yield settled
-            done += 1
-            self._report(stage, done, total)
+        with closing(self._settle(questions)) as settling:
+            for settled in settling:
+                yield settled
+                done += 1
+                try:
+                    self._report(stage, done, total)
+                except Stopped as stop:
+                    settling.throw(stop)
+
+    def has_replies(self, questions: Sequence[Question[T]]) -> bool:
+        """Whether the journal and the cache hold a reply to every question."""
+        prompts = [each.prompt for each in questions if not self.journal.replies(each.key, each.prompt)]
+        return all(cached_replies(self.model, prompts, self.repeat))
 
     def _report(self, stage: str, done: int, total: int | None) -> None:
         self._stage = (stage, done, total)
@@ -83,13 +94,13 @@ class Asker:
         """Once the model has nothing of its own to say, such as that it is loading, the question's stage returns."""
         self.progress(*((stage, done, total) if stage else self._stage))
 
-    def _settle(self, questions: Sequence[Question[T]]) -> Iterator[tuple[Question[T], T | None]]:
+    def _settle(self, questions: Sequence[Question[T]]) -> Generator[tuple[Question[T], T | None], None, None]:
         failures: dict[str, int] = {}
         pending = []
         for question in questions:
             replies = self.journal.replies(question.key, question.prompt)
             answer = question.read(replies[-1]) if replies else None
-            spent = bool(replies) and len(replies) % ATTEMPTS == 0
+            spent = bool(replies) and (len(replies) % ATTEMPTS == 0 or replies[-1].final)
             if answer is not None or (spent and not self.retry_unanswered):
                 yield question, answer
             else:
@@ -119,11 +130,20 @@ class Asker:
         with closing(self.model.ask(prompts, self.repeat, self._relay)) as replies:
             for index, reply in replies:
                 question = questions[index]
-                self.journal.record([(question.key, question.prompt, reply)])
-                answer = question.read(reply)
-                if answer is not None:
-                    remember(self.model, question.prompt, self.repeat, reply)
+                answer = self._keep(question, reply)
                 failures[question.key] += 1
-                if answer is not None or failures[question.key] % ATTEMPTS == 0:
+                if answer is not None or failures[question.key] % ATTEMPTS == 0 or reply.final:
                     del failures[question.key]
-                    yield question, answer
+                    try:
+                        yield question, answer
+                    except Stopped as stop:
+                        with suppress(Stopped, StopIteration):
+                            for late, paid_for in chain([replies.throw(stop)], replies):
+                                self._keep(questions[late], paid_for)
+                        raise
+
+    def _keep(self, question: Question[T], reply: Reply) -> T | None:
+        self.journal.record([(question.key, question.prompt, reply)])
+        if (answer := question.read(reply)) is not None:
+            remember(self.model, question.prompt, self.repeat, reply)
+        return answer

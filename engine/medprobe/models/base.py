@@ -51,8 +51,10 @@ class Reply:
     cached: bool = False
     # The model that the server says has answered.
     model: str = ""
-    # A reason to doubt this reply. It stays with the reply, so a run that takes it from the cache warns too.
+    # A reason to doubt this reply, which keeps it out of the cache. A run that continues warns again.
     warning: str = ""
+    # A failure that another attempt would only repeat, at great cost.
+    final: bool = False
 
 
 class Model(Protocol):
@@ -82,5 +84,6 @@ class Model(Protocol):
         """Yield (index of the prompt, reply) as replies arrive, in any order.
 
         `progress` hears why nothing is arriving (a download, a rate limit), on the calling thread. Closing the
-        generator sends nothing more. Raises `ModelError` when asking further is pointless.
+        generator sends nothing more. After `Stopped`, from `progress` or thrown in, it first yields the replies
+        that are paid for and soon at hand. Raises `ModelError` when asking further is pointless.
         """

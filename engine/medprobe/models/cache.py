@@ -16,8 +16,8 @@ def cached_replies(model: Model, prompts: Sequence[Prompt], repeat: int) -> list
 
 
 def remember(model: Model, prompt: Prompt, repeat: int, reply: Reply) -> None:
-    """Keep a reply. A cut-off, refused or failed one is not an answer and is left out."""
-    if reply.finish == "stop":
+    """Keep a reply. A cut-off, refused, failed or doubtful one is left out."""
+    if reply.finish == "stop" and not reply.warning:
         _REPLIES.put([(_key(model, prompt, repeat), json.dumps(asdict(reply)).encode("ascii"))])
 
 

@@ -6,12 +6,12 @@ from medprobe.errors import ModelError
 from medprobe.models.base import Message, Model, Prompt
 from medprobe.progress import Progress, silent
 
-_QUESTION = Prompt((Message("user", "Reply with the single word: ready"),), max_tokens=16)
+SHORT_QUESTION = Prompt((Message("user", "Reply with the single word: ready"),), max_tokens=16)
 
 
 def check_connection(model: Model, progress: Progress = silent) -> str:
     """One sentence on the success, or `ModelError`. The cache is not consulted."""
-    with closing(model.ask([_QUESTION], 1, progress)) as replies:
+    with closing(model.ask([SHORT_QUESTION], 1, progress)) as replies:
         _, reply = next(replies)
     if reply.finish not in ("stop", "length"):
         cause = reply.text if reply.finish == "error" else f"the reply was {reply.finish}"

@@ -17,21 +17,15 @@ from medprobe.models.asking import Asker, Question
 from medprobe.models.base import Message, Prompt, Reply
 from medprobe.models.cache import cached_replies
 from medprobe.models.registry import known_models, open_entry, open_model
-from medprobe.models.remote import http, pacing
+from medprobe.models.remote import http
 from medprobe.models.remote.model import before_request
-from medprobe.models.remote.outcomes import Drop, Halt, Server, Wait, outcome_of
+from medprobe.models.remote.outcomes import Cap, Doubt, Drop, Halt, Server, Wait, outcome_of
 from medprobe.models.saved import forget_model, model_entry, save_model
 from medprobe.parsing.replies import verdict
 from medprobe.progress import silent
 from tests.support.chat_server import HANG_UP, ChatServer, Raw, completion, error, in_turn
 
 KEY = "sk-test-0123456789abcdef"
-
-
-@pytest.fixture(autouse=True)
-def short_pauses_and_own_cache(monkeypatch, tmp_path):
-    monkeypatch.setattr(pacing, "FIRST_PAUSE_SECONDS", 0.002)
-    monkeypatch.setenv("MEDPROBE_CACHE", str(tmp_path / "cache"))
 
 
 def prompts(count):
@@ -140,6 +134,16 @@ def test_retry_after_in_every_form():
         (error(402, "Payment required"), "no credit"),
         (error(200, "Payment required", 402), "no credit"),
         (error(400, "Your credit balance is too low"), "no credit"),
+        (error(400, "You have reached your specified API usage limits. Back on 1 May."), "spending limit.*1 May"),
+        (error(429, "Your prepayment credits are depleted. Please top up.", 429), "no credit"),
+        (error(402, "This request requires more credits, but can only afford 222."), "no credit"),
+        (
+            error(400, "Provider returned error", metadata={"raw": '{"error": {"message": "Out of credit"}}'}),
+            "no credit",
+        ),
+        (error(400, "Provider returned error", metadata={"raw": f"Wrong region for {KEY}"}), "Wrong region"),
+        (error(404, "No endpoints found matching your data policy"), "your data policy"),
+        (Raw("This route needs a project", 404), "needs a project"),
         (error(401, f"Incorrect API key provided: {KEY}"), "refused the API key"),
         (Raw(json.dumps([{"error": {"code": 400, "message": "API key not valid."}}]), 400), "refused the API key"),
         (error(404, "model 'scripted' not found"), "no model named scripted"),
@@ -341,7 +345,8 @@ def test_bad_addresses_are_refused_without_being_repeated(address):
     assert "secret" not in str(raised.value)
 
 
-FIELDS = "choices message content error code usage prompt_tokens finish_reason refusal reasoning detail type text"
+FIELDS = """choices message content error code usage prompt_tokens finish_reason refusal reasoning detail type text
+metadata raw model"""
 DOCUMENTS = st.recursive(
     st.none() | st.integers() | st.floats() | st.sampled_from(["\ud800", "stop", "text", "429", "x"]),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(FIELDS.split()), inner, max_size=4),
@@ -355,6 +360,6 @@ def test_any_response_has_an_outcome_that_can_be_stored(outer, inner, status):
     for document in (outer, {"choices": [{"message": {"content": inner}}], "usage": outer}, {"error": inner}):
         response = http.Response(status, json.dumps(document))
         outcome = outcome_of(response, {"messages": []}, Server("here", "m", None, "advice"), has_answered=True)
-        assert isinstance(outcome, Reply | Wait | Drop | Halt)
+        assert isinstance(outcome, Reply | Wait | Drop | Cap | Doubt | Halt)
         if isinstance(outcome, Reply):
             assert (outcome.text + outcome.reasoning).encode("utf-8") or outcome.finish != "stop"

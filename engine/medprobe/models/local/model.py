@@ -12,7 +12,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from medprobe.errors import MedprobeError, ModelUnavailableError
+from medprobe.errors import MedprobeError, ModelUnavailableError, Stopped
 from medprobe.models.base import Prompt, Reply
 from medprobe.models.local import files
 from medprobe.models.local.arithmetic import Arithmetic, arithmetic
@@ -150,7 +150,12 @@ class LocalModel:
             for pack in packs(tokens_of, trunk, _PACK_TOKENS, most if shares else 1):
                 members = [chosen[place] for place in pack]
                 replies = self._answer([fitting[i] for i in members], [sequences[i] for i in members], seed, progress)
-                yield from zip(members, replies, strict=True)
+                ready = zip(members, replies, strict=True)
+                try:
+                    yield from ready
+                except Stopped:
+                    yield from ready
+                    raise
 
     def _answer(self, prompts: list[Prompt], sequences: list[Tokens], seed: int, progress: Progress) -> list[Reply]:
         tick = partial(progress, "", 0, None)

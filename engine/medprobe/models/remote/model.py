@@ -1,28 +1,38 @@
 """Any OpenAI-compatible server as a `Model`."""
 
 import math
-import queue
-import threading
 import time
-from collections import Counter, deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from medprobe.errors import InputError, ModelError, Stopped
 from medprobe.models.base import Prompt, Reply
-from medprobe.models.remote.outcomes import Drop, Halt, Server, Setting, Wait, outcome_of, parse_json
+from medprobe.models.remote.batch import TRIAL, Batch
+from medprobe.models.remote.calls import Call, left_behind
+from medprobe.models.remote.identity import same_model
+from medprobe.models.remote.outcomes import (
+    Cap,
+    Doubt,
+    Drop,
+    Halt,
+    Outcome,
+    Server,
+    Setting,
+    Wait,
+    outcome_of,
+    parse_json,
+)
 from medprobe.models.remote.pacing import Pacing
 from medprobe.models.remote.presets import PRESETS, is_loopback
 from medprobe.models.saved import ModelEntry
 from medprobe.progress import Progress
 
 if TYPE_CHECKING:
-    from medprobe.models.remote.http import Connection, Response
+    from medprobe.models.remote.http import Connection
 
 before_request: ContextVar[Callable[[], None]] = ContextVar("before_request", default=lambda: None)
 """Called on the asking thread before every request, resends included. Raising `Stopped` caps their number."""
@@ -30,29 +40,17 @@ before_request: ContextVar[Callable[[], None]] = ContextVar("before_request", de
 _TICK_SECONDS = 0.5
 # Refusals come quickly, so a first request that goes ahead alone finds them at the cost of one.
 _HEAD_START_SECONDS = 1.0
-# Replies on their way when the run halts are paid for, and worth a short wait.
+# Replies on their way when the run halts or is stopped are paid for, and worth a short wait.
 _GRACE_SECONDS = 3.0
 _SLOW_SECONDS = 20.0
 _ERRORS_BEFORE_ANY_ANSWER = 3
 _ERRORS_IN_A_ROW = 200
+_DEPLOYMENT = "give the name of your deployment, as the Azure portal shows it"
 
 _DROPPED: dict[Setting, str] = {
     "temperature": "does not take a temperature, so it answered at its own default and may vary more between repeats",
     "system": "does not take a system message, so its text was put at the start of the first question",
 }
-
-
-@dataclass(frozen=True, slots=True)
-class _Call:
-    index: int
-    request: dict[str, Any]
-    dropped: frozenset[Setting]
-    sent_at: float
-    asked_at: str
-
-
-if TYPE_CHECKING:
-    _Arrivals = queue.SimpleQueue[tuple[_Call, Response | Exception, float]]
 
 
 class RemoteModel:
@@ -72,6 +70,9 @@ class RemoteModel:
         self._ambient_headers = configured and entry.backend == "openai"
         advice = f"set {preset.key_variable} to a valid one or enter it" if configured else "enter a valid one"
         self._server = Server(address, entry.model, key, f"{advice} in Settings")
+        if preset.has_deployments:
+            self._server = replace(self._server, name_advice=_DEPLOYMENT)
+        self._cap: int | None = None
         self._pacing = Pacing(concurrency)
         self._dropped: frozenset[Setting] = frozenset()
         self._errors_in_a_row = 0
@@ -91,10 +92,15 @@ class RemoteModel:
             raise ModelError(f"{self.endpoint} needs an API key; {self._server.key_advice}.")
         from medprobe.models.remote.http import Connection
 
-        return Connection(self.endpoint, self._server.key, ambient_headers=self._ambient_headers)
+        headers = self._preset.listing_headers
+        return Connection(
+            self.endpoint, self._server.key, ambient_headers=self._ambient_headers, listing_headers=headers
+        )
 
     def offered_models(self) -> list[str]:
         """The names that the server lists, which may be none."""
+        if self._preset.has_deployments:
+            raise InputError(f"{self._preset.title} does not list deployments; {_DEPLOYMENT}.")
         response = self._connection.models()
         listed = parse_json(response.body).get("data")
         if response.status == 200 and isinstance(listed, list):
@@ -110,73 +116,113 @@ class RemoteModel:
 
         `seed` is not sent: several providers refuse it, and none promises to honour it.
         """
-        waiting = deque(range(len(prompts)))
-        arrived: _Arrivals = queue.SimpleQueue()
-        tries: Counter[int] = Counter()
-        connection, pacing = self._connection, self._pacing
-        in_flight, heard_at = 0, time.monotonic()
-        # Once there is an ending nothing more is sent, and it is raised when the replies on their way are in.
-        ending: Exception | None = None
-        deadline = math.inf
-
-        while (in_flight or (waiting and not ending)) and (now := time.monotonic()) < deadline:
-            pause = pacing.paused_until - now
-            window = pacing.window if pacing.has_answered or now > heard_at + _HEAD_START_SECONDS else 1
-            if waiting and not ending and pause <= 0 and in_flight < window:
+        batch, pacing = Batch(self._connection, prompts, seed), self._pacing
+        try:
+            while batch.is_open:
                 try:
-                    before_request.get()()
-                except Stopped as stop:
-                    ending = stop
-                    continue
-                index = waiting.popleft()
-                call = self._call(index, prompts[index])
-                threading.Thread(target=_send, args=(connection, call, arrived), daemon=True).start()
-                in_flight += 1
-                continue
-            try:
-                call, response, ended_at = arrived.get(timeout=pause if 0 < pause < _TICK_SECONDS else _TICK_SECONDS)
-            except queue.Empty:
-                progress(self._why_waiting(heard_at), 0, None)
-                continue
-            in_flight, heard_at = in_flight - 1, time.monotonic()
-            if isinstance(response, Exception):
-                raise response
-            tries[call.index] += 1
-            result = self._settle(call, prompts[call.index], response, tries[call.index])
-            if isinstance(result, Reply):
-                yield call.index, self._described(result, call, ended_at)
-            elif result is None:
-                waiting.append(call.index)
-            elif not ending:
-                ending, deadline = ModelError(result.message), heard_at + _GRACE_SECONDS
-        if ending:
-            raise ending
+                    pause = pacing.paused_until - time.monotonic()
+                    alone = not pacing.has_answered and time.monotonic() < batch.heard_at + _HEAD_START_SECONDS
+                    has_room = len(batch.in_flight) < (1 if alone else pacing.window)
+                    if batch.waiting and not batch.ending and pause <= 0 and has_room:
+                        self._send_next(batch)
+                    elif call := batch.arrival(pause if 0 < pause < _TICK_SECONDS else _TICK_SECONDS):
+                        yield from self._receive(batch, call)
+                    else:
+                        progress(self._why_waiting(batch.heard_at), 0, None)
+                except (Stopped, KeyboardInterrupt) as stop:
+                    if isinstance(stop, KeyboardInterrupt) and batch.ending:
+                        raise
+                    batch.end(stop, _GRACE_SECONDS)
+        finally:
+            for call, index in batch.in_flight.items():
+                if index != TRIAL:
+                    call.leave()
+        if batch.ending:
+            raise batch.ending
 
-    def _call(self, index: int, prompt: Prompt) -> _Call:
+    def _send_next(self, batch: Batch) -> None:
+        index = batch.waiting[0]
+        prompt = batch.prompt(index)
+        key = (self.endpoint, self._server.model, hash(self._server.key), prompt, batch.seed)
+        if (call := left_behind(key)) is None:
+            try:
+                before_request.get()()
+            except Stopped as stop:
+                batch.end(stop, math.inf)
+                return
+            call = Call(key, self._request(prompt), self._dropped)
+            call.start(partial(batch.connection.chat, call.request, short=index == TRIAL))
+        batch.in_flight[call] = batch.waiting.popleft()
+        call.result.add_done_callback(lambda _: batch.arrived.put(call))
+
+    def _request(self, prompt: Prompt) -> dict[str, Any]:
         messages = [{"role": message.role, "content": message.content} for message in prompt.messages]
         if "system" in self._dropped and len(messages) > 1 and messages[0]["role"] == "system":
             messages[:2] = [{"role": "user", "content": f"{messages[0]['content']}\n\n{messages[1]['content']}"}]
         request: dict[str, Any] = {"model": self._server.model, "messages": messages}
         if "temperature" not in self._dropped:
             request["temperature"] = prompt.temperature
-        return _Call(index, request, self._dropped, time.monotonic(), datetime.now(UTC).isoformat(timespec="seconds"))
+        if self._cap:
+            request["max_tokens"] = self._cap
+        return request
 
-    def _settle(self, call: _Call, prompt: Prompt, response: "Response", tries: int) -> Reply | Halt | None:
-        """None means that the prompt is to be sent again."""
+    def _receive(self, batch: Batch, call: Call) -> Iterator[tuple[int, Reply]]:
+        index = batch.in_flight.pop(call)
+        response, ended_at = call.result.result()
+        batch.tries[index] += 1
         outcome = outcome_of(response, call.request, self._server, has_answered=self._pacing.has_answered)
+        if index == TRIAL and _is_failure(outcome):
+            outcome = next(iter(batch.doubts.values())).halt
+        result = self._settle(call, batch.prompt(index), outcome, batch.tries[index])
+        if result is None:
+            batch.waiting.append(index)
+        elif isinstance(result, Halt):
+            batch.end(ModelError(result.message), _GRACE_SECONDS)
+        elif isinstance(result, Doubt):
+            if not batch.doubts:
+                batch.waiting.appendleft(TRIAL)
+            batch.doubts[index] = replace(result, reply=self._described(result.reply, call, ended_at))
+        elif index == TRIAL:
+            doubts, batch.doubts = batch.doubts, {}
+            yield from ((place, doubt.reply) for place, doubt in doubts.items())
+        else:
+            yield index, self._described(result, call, ended_at)
+
+    def _settle(self, call: Call, prompt: Prompt, outcome: Outcome, tries: int) -> Reply | Doubt | Halt | None:
+        """None means that the prompt is to be sent again."""
         if isinstance(outcome, Drop):
             if outcome.setting in call.dropped:
                 return Halt(f"{self.endpoint} does not take this prompt's {outcome.setting}; choose another model.")
             self._dropped |= {outcome.setting}
             self._warn(f"{self.name} {_DROPPED[outcome.setting]}.")
             return None
+        if isinstance(outcome, Cap):
+            self._cap = min(outcome.tokens, self._cap or outcome.tokens)
+            self._warn(
+                f"The credit at {self.endpoint} does not cover the longest reply that {self.name} could write, so "
+                "replies were given a limit; one that reaches it is unanswered. Add credit to lift it."
+            )
+            return None
         if isinstance(outcome, Wait):
             verdict = self._pacing.setback(outcome, prompt.messages, call.sent_at, tries)
             if verdict == "halt":
                 trouble = "keeps limiting the rate of requests" if outcome.kind == "rate" else "keeps failing"
-                return Halt(f"The model server at {self.endpoint} {trouble} ({outcome.cause}); continue later.")
+                halt = Halt(f"The model server at {self.endpoint} {trouble} ({outcome.cause}); continue later.")
+                return halt if outcome.kind == "rate" else Doubt(Reply(outcome.cause, "error"), halt)
             return Reply(outcome.cause, "error") if verdict == "skip" else None
+        if isinstance(outcome, Reply) and self._is_another(outcome.model):
+            if self._preset.ignores_name:
+                return Halt(
+                    f"{self.endpoint} answers with {outcome.model}, not {self._server.model}; load the model that "
+                    f"you meant, or ask for {outcome.model}."
+                )
+            warning = f"{self._server.model} was asked for, but the server says that {outcome.model} answered."
+            outcome = replace(outcome, warning=warning)
+            self._warn(warning)
         return self._counted(outcome) if isinstance(outcome, Reply) else outcome
+
+    def _is_another(self, served: str) -> bool:
+        return bool(served) and not self._preset.has_deployments and not same_model(self._server.model, served)
 
     def _counted(self, reply: Reply) -> Reply | Halt:
         """Halt on a server that gives nothing but errors, rather than leave a whole run unanswered."""
@@ -190,7 +236,7 @@ class RemoteModel:
         self._errors_in_a_row = 0
         return Halt(f"{self.endpoint} gives no usable replies ({reply.text}); check the address and the model.")
 
-    def _described(self, reply: Reply, call: _Call, ended_at: float) -> Reply:
+    def _described(self, reply: Reply, call: Call, ended_at: float) -> Reply:
         sent = {name: value for name, value in call.request.items() if name != "messages"}
         if call.dropped:
             sent["dropped"] = sorted(call.dropped)
@@ -215,8 +261,7 @@ class RemoteModel:
             self.warnings.append(warning)
 
 
-def _send(connection: "Connection", call: _Call, arrived: "_Arrivals") -> None:
-    try:
-        arrived.put((call, connection.chat(call.request), time.monotonic()))
-    except Exception as error:  # raised again on the asking thread, which would otherwise wait for ever
-        arrived.put((call, error, time.monotonic()))
+def _is_failure(outcome: Outcome) -> bool:
+    if isinstance(outcome, Wait):
+        return outcome.kind != "rate"
+    return isinstance(outcome, Doubt) or (isinstance(outcome, Reply) and outcome.finish == "error")

@@ -3,19 +3,21 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from medprobe.files.http import retry_after
 from medprobe.models.base import Finish, Reply
+from medprobe.models.remote.identity import short_name
 from medprobe.parsing.folding import tidy
 from medprobe.parsing.reasoning import without_reasoning
 
 if TYPE_CHECKING:
     from medprobe.models.remote.http import Response
 
-LONGEST_RESPONSE = 4_000_000
 Setting = Literal["temperature", "system"]
+
+_LEAST_CAP, _GENEROUS_CAP = 1_000, 16_000
 
 _FINISHES: dict[str, Finish] = {
     **dict.fromkeys(("length", "max_tokens", "model_length"), "length"),
@@ -23,7 +25,12 @@ _FINISHES: dict[str, Finish] = {
     **dict.fromkeys(("error", "abort", "tool_calls", "function_call"), "error"),
     "refusal": "refused",
 }
-_NO_CREDIT = re.compile(r"insufficient[_ ](?:quota|credits?|balance|funds)|credit balance|billing_hard_limit")
+_NO_CREDIT = re.compile(
+    r"insufficient[_ ](?:quota|credits?|balance|funds)|credit balance|credits? (?:are|is) (?:depleted|exhausted)"
+    r"|out of credits?|used all available credits"
+)
+_SPENDING_LIMIT = re.compile(r"api usage limits?|billing_hard_limit|spend(?:ing)? (?:cap|limit)|key limit exceeded")
+_AFFORDABLE = re.compile(r"can only afford (\d{1,9})")
 _BAD_KEY = re.compile(r"invalid_api_key|authentication_error|(?:invalid|incorrect|valid) api.key|api.key not valid")
 _NO_MODEL = re.compile(
     r"model_not_found|deploymentnotfound|(?:invalid|unknown|not a valid) model"
@@ -42,6 +49,7 @@ class Server:
     model: str
     key: str | None = field(repr=False)
     key_advice: str
+    name_advice: str = "check the name against the server's list"
 
     def without_key(self, text: str) -> str:
         """Servers echo keys, whole or partly starred. A placeholder such as "none" is too short to be one."""
@@ -66,21 +74,34 @@ class Drop:
 
 
 @dataclass(frozen=True, slots=True)
+class Cap:
+    """The account cannot pay for the longest reply that the model could write, but can for one of `tokens`."""
+
+    tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """The server has broken down, or this prompt defeats it. `reply` stands if it answers another question."""
+
+    reply: Reply
+    halt: "Halt"
+
+
+@dataclass(frozen=True, slots=True)
 class Halt:
     """No prompt will be answered until the user mends something."""
 
     message: str
 
 
-Outcome = Reply | Wait | Drop | Halt
+Outcome = Reply | Wait | Drop | Cap | Doubt | Halt
 
 
 def outcome_of(response: "Response", request: Mapping[str, Any], server: Server, *, has_answered: bool) -> Outcome:
     """`has_answered` says that this server has worked before, so that a fault is likelier to pass."""
     if response.fault:
         return _connection_fault(response.fault, server, has_answered)
-    if len(response.body) > LONGEST_RESPONSE:
-        return Reply("the response was implausibly long", "error")
     document = parse_json(response.body)
     choice = _first(document.get("choices"))
     error = document.get("error") or choice.get("error")
@@ -89,7 +110,10 @@ def outcome_of(response: "Response", request: Mapping[str, Any], server: Server,
         if not isinstance(choice.get("message"), dict) and not choice.get("finish_reason"):
             page = response.body.lstrip().startswith("<")
             return Reply(f"the server sent {'a web page' if page else 'no readable reply'}", "error")
-        return _reply(choice, _first(document.get("usage")), server)
+        served = tidy(short_name(_text(document.get("model"), server)))[:200]
+        return replace(_reply(choice, _first(document.get("usage")), server), model=served)
+    if not document and "<" not in response.body[:100]:
+        error = response.body[:1000]
     details = error if isinstance(error, dict) else {"message": error} if error else document
     return _failure(response, details, request, server, has_answered)
 
@@ -129,13 +153,11 @@ def _reply(choice: dict[str, Any], usage: dict[str, Any], server: Server) -> Rep
         text, finish = refusal, "refused"
     elif finish == "error":
         text = f"the server ended the reply with {reason[:40]}"
-    return Reply(
-        text,
-        finish,
-        reasoning,
-        prompt_tokens=_count(usage.get("prompt_tokens")),
-        reply_tokens=_count(usage.get("completion_tokens")),
-    )
+    asked, written, total = (_count(usage.get(f"{part}_tokens")) for part in ("prompt", "completion", "total"))
+    # Gemini counts hidden thought, which is paid for, in the total alone.
+    if asked is not None and total is not None and total - asked > (written or 0):
+        written = total - asked
+    return Reply(text, finish, reasoning, prompt_tokens=asked, reply_tokens=written)
 
 
 def _connection_fault(fault: str, server: Server, has_answered: bool) -> Outcome:
@@ -144,26 +166,55 @@ def _connection_fault(fault: str, server: Server, has_answered: bool) -> Outcome
             f"The certificate of {server.address} is not trusted; set SSL_CERT_FILE to one that vouches for it."
         )
     if fault == "timeout":
-        return Halt(f"The model server at {server.address} did not answer in time; lower the concurrency and continue.")
+        warning = (
+            "A question that got no whole reply in time is unanswered; if there are many, lower the concurrency and "
+            "ask them again."
+        )
+        return Doubt(
+            Reply("no whole reply came in time", "error", warning=warning, final=True),
+            Halt(f"The model server at {server.address} did not answer in time; lower the concurrency and continue."),
+        )
+    if fault == "too_large":
+        return Reply("the response was implausibly long", "error", final=True)
     if fault == "unreachable" and not has_answered:
         return Halt(f"Cannot reach the model server at {server.address}; check that it is running at that address.")
     return Wait("outage", "it cannot be reached" if fault == "unreachable" else "it closed the connection")
 
 
+def _innermost(details: Mapping[str, Any]) -> Mapping[str, Any]:
+    """OpenRouter says "Provider returned error", and passes the provider's own on as text or as an object."""
+    if not (raw := _first(details.get("metadata")).get("raw")):
+        return details
+    document = parse_json(raw) if isinstance(raw, str) else _first(raw)
+    inner = document.get("error") or document or raw
+    inner = inner if isinstance(inner, dict) else {"message": inner}
+    return {**details, **{name: value for name, value in inner.items() if value}}
+
+
 def _failure(
     response: "Response", details: Mapping[str, Any], request: Mapping[str, Any], server: Server, has_answered: bool
 ) -> Outcome:
+    code, details = str(details.get("code")), _innermost(details)
     said = details.get("message") or details.get("detail") or ""
     said = tidy(_text(said if isinstance(said, str) else json.dumps(said), server))[:1000]
     signs = " ".join([*(str(details.get(name) or "")[:100] for name in ("code", "type", "param")), said]).lower()
     status = response.status
     if status == 200:
         # An error inside a 200 carries its real status, if any, as its code.
-        code = str(details.get("code"))
         status = int(code) if re.fullmatch(r"4[0-9][0-9]", code) else 429 if "rate_limit" in signs else 200
-    cause = ": ".join(filter(None, [f"status {status}" if status != 200 else "an error", said[:200].rstrip(".")]))
+    words = said[:300].rstrip(".").replace(". ", "; ")
+    cause = ": ".join(filter(None, [f"status {status}" if status != 200 else "an error", words]))
     address = server.address
 
+    if (affordable := _AFFORDABLE.search(signs)) and int(affordable[1]) >= 2 * _LEAST_CAP:
+        # Half, since the credit falls with every reply.
+        tokens = min(_GENEROUS_CAP, int(affordable[1]) // 2)
+        if tokens < request.get("max_tokens", tokens + 1):
+            return Cap(tokens)
+    if _SPENDING_LIMIT.search(signs):
+        return Halt(
+            f"The account at {address} has reached its spending limit ({cause}); raise it, then continue the run."
+        )
     if status == 402 or _NO_CREDIT.search(signs):
         return Halt(f"The account at {address} has no credit left; add some, then continue the run.")
     if status == 401 or _BAD_KEY.search(signs):
@@ -175,7 +226,7 @@ def _failure(
     if status == 429:
         return Wait("rate", cause, retry_after(response.headers))
     if status not in (502, 503, 504) and _NO_MODEL.search(signs):
-        return Halt(f"{address} has no model named {server.model}; check the name against the server's list.")
+        return Halt(f"{address} has no model named {server.model} ({cause}); {server.name_advice}.")
     if status in (200, 400, 422, 500):
         if "temperature" in request and "temperature" in signs:
             return Drop("temperature")
@@ -187,7 +238,7 @@ def _failure(
         return Reply(cause, "error")
     if status in (404, 405):
         return Halt(
-            f"{address} has no model named {server.model}, or is not a chat server; "
+            f"{address} does not offer {server.model}, or is not a chat server ({cause}); "
             "check the name, and that the address ends like /v1."
         )
     if 300 <= status < 400:

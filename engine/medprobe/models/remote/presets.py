@@ -3,7 +3,7 @@
 import ipaddress
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit, urlunsplit
 
 from medprobe.errors import InputError
@@ -19,6 +19,12 @@ class Preset:
     concurrency: int = 8
     # The context of a server that trims longer chats without saying so.
     context_tokens: int | None = None
+    # It answers with whatever model is loaded, whichever was asked for.
+    ignores_name: bool = False
+    # The name asked for is one that the user gave to a deployment, and says nothing of the model.
+    has_deployments: bool = False
+    # Its list of models is not the OpenAI-compatible one, and wants these. {key} stands for the key.
+    listing_headers: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def address_variable(self) -> str:
@@ -46,11 +52,18 @@ PRESETS = {
     "openai": Preset("OpenAI or any compatible server", "OPENAI", "https://api.openai.com/v1", needs_key=True),
     "ollama": Preset("Ollama", "OLLAMA", "http://localhost:11434/v1", False, concurrency=1, context_tokens=4096),
     "vllm": Preset("vLLM", "VLLM", "http://localhost:8000/v1", needs_key=False, concurrency=16),
-    "lmstudio": Preset("LM Studio", "LMSTUDIO", "http://localhost:1234/v1", needs_key=False, concurrency=1),
-    "llamacpp": Preset("llama.cpp", "LLAMACPP", "http://localhost:9931/v1", needs_key=False, concurrency=4),
+    "lmstudio": Preset("LM Studio", "LMSTUDIO", "http://localhost:1234/v1", False, concurrency=1, ignores_name=True),
+    "llamacpp": Preset("llama.cpp", "LLAMACPP", "http://localhost:9931/v1", False, concurrency=4, ignores_name=True),
     "openrouter": Preset("OpenRouter", "OPENROUTER", "https://openrouter.ai/api/v1", needs_key=True),
-    "azure": Preset("Azure OpenAI", "AZURE_OPENAI", None, needs_key=True),
-    "anthropic": Preset("Anthropic", "ANTHROPIC", "https://api.anthropic.com/v1", needs_key=True, concurrency=4),
+    "azure": Preset("Azure OpenAI", "AZURE_OPENAI", None, needs_key=True, has_deployments=True),
+    "anthropic": Preset(
+        "Anthropic",
+        "ANTHROPIC",
+        "https://api.anthropic.com/v1",
+        needs_key=True,
+        concurrency=4,
+        listing_headers={"x-api-key": "{key}", "anthropic-version": "2023-06-01"},
+    ),
     "gemini": Preset("Gemini", "GEMINI", "https://generativelanguage.googleapis.com/v1beta/openai", True, 4),
 }
 
