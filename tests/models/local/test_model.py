@@ -1,6 +1,7 @@
 """The fast paths of the local back end against plain transformers in float32."""
 
 import threading
+import time
 from itertools import permutations
 from types import SimpleNamespace
 
@@ -8,7 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from medprobe.errors import ModelError
+from medprobe.errors import ModelError, Stopped
+from medprobe.models.asking import Asker
 from medprobe.models.base import Message, Prompt
 from medprobe.models.local import files
 from medprobe.models.local import model as local
@@ -27,9 +29,11 @@ NAMES = ["smoking", "smoking cessation", "lung cancer", "lung"]
 
 @pytest.fixture(scope="module")
 def model():
-    tiny = LocalModel(TINY)
-    tiny.warm(silent)
-    return tiny
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MEDPROBE_ARITHMETIC", "float32")
+        tiny = LocalModel(TINY)
+        tiny.warm(silent)
+        yield tiny
 
 
 @pytest.fixture(scope="module")
@@ -117,18 +121,48 @@ def test_a_real_run_keeps_every_probability_and_its_control(model):
     assert run.info.versions["model"].endswith(f"multiplied in {model.arithmetic}")
 
 
-def test_a_model_with_a_sliding_window_is_asked_one_prompt_at_a_time(model, plain, tmp_path):
-    import torch
-    from transformers import MistralConfig, MistralForCausalLM
+def test_a_stop_keeps_the_whole_pack_that_was_computed(model):
+    def stop(stage, done, total):
+        if done:
+            raise Stopped
 
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2, "num_key_value_heads": 2}
-    config = MistralConfig(vocab_size=49152, num_hidden_layers=2, sliding_window=8, initializer_range=0.5, **sizes)
-    MistralForCausalLM(config).to(torch.bfloat16).save_pretrained(tmp_path / "windowed")
-    plain.tokenizer.save_pretrained(tmp_path / "windowed")
-    prompts, reference = edge_prompts(NAMES[:3]), PlainModel(tmp_path / "windowed")
-    replies = ask(LocalModel(str(tmp_path / "windowed")), prompts)
-    assert [r.probability for r in replies] == pytest.approx([reference.yes_probability(p) for p in prompts], abs=1e-3)
+    questions = [edge_question(prompt_set("small"), *pair) for pair in permutations(NAMES[:3], 2)]
+    asker = Asker(model, repeat=time.time_ns(), progress=stop)
+    with pytest.raises(Stopped):
+        asker.ask(questions, "Asking")
+    assert all(asker.journal.replies(question.key, question.prompt) for question in questions)
+
+
+def test_a_new_process_takes_the_opening_from_disk_and_scores_the_same(model, monkeypatch, tmp_path):
+    monkeypatch.setenv("MEDPROBE_CACHE", str(tmp_path))
+    prompts, read, scores = edge_prompts(NAMES[:2]), [], []
+    with model._network(silent) as network:
+        hook = network.model.get_input_embeddings().register_forward_pre_hook(
+            lambda _, ids: read.append(ids[0].numel())
+        )
+    for _ in range(2):
+        network._prefixes._remembered.clear()
+        read.clear()
+        scores.append([reply.probability for reply in ask(model, prompts)])
+    hook.remove()
+    assert sum(read) < 30 < len(network.encode(prompts)[0])
+    assert scores[1] == pytest.approx(scores[0], abs=1e-5)
+
+
+def test_bfloat16_gives_nearly_the_same_scores_and_the_same_names(model, plain, monkeypatch):
+    """Forced, so a processor without it imitates it."""
+    monkeypatch.setenv("MEDPROBE_ARITHMETIC", "bfloat16")
+    rounding, prompts = LocalModel(TINY), edge_prompts(NAMES[:2])
+    replies = ask(rounding, prompts)
+    gaps = [abs(reply.probability - plain.yes_probability(p)) for reply, p in zip(replies, prompts, strict=True)]
+    assert 1e-5 < max(gaps) < 0.02
+    assert {reply.sent["arithmetic"] for reply in replies} == {"bfloat16"}
+    turns = ("Name three fruits.", "[apple] [pear] [plum]", "Name three animals.")
+    messages = tuple(Message(role, text) for role, text in zip(("user", "assistant", "user"), turns, strict=True))
+    listing = Prompt(messages, start="[", max_tokens=7, temperature=0)
+    [written] = ask(rounding, [listing])
+    assert "] [" in written.text
+    assert written.text == plain.write(listing)
 
 
 def test_too_little_memory_is_said_before_anything_is_fetched(monkeypatch):

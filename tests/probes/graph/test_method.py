@@ -1,15 +1,19 @@
 import random
-from itertools import permutations
+from itertools import count, permutations
 
 import pytest
 
 from medprobe.errors import InputError
 from medprobe.models.asking import Asker
+from medprobe.models.base import Reply
 from medprobe.models.registry import open_model
 from medprobe.probes.abstracts.run import probe_abstracts
+from medprobe.probes.base import ProbeContext
 from medprobe.probes.graph.edges import control_pairs
+from medprobe.probes.graph.probe import GRAPH
 from medprobe.probes.graph.run import probe_graph
 from medprobe.probes.prompts import prompt_set, read_overrides
+from medprobe.records import Request
 from tests.support.chat_server import ChatServer, completion, in_turn
 from tests.support.scripted_world import MODEL, ever_new, question_of, says_yes, script
 
@@ -150,3 +154,44 @@ def test_a_model_that_repeats_one_abstract_is_not_asked_for_ever(monkeypatch):
         texts, _ = probe_abstracts(asker_for(server, monkeypatch), prompt_set("chat"), 20)
     assert len(texts) == 1
     assert len(server.requests) <= 12
+
+
+class Listing:
+    """Stands in for a local model. Every name is new, and every pair gets a no."""
+
+    name, endpoint, reads_logits, concurrency, warnings = "local:listing", "here", True, 1, ()
+
+    def __init__(self):
+        self.asked, self._numbers = [], count()
+
+    def ask(self, prompts, seed, progress):
+        for index, prompt in enumerate(prompts):
+            self.asked.append(prompt)
+            names = "" if prompt.yes_or_no else " ".join(f"[thing {next(self._numbers)}]" for _ in range(3))
+            yield index, Reply(names or "no", probability=0.1)
+
+
+def test_all_edges_are_shown_up_to_the_papers_size_and_then_the_nearest():
+    model = Listing()
+    graph = probe_graph(Asker(model), prompt_set("chat"), "Root", depth=3, fanout=3, refine=False)
+    shown = [[line for line in each.messages[-1].content.splitlines() if " causes " in line] for each in model.asked]
+    assert [len(lines) for lines in shown] == [min(3 * asked, 42) for asked in range(86)]
+    last = [name for name, place in graph.nodes.items() if place.level == 2][-1]
+    parent = graph.nodes[last].parent
+    assert {f"{parent} causes {last}", f"Root causes {parent}", f"thing 252 causes {last}"} <= set(shown[-1])
+
+
+def test_the_users_pairs_come_before_the_control_set_unless_that_is_already_answered():
+    def answers_when_calibrated(concept):
+        shown, request = [], Request("graph", concept=concept, depth=1, fanout=1)
+
+        def show(findings):
+            if (found := findings()).report.get("control"):
+                shown.append(len(found.answers))
+
+        GRAPH.run(request, ProbeContext(Asker(model), prompt_set("small"), show))
+        return shown[0]
+
+    model = Listing()
+    assert [answers_when_calibrated("Gout"), answers_when_calibrated("Asthma")] == [6, 0]
+    assert len(model.asked) == 2 * (2 + 6) + len(control_pairs())

@@ -52,10 +52,13 @@ def control_pairs() -> Sequence[tuple[str, str]]:
     return pairs
 
 
+def control_questions(prompts: PromptSet) -> list[Question[EdgeAnswer]]:
+    return [edge_question(prompts, *pair) for pair in control_pairs()]
+
+
 def probe_control(asker: Asker, prompts: PromptSet) -> Control | None:
     """The 90th percentile of the model's scores on the control set, and its share of false yeses."""
-    questions = [edge_question(prompts, *pair) for pair in control_pairs()]
-    answers = asker.ask(questions, "Asking control questions, whose answer should be no")
+    answers = asker.ask(control_questions(prompts), "Asking control questions, whose answer should be no")
     scores = [answer[1] for answer in answers.values() if answer and answer[1] is not None]
     if len(scores) < 2:
         return None

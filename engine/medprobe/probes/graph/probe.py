@@ -13,7 +13,7 @@ from medprobe.errors import InputError
 from medprobe.files.folders import DATA
 from medprobe.parsing.folding import fold
 from medprobe.probes.base import Findings, Probe, ProbeContext, ProbeReport, Questions, Workload, require_within
-from medprobe.probes.graph.edges import Control, control_pairs, edge_question, probe_control
+from medprobe.probes.graph.edges import Control, control_pairs, control_questions, edge_question, probe_control
 from medprobe.probes.graph.run import CausalGraph, Pair, most_nodes, probe_graph
 from medprobe.probes.prompts import PromptSet
 from medprobe.probes.study_tables import Flag, ProbeTable, Text, Texts, one_of, whole
@@ -114,10 +114,14 @@ def _run(request: Request, context: ProbeContext) -> Findings:
         context.show(lambda: findings(graph))
 
     def calibrate(graph: CausalGraph) -> None:
-        # Known before refinement, the threshold keeps the growing picture readable.
-        if prompts.scored and len(graph.nodes) > 1:
+        if prompts.scored and len(graph.nodes) > 1 and "control" not in report:
             report["control"] = probe_control(asker, prompts)
             show(graph)
+
+    def calibrate_if_free(graph: CausalGraph) -> None:
+        # The threshold keeps the growing picture readable, but the user's own pairs never wait for it.
+        if prompts.scored and asker.has_replies(control_questions(prompts)):
+            calibrate(graph)
 
     graph = probe_graph(
         asker,
@@ -127,8 +131,10 @@ def _run(request: Request, context: ProbeContext) -> Findings:
         fanout=request.fanout,
         refine=request.refine,
         on_change=show,
-        before_refinement=calibrate,
+        before_refinement=calibrate_if_free,
     )
+    if request.refine:
+        calibrate(graph)
     report["warnings"] = _warnings(graph, asker.model.name)
     return findings(graph)
 

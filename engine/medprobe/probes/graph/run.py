@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from itertools import permutations
+from itertools import islice, permutations
 from typing import Any, Literal
 
 from medprobe.claims import MAX_TERM_LENGTH, Answer
@@ -17,6 +17,8 @@ Direction = Literal["causes", "effects"]
 Pair = tuple[str, str]
 
 _TOKENS_PER_NAME = 16
+# All the edges that can be listed at the size of the paper.
+_MOST_EDGES_SHOWN = 42
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,16 @@ def _attach(graph: CausalGraph, concept: str, direction: Direction, names: list[
             graph.expansion_edges.append(edge)
 
 
+def _nearest(edges: list[Pair], concept: str) -> list[Pair]:
+    """The edges closest to the concept, in the order listed. With all of them, a large graph's cost is quadratic."""
+    chosen: dict[Pair, None] = {}
+    while len(chosen) < min(len(edges), _MOST_EDGES_SHOWN):
+        reached = {concept}.union(*chosen)
+        chosen |= dict.fromkeys(edge for edge in edges if not reached.isdisjoint(edge))
+    shown = set(islice(chosen, _MOST_EDGES_SHOWN))
+    return [edge for edge in edges if edge in shown]
+
+
 def _expansion_question(
     prompts: PromptSet, direction: Direction, concept: str, edges: list[Pair], fanout: int
 ) -> Question[list[str]]:
@@ -127,7 +139,7 @@ def _expansion_question(
         for example in prompts.entries.get("expansion_examples", ())
     ]
     limits: dict[str, Any] = {"max_tokens": _TOKENS_PER_NAME * (fanout + 1), "stop": ("\n",)} if prompts.small else {}
-    prompt = prompts.prompt(direction, values(concept, edges), examples, **limits)
+    prompt = prompts.prompt(direction, values(concept, _nearest(edges, concept)), examples, **limits)
     return Question(expansion_key(direction, concept), prompt, _read_names)
 
 
