@@ -22,7 +22,7 @@ def test_a_failed_download_does_not_hold_back_the_other_steps(monkeypatch, tmp_p
 
     warmed = []
     monkeypatch.setitem(DOWNLOADS, STARTER, replace(DOWNLOADS[STARTER], install=offline))
-    monkeypatch.setattr(LocalModel, "warm", lambda model, progress: warmed.append(model.name))
+    monkeypatch.setattr(LocalModel, "warm", lambda model, progress, prompts: warmed.append(model.name))
     name = f"local:{tmp_path}"
     with pytest.raises(MedprobeError, match="Literature: Cannot reach the index"):
         prepare_demo(name)

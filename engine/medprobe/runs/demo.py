@@ -9,7 +9,10 @@ from medprobe.literature.corpus.downloads import DOWNLOADS
 from medprobe.literature.sources import PUBMED, STARTER, default_source, find_corpus
 from medprobe.models.local.model import LocalModel
 from medprobe.models.registry import open_model
+from medprobe.probes.graph.run import sample_prompts
+from medprobe.probes.prompts import prompts_for
 from medprobe.progress import Progress, silent
+from medprobe.records import SIZES
 from medprobe.reference.catalogue import list_references, open_reference, resolve_reference
 from medprobe.vocabulary.lookup import is_ready, prepare
 
@@ -77,4 +80,5 @@ def _model(name: str) -> Step:
     if not isinstance(model, LocalModel):
         return Step("Model", False, f"It runs at {model.endpoint}, which must be reachable; test it under Models.")
     loaded = "Loaded in memory." if model.is_loaded else "Downloaded, to be loaded into memory."
-    return Step("Model", model.is_loaded, model.download_notice() or loaded, model.warm)
+    openings = sample_prompts(prompts_for(model), sorted({fanout for _, fanout in SIZES.values()}))
+    return Step("Model", model.is_loaded, model.download_notice() or loaded, partial(model.warm, prompts=openings))

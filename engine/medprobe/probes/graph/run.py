@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from medprobe.claims import MAX_TERM_LENGTH, Answer
 from medprobe.models.asking import Asker, Question
-from medprobe.models.base import Reply
+from medprobe.models.base import Prompt, Reply
 from medprobe.parsing.folding import fold
 from medprobe.parsing.replies import bracketed_names
 from medprobe.probes.graph.edges import edge_question
@@ -54,6 +54,12 @@ def most_nodes(depth: int, fanout: int) -> int:
 
 def expansion_key(direction: Direction, concept: str) -> str:
     return f"{direction}\t{concept}"
+
+
+def sample_prompts(prompts: PromptSet, fanouts: Iterable[int]) -> list[Prompt]:
+    """One prompt for each set of instructions and examples, which a local model can read before it is asked."""
+    lists = (_expansion_question(prompts, "causes", "fever", [], fanout) for fanout in fanouts)
+    return [question.prompt for question in (*lists, edge_question(prompts, "fever", "pain"))]
 
 
 def probe_graph(
