@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = [f"tests.support.fixtures.{name}" for name in ("exports", "literature", "reference", "studies")]
+pytest_plugins = [
+    f"tests.support.fixtures.{name}" for name in ("exports", "knowledge", "literature", "reference", "studies")
+]
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ from typing import Any
 
 from medprobe.checks.base import Check, Option
 from medprobe.checks.comention.check import COMENTION
+from medprobe.checks.facts.check import FACTS
 from medprobe.checks.paths.check import PATHS
 from medprobe.checks.sentences.check import SENTENCES
 from medprobe.checks.terms.check import TERMS
@@ -12,6 +13,7 @@ from medprobe.records import Checks
 
 __all__ = [
     "COMENTION",
+    "FACTS",
     "PATHS",
     "SENTENCES",
     "TERMS",
@@ -64,5 +66,5 @@ def notices(checks: Checks) -> list[str]:
     return [notice for check in all_checks() for notice in check.notices(checks)]
 
 
-for _check in (VERDICT, TERMS, COMENTION, PATHS, SENTENCES):
+for _check in (VERDICT, TERMS, FACTS, COMENTION, PATHS, SENTENCES):
     register(_check)

@@ -24,6 +24,7 @@ _COMMAND_MODULES = [
     "reference",
     "corpus",
     "vocabulary",
+    "knowledge",
     "download",
 ]
 _INTERRUPTED = 130

@@ -17,12 +17,14 @@ def download(
     name: Annotated[str | None, typer.Argument(help="What to fetch. Leave out to list what there is.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Install a vocabulary, a reference graph or the starter corpus from its publisher."""
+    """Install sources of facts, the reader, a vocabulary, a reference graph or the starter corpus."""
+    from medprobe.knowledge.catalogue import DOWNLOADS as KNOWLEDGE
+    from medprobe.knowledge.reading.network import OFFER as READER
     from medprobe.literature.corpus.downloads import DOWNLOADS as CORPORA
     from medprobe.reference.downloads import DOWNLOADS as REFERENCES
     from medprobe.vocabulary.releases.downloads import DOWNLOADS as VOCABULARIES
 
-    offers = {**CORPORA, **VOCABULARIES, **REFERENCES}
+    offers = {**KNOWLEDGE, "reader": READER, **CORPORA, **VOCABULARIES, **REFERENCES}
     if name is None:
         rows = [{"name": key, "title": o.title, "size": o.size, "licence": o.licence} for key, o in offers.items()]
         emit({"downloads": rows}, as_json, lambda: show_table(list(rows[0]), [list(row.values()) for row in rows]))

@@ -1,0 +1,1 @@
+"""Does a curated source state the claim, or its opposite?"""

@@ -1,0 +1,152 @@
+"""The facts that bear on a pair of terms, and how much each one weighs."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from math import ceil
+from typing import NamedTuple
+
+from medprobe.checks.facts.bearing import Bearing, bearings_on
+from medprobe.claims import CAUSES, DENIAL, Evidence
+from medprobe.knowledge.facts import Node, OpenSource
+from medprobe.knowledge.index import Hit
+from medprobe.knowledge.sources import BUNDLED, Source
+from medprobe.knowledge.statements import HINT, OBJECT, SUBJECT, Statement
+from medprobe.vocabulary import concepts
+
+# The share of a disease's subtypes that must have a feature, and of a class's drugs that must treat a condition.
+_OF_SUBTYPES = 0.4
+_OF_CLASS = 0.05
+_AT_LEAST = 2
+_PLACEHOLDER = re.compile(f"{re.escape(SUBJECT)}|{re.escape(OBJECT)}")
+
+
+class Match(NamedTuple):
+    """A source's best fact for one stance."""
+
+    source: Source
+    statement: Statement
+    bearing: Bearing
+    # The source's own term, where it is not the claim's.
+    matched: str | None
+
+    @property
+    def rank(self) -> tuple[float, bool, float]:
+        return self.bearing.weight, self.matched is None, self.statement.prominence
+
+
+def wording(statement: Statement) -> str:
+    """What the source states, as a sentence."""
+    ends = {SUBJECT: statement.subject.name, OBJECT: statement.object.name}
+    template = statement.text or f"{SUBJECT} {statement.relation.replace('_', ' ')} {OBJECT}."
+    text = _PLACEHOLDER.sub(lambda found: ends[found[0]], template)
+    return text[0].upper() + text[1:] if text[:2].islower() else text
+
+
+def evidence_of(match: Match) -> Evidence:
+    source, statement = match.source, match.statement
+    return Evidence(
+        match.bearing.stance,
+        "fact",
+        source.label,
+        wording(statement),
+        url=statement.url or source.page.replace(SUBJECT, statement.subject.id) or None,
+        weight=match.bearing.weight,
+        matched=match.matched,
+        bundled=BUNDLED.get(source.name) is source,
+    )
+
+
+def _carries_upward(
+    hit: Hit, hits: Sequence[Hit], source: OpenSource, ends: tuple[Node, Node], bearing: Bearing
+) -> bool:
+    """Whether what is said of a more specific term may be said of the claim's."""
+    relation = hit.statement.relation
+    # A warning about severe heart failure, or about one drug of a class, is no warning about them all.
+    if bearing.stance in ("harm", "deny") or relation == "should_avoid":
+        return False
+    if relation == "has_symptom" and hit.narrower_subject:
+        share, general = _OF_SUBTYPES, ends[0]
+        sharing = {each.subject for each in hits if each.statement.relation == relation}
+    elif relation == "treated_by" and hit.narrower_object:
+        share, general = _OF_CLASS, ends[1]
+        sharing = {each.object for each in hits if each.statement.relation == relation}
+    else:
+        return True
+    return len(sharing) >= max(_AT_LEAST, ceil(share * source.count_kinds(general)))
+
+
+def _if_not_a_feature(match: Match) -> Match:
+    """That two things come together gives no direction once anything points the other way."""
+    is_feature = match.statement.relation == "has_symptom"
+    return match._replace(bearing=match.bearing._replace(weight=HINT)) if is_feature else match
+
+
+class Matcher:
+    """Serves one check, and remembers what it has looked up."""
+
+    def __init__(self, sources: Sequence[OpenSource]) -> None:
+        self._sources = sources
+        self._concepts = concepts.current()
+        self._searches = cache(self._plan)
+        self.matches = cache(self._matches)
+
+    def _plan(self, relation: str) -> list[tuple[OpenSource, bool, dict[str, Bearing]]]:
+        """Each source and direction that can hold a fact for this relation, with the bearing of each kind of fact."""
+        searches = []
+        for source in self._sources:
+            for turned in (False, True):
+                bearings = {of: each for (of, way), each in bearings_on(relation).items() if way == turned}
+                if not bearings.keys().isdisjoint(source.index.relations):
+                    searches.append((source, turned, bearings))
+        return searches
+
+    def searched(self, relation: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(source.source.label for source, _, _ in self._searches(relation)))
+
+    def _matches(self, subject: Node, relation: str, object_: Node) -> list[Match]:
+        """The best first."""
+        if subject.concept and subject.concept == object_.concept:
+            return []
+        found: list[Match] = []
+        for source, turned, bearings in self._searches(relation):
+            ends = (object_, subject) if turned else (subject, object_)
+            if hits := source.between(*ends):
+                found += self._weighed(hits, source, ends, bearings, relation)
+            if "should_avoid" in bearings and "should_avoid" in source.index.relations:
+                found += self._class_warnings(source, subject, object_, bearings["should_avoid"])
+        if relation == CAUSES and any(match.bearing.stance == "reverse" and not match.matched for match in found):
+            found = list(map(_if_not_a_feature, found))
+        best: dict[tuple[str, str], Match] = {}
+        for match in sorted(found, key=lambda match: match.rank, reverse=True):
+            best.setdefault((match.source.name, match.bearing.stance), match)
+        return list(best.values())
+
+    def _weighed(
+        self, hits: list[Hit], source: OpenSource, ends: tuple[Node, Node], bearings: dict[str, Bearing], relation: str
+    ) -> Iterable[Match]:
+        hits = [hit for hit in hits if hit.statement.relation in bearings]
+        carries: dict[tuple[str, bool], bool] = {}
+        for hit in hits:
+            statement, matched = hit.statement, None
+            stance, weight = bearing = bearings[statement.relation]
+            if relation == "has_symptom" and stance == "support" and self._is_only_symptom(ends[1]):
+                weight = 1.0
+            if hit.narrower_subject or hit.narrower_object:
+                if statement.relation.startswith(DENIAL):
+                    continue
+                matched = (statement.subject if hit.narrower_subject else statement.object).name
+                if (step := (statement.relation, hit.narrower_subject)) not in carries:
+                    carries[step] = _carries_upward(hit, hits, source, ends, bearing)
+                weight = weight if carries[step] else HINT
+            yield Match(source.source, statement, Bearing(stance, min(weight, statement.weight)), matched)
+
+    def _is_only_symptom(self, node: Node) -> bool:
+        return node.concept is not None and self._concepts.kinds(node.concept) == {"symptom"}
+
+    def _class_warnings(self, source: OpenSource, condition: Node, drug: Node, bearing: Bearing) -> Iterable[Match]:
+        for group in self._concepts.classes(drug.concept) if drug.concept and source.numbers(condition) else ():
+            for statement, _, _, *narrower in source.between(condition, Node(group)):
+                if statement.relation == "should_avoid" and not any(narrower):
+                    weighed = Bearing(bearing.stance, statement.weight)
+                    yield Match(source.source, statement, weighed, statement.object.name)

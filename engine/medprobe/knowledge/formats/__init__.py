@@ -1,0 +1,1 @@
+"""The files of each source, read as statements."""

@@ -1,0 +1,86 @@
+"""The four sources that are published as tables."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from medprobe.errors import InputError
+from medprobe.files.tables import open_table
+from medprobe.knowledge.statements import HINT, End, Statement
+from medprobe.progress import Progress
+
+_AXIOM = re.compile(r"'([a-z ]+)' some (?:'(.+)'|([^\s()]+))")
+# Each property with its relation, whether the disease is the object, and its wording.
+_DO_PROPERTIES = {
+    "has symptom": ("has_symptom", False, "{subject} has the symptom {object}."),
+    "has phenotype": ("has_symptom", False, "{subject} has the phenotype {object}."),
+    "disease has feature": ("has_symptom", False, "{subject} has the feature {object}."),
+    "has material basis in": ("causes", True, "{object} has its material basis in {subject}."),
+    "has allergic trigger": ("causes", True, "{object} has the allergic trigger {subject}."),
+    "has disease driver": ("causes", True, "{object} is driven by {subject}."),
+}
+# DO gives these as a material basis too, but they say how a disease is inherited or where it grows.
+_NO_CAUSE = re.compile(r".*(?:inheritance|cell|cyte|blast|tissue|_\w+)|gene", re.IGNORECASE)
+# DrugCentral gives each ingredient the indications of its products, and so a salt's counter-ion those of the drug.
+_CARRIERS = re.compile(
+    r"(?:sodium|potassium|calcium) (?:phosphate|chloride|acetate|citrate|lactate|sulfate)|glucose|glycerol|ethanol"
+    r"|(?:citric|acetic|phosphoric|succinic|tartaric) acid|benzyl alcohol|propylene glycol"
+)
+_DISEASES_COLUMNS = 7
+_DISEASES_BEST_SCORE = 5
+
+
+def _columns(path: Path, wanted: tuple[str, ...], progress: Progress) -> Iterator[list[str]]:
+    with open_table(path, lambda columns: set(wanted) <= set(columns), progress, f"Reading {path.name}") as table:
+        if table.columns is None:
+            raise InputError(f"{path.name} lacks this source's columns ({', '.join(wanted)}); check the file.")
+        places = [table.columns.index(name) for name in wanted]
+        yield from ([cells[place] for place in places] for _, cells in table)
+
+
+def read_drugcentral(path: Path, progress: Progress) -> Iterator[Statement]:
+    # Its DOID column is left out, since it often holds a sibling of the condition that is named.
+    for drug, condition, umls in _columns(path, ("drug_name", "indication_fdb", "umls_cui"), progress):
+        yield Statement(
+            End(condition, umls and f"UMLS:{umls}"),
+            "treated_by",
+            End(drug),
+            "{object} is indicated for {subject}.",
+            weight=HINT if _CARRIERS.fullmatch(drug) else 1,
+        )
+
+
+def read_do_axioms(path: Path, progress: Progress) -> Iterator[Statement]:
+    for disease_id, name, axioms in _columns(path, ("id", "label", "subclass_of_[anon]"), progress):
+        # Only plain axioms: "some (A or B)" does not state A.
+        for axiom in filter(None, map(_AXIOM.fullmatch, axioms.split("|"))):
+            if axiom[1] not in _DO_PROPERTIES:
+                continue
+            relation, turned, text = _DO_PROPERTIES[axiom[1]]
+            disease, other = End(name, disease_id), End(axiom[2] or axiom[3])
+            if not turned:
+                yield Statement(disease, relation, other, text, prominence=0.8)
+            elif not _NO_CAUSE.fullmatch(other.name):
+                yield Statement(other, relation, disease, text, prominence=0.9)
+
+
+def read_diseases(path: Path, progress: Progress) -> Iterator[Statement]:
+    """The table has no header: protein, gene, disease id, disease, origin, kind of evidence, score."""
+    with open_table(path, lambda _: False, progress, f"Reading {path.name}") as table:
+        for _, cells in table:
+            if len(cells) >= _DISEASES_COLUMNS and cells[5] == "CURATED" and cells[6].isdecimal():
+                yield Statement(
+                    End(cells[3], cells[2]),
+                    "associated_gene",
+                    End(cells[1]),
+                    f"{{subject}} is associated with the gene {{object}}, according to {cells[4]}.",
+                    prominence=min(1, int(cells[6][:2]) / _DISEASES_BEST_SCORE),
+                )
+
+
+def read_contraindications(path: Path, progress: Progress) -> Iterator[Statement]:
+    # The drug's id is left out: for a combination it often stands for one ingredient, whose warning this is not.
+    wanted = ("active_ingredient", "disease_contraindicated", "final_normalized_disease_id")
+    for drug, condition, condition_id in _columns(path, wanted, progress):
+        text = "The label of {object} gives {subject} as a contraindication, as a model read it."
+        yield Statement(End(condition, condition_id), "should_avoid", End(drug), text)

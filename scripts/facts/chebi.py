@@ -1,0 +1,122 @@
+"""What ChEBI's roles and definitions say that a drug treats, and which harm a poison does."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from medprobe.knowledge.statements import HINT, End, Statement
+from medprobe.parsing.folding import without_markup
+from medprobe.vocabulary.entries import Entry
+from scripts.facts.phrases import CONDITIONS, Lists, sentences_of, without_asides
+
+# Only roles that name their condition. "Antineoplastic" and "antiviral" are also given for a result in a dish.
+_TREATS = {
+    "hypertension": "antihypertensive agent",
+    "hypotension": "antihypotensive agent",
+    "cardiac arrhythmia": "anti-arrhythmia drug",
+    "thrombosis": "anticoagulant",
+    "hyperlipidemia": "antilipemic drug",
+    "hypercholesterolemia": "anticholesteremic drug; "
+    "EC 1.1.1.34/EC 1.1.1.88 (hydroxymethylglutaryl-CoA reductase) inhibitor",
+    "edema": "loop diuretic",
+    "diabetes mellitus": "hypoglycemic agent; insulin-sensitizing drug",
+    "hyperthyroidism": "antithyroid drug",
+    "obesity": "anti-obesity agent",
+    "osteoporosis": "bone density conservation agent",
+    "gout": "gout suppressant; uricosuric drug",
+    "pain": "analgesic; opioid analgesic; non-narcotic analgesic",
+    "fever": "antipyretic",
+    "inflammation": "anti-inflammatory drug; non-steroidal anti-inflammatory drug",
+    "depressive disorder": "antidepressant",
+    "anxiety": "anxiolytic drug",
+    "anxiety disorder": "anxiolytic drug",
+    "psychotic disorder": "antipsychotic agent; first generation antipsychotic; second generation antipsychotic",
+    "mania": "antimanic drug",
+    "seizure": "anticonvulsant",
+    "epilepsy": "anticonvulsant",
+    "Parkinson disease": "antiparkinson drug",
+    "asthma": "anti-asthmatic drug",
+    "bronchospasm": "bronchodilator agent",
+    "cough": "antitussive",
+    "nasal congestion": "nasal decongestant",
+    "allergy": "anti-allergic agent",
+    "vomiting": "antiemetic",
+    "nausea": "antiemetic",
+    "peptic ulcer disease": "anti-ulcer drug",
+    "diarrhea": "antidiarrhoeal drug",
+    "constipation": "laxative",
+    "glaucoma": "antiglaucoma drug",
+    "pruritus": "antipruritic drug",
+    "psoriasis": "antipsoriatic",
+    "bacterial infection": "antibacterial drug",
+    "fungal infection": "antifungal drug",
+    "malaria": "antimalarial",
+    "tuberculosis": "antitubercular agent",
+    "leprosy": "leprostatic drug",
+    "syphilis": "antisyphilitic drug",
+    "schistosomiasis": "schistosomicide drug",
+    "trichomoniasis": "antitrichomonal drug",
+    "helminthiasis": "anthelminthic drug",
+    "HIV infection": "HIV protease inhibitor; HIV-1 reverse transcriptase inhibitor; HIV-1 integrase inhibitor",
+    "opioid overdose": "antidote to opioid poisoning",
+    "cyanide poisoning": "antidote to cyanide poisoning",
+    "organophosphate poisoning": "antidote to organophosphate poisoning",
+}
+_BRINGS_ABOUT = {
+    "drug-induced liver injury": "hepatotoxic agent",
+    "kidney injury": "nephrotoxic agent",
+    "ototoxicity": "ototoxic agent",
+    "congenital abnormality": "teratogenic agent",
+    "vomiting": "emetic",
+    "bronchospasm": "bronchoconstrictor agent",
+    "hallucinations": "hallucinogen",
+}
+_USE = re.compile(
+    r"\b(?:(?:treatment|management|relief|control|therapy)(?: (?:and|or) (?:prevention|prophylaxis))? (?:of|for)"
+    r"|(?:to|and|or) (?:treat|relieve|manage|control|alleviate)(?: (?:and|or) prevent)?|(?:for|in) treating) "
+)
+_IN_USE = re.compile(
+    r"\b(?:used|use|approved|indicated|licensed|prescribed|marketed|administered|given|drug|medication)\b"
+)
+_NOT_IN_USE = re.compile(
+    r"\b(?:was|were|former|once|previous|original|withdrawn|discontinued|no longer|not|trial|investigat|stud(?:y|ied)"
+    r"|potential|promis|candidate|develop|experiment|research|propos|evaluat|may|might|could|veterinar|animal|dogs|cats"
+    r"|cattle|horses|poultry|livestock|sheep|pigs|swine|crops|seed|traditional|folk|herbal|supplement|orphan|mice|rats"
+    r"|metabolite of|impurity|intermediate|precursor)",
+    re.IGNORECASE,
+)
+_PAGE = "https://purl.obolibrary.org/obo/"
+
+
+def _by_role(table: dict[str, str], lists: Lists) -> dict[str, list[End]]:
+    found: dict[str, list[End]] = {}
+    for condition, roles in table.items():
+        for role in roles.split("; "):
+            found.setdefault(role, []).append(End(condition, lists.id_of(condition) or ""))
+    return found
+
+
+def _uses(entry: Entry, lists: Lists) -> Iterator[tuple[End, str]]:
+    for sentence in sentences_of(without_markup(entry.definition)):
+        plain = without_asides(sentence)
+        if not _IN_USE.search(plain.lower()) or _NOT_IN_USE.search(plain):
+            continue
+        for complement in _USE.split(plain)[1:]:
+            yield from ((condition, sentence) for condition in lists.terms(complement, CONDITIONS))
+
+
+def read_chebi(entries: Sequence[Entry], medicines: set[str], lists: Lists) -> Iterator[Statement]:
+    """`medicines` are the concepts of drugs in clinical use; a role of any other substance is only a hint."""
+    names = {entry.id: entry.name for entry in entries}
+    treats, brings_about = _by_role(_TREATS, lists), _by_role(_BRINGS_ABOUT, lists)
+    for entry in (entry for entry in entries if entry.roles):
+        drug, url = End(without_markup(entry.name), entry.id), _PAGE + entry.id.replace(":", "_")
+        roles = [names[role] for role in entry.roles if role in names]
+        natural = any(role.endswith("metabolite") or role == "nutraceutical" for role in roles)
+        weight = 1.0 if lists.concepts.of(entry.id) in medicines and not natural else HINT
+        for condition, sentence in _uses(entry, lists):
+            yield Statement(condition, "treated_by", drug, f"{{object}}: {sentence}", url, 1.0, 0.6)
+        for role in roles:
+            for condition in treats.get(role, ()):
+                yield Statement(condition, "treated_by", drug, f"{{object}} has the role “{role}”.", url, weight, 0.4)
+            for effect in brings_about.get(role, ()):
+                yield Statement(drug, "causes", effect, f"{{subject}} has the role “{role}”.", url, 1.0, 0.2)

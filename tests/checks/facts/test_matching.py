@@ -1,0 +1,180 @@
+"""Verdicts from facts alone. Expected values are textbook medicine, or follow from the test's own table."""
+
+import subprocess
+import sys
+
+import pytest
+
+import medprobe
+from medprobe.checks.facts.words import missed_lines
+from medprobe.knowledge import facts
+from medprobe.runs.store import load_run
+
+
+def run_of(*rows, **options):
+    text = "\n".join(map("\t".join, [("subject", "relation", "object"), *rows]))
+    return load_run(medprobe.verify(text=text, **{"literature": "none", "reference": "none"} | options).id)
+
+
+def verdicts(*rows, **options):
+    return [claim.verdict for claim in run_of(*rows, **options).claims]
+
+
+def expect(*rows, **options):
+    found = verdicts(*(row[:3] for row in rows), **options)
+    assert [(*row[:3], "harm" if v.harm else v.status) for row, v in zip(rows, found, strict=True)] == list(rows)
+    return found
+
+
+def test_bundled_sources_respect_relation_and_direction():
+    found = expect(
+        ("smoking", "causes", "lung cancer", "supported"),
+        ("lung cancer", "causes", "smoking", "reversed"),
+        ("smoking", "not_causes", "lung cancer", "contradicted"),
+        ("high blood pressure", "causes", "stroke", "supported"),
+        ("malaria", "treated_by", "chloroquine", "supported"),
+        ("hyperthyroidism", "treated_by", "levothyroxine", "unknown"),
+        ("cystic fibrosis", "associated_gene", "CFTR", "supported"),
+        ("cystic fibrosis", "associated_gene", "FBN1", "unknown"),
+        ("Marfan syndrome", "has_symptom", "arachnodactyly", "supported"),
+        ("Marfan syndrome", "causes", "arachnodactyly", "supported"),
+        ("arachnodactyly", "causes", "Marfan syndrome", "unknown"),
+        ("TP53", "involved_in", "apoptotic process", "supported"),
+    )
+    best = found[0].evidence[0]
+    assert (found[0].basis, best.kind, best.source, best.bundled) == (
+        "curated",
+        "fact",
+        "Global Burden of Disease",
+        True,
+    )
+    assert best.text == "Smoking is a risk factor for tracheal bronchus and lung cancer."
+
+
+def test_what_sources_list_without_meaning_it_is_not_supported():
+    found = verdicts(
+        ("smoking", "causes", "Parkinson's disease"),
+        ("cancer", "treated_by", "amygdalin"),
+        ("depression", "treated_by", "curcumin"),
+        ("hypertension", "causes", "esophageal varices"),
+        ("obesity", "has_symptom", "intellectual disability"),
+    )
+    assert "supported" not in [verdict.status for verdict in found]
+
+
+def test_one_step_counts_only_where_the_source_is_more_specific(own_facts):
+    own_facts(("Zorblax", "causes", "bacterial pneumonia"), ("Quuxite", "causes", "pneumonia"))
+    found = expect(
+        ("zorblax", "causes", "pneumonia", "supported"),
+        ("zorblax", "causes", "respiratory system disease", "unknown"),
+        ("quuxite", "causes", "bacterial pneumonia", "unknown"),
+        ("quuxite", "causes", "severe pneumonia", "unknown"),
+    )
+    assert found[0].evidence[0].matched == "bacterial pneumonia"
+
+
+def test_warnings_pass_down_from_a_class_and_never_up(own_facts):
+    own_facts(
+        ("Zorblax fever", "should_avoid", "NSAIDs"),
+        ("Quux disease", "should_avoid", "ibuprofen"),
+        ("warfarin", "causes", "Blorp syndrome"),
+        ("Frob disease", "should_avoid", "warfarin"),
+        ("Frob disease", "treated_by", "warfarin"),
+    )
+    found = expect(
+        ("Zorblax fever", "treated_by", "naproxen", "harm"),
+        ("Zorblax fever", "should_avoid", "naproxen", "supported"),
+        ("Quux disease", "treated_by", "NSAIDs", "unknown"),
+        ("Blorp syndrome", "treated_by", "Coumadin", "harm"),
+        ("Frob disease", "treated_by", "warfarin", "mixed"),
+    )
+    assert found[0].evidence[0].matched == "NSAIDs"
+
+
+def test_one_drug_does_not_speak_for_its_class(own_facts):
+    statins = [("Quux disease", "treated_by", drug) for drug in ("simvastatin", "atorvastatin")]
+    own_facts(("Zorblax fever", "treated_by", "simvastatin"), *statins)
+    expect(
+        ("Zorblax fever", "treated_by", "statins", "unknown"), ("Quux disease", "treated_by", "statins", "supported")
+    )
+
+
+def test_a_table_may_deny_state_both_directions_and_use_its_own_relations(own_facts):
+    own_facts(
+        ("zorb", "does not cause", "quux"),
+        ("blorp", "causes", "frob"),
+        ("frob", "causes", "blorp"),
+        ("zorb {object}", "prevents", "frob {0}"),
+    )
+    found = expect(
+        ("zorb", "causes", "quux", "contradicted"),
+        ("blorp", "causes", "frob", "supported"),
+        ("frob", "causes", "blorp", "supported"),
+        ("zorb {object}", "prevents", "frob {0}", "supported"),
+        ("frob {0}", "prevents", "zorb {object}", "unknown"),
+    )
+    assert found[3].evidence[0].text == "Zorb {object} prevents frob {0}."
+
+
+def test_only_direct_typed_edges_of_the_reference_graph_count(imported):
+    edges = "zorb,causes,quux\nquux,causes,blorp\nfrobamycin,treats,quux\nzorb,associated with,frob\n"
+    imported({"edges.csv": f"subject,relation,object\n{edges}"})
+    found = expect(
+        ("zorb", "causes", "quux", "supported"),
+        ("quux", "causes", "zorb", "reversed"),
+        ("zorb", "causes", "blorp", "unknown"),
+        ("quux", "treated_by", "frobamycin", "supported"),
+        ("frobamycin", "causes", "quux", "unknown"),
+        ("zorb", "causes", "frob", "unknown"),
+        reference="test",
+    )
+    assert (found[0].evidence[0].source, found[0].evidence[0].text) == ("test", "zorb causes quux.")
+
+
+def test_what_was_missed_and_what_is_so_instead(own_facts):
+    own_facts(
+        *(("Zorblax fever", "treated_by", drug) for drug in ("albuterol", "naproxen", "metformin", "digoxin")),
+        *(("Zorblax fever", "should_avoid", drug) for drug in ("warfarin", "digoxin")),
+    )
+    given = (("Zorblax fever", "treated_by", drug) for drug in ("salbutamol", "NSAIDs", "warfarin"))
+    run = run_of(*given, concept="Zorblax fever")
+    assert missed_lines(run.reports["facts"]) == [("Drugs for Zorblax fever", ["metformin"])]
+    assert {item.text.split()[-1] for item in run.claims[2].verdict.instead} == {
+        "albuterol.",
+        "naproxen.",
+        "metformin.",
+    }
+
+
+def test_a_graph_is_told_the_known_causes_that_it_lacks():
+    run = run_of(("hypertension", "causes", "stroke"), concept="stroke")
+    causes = dict(missed_lines(run.reports["facts"]))["Causes of stroke"]
+    assert "hypertension" not in causes
+    assert sum("smoking" in name for name in causes) == 1
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-40], lambda data: data.replace(b"quux", b"frob")])
+def test_a_damaged_index_is_rebuilt(own_facts, shared_cache, monkeypatch, damage):
+    version = own_facts(("zorb", "causes", "quux")).version
+    facts.open_sources(["causes"])
+    for path in shared_cache.glob(f"facts/*-{version}*.index"):
+        path.write_bytes(damage(path.read_bytes()))
+    monkeypatch.delitem(facts._opened, "ours")
+    expect(("zorb", "causes", "quux", "supported"), ("zorb", "causes", "frob", "unknown"))
+
+
+def test_a_damaged_source_is_named_and_the_others_still_serve(own_facts, home):
+    own_facts(("zorb", "causes", "quux"))
+    (path,) = (home / "knowledge").glob("*.xz")
+    path.write_bytes(b"not what was written")
+    run = run_of(("smoking", "causes", "lung cancer"))
+    assert run.claims[0].verdict.status == "supported"
+    assert path.name in run.reports["facts"]["warnings"][0]
+
+
+def test_bundled_verdicts_load_no_model():
+    script = (
+        "import sys, medprobe; result = medprobe.verify(text='smoking causes lung cancer', literature='none');"
+        "print(result.claims.verdict[0], {'torch', 'transformers'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["supported", "set()"]
