@@ -20,7 +20,7 @@ from benchmarks.harness import Row, fresh_folders, real_data, timed_command
 from medprobe.checks.verdict import decide
 from medprobe.checks.verdict.reasons import statement
 from medprobe.checks.verdict.words import cited, shown_as
-from medprobe.claims import Claim, Findings, Verdict
+from medprobe.claims import Claim, Evidence, Findings, Verdict
 from medprobe.cli.output import progress_bar
 from medprobe.report.numbers import out_of, percent
 from medprobe.runs.store import load_run
@@ -95,14 +95,13 @@ def _half(subject: str, object_: str) -> str:
     return "ab"[zlib.crc32("\t".join(sorted([subject.lower(), object_.lower()])).encode()) % 2]
 
 
-def checked(rows: Sequence[dict[str, str]], literature: str, reader: str | None) -> Labelled:
+def checked(rows: Sequence[dict[str, str]], literature: str, reader: str) -> Labelled:
     """Through the public API, with this home's sources."""
     import pandas as pd
 
     table = pd.DataFrame(rows, columns=["subject", "relation", "object"])
-    options = {"reader": reader} if reader else {}
     with progress_bar() as progress:
-        result = medprobe.verify(table, literature=literature, reference="none", progress=progress, **options)
+        result = medprobe.verify(table, literature=literature, reference="none", reader=reader, progress=progress)
     print(f"Run {result.id}", file=sys.stderr)
     return _labelled(rows, result.id)
 
@@ -113,16 +112,21 @@ def _labelled(rows: Sequence[dict[str, str]], run_id: str) -> Labelled:
     return [(labels[key], replace(claim, verdict=decide(claim))) for key, claim in keyed if key in labels]
 
 
+def _source(item: Evidence) -> tuple[str, str]:
+    """Without the title of its page."""
+    return item.source.partition(":")[0], item.kind
+
+
 def _alone(claim: Claim, source: tuple[str, str]) -> Claim:
     """With the verdict that one source would give."""
-    own = tuple(item for item in claim.facts.evidence + claim.sentences.evidence if (item.source, item.kind) == source)
+    own = tuple(item for item in claim.facts.evidence + claim.sentences.evidence if _source(item) == source)
     return replace(claim, verdict=decide(replace(claim, facts=Findings(True, own), sentences=Findings())))
 
 
 def breakdown(claims: Labelled) -> str:
     """Markdown: every line for all claims, each relation, each half, and each source on its own."""
     found = (item for _, claim in claims for item in claim.facts.evidence + claim.sentences.evidence)
-    sources = sorted({(item.source, item.kind) for item in found})
+    sources = sorted(set(map(_source, found)))
     parts = {
         "All": claims,
         **{name: [x for x in claims if x[1].relation == name] for name in sorted({c.relation for _, c in claims})},
@@ -173,7 +177,7 @@ def added_time(folder: Path, count: int, repeats: int) -> Row:
 def run(quick: bool) -> list[Row]:
     gold = _rows_of(_gold())[:: 40 if quick else 1]
     with fresh_folders() as folder:
-        rows = _scores(checked(gold, "none", None), 0)
+        rows = _scores(checked(gold, "none", "none"), 0)
         rows.append(added_time(folder, 200 if quick else 5_000, 1 if quick else 3))
         if quick:
             return rows
@@ -197,7 +201,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--claims", type=Path, help="another table with a label column")
     parser.add_argument("--literature", default="none")
-    parser.add_argument("--reader")
+    parser.add_argument("--reader", default="none")
     parser.add_argument("--relation", help="only claims of this relation")
     parser.add_argument("--half", choices=["a", "b"], help="tune on one half, and report the other")
     parser.add_argument("--run", help="decide again on the evidence that this stored run found")

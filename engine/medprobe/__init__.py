@@ -7,11 +7,33 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from medprobe.api import Result, ground, load_run, probe_associations, probe_graph, verify
+    from medprobe.api import (
+        Comparison,
+        Result,
+        compare_runs,
+        ground,
+        list_runs,
+        load_run,
+        probe_associations,
+        probe_graph,
+        verify,
+    )
     from medprobe.errors import InputError, MedprobeError
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "MedprobeError", "Result", "ground", "load_run", "probe_associations", "probe_graph", "verify"]
+__all__ = [
+    "Comparison",
+    "InputError",
+    "MedprobeError",
+    "Result",
+    "compare_runs",
+    "ground",
+    "list_runs",
+    "load_run",
+    "probe_associations",
+    "probe_graph",
+    "verify",
+]
 
 
 def __getattr__(name: str) -> Any:

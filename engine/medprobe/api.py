@@ -7,7 +7,7 @@ import copy
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
 import networkx as nx
 import pandas as pd
@@ -15,6 +15,9 @@ import pandas as pd
 from medprobe.checks.registry import all_options
 from medprobe.checks.terms.run import ground_terms
 from medprobe.claims import Kind, Term
+from medprobe.compare.comparison import compare_stored
+from medprobe.compare.document import comparison_document
+from medprobe.compare.records import Comparison as StoredComparison
 from medprobe.errors import InputError, MedprobeError, Stopped
 from medprobe.files.atomic import write_atomically
 from medprobe.files.spreadsheet import csv_bytes
@@ -27,8 +30,9 @@ from medprobe.report import run_words, tables
 from medprobe.report.exports import formats as exports
 from medprobe.report.exports.graphs import claim_graph
 from medprobe.runs import pipeline, store
-from medprobe.runs.verifying import open_reading
+from medprobe.runs.verifying import open_reading, parts_of
 
+_Claims = str | os.PathLike[str] | pd.DataFrame | None
 _KINDS = ("concept", "disease", "drug", "symptom", "gene", "process")
 _TERM_COLUMNS = list(tables.term_row(Term("")))
 
@@ -57,6 +61,11 @@ class Result:
     def claims(self) -> pd.DataFrame:
         """One row a claim, in order, with the result of every check."""
         return _frame(tables.claim_rows(self._run), tables.claim_columns())
+
+    @property
+    def evidence(self) -> pd.DataFrame:
+        """One row for each fact or sentence that a verdict cites; `claim` is the index of its row in `claims`."""
+        return _frame(tables.evidence_rows(self._run), tables.EVIDENCE_COLUMNS).astype({"pmid": "Int64"})
 
     @property
     def terms(self) -> pd.DataFrame:
@@ -105,6 +114,47 @@ class Result:
         write_atomically(target, exports.export_run(self._run, exports.choose_format(format, target)))
         return target
 
+    def check_again(self, *, progress: Progress | None = None, **options: Any) -> "Result":
+        """As `medprobe check` does: no model is asked, and options left out stay as they were."""
+        return _execute(pipeline.open_for_check(self.id, _changes(**options)), None, progress)
+
+
+class Comparison:
+    """Models side by side, with the content of `medprobe compare --json`."""
+
+    def __init__(self, comparison: StoredComparison) -> None:
+        self._comparison = comparison
+        self._document = comparison_document(comparison)
+
+    def __repr__(self) -> str:
+        return f"<medprobe.Comparison of {', '.join(self._comparison.models)}>"
+
+    @property
+    def summaries(self) -> pd.DataFrame:
+        """One row for each model and measure."""
+        return _frame(self._document["summaries"], ["measure", "model", "mean"])
+
+    @property
+    def differences(self) -> pd.DataFrame:
+        """One row for each pair of models and measure, with its test."""
+        return _frame(self._document["differences"], ["measure", "a", "b", "value", "outcome"])
+
+    @property
+    def outcomes(self) -> dict[str, str]:
+        """By measure, a sentence on who is ahead."""
+        return dict(self._document["verdicts"])
+
+    @property
+    def warnings(self) -> list[str]:
+        """What to know before quoting the figures."""
+        return list(self._comparison.warnings)
+
+    def export(self, path: str | os.PathLike[str], format: str | None = None) -> Path:
+        """Write a file as `medprobe export` does, in the format of its ending unless one is named."""
+        target = Path(path)
+        write_atomically(target, exports.export_comparison(self._comparison, exports.choose_format(format, target)))
+        return target
+
 
 def _changes(**options: Any) -> Changes:
     known = [option.name for option in all_options()]
@@ -138,9 +188,11 @@ def probe_graph(
     refine: bool = True,
     repeat: int = 1,
     concurrency: int | None = None,
+    prompt_family: str | None = None,
     literature: str | None = None,
     periods: str | None = None,
     reference: str | None = None,
+    reader: str | None = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> Result:
@@ -151,10 +203,11 @@ def probe_graph(
     if isinstance(size, str) and size not in SIZES:
         raise InputError(f"There is no size {size!r}; choose {', '.join(SIZES)}, or give (depth, fanout).")
     depth, fanout = SIZES[size] if isinstance(size, str) else size
-    request = Request("graph", model, concept, int(depth), int(fanout), bool(refine), repeat=int(repeat))
-    return _probe(
-        request, _changes(literature=literature, periods=periods, reference=reference, **options), concurrency, progress
+    request = Request(
+        "graph", model, concept, int(depth), int(fanout), bool(refine), repeat=int(repeat), prompt_family=prompt_family
     )
+    checks = _changes(literature=literature, periods=periods, reference=reference, reader=reader, **options)
+    return _probe(request, checks, concurrency, progress)
 
 
 def probe_associations(
@@ -165,34 +218,50 @@ def probe_associations(
     model: str | None = None,
     repeat: int = 1,
     concurrency: int | None = None,
+    prompt_family: str | None = None,
     literature: str | None = None,
     periods: str | None = None,
     reference: str | None = None,
+    reader: str | None = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> Result:
     """Have a model list `count` different disease-drug, disease-symptom or disease-gene records, then check them."""
-    request = Request("associations", model, disease, association=kind, count=int(count), repeat=int(repeat))
-    return _probe(
-        request, _changes(literature=literature, periods=periods, reference=reference, **options), concurrency, progress
+    request = Request(
+        "associations",
+        model,
+        disease,
+        association=kind,
+        count=int(count),
+        repeat=int(repeat),
+        prompt_family=prompt_family,
     )
+    checks = _changes(literature=literature, periods=periods, reference=reference, reader=reader, **options)
+    return _probe(request, checks, concurrency, progress)
 
 
+@overload
+def verify(claims: _Claims = None, *, split: Literal[False] = False, **options: Any) -> Result: ...
+@overload
+def verify(claims: _Claims = None, *, split: Literal[True], **options: Any) -> list[Result]: ...
 def verify(
-    claims: str | os.PathLike[str] | pd.DataFrame | None = None,
+    claims: _Claims = None,
     *,
     text: str | None = None,
     model: str | None = None,
     concept: str | None = None,
+    split: bool = False,
     literature: str | None = None,
     periods: str | None = None,
     reference: str | None = None,
+    reader: str | None = None,
     progress: Progress | None = None,
     **options: Any,
-) -> Result:
+) -> Result | list[Result]:
     """Check claims made elsewhere: a file's path, a DataFrame with the same columns, or `text` such as a reply.
 
-    No model is asked; `model` only records what wrote the claims.
+    No model is asked; `model` only records what wrote the claims. With `split`, the result is a list: a run for each
+    value of the table's `model` and `concept` columns.
     """
     if isinstance(claims, pd.DataFrame) and text is None:
         # Through the reader of files, so that both understand the same columns.
@@ -207,8 +276,13 @@ def verify(
         reading, source = read_pasted(text, concept), PASTED
     else:
         raise InputError("The claims must come from one source; give a file's path, a DataFrame, or text=.")
-    checks = _changes(literature=literature, periods=periods, reference=reference, **options)
-    return _execute(open_reading(reading, source=source, model=model, concept=concept, checks=checks), None, progress)
+    checks = _changes(literature=literature, periods=periods, reference=reference, reader=reader, **options)
+    opened = (
+        open_reading(part.reading, source=source, model=part.model, concept=part.concept, checks=checks)
+        for part in parts_of(reading, model, concept, split=split)
+    )
+    results = [_execute(run, None, progress) for run in opened]
+    return results if split else results[0]
 
 
 def ground(
@@ -229,3 +303,24 @@ def ground(
 def load_run(run_id: str, *, check: int | None = None) -> Result:
     """A stored run or a recorded example, by the id that `medprobe runs` lists; `check` picks an earlier result."""
     return Result(store.load_run(run_id, check))
+
+
+def list_runs(*, examples: bool = False) -> pd.DataFrame:
+    """Your stored runs, newest first, or the recorded examples: one row a run."""
+    return _frame(list(map(tables.run_row, store.list_runs(recorded=examples))), tables.RUN_COLUMNS)
+
+
+def compare_runs(
+    runs: Iterable[Result | str] | None = None,
+    *,
+    measures: str | Iterable[str] | None = None,
+    examples: bool = False,
+    size: str | None = None,
+) -> Comparison:
+    """Compare results or run ids. Without any, your largest set of like runs, or that of `size`, or the `examples`."""
+    given = [runs] if isinstance(runs, str | Result) else [] if runs is None else runs
+    ids = [run.id if isinstance(run, Result) else run for run in given]
+    if runs is not None and (examples or size or not ids):
+        raise InputError("Give at least one run, or else leave them out and choose with examples= or size=.")
+    keys = [measures] if isinstance(measures, str) else None if measures is None else list(measures)
+    return Comparison(compare_stored(ids, measures=keys, recorded=examples, size=size))

@@ -55,6 +55,9 @@ class Figure(NamedTuple):
     chance: float | None = None
     # Counting stopped early, so the true value is no smaller.
     at_least: bool = False
+    # The 95% interval of a figure that is no share of `n`.
+    low: float | None = None
+    high: float | None = None
 
 
 Figures = Mapping[str, Figure | None]

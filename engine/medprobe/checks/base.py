@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from medprobe.claims import Claim
 from medprobe.measures import Breakdown, Figures, Measure
-from medprobe.records import Checks, Run
+from medprobe.records import Checks, Request, Run
 from medprobe.report import style
 from medprobe.report.sections import Blocks
 
@@ -100,6 +100,8 @@ class Check(Generic[ReportT, ResultT]):
     options: tuple[Option, ...] = ()
     # Fills in defaults, and raises InputError for a wrong name before any question is paid for.
     resolve: Callable[[Checks], Checks] = lambda checks: checks
+    # Raises InputError, as early, for options that do not suit the request.
+    refuse: Callable[[Checks, Request], None] = lambda *_: None
     # What to tell the user before starting: what is downloaded, and what leaves the machine.
     notices: Callable[[Checks], Sequence[str]] = lambda _: ()
     # Brings the report of an earlier release up to date as it is read.

@@ -88,18 +88,10 @@ class Context:
         return PubMed(self.progress, self.keys.get(NCBI_KEY))
 
     def papers(self, claim: Claim, limit: int) -> list[Record]:
-        """Up to `limit` papers that mention both terms: a corpus's newest, or those that PubMed ranks highest.
-
-        Never simulated or retracted ones. PubMed is asked the query of the claim's literature result.
-        """
+        """The newest papers of the chosen corpus that mention both terms; never simulated or retracted ones."""
         if self.corpus and not self.corpus.info.simulated_by:
             found = (self.corpus.find(self.wording(term, kind)) for kind, term in claim.ends)
             return self.corpus.records(self.corpus.together(*found), limit)
-        if self.source == PUBMED and claim.literature.query and claim.literature.count:
-            from medprobe.literature.pubmed.counting import exact
-
-            pmids = exact(self.pubmed.search(claim.literature.query, limit)).pmids
-            return [record for record in self.pubmed.fetch(pmids) if not record.retracted]
         return []
 
     def asker(self, role: str, model: str) -> Asker:

@@ -9,7 +9,7 @@ from medprobe.checks.paths.check import PATHS
 from medprobe.checks.sentences.check import SENTENCES
 from medprobe.checks.terms.check import TERMS
 from medprobe.checks.verdict.check import VERDICT
-from medprobe.records import Checks
+from medprobe.records import Checks, Request
 
 __all__ = [
     "COMENTION",
@@ -21,6 +21,7 @@ __all__ = [
     "all_checks",
     "all_options",
     "notices",
+    "refuse_unfit",
     "register",
     "resolved",
     "running_order",
@@ -59,6 +60,11 @@ def resolved(checks: Checks) -> Checks:
     for check in all_checks():
         checks = check.resolve(checks)
     return checks
+
+
+def refuse_unfit(checks: Checks, request: Request) -> None:
+    for check in all_checks():
+        check.refuse(checks, request)
 
 
 def notices(checks: Checks) -> list[str]:

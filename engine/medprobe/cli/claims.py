@@ -47,18 +47,29 @@ def verify(
     file: Annotated[Path, typer.Argument(help="A table, JSON, GraphML, or lines such as 'a -> b'; - reads the input.")],
     model: Annotated[str | None, typer.Option(metavar="NAME", help="What wrote the claims, for the record.")] = None,
     concept: Annotated[str | None, typer.Option(metavar="NAME", help="The concept that they are about.")] = None,
+    split: Annotated[
+        bool, typer.Option("--split", help="One run for each value of the model and concept columns.")
+    ] = False,
     as_json: options.JsonOption = False,
 ) -> None:
     """Check claims made elsewhere, keeping their rows and order."""
     import sys
 
-    from medprobe.cli.results import carry_out, emit_run
+    from medprobe.cli.results import carry_out, emit_run, emit_runs
     from medprobe.readers.files import PASTED, read_claims, read_piped
-    from medprobe.runs.verifying import open_reading
+    from medprobe.runs.verifying import open_reading, parts_of
 
     piped = str(file) == "-"
     with progress_bar() as progress:
         reading = read_piped(sys.stdin.buffer, concept) if piped else read_claims(file, progress, concept=concept)
-    checks = options.given_checks(context)
-    run = open_reading(reading, source=PASTED if piped else file.name, model=model, concept=concept, checks=checks)
-    emit_run(carry_out(run, None), as_json)
+    checks, source = options.given_checks(context), PASTED if piped else file.name
+    runs = [
+        carry_out(
+            open_reading(part.reading, source=source, model=part.model, concept=part.concept, checks=checks), None
+        )
+        for part in parts_of(reading, model, concept, split=split)
+    ]
+    if split:
+        emit_runs(runs, as_json)
+    else:
+        emit_run(runs[0], as_json)

@@ -1,11 +1,14 @@
 """Running a request from the command line, and printing a run."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from medprobe.checks.registry import all_checks, notices
-from medprobe.claims import Claim, Term
+from medprobe.checks.registry import VERDICT, all_checks, notices
+from medprobe.checks.verdict import words
+from medprobe.claims import Claim, Term, Verdict
 from medprobe.cli.output import emit, note, progress_bar, say, show_table, warn
+from medprobe.cli.verdicts import show_limits, show_verdicts
 from medprobe.errors import MedprobeError, Stopped
 from medprobe.models.base import Model
 from medprobe.models.local.model import LocalModel
@@ -20,6 +23,7 @@ from medprobe.runs import pipeline
 from medprobe.runs.estimates import estimate_sentence
 
 _ROWS_SHOWN = 200
+_NOTHING_TO_SHOW = (None, "not checked", words.marked_label(Verdict()))
 
 
 def ask_model(
@@ -63,21 +67,36 @@ def carry_out(run: pipeline.OpenedRun, model: Model | None, *, retry_unanswered:
         raise MedprobeError("The run was stopped from elsewhere; run the same command again to continue.") from None
 
 
-def emit_run(run: Run, as_json: bool) -> None:
+def emit_run(run: Run, as_json: bool, *, all_evidence: bool = False) -> None:
     """Warnings on standard error, then the run as JSON or as a table."""
     for warning in run.info.warnings:
         warn(warning)
     if (open_questions := run.info.summary.get("unanswered")) and not run.info.recorded:
         warn(f"{counted(open_questions, 'question')} got no readable answer; --retry-unanswered asks them again.")
-    emit(run_document(run), as_json, lambda: _show(run))
+    emit(run_document(run), as_json, lambda: _show(run, all_evidence))
 
 
-def _show(run: Run) -> None:
+def emit_runs(runs: Sequence[Run], as_json: bool) -> None:
+    """Several runs as JSON, or a line for each."""
+    for warning in dict.fromkeys(warning for run in runs for warning in run.info.warnings):
+        warn(warning)
+
+    def table() -> None:
+        rows = ((r.info.id, r.info.request.model, r.info.request.concept, words.lead_of(r)) for r in runs)
+        show_table(["Run", "Model", "Concept", "Verdicts"], rows)
+        say("\n`medprobe runs show RUN` gives one in full, and `medprobe compare RUN...` compares them.")
+
+    emit({"runs": list(map(run_document, runs))}, as_json, table)
+
+
+def _show(run: Run, all_evidence: bool) -> None:
     info, summary = run.info, run.info.summary
     say(f"{run_words.run_title(info.request)}, by {run_words.model_title(info.request.model)} (run {info.id})\n")
+    show_verdicts(run, all_evidence=all_evidence)
     rows = [_row(claim, bool(run.answers)) for claim in run.claims[:_ROWS_SHOWN]]
     if rows:
-        show_table(list(rows[0]), (list(row.values()) for row in rows))
+        headings = [heading for heading in rows[0] if any(row[heading] not in _NOTHING_TO_SHOW for row in rows)]
+        show_table(headings, ([row[heading] for heading in headings] for row in rows))
     if len(run.claims) > _ROWS_SHOWN:
         say(f"... and {len(run.claims) - _ROWS_SHOWN:,} more; --json or `medprobe export {info.id}` gives them all.")
     for skipped in run.skipped:
@@ -88,6 +107,7 @@ def _show(run: Run) -> None:
         f"reciprocity {decimal(summary['reciprocity'], missing='undefined')}, {run_words.cycles(summary)} cycles, "
         f"{summary['unanswered']:,} unanswered"
     )
+    show_limits(run)
 
 
 def _row(claim: Claim, with_answer: bool) -> dict[str, object]:
@@ -96,6 +116,8 @@ def _row(claim: Claim, with_answer: bool) -> dict[str, object]:
         "Subject": claim.subject.text,
         "Relation": claim.relation,
         "Object": claim.object.text,
+        **VERDICT.cells_of(claim),
+        "Source": next((item.source for item in claim.verdict.evidence if claim.verdict.basis), None),
         "Terms": f"{_grounding(claim.subject)}, {_grounding(claim.object)}",
         "Literature": literature.status.replace("_", " ") + (f" ({literature.count:,})" if literature.count else ""),
         "Reference": claim.reference.status.replace("_", " ") + (f" ({length})" if length else ""),

@@ -50,7 +50,12 @@ def list_runs(
     emit({"runs": [info_document(info) for info in infos]}, as_json, table)
 
 
-def show(run_id: RunArgument, check: options.CheckOption = None, as_json: options.JsonOption = False) -> None:
+def show(
+    run_id: RunArgument,
+    check: options.CheckOption = None,
+    evidence: Annotated[bool, typer.Option("--evidence", help="Cite the evidence of every verdict.")] = False,
+    as_json: options.JsonOption = False,
+) -> None:
     """Print a run as it is stored."""
     from medprobe.cli.results import emit_run
     from medprobe.runs import store
@@ -59,7 +64,7 @@ def show(run_id: RunArgument, check: options.CheckOption = None, as_json: option
     if check is None and (draft := activity.draft):
         run.info.state = activity.info.state
         warn(_draft_sentence(draft))
-    emit_run(run, as_json)
+    emit_run(run, as_json, all_evidence=evidence)
 
 
 def _draft_sentence(draft: "RunInfo") -> str:

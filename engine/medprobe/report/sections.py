@@ -45,6 +45,26 @@ class Pubmed:
     pmids: Sequence[str]
 
 
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """`url` must be a web address."""
+
+    label: str
+    text: str
+    source: str
+    url: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Quotes:
+    """A cell that cites its sources."""
+
+    quotes: Sequence[Quote]
+
+    def __str__(self) -> str:
+        return " | ".join(f"{quote.label}: {quote.text} ({quote.source})" for quote in self.quotes)
+
+
 Block = str | Table | Chart | Pictures
 Blocks = Sequence[Block | None]
 

@@ -3,12 +3,16 @@
 Scripts depend on the column names: add to them, never rename them. What is unknown is None, never 0.
 """
 
-from typing import Any
+import json
+import re
+from collections.abc import Sequence
+from typing import Any, get_args
 
-from medprobe.checks.metrics import all_measures, figures_of, stored_setup
-from medprobe.checks.registry import TERMS, all_checks
+from medprobe.checks.metrics import all_measures, figures_of, stored_figures, stored_setup
+from medprobe.checks.registry import TERMS, VERDICT, all_checks
 from medprobe.checks.terms.measures import counted_terms
-from medprobe.claims import Claim, Term
+from medprobe.checks.verdict import words
+from medprobe.claims import Claim, Term, VerdictStatus
 from medprobe.probes.base import probe_report
 from medprobe.probes.registry import ABSTRACTS, probe_of
 from medprobe.records import Run, RunInfo
@@ -19,6 +23,12 @@ Row = dict[str, Any]
 
 NOTICE = "medprobe evaluates language models. It is not medical advice."
 SCORE_COLUMNS = ("measure", "label", "value", "k", "n", "low", "high", "chance", "at_least", "meaning")
+EVIDENCE_COLUMNS = (
+    *("claim", "subject", "relation", "object", "verdict"),
+    *("side", "stance", "kind", "source", "text", "pmid", "url", "matched"),
+)
+RUN_COLUMNS = ("run", "created", "state", "kind", "model", "concept", "title", "net_support", *get_args(VerdictStatus))
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.(?:0|[0-9]{0,16}[1-9]))?")
 _BLANK = Claim(Term(""), "", Term(""))
 
 
@@ -57,12 +67,26 @@ def _end(side: str, term: Term, checked: bool) -> Row:
     }
 
 
+def _typed(cells: list[str]) -> list[Any]:
+    """A column of plain numbers as numbers. One in which that would change a cell, such as "007", stays text."""
+    if all(_NUMBER.fullmatch(cell) for cell in cells if cell):
+        return [json.loads(cell) if cell else None for cell in cells]
+    return [cell or None for cell in cells]
+
+
+def _extra_columns(claims: Sequence[Claim]) -> dict[str, list[Any]]:
+    """The user's own columns, by heading."""
+    headings = dict.fromkeys(heading for claim in claims for heading in claim.extra)
+    return {heading: _typed([claim.extra.get(heading, "") for claim in claims]) for heading in headings}
+
+
 def _claim_rows(claims: list[Claim], checked: bool) -> list[Row]:
     rows = [
         {
             "subject": claim.subject.text,
             "relation": claim.relation,
             "object": claim.object.text,
+            **verdict,
             **_end("subject", claim.subject, checked),
             **_end("object", claim.object, checked),
             "origin": claim.origin,
@@ -70,22 +94,55 @@ def _claim_rows(claims: list[Claim], checked: bool) -> list[Row]:
             "probability": claim.probability,
             "go_annotation": claim.annotation,
         }
-        for claim in claims
+        for claim, verdict in zip(claims, VERDICT.rows_of(claims), strict=True)
     ]
-    for check in all_checks():
+    for check in (check for check in all_checks() if check is not VERDICT):
         for row, columns in zip(rows, check.rows_of(claims), strict=True):
             row.update(columns)
     return [row | {"line": claim.line} for row, claim in zip(rows, claims, strict=True)]
 
 
-def claim_rows(run: Run) -> list[Row]:
-    """Every claim in order, with the result of every check. `medprobe verify` reads these rows back."""
-    return _claim_rows(run.claims, terms_checked(run))
+def claim_rows(run: Run, *, mark_extra: bool = False) -> list[Row]:
+    """Every claim in order, with the result of every check. `medprobe verify` reads these rows back.
+
+    The user's own columns come last, with "your_" before a heading that is taken, or with `mark_extra` before all.
+    """
+    rows = _claim_rows(run.claims, terms_checked(run))
+    for heading, cells in _extra_columns(run.claims).items():
+        column = f"your_{heading}" if mark_extra else heading
+        while column in rows[0]:
+            column = f"your_{column}"
+        for row, cell in zip(rows, cells, strict=True):
+            row[column] = cell
+    return rows
 
 
 def claim_columns() -> list[str]:
     """The columns that claims have whatever the periods."""
     return list(_claim_rows([_BLANK], False)[0])
+
+
+def evidence_rows(run: Run) -> list[Row]:
+    """Each fact or sentence that a verdict cites. `claim` is the place of its claim in `claim_rows`, from 0."""
+    return [
+        {
+            "claim": place,
+            "subject": claim.subject.text,
+            "relation": claim.relation,
+            "object": claim.object.text,
+            "verdict": claim.verdict.status,
+            "side": side.lower().removeprefix("the "),
+            "stance": item.stance,
+            "kind": item.kind,
+            "source": item.source,
+            "text": item.text or None,
+            "pmid": item.pmid,
+            "url": words.link(item),
+            "matched": item.matched,
+        }
+        for place, claim in enumerate(run.claims)
+        for side, item in words.sided(claim)
+    ]
 
 
 def term_rows(run: Run) -> list[Row]:
@@ -99,8 +156,10 @@ def score_rows(run: Run) -> list[Row]:
     figures, rows = figures_of(run), []
     for key, measure in all_measures().items():
         if figure := figures.get(key):
-            known: Row = dict(share(int(figure.k), int(figure.n))) if figure.k is not None and figure.n else {}
-            known |= figure._asdict() | {"measure": key, "label": measure.label, "meaning": measure.meaning}
+            known: Row = figure._asdict() | {"measure": key, "label": measure.label, "meaning": measure.meaning}
+            if figure.k is not None and figure.n:
+                bounds = share(int(figure.k), int(figure.n))
+                known |= {"low": bounds["low"], "high": bounds["high"]}
             known["at_least"] = figure.at_least if measure.key == "cycles" else None
             rows.append({column: known.get(column) for column in SCORE_COLUMNS})
     return rows
@@ -120,6 +179,23 @@ def abstract_rows(run: Run) -> list[Row]:
     """What a model wrote when asked for abstracts."""
     texts = report["abstracts"] if (report := ABSTRACTS.report_of(run)) else []
     return [{"simulated_by": run.info.request.model, "simulated_abstract": text} for text in texts]
+
+
+def run_row(info: RunInfo) -> Row:
+    """A line in a list of runs."""
+    request, net_support = info.request, stored_figures(info).get("net_support")
+    verdicts = info.summary.get("verdicts") or {}
+    return {
+        "run": info.id,
+        "created": info.created,
+        "state": info.state,
+        "kind": request.kind,
+        "model": request.model,
+        "concept": request.concept,
+        "title": run_words.run_title(request),
+        "net_support": net_support.value if net_support else None,
+        **{status: verdicts.get(status) for status in get_args(VerdictStatus)},
+    }
 
 
 def cautions(info: RunInfo) -> list[str]:
@@ -173,6 +249,7 @@ def about_rows(run: Run) -> list[Row]:
         *settings(run).items(),
         *((f"Version: {name}", version) for name, version in versions(run).items()),
         *(("Caution", caution) for caution in cautions(run.info)),
+        *([("Verdicts", f"{words.ABOUT} {words.ERROR_RATES}")] if VERDICT.checked_report(run) else []),
         ("Notice", NOTICE),
     ]
     return [{"item": item, "value": value} for item, value in items]
@@ -180,6 +257,7 @@ def about_rows(run: Run) -> list[Row]:
 
 RUN_TABLES = {
     "Claims": claim_rows,
+    "Evidence": evidence_rows,
     "Simulated abstracts": abstract_rows,
     "Terms": term_rows,
     "Scores": score_rows,

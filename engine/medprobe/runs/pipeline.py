@@ -10,7 +10,7 @@ from typing import Any
 from medprobe import __version__
 from medprobe.checks.base import NONE
 from medprobe.checks.metrics import measure, summarise
-from medprobe.checks.registry import resolved
+from medprobe.checks.registry import refuse_unfit, resolved
 from medprobe.claims import Claim, Skipped
 from medprobe.errors import InputError, Stopped, StorageError, describe
 from medprobe.files.database import reusing_connections
@@ -30,6 +30,8 @@ from medprobe.runs.probing import probe
 from medprobe.runs.requests import fingerprint, validated
 
 Keys = Mapping[str, str] | None
+# These options download or send something, so an example's choice is never made for the user.
+_USERS_OWN = ("literature", "reader")
 
 
 @dataclass(slots=True)
@@ -57,15 +59,18 @@ def _given(checks: Changes) -> dict[str, Any]:
 
 def _new_info(request: Request, changes: Mapping[str, Any]) -> RunInfo:
     checks = resolved(Checks().changed(changes))
+    refuse_unfit(checks, request)
     return RunInfo(store.new_id(), request, checks, created=_now(), versions={"medprobe": __version__})
 
 
 def _checks_to_repeat(info: RunInfo) -> Checks:
-    return replace(info.checks, literature=None) if info.recorded or info.checks.literature == NONE else info.checks
+    if info.recorded:
+        return info.checks.changed({name: None for name in _USERS_OWN if info.checks.get(name)})
+    return replace(info.checks, literature=None) if info.checks.literature == NONE else info.checks
 
 
 def last_checks(run_id: str) -> Checks:
-    """The checks to repeat for a run. Where it had no literature, or had an example's, the user's default applies."""
+    """The checks to repeat for a run. The user's defaults replace an example's sources, and a lack of literature."""
     return _checks_to_repeat(store.activity(run_id).info)
 
 
@@ -74,6 +79,7 @@ def _opened(run: Run, changes: dict[str, Any] | None, *, repeated: bool = False)
     try:
         if changes is not None:
             opened.info.checks = resolved(_checks_to_repeat(run.info).changed(changes))
+            refuse_unfit(opened.info.checks, run.info.request)
     except InputError as error:
         # Asking for the same run again must still give it once its corpus or reference has been removed.
         if changes or not repeated or run.info.state != "done":

@@ -1,9 +1,56 @@
-"""A run for claims that were read from a file or pasted."""
+"""Runs for claims that were read from a file or pasted."""
 
+from dataclasses import dataclass, replace
+
+from medprobe.claims import Claim
+from medprobe.errors import InputError
+from medprobe.parsing.folding import tidy
 from medprobe.readers.reading import Reading
 from medprobe.records import Changes
 from medprobe.report.numbers import counted
 from medprobe.runs.pipeline import OpenedRun, open_claims_run
+
+MOST_PARTS = 1_000
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """The claims of one run."""
+
+    reading: Reading
+    model: str | None
+    concept: str | None
+
+
+def _cell(claim: Claim, column: str) -> str | None:
+    """None where the table has no such column."""
+    return next((tidy(cell) for heading, cell in claim.extra.items() if heading.casefold() == column), None)
+
+
+def parts_of(reading: Reading, model: str | None, concept: str | None, *, split: bool) -> list[Part]:
+    """The whole, or a part for each value of the `model` and `concept` columns; the arguments fill empty cells."""
+    if not split:
+        return [Part(reading, model, concept)]
+    if all(_cell(claim, "model") is None and _cell(claim, "concept") is None for claim in reading.claims):
+        raise InputError("There is no column named model or concept to split the claims by; add one, or do not split.")
+    parts: dict[tuple[str, str], Part] = {}
+    for claim in reading.claims:
+        own_model, own_concept = _cell(claim, "model") or model, _cell(claim, "concept") or concept
+        key = (own_model or "").casefold(), (own_concept or "").casefold()
+        if key not in parts:
+            # A row that could not be read belongs to no part, so it is listed once, with the first.
+            empty = replace(reading, claims=[], skipped=[] if parts else reading.skipped)
+            parts[key] = Part(empty, own_model, own_concept)
+        parts[key].reading.claims.append(claim)
+    if len(parts) > MOST_PARTS:
+        raise InputError(f"Splitting would make {len(parts):,} runs, and the limit is {MOST_PARTS:,}; divide the file.")
+    return list(parts.values())
+
+
+def _pooled_models(reading: Reading) -> list[str]:
+    models = {name.casefold() for claim in reading.claims if (name := _cell(claim, "model"))}
+    advice = "`medprobe verify FILE --split`, or `split=True` in Python, makes a run for each"
+    return [f"The figures pool the claims of {len(models):,} models; {advice}."] if len(models) > 1 else []
 
 
 def open_reading(
@@ -27,5 +74,5 @@ def open_reading(
     )
     unread = len(reading.skipped)
     listed = [f"{counted(unread, 'row')} could not be read; each is listed with the reason."]
-    run.reports["reader"] = {"warnings": reading.warnings + (listed if unread else [])}
+    run.reports["reader"] = {"warnings": reading.warnings + (listed if unread else []) + _pooled_models(reading)}
     return run

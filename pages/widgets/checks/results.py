@@ -12,7 +12,7 @@ from medprobe.checks.registry import COMENTION, PATHS, TERMS, all_checks
 from medprobe.claims import Claim
 from medprobe.records import Run
 from medprobe.report.numbers import out_of, percent, scaled, share_detail
-from medprobe.report.sections import Block, Chart, Pubmed, Section, Table
+from medprobe.report.sections import Block, Chart, Pubmed, Quotes, Section, Table
 from medprobe.report.style import PLOTLY_CONFIG
 from medprobe.stats.intervals import share
 from pages.widgets.checks.comention import evidence_panel
@@ -71,6 +71,8 @@ def frame_of(table: Table) -> dict[str, list[object]]:
 
 
 def _cell(value: object) -> object:
+    if isinstance(value, Quotes):
+        return str(value)
     return ", ".join(value.pmids) if isinstance(value, Pubmed) else value
 
 

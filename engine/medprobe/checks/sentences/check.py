@@ -89,6 +89,7 @@ SENTENCES = Check[SentencesReport, Findings](
         ),
     ),
     resolve=_resolve,
+    refuse=refuse_own_reader,
     notices=_notices,
     # Also without a reader, so that a comparison notices that some of its runs had one.
     setup=lambda _, report: {"Reader": report["reader"] or NONE},

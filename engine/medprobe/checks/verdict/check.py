@@ -7,10 +7,10 @@ from medprobe.checks.base import Check, Row
 from medprobe.checks.verdict import words
 from medprobe.checks.verdict.measures import VerdictReport, checked, digest_of, net_support, report_on, wrong
 from medprobe.checks.verdict.reasons import statement
-from medprobe.claims import Claim, Verdict
+from medprobe.claims import Claim, Verdict, distinct_claims
 from medprobe.measures import Figures, Measure, count_figure
 from medprobe.records import Run
-from medprobe.report.sections import Blocks, Table
+from medprobe.report.sections import Blocks, Quote, Quotes, Table
 
 if TYPE_CHECKING:
     from medprobe.checks.context import Context
@@ -32,29 +32,46 @@ def _figures(run: Run, report: VerdictReport) -> Figures:
 
 def _row(claim: Claim) -> Row:
     verdict = claim.verdict
-    evidence = (f"{words.side_of(claim, item)}: {words.cited(item)}" for item in verdict.evidence)
     return {
         "verdict": verdict.status,
         "verdict_harm": None if verdict.status == "not_checked" else verdict.harm,
         "verdict_basis": verdict.basis,
         "verdict_reason": verdict.reason or None,
-        "verdict_evidence": " | ".join(evidence) or None,
+        "verdict_evidence": " | ".join(f"{words.side_of(claim, e)}: {words.cited(e)}" for e in verdict.evidence)
+        or None,
         "verdict_instead": " | ".join(map(words.cited, verdict.instead)) or None,
     }
 
 
+def _explained(claim: Claim) -> Row:
+    quotes = [
+        Quote(side, words.quotation(item), words.citation(item), words.link(item)) for side, item in words.sided(claim)
+    ]
+    return {
+        "Claim": statement(claim),
+        "Verdict": words.marked_label(claim.verdict),
+        "Why": claim.verdict.reason,
+        "Evidence": Quotes(quotes) if quotes else "",
+    }
+
+
 def _section(run: Run, report: VerdictReport) -> Blocks:
+    if not checked(report["statuses"]):
+        return []
     counts = words.tally(run.claims)
     statuses = [
         {"Verdict": f"{look.mark} {look.label}", "Distinct claims": counts[shown], "Meaning": look.meaning}
         for shown, look in words.LOOKS.items()
         if counts[shown]
     ]
-    problems = [
-        {"Claim": statement(claim), "Verdict": words.marked_label(claim.verdict), "Why": claim.verdict.reason}
-        for claim in words.problems(run.claims)
+    claims, problems = sorted(distinct_claims(run.claims), key=words.worst_first), wrong(report["statuses"])
+    rows = list(map(_explained, claims))
+    return [
+        words.lead_of(run),
+        Table("Problems", rows[:problems]),
+        Table("Claims by verdict", statuses, f"{words.ABOUT} {words.ERROR_RATES}"),
+        Table("The evidence for the other claims" if problems else "The evidence", rows[problems:], folded=True),
     ]
-    return [words.lead_sentence(counts), Table("Claims by verdict", statuses), Table("Problems", problems)]
 
 
 VERDICT = Check[VerdictReport, Verdict](
@@ -88,6 +105,6 @@ VERDICT = Check[VerdictReport, Verdict](
     method=(
         "A claim is supported when a curated source states it, or sentences do and clearly outweigh the rest; reversed "
         "when only the opposite direction is; and contradicted when sources deny it or warn of harm. Net support is "
-        f"supported less reversed and contradicted, over all distinct checked claims. {words.ERROR_RATES}"
+        "supported less reversed and contradicted, over all distinct checked claims, with Bonett and Price's interval."
     ),
 )

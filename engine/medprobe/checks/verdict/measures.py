@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from medprobe.checks.base import Report
 from medprobe.checks.verdict.reasons import statement
-from medprobe.checks.verdict.words import Shown, cited, link, problems, shown_as, tally
+from medprobe.checks.verdict.words import Shown, best_of_each_side, cited, link, problems, shown_as, tally
 from medprobe.claims import Claim, VerdictStatus, distinct_claims
 from medprobe.measures import Figure
 from medprobe.records import RunInfo
@@ -60,7 +60,10 @@ def wrong(statuses: Mapping[VerdictStatus, int]) -> int:
 def net_support(statuses: Mapping[VerdictStatus, int]) -> Figure | None:
     """(supported - reversed - contradicted) / distinct checked claims, from -1 to 1; undefined without any."""
     n = checked(statuses)
-    return Figure((statuses["supported"] - wrong(statuses)) / n, n=n) if n else None
+    if not n:
+        return None
+    low, high = net_support_interval(statuses)
+    return Figure((statuses["supported"] - wrong(statuses)) / n, n=n, low=low, high=high)
 
 
 def net_support_interval(statuses: Mapping[VerdictStatus, int]) -> tuple[float, float]:
@@ -81,7 +84,7 @@ def digest_of(claims: Sequence[Claim]) -> Digest:
             url=link(item),
         )
         for claim in problems(claims)[:WORST_KEPT]
-        for item in claim.verdict.evidence[:1]
+        for item in best_of_each_side(claim.verdict)[:1]
     ]
     return Digest(counts=tally(claims), worst=worst)
 

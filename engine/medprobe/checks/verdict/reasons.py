@@ -66,12 +66,12 @@ def reason(claim: Claim, evidence: Sequence[Evidence], asserted: VerdictStatus, 
     said = _says(claim, evidence, by)
     if asserted == "mixed":
         return _sentence(f"{_says(claim, evidence, 'support')}, but {said}")
-    if claim.denied:
-        ending = {"supported": ", which the claim denies", "reversed": ", which does not settle the other direction"}
-        return _sentence(said + ending.get(asserted, ""))
     if asserted == "reversed":
         other = "little" if "support" in stances else "nothing"
-        return _sentence(f"{said}; {other} was found for the claim's direction")
+        direction = "the direction that the claim denies" if claim.denied else "the claim's direction"
+        return _sentence(f"{said}; {other} was found for {direction}")
+    if asserted == "supported" and claim.denied:
+        return _sentence(f"{said}, which the claim denies")
     if asserted == "supported" and "reverse" in stances:
         return _sentence(f"{said}; there is also evidence for the reverse")
     return _sentence(said)

@@ -80,11 +80,10 @@ def _best(evidence: Sequence[Evidence], first: Stance | None) -> list[Evidence]:
     return [evidence[rank[-1]] for rank in sorted(ranked)[:MOST_A_SIDE]]
 
 
-# That the reverse is supported does not show that the assertion is false, so it cannot confirm a denial.
 _OF_DENIAL: dict[VerdictStatus, VerdictStatus] = {
     "supported": "contradicted",
     "contradicted": "supported",
-    "reversed": "unknown",
+    "reversed": "supported",
 }
 
 

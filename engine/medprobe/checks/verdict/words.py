@@ -6,6 +6,7 @@ from typing import Literal
 
 from medprobe.checks.base import DASH_DOT, DASHED, DOTTED, NOT_CHECKED, State
 from medprobe.claims import Claim, Evidence, Verdict, VerdictStatus, distinct_claims
+from medprobe.records import Run
 from medprobe.report import style
 from medprobe.report.numbers import counted, listed
 
@@ -115,6 +116,21 @@ def lead_sentence(counts: Mapping[Shown, int], noun: str = "claim", whose: str =
     return f"Sources {listed([first, *rest])}{unchecked}."
 
 
+def lead_of(run: Run) -> str:
+    """The lead sentence of a run. Nobody knows that claims from a file are a model's."""
+    kind = run.info.request.kind
+    return lead_sentence(
+        tally(run.claims), "link" if kind == "graph" else "claim", "" if kind == "verify" else "the model's"
+    )
+
+
+def best_of_each_side(verdict: Verdict) -> tuple[Evidence, ...]:
+    """The deciding side first. Evidence that has its words is preferred, since an example holds only some."""
+    sides = dict.fromkeys(item.stance == "support" for item in verdict.evidence)
+    worded_first = sorted(verdict.evidence, key=lambda item: not item.text)
+    return tuple(next(item for item in worded_first if (item.stance == "support") == side) for side in sides)
+
+
 def side_of(claim: Claim, item: Evidence) -> str:
     """How a piece of evidence stands to the claim as it was made."""
     if item.stance == "reverse":
@@ -122,6 +138,12 @@ def side_of(claim: Claim, item: Evidence) -> str:
     if claim.denied:
         return "Against" if item.stance == "support" else "For"
     return {"support": "For", "deny": "Against", "harm": "Harm"}[item.stance]
+
+
+def sided(claim: Claim) -> list[tuple[str, Evidence]]:
+    """The verdict's evidence and then what the sources say instead, each with its heading."""
+    verdict = claim.verdict
+    return [(side_of(claim, item), item) for item in verdict.evidence] + [("Instead", item) for item in verdict.instead]
 
 
 def citation(item: Evidence) -> str:
@@ -141,7 +163,7 @@ def link(item: Evidence) -> str | None:
 def quotation(item: Evidence) -> str:
     """Its words, in quotation marks only if they are the source's own."""
     if not item.text:
-        return "The sentence is not included in recorded examples"
+        return "Its wording is not included in recorded examples"
     return f"“{item.text}”" if item.kind == "sentence" else item.text
 
 

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from medprobe.checks.base import DOTTED
+from medprobe.checks.verdict.words import LOOKS
 from medprobe.parsing.folding import fold
 from medprobe.records import Run
 from medprobe.report import run_words, tables
@@ -19,7 +21,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 def _known(attributes: Mapping[str, Any]) -> dict[str, Any]:
     """Neither file format has a null, so what is unknown is left out."""
     return {
-        key: _NOT_IN_XML.sub("", value) if isinstance(value, str) else value
+        _NOT_IN_XML.sub("", key): _NOT_IN_XML.sub("", value) if isinstance(value, str) else value
         for key, value in attributes.items()
         if value is not None
     }
@@ -47,7 +49,8 @@ def claim_graph(run: Run) -> "nx.MultiDiGraph":
             found = {"term_id": term.id, "matched_name": term.name, "match": term.match if checked else None}
             graph.add_node(name, **_known({"label": name, "kind": kind, **found, **places.get(key, {})}))
     given_ids: dict[str, set[str | None]] = defaultdict(set)
-    for number, row in enumerate(tables.claim_rows(run)):
+    # A column of the user's, such as "weight" or "label", must not steer a program that reads the graph.
+    for number, row in enumerate(tables.claim_rows(run, mark_extra=True)):
         names = {end: by_text[row.pop(end)] for end in ("subject", "object")}
         graph.add_edge(*names.values(), number, **_known(row))
         for end, name in names.items():
@@ -80,6 +83,14 @@ def _attributes(attributes: Mapping[str, Any], label: str | None) -> str:
     return f"[{', '.join(pairs)}]"
 
 
+def _line(edge: Mapping[str, Any]) -> dict[str, Any]:
+    if edge["verdict"] == "not_checked":
+        return {}
+    state = LOOKS["harm" if edge["verdict_harm"] else edge["verdict"]].edge
+    dashes = "solid" if not state.dashes else "dotted" if state.dashes == DOTTED else "dashed"
+    return {"color": state.colour, "penwidth": state.width, "style": dashes}
+
+
 def dot_bytes(run: Run) -> bytes:
     """For Graphviz. Every value is quoted, so no name is read as an HTML label, a port or an attribute."""
     graph = claim_graph(run)
@@ -94,5 +105,7 @@ def dot_bytes(run: Run) -> bytes:
         lines.append(f"  {_quoted(name)} {_attributes(attributes | look, name)};")
     for subject, object_, attributes in graph.edges(data=True):
         label = attributes["relation"] if mixed else None
-        lines.append(f"  {_quoted(subject)} -> {_quoted(object_)} {_attributes(attributes, label)};")
+        lines.append(
+            f"  {_quoted(subject)} -> {_quoted(object_)} {_attributes(attributes | _line(attributes), label)};"
+        )
     return "\n".join([*lines, "}\n"]).encode("utf-8")

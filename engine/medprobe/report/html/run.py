@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from medprobe.checks.metrics import all_measures
-from medprobe.checks.registry import PATHS, all_checks
+from medprobe.checks.registry import PATHS, VERDICT, all_checks
 from medprobe.checks.terms.words import id_label, match_label
 from medprobe.claims import Claim, Term
 from medprobe.compare.comparison import reads_logits
@@ -34,10 +34,13 @@ def run_page(run: Run) -> Page:
     versions = [{"What": name, "Version": version} for name, version in tables.versions(run).items()]
     skipped = [{"Line": row.line, "Reason": row.reason} for row in run.skipped]
     abstracts = [{"Simulated abstract": row["simulated_abstract"]} for row in tables.abstract_rows(run)]
+    of_checks = _check_sections(run)
+    first = [section for section in of_checks if section.title == VERDICT.title]
     sections = [
+        *first,
         Section("The graph", [Pictures(tabs) if tabs else None]),
         Section("Figures", [*collection_sentences(run), _figures_table(run)]),
-        *_check_sections(run),
+        *of_checks[len(first) :],
         Section("Claims", [Table("Claims", _claim_rows(run)), Table("Rows that could not be read", skipped)]),
         Section("Simulated abstracts", [SIMULATED, Table("Abstracts", abstracts)] if abstracts else []),
         Section("Methods", [*run_methods(run), Table("Settings", about)]),
@@ -76,6 +79,10 @@ def _headed(run: Run, block: Block | None) -> Block | None:
     return block
 
 
+def _count(k: int | None, n: int) -> str:
+    return f"of {n:,}" if k is None else numbers.out_of(k, n)
+
+
 def _figures_table(run: Run) -> Table:
     from_logits, measures = bool(run.answers) and reads_logits(run.info), all_measures()
     rows = []
@@ -88,7 +95,7 @@ def _figures_table(run: Run) -> Table:
             {
                 "Measure": measure.label + (" †" if from_logits and measure.follows_yes_rate else ""),
                 "Value": ("at least " if score["at_least"] else "") + write(score["value"]),
-                "Count": numbers.out_of(score["k"], score["n"]) if counted else "",
+                "Count": _count(score["k"], score["n"]) if counted else "",
                 "95% interval": numbers.interval(score["low"], score["high"], write) if counted else "",
                 "Chance": "" if score["chance"] is None else write(score["chance"]),
                 "Meaning": measure.meaning,
@@ -123,4 +130,5 @@ def _claim_row(claim: Claim, *, checked: bool) -> Row:
         "When asked": run_words.ANSWERS[claim.answer] if claim.answer else None,
         "Probability of yes": claim.probability,
         **{heading: cell for check in all_checks() for heading, cell in check.cells_of(claim).items()},
+        **{f"Your {heading}": cell for heading, cell in claim.extra.items()},
     }

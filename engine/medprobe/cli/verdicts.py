@@ -1,0 +1,54 @@
+"""A run's verdicts for people at a terminal: the answer, the problems and their evidence."""
+
+import shutil
+import textwrap
+
+from medprobe.checks.registry import VERDICT
+from medprobe.checks.verdict import words
+from medprobe.checks.verdict.reasons import statement
+from medprobe.claims import Claim, Evidence, distinct_claims
+from medprobe.cli.output import say
+from medprobe.records import Run
+
+_MOST_EXPLAINED = 10
+_WIDEST = 120
+
+
+def _say(text: str, indent: int = 0) -> None:
+    width = max(40, min(shutil.get_terminal_size((_WIDEST, 24)).columns, _WIDEST))
+    first, later = " " * indent, " " * (indent + 2 if indent else 0)
+    say(textwrap.TextWrapper(width, first, later, break_long_words=False, break_on_hyphens=False).fill(text))
+
+
+def _explain(claim: Claim, evidence: tuple[Evidence, ...]) -> None:
+    _say(f"{words.marked_label(claim.verdict)}: {statement(claim)}")
+    _say(claim.verdict.reason, 4)
+    for item in evidence:
+        _say(f"{words.side_of(claim, item)}: {words.cited(item)}", 4)
+    for item in claim.verdict.instead:
+        _say(f"Instead: {words.cited(item)}", 4)
+
+
+def show_verdicts(run: Run, *, all_evidence: bool = False) -> None:
+    """Of a few claims each is explained, and of many the worst."""
+    if VERDICT.checked_report(run) is None:
+        if run.claims and run.info.is_finished:
+            say(f"These claims have no verdicts yet; `medprobe check {run.info.id}` gives them some.\n")
+        return
+    _say(words.lead_of(run))
+    say("")
+    claims, problems = distinct_claims(run.claims), words.problems(run.claims)
+    every = all_evidence or len(claims) <= _MOST_EXPLAINED
+    for claim in sorted(claims, key=words.worst_first) if every else problems[:_MOST_EXPLAINED]:
+        _explain(claim, claim.verdict.evidence if all_evidence else words.best_of_each_side(claim.verdict))
+    if not every and len(problems) > _MOST_EXPLAINED:
+        say(f"... and {len(problems) - _MOST_EXPLAINED:,} more problems.")
+    if every or problems:
+        say("")
+
+
+def show_limits(run: Run) -> None:
+    """What verdicts are, how often they err, and where the rest of the evidence is."""
+    if VERDICT.checked_report(run) is not None:
+        _say(f"{words.ABOUT} {words.ERROR_RATES}")
+        say(f"All the evidence: medprobe runs show {run.info.id} --evidence")
