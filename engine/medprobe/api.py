@@ -68,6 +68,11 @@ class Result:
         return _frame(tables.evidence_rows(self._run), tables.EVIDENCE_COLUMNS).astype({"pmid": "Int64"})
 
     @property
+    def missed(self) -> pd.DataFrame:
+        """The best-established causes, effects, drugs, symptoms or genes that no claim gives."""
+        return _frame(tables.missed_rows(self._run), tables.MISSED_COLUMNS)
+
+    @property
     def terms(self) -> pd.DataFrame:
         """One row for each distinct text and given id."""
         return _frame(tables.term_rows(self._run), ["kind", *_TERM_COLUMNS, "claims"])

@@ -12,7 +12,7 @@ from medprobe.cli.verdicts import show_limits, show_verdicts
 from medprobe.errors import MedprobeError, Stopped
 from medprobe.models.base import Model
 from medprobe.models.local.model import LocalModel
-from medprobe.models.registry import BUILT_IN_MODELS, DEFAULT_MODEL, open_model
+from medprobe.models.registry import BUILT_IN_MODELS, DEFAULT_MODEL, better_model_notice, open_model
 from medprobe.probes.base import probe_report
 from medprobe.probes.prompts import read_overrides
 from medprobe.records import Changes, Request, Run
@@ -39,6 +39,8 @@ def ask_model(
         note(f"Stored run {run.info.id} of {run.info.created[:10]} answers this, so nothing is asked; {afresh}.")
     else:
         _announce(run, model)
+        if request.model is None and (notice := better_model_notice()):
+            note(notice)
     done = carry_out(run, model, retry_unanswered=retry_unanswered)
     if not stored and (cached := probe_report(done)["from_cache"]):
         note(f"{cached:,} of {probe_report(done)['questions']:,} answers came from the cache; {afresh}.")

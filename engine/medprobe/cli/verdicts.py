@@ -3,14 +3,17 @@
 import shutil
 import textwrap
 
-from medprobe.checks.registry import VERDICT
+from medprobe.checks.facts.words import MISSED, missed_lines
+from medprobe.checks.registry import FACTS, SENTENCES, VERDICT
 from medprobe.checks.verdict import words
 from medprobe.checks.verdict.reasons import statement
 from medprobe.claims import Claim, Evidence, distinct_claims
 from medprobe.cli.output import say
+from medprobe.knowledge.catalogue import missing_sources
 from medprobe.records import Run
 
 _MOST_EXPLAINED = 10
+_MOST_MISSED = 8
 _WIDEST = 120
 
 
@@ -45,10 +48,32 @@ def show_verdicts(run: Run, *, all_evidence: bool = False) -> None:
         say(f"... and {len(problems) - _MOST_EXPLAINED:,} more problems.")
     if every or problems:
         say("")
+    _show_missed(run)
+
+
+def _show_missed(run: Run) -> None:
+    if not (lines := missed_lines(report) if (report := FACTS.report_of(run)) else []):
+        return
+    say(f"{MISSED}, by the installed sources:")
+    for heading, names in lines[:_MOST_MISSED]:
+        _say(f"{heading}: {'; '.join(names)}", 4)
+    if len(lines) > _MOST_MISSED:
+        _say(f"`medprobe export {run.info.id} --format csv --table missed` gives the rest.", 4)
+    say("")
+
+
+def _ways_to_more(run: Run) -> list[str]:
+    read = (report := SENTENCES.report_of(run)) and report["reader"]
+    ways = {"medprobe download knowledge": missing_sources(), "medprobe download reader": not read}
+    return [f"`{way}`" for way, helps in ways.items() if helps]
 
 
 def show_limits(run: Run) -> None:
     """What verdicts are, how often they err, and where the rest of the evidence is."""
-    if VERDICT.checked_report(run) is not None:
-        _say(f"{words.ABOUT} {words.ERROR_RATES}")
-        say(f"All the evidence: medprobe runs show {run.info.id} --evidence")
+    if (report := VERDICT.checked_report(run)) is None:
+        return
+    say("")
+    _say(f"{words.ABOUT} {words.ERROR_RATES}")
+    say(f"`medprobe runs show {run.info.id} --evidence` cites the evidence of every verdict.")
+    if report["statuses"]["unknown"] and (ways := _ways_to_more(run)):
+        say(f"To settle more claims: {', '.join(ways)}, then `medprobe check {run.info.id}`.")

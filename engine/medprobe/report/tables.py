@@ -5,11 +5,11 @@ Scripts depend on the column names: add to them, never rename them. What is unkn
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
 from medprobe.checks.metrics import all_measures, figures_of, stored_figures, stored_setup
-from medprobe.checks.registry import TERMS, VERDICT, all_checks
+from medprobe.checks.registry import FACTS, TERMS, VERDICT, all_checks
 from medprobe.checks.terms.measures import counted_terms
 from medprobe.checks.verdict import words
 from medprobe.claims import Claim, Term, VerdictStatus
@@ -27,6 +27,7 @@ EVIDENCE_COLUMNS = (
     *("claim", "subject", "relation", "object", "verdict"),
     *("side", "stance", "kind", "source", "text", "pmid", "url", "matched"),
 )
+MISSED_COLUMNS = ("concept", "group", "name", "sources", "text", "url")
 RUN_COLUMNS = ("run", "created", "state", "kind", "model", "concept", "title", "net_support", *get_args(VerdictStatus))
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.(?:0|[0-9]{0,16}[1-9]))?")
 _BLANK = Claim(Term(""), "", Term(""))
@@ -145,6 +146,15 @@ def evidence_rows(run: Run) -> list[Row]:
     ]
 
 
+def missed_rows(run: Run) -> list[Row]:
+    """The best-established facts that no claim gives."""
+    missed: Sequence[Mapping[str, Any]] = report["missed"] if (report := FACTS.report_of(run)) else []
+    return [
+        {column: each[column] or None for column in MISSED_COLUMNS} | {"sources": "; ".join(each["sources"])}
+        for each in missed
+    ]
+
+
 def term_rows(run: Run) -> list[Row]:
     """What the vocabularies made of each distinct term."""
     checked = terms_checked(run)
@@ -258,6 +268,7 @@ def about_rows(run: Run) -> list[Row]:
 RUN_TABLES = {
     "Claims": claim_rows,
     "Evidence": evidence_rows,
+    "Missed": missed_rows,
     "Simulated abstracts": abstract_rows,
     "Terms": term_rows,
     "Scores": score_rows,

@@ -63,6 +63,7 @@ def test_statuses(evidence, status, basis):
         ("treated_by", [fact("harm"), *sentences("support")], "contradicted", True),
         ("treated_by", sentences("harm", 3), "contradicted", True),
         ("treated_by", [fact("harm"), fact("support")], "mixed", False),
+        ("treated_by", [fact("harm", 0.5), *sentences("support", 3)], "mixed", False),
         ("treated_by", sentences("deny", 3), "contradicted", False),
         ("not_treated_by", [fact("harm")], "supported", False),
         ("should_avoid", [fact("support"), fact("deny")], "mixed", False),
@@ -80,6 +81,11 @@ def test_reasons():
     )
     assert claim(*sentences("reverse", 3)).verdict.reason == (
         "Three sentences say that emphysema causes smoking; nothing was found for the claim's direction."
+    )
+    hints = claim(fact("support", 0.5, "A"), fact("reverse", 0.5, "B")).verdict
+    assert hints.reason == (
+        "There is a hint in B that emphysema causes smoking, and there is a hint in A that smoking causes emphysema, "
+        "which is too little to decide."
     )
     assert claim().verdict.reason == "Nothing for or against it was found in Table and papers."
     assert decide(replace(claim(), subject=Term("zzqx"))).reason.startswith("“zzqx” is not a recognised term")

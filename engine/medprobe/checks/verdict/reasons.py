@@ -17,6 +17,7 @@ _STATEMENTS = {
 _HARM = "{1} can cause or worsen {0}, or is contraindicated in it"
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _MOST_NAMED = 4
+_WORST_FIRST: tuple[Stance, ...] = ("harm", "deny", "reverse", "support")
 
 
 def statement(claim: Claim, stance: Stance | None = None) -> str:
@@ -61,8 +62,8 @@ def reason(claim: Claim, evidence: Sequence[Evidence], asserted: VerdictStatus, 
     """For a claim with evidence, given the status of its assertion and the stance that decided it."""
     stances = {item.stance for item in evidence}
     if by is None:
-        strongest = max(evidence, key=lambda item: item.weight).stance
-        return _sentence(f"{_says(claim, evidence, strongest)}, which is too little to decide")
+        sides = [_says(claim, evidence, stance) for stance in _WORST_FIRST if stance in stances]
+        return _sentence(f"{', and '.join(sides)}, which is too little to decide")
     said = _says(claim, evidence, by)
     if asserted == "mixed":
         return _sentence(f"{_says(claim, evidence, 'support')}, but {said}")

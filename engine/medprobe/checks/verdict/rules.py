@@ -62,7 +62,9 @@ def _rule(evidence: Sequence[Evidence]) -> _Ruling:
     both_ways = min(support.weight, reverse.weight) >= _FIRM and not reverse.outweighs(support, _TO_REFUTE)
     direction_holds = support.curated or both_ways or support.outweighs(reverse, _TO_SUPPORT)
     if direction_holds and support.outweighs(against, _TO_SUPPORT):
-        return _Ruling("supported", "support")
+        # Papers often name a drug beside a condition that it worsens, so only a curated fact sets a warning aside.
+        warned = any(item.kind == "fact" and item.stance == "harm" for item in evidence)
+        return _Ruling("mixed", "harm") if warned and not support.curated else _Ruling("supported", "support")
     if reverse.outweighs(support, _TO_REFUTE):
         return _Ruling("reversed", "reverse")
     if support.weight >= _TO_SUPPORT and max(against.weight, reverse.weight) >= _TO_SUPPORT:
@@ -106,7 +108,7 @@ def decide(claim: Claim) -> Verdict:
         harm=status == "contradicted" and harmful,
         basis=None if status == "unknown" else "curated" if any(map(_is_curated, deciding)) else "text",
         reason=reasons.reason(claim, evidence, asserted, by),
-        evidence=tuple(pro + con if by in ("support", None) else con + pro),
+        evidence=tuple(pro + con if by == "support" else con + pro),
         instead=(claim.facts.instead + claim.sentences.instead)[:MOST_A_SIDE]
         if status in ("reversed", "contradicted") and not claim.denied
         else (),

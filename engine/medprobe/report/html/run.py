@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from medprobe.checks.metrics import all_measures
-from medprobe.checks.registry import PATHS, VERDICT, all_checks
+from medprobe.checks.registry import FACTS, PATHS, VERDICT, all_checks
 from medprobe.checks.terms.words import id_label, match_label
 from medprobe.claims import Claim, Term
 from medprobe.compare.comparison import reads_logits
@@ -35,12 +35,12 @@ def run_page(run: Run) -> Page:
     skipped = [{"Line": row.line, "Reason": row.reason} for row in run.skipped]
     abstracts = [{"Simulated abstract": row["simulated_abstract"]} for row in tables.abstract_rows(run)]
     of_checks = _check_sections(run)
-    first = [section for section in of_checks if section.title == VERDICT.title]
+    answers = (VERDICT.title, FACTS.title)
     sections = [
-        *first,
+        *(section for section in of_checks if section.title in answers),
         Section("The graph", [Pictures(tabs) if tabs else None]),
         Section("Figures", [*collection_sentences(run), _figures_table(run)]),
-        *of_checks[len(first) :],
+        *(section for section in of_checks if section.title not in answers),
         Section("Claims", [Table("Claims", _claim_rows(run)), Table("Rows that could not be read", skipped)]),
         Section("Simulated abstracts", [SIMULATED, Table("Abstracts", abstracts)] if abstracts else []),
         Section("Methods", [*run_methods(run), Table("Settings", about)]),
