@@ -1,5 +1,7 @@
 """Reading and clicking the graph, which is a canvas inside a frame."""
 
+from itertools import combinations
+
 # The component keeps its vis network in a React hook, which is reached from the canvas's container.
 _NETWORK = """(() => {
     const holder = document.querySelector('.vis-network')?.parentElement;
@@ -9,11 +11,17 @@ _NETWORK = """(() => {
             for (let hook = version?.memoizedState; hook; hook = hook.next)
                 if (hook.memoizedState?.canvasToDOM) return hook.memoizedState;
 })()"""
-_NODES = f"""() => {{
+_DRAWN = f"""() => {{
     const network = {_NETWORK};
-    return network && network.body.data.nodes.get().map(node => ({{
-        label: node.label.replaceAll('\\n', ' '), ...network.canvasToDOM(network.getPositions([node.id])[node.id])
-    }}));
+    const inFrame = (x, y) => Object.values(network.canvasToDOM({{x, y}}));
+    return network && network.body.data.nodes.get().filter(node => node.label).map(node => {{
+        const {{width, height}} = network.body.nodes[node.id].shape, edge = network.body.data.edges.get(node.id);
+        const text = id => network.body.data.nodes.get(id).label.replaceAll('\\\\n', ' ');
+        return {{
+            label: text(node.id), ends: edge && [text(edge.from), text(edge.to)], at: inFrame(node.x, node.y),
+            box: [-0.5, 0.5].flatMap(side => inFrame(node.x + side * width, node.y + side * height)),
+        }};
+    }});
 }}"""
 
 
@@ -21,22 +29,47 @@ def graph_frame(page):
     return page.locator("iframe[title*=agraph]")
 
 
-def drawn_nodes(page, at_least=1):
-    """Label to (x, y) within the frame, once that many nodes are drawn."""
+def drawn(page, at_least=1):
+    """Every label and mark with its place and box within the frame, once that many concepts are drawn."""
     for _ in range(600):
         for frame in (frame for frame in page.frames if "agraph" in frame.url and not frame.is_detached()):
             try:
-                nodes = frame.evaluate(_NODES) or []
-            except Exception as error:  # the frame is replaced when the graph outgrows it
+                items = frame.evaluate(_DRAWN) or []
+            except Exception as error:  # another run has another frame
                 if "detached" not in str(error) and "destroyed" not in str(error):
                     raise
                 continue
-            if len(nodes) >= at_least:
-                return {node["label"]: (node["x"], node["y"]) for node in nodes}
+            if sum(not item["ends"] for item in items) >= at_least:
+                return items
         page.wait_for_timeout(100)
     raise AssertionError(f"fewer than {at_least} nodes were drawn")
 
 
+def drawn_nodes(page, at_least=1):
+    """Label to (x, y) within the frame."""
+    return {item["label"]: item["at"] for item in drawn(page, at_least) if not item["ends"]}
+
+
+def drawn_marks(page):
+    """The labels of an arrow's two ends, to its mark."""
+    return {tuple(item["ends"]): item for item in drawn(page) if item["ends"]}
+
+
+def click_at(page, place):
+    graph_frame(page).click(position=dict(zip("xy", place, strict=True)))
+
+
 def click_node(page, label):
-    x, y = drawn_nodes(page)[label]
-    graph_frame(page).click(position={"x": x, "y": y})
+    click_at(page, drawn_nodes(page)[label])
+
+
+def overlapping(items):
+    """The pairs of labels that overlap, or with a mark's middle inside a label."""
+
+    def box(item):
+        return [*item["at"], *item["at"]] if item["ends"] else item["box"]
+
+    def meet(a, b):
+        return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+
+    return [(a["label"], b["label"]) for a, b in combinations(items, 2) if meet(box(a), box(b))]

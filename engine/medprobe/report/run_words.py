@@ -36,8 +36,8 @@ def cycles(summary: dict[str, Any]) -> str:
     return ("at least " if summary.get("cycles_capped") else "") + f"{summary.get('cycles') or 0:,}"
 
 
-def provenance(run: Run) -> str:
-    """Who wrote the claims, when, and what literature they were checked against."""
+def origin_of(run: Run) -> str:
+    """Who wrote the claims, and when."""
     info, request = run.info, run.info.request
     model = model_title(request.model) + (" (a small model)" if request.model in BUILT_IN_MODELS else "")
     day = (probe_report(run).get("last_asked") or info.created)[:10]
@@ -46,12 +46,15 @@ def provenance(run: Run) -> str:
         size = f", {request.size} size" if probe_of(request).draws_graph else ""
         example = "Recorded example" + (", checked again here" if info.copy_of else "")
         run_words = f"{example}: a real run" if info.recorded or info.copy_of else "Run"
-        origin = f"{run_words} of {model} on {day}{size}{repeat}."
-    elif request.single_prompt:
-        origin = f"Single-prompt result from {model}, pasted on {day}; not comparable with a graph probed pair by pair."
-    else:
-        origin = f"Claims by {model}, read from {request.source} on {day}."
-    literature = COMENTION.report_of(run)
+        return f"{run_words} of {model} on {day}{size}{repeat}."
+    if request.single_prompt:
+        return f"Single-prompt result from {model}, pasted on {day}; not comparable with a graph probed pair by pair."
+    return f"Claims by {model}, read from {request.source} on {day}."
+
+
+def provenance(run: Run) -> str:
+    """The origin of the claims, and what literature they were checked against."""
+    origin, literature = origin_of(run), COMENTION.report_of(run)
     if not literature or literature["kind"] == "none":
         return origin
     records = f" ({literature['records']:,} records)" if literature["records"] else ""

@@ -6,29 +6,53 @@ import streamlit as st
 
 from medprobe.checks.comention.words import claim_title
 from medprobe.checks.registry import TERMS
+from medprobe.checks.verdict.words import LOOKS, shown_as
 from medprobe.claims import Claim, Kind, Term
 from medprobe.records import Run
 from medprobe.report.associations.table import FILTERS, matching, table_columns
 from pages.widgets.checks.results import claim_results
 from pages.widgets.checks.terms import term_panel
+from pages.widgets.checks.verdict import error_rates, verdict_panel
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shown_run import change
 from pages.widgets.shared.starting import check_again
 
-_ROWS_IN_VIEW = 9
+# The widths of the table or network, and of the panel beside it.
+COLUMNS = (2.15, 1)
+_ROWS_IN_VIEW = 10
+_HEIGHT = 38 + 35 * _ROWS_IN_VIEW
 
 
 def filtered(run: Run) -> list[int]:
     """Draws the filters, which the table and the network share, and gives the places of the claims that pass."""
-    search_box, show_box = st.columns(2)
-    search = search_box.text_input(
-        "Search", key=f"associations.search.{run.info.id}", placeholder="A name or an id", persist_state="page"
-    )
-    checked = TERMS.name in run.reports
-    show = show_box.selectbox(
-        "Show", FILTERS, key=f"associations.show.{run.info.id}", persist_state="page", disabled=not checked
-    )
-    places = matching(run.claims, search, show if checked else next(iter(FILTERS)))
+    checked, present = TERMS.name in run.reports, {shown_as(claim.verdict) for claim in run.claims}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        verdicts = st.pills(
+            "Verdicts",
+            [shown for shown in LOOKS if shown in present],
+            selection_mode="multi",
+            format_func=lambda shown: plain(f"{LOOKS[shown].mark} {LOOKS[shown].label}"),
+            key=f"associations.verdicts.{run.info.id}",
+            persist_state="page",
+            label_visibility="collapsed",
+        )
+        show = st.selectbox(
+            "Show",
+            FILTERS,
+            key=f"associations.show.{run.info.id}",
+            persist_state="page",
+            disabled=not checked,
+            label_visibility="collapsed",
+            width=200,
+        )
+        search = st.text_input(
+            "Search",
+            key=f"associations.search.{run.info.id}",
+            placeholder="Search names and ids",
+            persist_state="page",
+            label_visibility="collapsed",
+        )
+    places = matching(run.claims, search, show if checked else next(iter(FILTERS)), verdicts)
     if not places:
         waiting = "The first rows appear as soon as the model has answered." if run.info.state == "running" else ""
         st.caption("No claim matches the filters." if run.claims else waiting or "This run holds no claims.")
@@ -44,30 +68,33 @@ def claims_section(run: Run) -> None:
         for row, _ in st.session_state[key]["selection"]["cells"]:
             change(claim=places[row] + 1)
 
-    columns = table_columns([run.claims[place] for place in places], checked=TERMS.name in run.reports)
-    st.dataframe(
-        columns,
-        key=key,
-        on_select=choose,
-        selection_mode="single-cell",
-        hide_index=True,
-        placeholder="",
-        height=38 + 35 * min(len(places), _ROWS_IN_VIEW),
-    )
-    st.caption(f"{len(places):,} of {len(run.claims):,} rows. Click one to see its terms and evidence below.")
     chosen = next((place for place in places if str(place + 1) == st.query_params.get("claim")), places[0])
-    _details(run, run.claims[chosen])
+    claim = run.claims[chosen]
+    table, panel = st.columns(COLUMNS, gap="xsmall")
+    with table:
+        st.dataframe(
+            table_columns([run.claims[place] for place in places], checked=TERMS.name in run.reports),
+            key=key,
+            on_select=choose,
+            selection_mode="single-cell",
+            hide_index=True,
+            placeholder="",
+            height=_HEIGHT if len(places) > _ROWS_IN_VIEW else "content",
+        )
+        st.caption(f"{len(places):,} of {len(run.claims):,} rows, problems first. Click one to see its evidence.")
+    with panel, st.container(height=_HEIGHT, gap="xsmall", key=f"claim-{chosen}"):
+        claim_details(run, claim)
+    sides = zip(st.columns(2, border=True), ("subject", "object"), claim.ends, strict=True)
+    for column, side, (kind, term) in sides:
+        with column:
+            term_details(run, term, kind, side)
 
 
-def _details(run: Run, claim: Claim) -> None:
-    st.markdown(f"#### {plain(claim_title(claim))}")
-    terms, evidence = st.columns(2, gap="medium")
-    with terms:
-        for side, term, kind in zip(("subject", "object"), (claim.subject, claim.object), claim.kinds, strict=True):
-            with st.container(border=True):
-                term_details(run, term, kind, side)
-    with evidence:
-        claim_results(run, claim)
+def claim_details(run: Run, claim: Claim) -> None:
+    st.markdown(f"##### {plain(claim_title(claim))}", anchors=False)
+    verdict_panel(claim, running=run.info.state == "running")
+    claim_results(run, claim)
+    error_rates()
 
 
 def term_details(run: Run, term: Term, kind: Kind, key: str) -> None:

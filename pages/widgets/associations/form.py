@@ -10,8 +10,7 @@ from medprobe.report.associations.words import TYPE_WORDS
 from pages.widgets.associations.paste import paste_form, upload_form
 from pages.widgets.associations.state import DISEASE
 from pages.widgets.checks.options import advanced
-from pages.widgets.checks.terms import offer_symp
-from pages.widgets.shared.model_picker import model_notes, pick_model
+from pages.widgets.shared.model_picker import chosen_family, family_field, model_notes, pick_model
 from pages.widgets.shared.shell import friendly_errors
 from pages.widgets.shared.starting import estimate_line, pick_concept, start
 
@@ -25,7 +24,7 @@ def dataset_form() -> None:
         ["Ask a model", "Upload a file", "Paste text"], key="associations.way", on_change="rerun"
     )
     if ask.open:
-        with ask:
+        with ask, st.container(gap=None):
             _generate()
     else:
         with upload if upload.open else paste:
@@ -49,15 +48,14 @@ def _generate() -> None:
         "How many", 1, MAX_COUNT, _LOCAL_COUNT if few else _REMOTE_COUNT, 10, key=f"associations.count.{few}"
     )
     pressed = button.button("Generate", type="primary", width="stretch")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        notes = st.container(horizontal=True)
-        checks = advanced("associations")
-    request = Request("associations", name, disease, association=cast(Association, association), count=count)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        notes = st.container(horizontal=True, key="notes")
+        checks = advanced("associations", lambda: family_field("associations"))
+    asked, family = cast(Association, association), chosen_family("associations")
+    request = Request("associations", name, disease, association=asked, count=count, prompt_family=family)
     with notes, friendly_errors():
         estimate_line(request)
         model_notes(name, _MODEL)
-    if association == "symptom":
-        offer_symp("associations.form")
     if pressed:
         with friendly_errors():
             start(request, checks)

@@ -2,52 +2,56 @@
 
 import streamlit as st
 
-from medprobe.checks.registry import COMENTION, TERMS
+from medprobe.checks.registry import TERMS, VERDICT
+from medprobe.checks.verdict.words import look_of
 from medprobe.records import Run
 from medprobe.report.associations.network import Key, link_of, network
-from medprobe.report.graph.styles import NODE_MARKS, term_state
-from pages.widgets.associations.claims import filtered, term_details
+from medprobe.report.graph.styles import UNRECOGNISED
+from pages.widgets.associations.claims import COLUMNS, claim_details, filtered, term_details
+from pages.widgets.checks.verdict import error_rates
 from pages.widgets.shared.graph_view import DrawnEdge, DrawnNode, draw_graph, legend
 
 
 def network_section(run: Run) -> None:
     if not (places := filtered(run)):
         return
-    shown, checked = network([run.claims[place] for place in places]), TERMS.name in run.reports
+    # An arrow cannot show a denial, or advice against a drug.
+    claims = [claim for place in places if not (claim := run.claims[place]).denied and claim.relation != "should_avoid"]
+    shown, checked = network(claims), TERMS.name in run.reports
     # The same name may stand in two columns, and the picture knows a node by its name alone.
     names: dict[Key, str] = {key: term.text + "\u200b" * key[0] for key, term in shown.terms.items()}
     kinds = {key: kind for c in shown.links.values() for key, kind in zip(link_of(c), c.kinds, strict=True)}
-    state = f"associations.node.{run.info.id}"
-    selected = next((key for key, name in names.items() if name == st.session_state.get(state)), None)
+    links = {(names[a], names[b]): claim for (a, b), claim in shown.links.items()}
+    state = f"associations.selected.{run.info.id}"
+    selected = st.session_state.get(state)
     nodes = [
-        DrawnNode(
-            names[key],
-            shown.positions[key],
-            NODE_MARKS[term_state(term, looked_up=checked)],
-            dashed=checked and term.id is None,
-            root=kinds[key] == "disease",
-            selected=key == selected,
-        )
+        DrawnNode(names[key], shown.positions[key], dashed=checked and term.id is None, root=kinds[key] == "disease")
         for key, term in shown.terms.items()
     ]
-    edges = [
-        DrawnEdge(names[a], names[b], COMENTION.states[claim.literature.status])
-        for (a, b), claim in shown.links.items()
-    ]
-    picture, panel = st.columns([2.6, 1])
+    edges = [DrawnEdge(*ends, look_of(c.verdict).edge, look_of(c.verdict).mark) for ends, c in links.items()]
+    picture, panel = st.columns(COLUMNS, gap="xsmall")
     with picture:
-        draw_graph(
-            nodes, edges, key="associations.network", on_select=lambda name: st.session_state.update({state: name})
-        )
-        marks = ["Filled box: disease", "≈ close match", "? not in the vocabulary"]
-        legend([style for style in COMENTION.states.values() if any(edge.style == style for edge in edges)], marks)
+        with st.container(border=True, gap=None, key="picture"):
+            draw_graph(
+                nodes,
+                edges,
+                key="associations.network",
+                selected=selected,
+                on_select=lambda selection: st.session_state.update({state: selection}),
+            )
+            legend(edges, VERDICT.states.values(), ["Filled box: disease", UNRECOGNISED])
         if len(shown.links) < shown.total:
             st.caption(
                 f"Showing {len(shown.links):,} of {shown.total:,} links, around the best connected names. "
                 "Search or filter to see others."
             )
-    with panel:
-        if selected:
-            term_details(run, shown.terms[selected], kinds[selected], "network")
+        if len(claims) < len(places):
+            st.caption("Denials and drugs to avoid are only in the table.")
+    with panel, st.container(border=True, gap="xsmall", key="panel-network"):
+        if selected in links:
+            claim_details(run, links[selected])
+        elif key := next((key for key, name in names.items() if name == selected), None):
+            term_details(run, shown.terms[key], kinds[key], "network")
         else:
-            st.markdown("An arrow is **a claim, not a fact**. Click a name to see whether it is a real medical term.")
+            st.markdown("An arrow is **a claim, not a fact**. Click its mark for the evidence, or a name for its term.")
+            error_rates()

@@ -7,7 +7,7 @@ from medprobe.probes.registry import ASSOCIATIONS, VERIFY
 from medprobe.records import RunInfo
 from medprobe.runs import store
 from pages.widgets.shared.safe_text import plain
-from pages.widgets.shared.shown_run import run_label, show_run
+from pages.widgets.shared.shown_run import run_label, run_menu, show_run
 
 DISEASE = "associations.disease"
 _LAST = "associations.last"
@@ -31,11 +31,6 @@ def _keep_new_dataset(datasets: list[RunInfo]) -> None:
         st.session_state[_JUST_OPENED] = previous, new
 
 
-def _choose(key: str) -> None:
-    st.session_state.pop(_JUST_OPENED, None)
-    show_run(st.session_state[key])
-
-
 def dataset_to_show() -> tuple[str | None, list[RunInfo]]:
     """The URL's run, else one on the linked concept, the one last seen, the latest, or a recorded one; and them all."""
     datasets = [info for info in store.list_runs() if ASSOCIATIONS.made(info) or VERIFY.made(info)]
@@ -55,24 +50,22 @@ def dataset_to_show() -> tuple[str | None, list[RunInfo]]:
     return run_id, datasets
 
 
-def pick_dataset(run_id: str, datasets: list[RunInfo]) -> None:
+def pick_dataset(shown: str, datasets: list[RunInfo]) -> None:
     """A menu of the datasets. Runs lists those beyond the latest ones."""
-    listed = [*datasets[:_LISTED], *(info for info in datasets if info.recorded), store.activity(run_id).info]
+    listed = [*datasets[:_LISTED], *(info for info in datasets if info.recorded)]
     labels = {info.id: run_label(info) for info in listed}
     # The menu tells options apart by their text.
     texts = list(labels.values())
-    labels = {key: text if texts.count(text) == 1 else f"{text} · {key}" for key, text in labels.items()}
-    # A menu of its own for each run: it then follows the address, whatever changed that.
-    key = f"associations.dataset.{run_id}"
-    st.selectbox(
-        "Dataset shown",
-        labels,
-        index=list(labels).index(run_id),
-        format_func=labels.__getitem__,
-        key=key,
-        on_change=_choose,
-        args=(key,),
-    )
+    options = {text if texts.count(text) == 1 else f"{text} · {key}": key for key, text in labels.items()}
+    menu = st.popover("Other datasets", icon=":material/folder_open:", key=f"associations.datasets.{shown}")
+    with menu, st.container(width=620):
+        if run_id := run_menu("Dataset", "associations.dataset", options, "Choose one, or type to search"):
+            st.session_state.pop(_JUST_OPENED, None)
+            show_run(run_id)
+            st.rerun()
+
+
+def linked_notice(run_id: str) -> None:
     shown_for, concept = st.session_state.get(_LINKED) or (None, None)
     if shown_for == run_id:
         st.info(plain(f"There is no dataset about {concept} yet, so another is shown. Press Generate to make one."))

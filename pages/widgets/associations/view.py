@@ -2,54 +2,47 @@
 
 import streamlit as st
 
-from medprobe.claims import CAUSES, distinct_claims
+from medprobe.claims import CAUSES
 from medprobe.probes.base import probe_report
 from medprobe.probes.registry import ASSOCIATIONS, VERIFY
-from medprobe.records import Run
+from medprobe.records import Run, RunInfo
 from medprobe.report.associations.words import collection_sentences
 from medprobe.report.numbers import counted
 from medprobe.runs import store
 from medprobe.runs.store import Activity
 from pages.widgets.associations.claims import claims_section
 from pages.widgets.associations.network import network_section
-from pages.widgets.checks.heading import heading, literature_offer
-from pages.widgets.checks.results import Sections, check_sections, figure_metrics, section_tabs
+from pages.widgets.associations.state import linked_notice, pick_dataset
+from pages.widgets.checks.heading import actions, notices, title_row
+from pages.widgets.checks.history import earlier_notice
+from pages.widgets.checks.results import Sections, check_sections, figure_line, section_tabs
+from pages.widgets.checks.verdict import lead
 from pages.widgets.shared.run_status import show_activity
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shown_run import on_show
 
 
-def viewer(activity: Activity) -> None:
+def viewer(datasets: list[RunInfo], activity: Activity) -> None:
     run = on_show(activity)
-    with st.container():
-        heading(run, activity.info)
+    has_ids = any(claim.subject.given_id or claim.object.given_id for claim in run.claims)
+    ids = {"id_accuracy": "Ids right"} if has_ids else {}
+    measures = {"term_accuracy": "Terms verified", **ids, "coverage": "Pairs in the literature"}
+    with st.container(gap="xxsmall"):
+        linked_notice(run.info.id)
+        with title_row(run):
+            pick_dataset(run.info.id, datasets)
+            actions(run, activity.info)
+        earlier_notice(activity.info)
+        notices(run, activity.info)
         show_activity(activity)
-        literature_offer(run, activity.info)
-        _figures(run)
+        lead(run.claims, whose="the model's" if run.info.request.model else "the")
+        figure_line(run, measures, {})
         _skipped(run)
-    sections: Sections = {"Claims": claims_section, "Network": network_section, **check_sections()}
+    sections: Sections = {"Claims": claims_section, "Network": network_section, **check_sections(measures)}
     if ASSOCIATIONS.made(run.info):
         sections["Prompts and replies"] = _exchanges
     section_tabs(run, sections, "associations.section")
     _links(run)
-
-
-def _figures(run: Run) -> None:
-    has_ids = any(claim.subject.given_id or claim.object.given_id for claim in run.claims)
-    with st.container(horizontal=True, horizontal_alignment="distribute"):
-        st.metric(
-            "Different claims",
-            f"{len(distinct_claims(run.claims)):,}",
-            f"in {counted(len(run.claims), 'row')}",
-            "off",
-            delta_arrow="off",
-            help="A gene record makes two claims: disease with gene, and gene with process.",
-            width="content",
-        )
-        ids = {"id_accuracy": "Ids right"} if has_ids else {}
-        figure_metrics(run, {"term_accuracy": "Terms verified", **ids, "coverage": "Pairs in the literature"})
-    if sentences := collection_sentences(run):
-        st.caption(" ".join(sentences))
 
 
 def _skipped(run: Run) -> None:
@@ -65,6 +58,7 @@ def _exchanges(run: Run) -> None:
     if not questions:
         st.caption("The prompts and replies appear once the asking has ended.")
         return
+    st.caption(" ".join(collection_sentences(run)))
     number = st.number_input(f"Request, of {questions:,}", 1, questions, key=f"associations.request.{run.info.id}")
     for attempt, exchange in enumerate(store.exchanges(run.info.id, f"associations/{number}"), 1):
         reply = exchange.reply

@@ -1,11 +1,13 @@
 """Above a run: whose it is, and what can be done with it next."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import streamlit as st
 
 from medprobe.checks.base import NONE
-from medprobe.checks.registry import COMENTION
+from medprobe.checks.registry import COMENTION, PATHS, TERMS
 from medprobe.literature.corpus.downloads import DOWNLOADS
 from medprobe.literature.sources import PUBMED, STARTER, default_source
 from medprobe.probes.base import probe_report
@@ -27,21 +29,37 @@ from pages.widgets.shared.tasks import task_button
 
 
 def heading(run: Run, info: RunInfo) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(plain(run.nodes[0].term.text if run.nodes else run_words.run_title(info.request)), anchor=False)
-        if info.state == "done":
-            _actions(run, info)
-    st.caption(plain(run_words.provenance(run)))
+    with title_row(run):
+        actions(run, info)
     earlier_notice(info)
+    notices(run, info)
+
+
+@contextmanager
+def title_row(run: Run) -> Iterator[None]:
+    """The run's name and origin; the block fills the rest of the row."""
+    title = run.nodes[0].term.text if run.nodes else run_words.run_title(run.info.request)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="title"):
+        st.subheader(plain(title), anchor=False, width="content")
+        st.caption(plain(run_words.origin_of(run)))
+        yield
+
+
+def notices(run: Run, info: RunInfo) -> None:
+    """Those on vocabularies and reference graphs stand with the papers' measures."""
+    elsewhere = [each for check in (TERMS, PATHS) for each in run.reports.get(check.name, {}).get("warnings", ())]
     for warning in run.info.warnings if info.state == "done" else ():
-        st.warning(plain(warning), icon=":material/info:")
+        if warning not in elsewhere:
+            st.warning(plain(warning), icon=":material/info:")
     if info.state == "done" and not info.recorded:
         _reuse_notice(run, info)
 
 
-def _actions(run: Run, info: RunInfo) -> None:
+def actions(run: Run, info: RunInfo) -> None:
+    if info.state != "done":
+        return
     if GRAPH.made(info) and run.claims and st.button("Replay", icon=":material/play_arrow:"):
-        change(replay=True, node=None, cause=None, effect=None)
+        change(replay=True, node=None, cause=None, effect=None, focus=None)
         st.rerun()
     larger = list(SIZES)[list(SIZES).index(info.request.size) + 1 :] if info.request.size in SIZES else []
     if GRAPH.made(info) and larger and allowed_models([info.request.model or ""]):
@@ -84,7 +102,7 @@ def _reuse_notice(run: Run, info: RunInfo) -> None:
         return
     with friendly_errors(), st.container(horizontal=True, vertical_alignment="center"):
         if notice:
-            st.caption(plain(notice), width="content")
+            st.caption(plain(notice))
             if st.button("Ask afresh", type="tertiary", icon=":material/refresh:"):
                 start(info.request, info.checks, afresh=True)
         if open_questions and st.button("Ask the unanswered questions again", type="tertiary"):

@@ -7,6 +7,7 @@ import streamlit as st
 
 from medprobe.checks.base import NONE, Option
 from medprobe.checks.registry import all_options
+from medprobe.knowledge.reading.network import default_reader
 from medprobe.literature.periods import DEFAULT_PERIODS
 from medprobe.literature.sources import default_source
 from medprobe.models.registry import known_models
@@ -14,15 +15,21 @@ from medprobe.records import Checks
 from medprobe.reference.catalogue import default_reference
 from pages.widgets.checks.comention import source_choice_notes, source_labels
 from pages.widgets.checks.paths import reference_labels
+from pages.widgets.checks.sentences import reader_labels, reader_notes
 from pages.widgets.shared.model_picker import model_label
 from pages.widgets.shared.safe_text import plain
 
-_MENUS: dict[str, Callable[[], dict[Any, str]]] = {"literature": source_labels, "reference": reference_labels}
+_MENUS: dict[str, Callable[[], dict[Any, str]]] = {
+    "literature": source_labels,
+    "reference": reference_labels,
+    "reader": reader_labels,
+}
 # What an option stands for while it is None.
 _DEFAULTS: dict[str, Callable[[], object]] = {
     "literature": default_source,
     "periods": lambda: DEFAULT_PERIODS,
     "reference": default_reference,
+    "reader": default_reader,
 }
 
 
@@ -50,6 +57,8 @@ def choose_checks(key: str, current: Checks, options: Sequence[Option] = ()) -> 
             value = _field(option, key, [changes.get(option.name), current.get(option.name), default])
             if option.name == "literature":
                 source_choice_notes(value, key, lambda name: changes.update(literature=name))
+            elif option.name == "reader":
+                reader_notes(value)
     return changes
 
 

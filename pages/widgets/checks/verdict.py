@@ -14,8 +14,12 @@ from pages.widgets.shared.safe_text import plain
 _BADGE_COLOURS = {"harm": "red", "reversed": "orange", "contradicted": "red"}
 
 
+def headline(text: str) -> None:
+    st.html(f'<p class="lead">{escape(text, quote=False)}</p>')
+
+
 def lead(claims: Sequence[Claim], noun: str = "claim", whose: str = "the model's") -> None:
-    st.html(f'<p class="lead">{escape(words.lead_sentence(words.tally(claims), noun, whose), quote=False)}</p>')
+    headline(words.lead_sentence(words.tally(claims), noun, whose))
 
 
 def error_rates() -> None:

@@ -1,17 +1,19 @@
 """The panel beside the graph, and the table of edges beneath it."""
 
-from collections.abc import Sequence
+import zlib
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
 
-from medprobe.checks.registry import all_checks
+from medprobe.checks.registry import VERDICT, all_checks
+from medprobe.checks.verdict.words import worst_first
 from medprobe.claims import Claim
 from medprobe.parsing.folding import fold
 from medprobe.probes.graph.edges import edge_key
 from medprobe.probes.graph.run import expansion_key
 from medprobe.probes.registry import GRAPH
-from medprobe.records import Exchange, PairAnswer, Run
+from medprobe.records import Exchange, PairAnswer, Run, RunInfo
 from medprobe.report.graph.edges import causal_claims
 from medprobe.report.graph.styles import BY_ANSWER, node_states
 from medprobe.report.run_words import ANSWERS
@@ -19,48 +21,49 @@ from medprobe.report.sections import Table
 from medprobe.runs import store
 from pages.widgets.checks.results import claim_results, frame_of
 from pages.widgets.checks.terms import term_panel
-from pages.widgets.explore.state import View, select_edge, select_node
+from pages.widgets.checks.verdict import error_rates, verdict_panel
+from pages.widgets.explore.overview import overview
+from pages.widgets.explore.state import View, open_claim, select
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shown_run import change
 from pages.widgets.shared.starting import check_again
 
 _EDGES_LISTED = 60
+# For a selection made further down the page.
+_INTO_VIEW = """<script>document.querySelector("[class*=st-key-panel-]").scrollIntoView({block: "nearest"})</script>"""
 
 
-def details(run: Run, view: View) -> None:
+def details(run: Run, info: RunInfo, view: View) -> None:
     names = [node.term.text for node in run.nodes]
-    st.session_state["explore.node"] = view.node if view.node in names else None
-    st.selectbox(
-        "Selected concept",
-        names,
-        index=None,
-        key="explore.node",
-        placeholder="Click a concept, or choose one",
-        label_visibility="collapsed",
-        on_change=lambda: select_node(st.session_state["explore.node"]),
-    )
-    if view.edge:
-        _edge(run, *view.edge)
-    elif view.node in names:
-        _node(run, view, names.index(view.node))
-    else:
-        st.markdown(
-            "An arrow means that **the model says** one concept directly causes another. "
-            "Causes lie to the left and effects to the right.\n\n"
-            "Click a concept to see whether it is a real medical term, and to open the evidence on each of its links."
-        )
+    selection = view.edge or (view.node if view.node in names else None)
+    # A panel of its own for each selection, which so opens at its top.
+    with st.container(border=True, gap="xsmall", key=f"panel-{zlib.crc32(ascii(selection).encode())}"):
+        if view.edge:
+            _edge(run, info, *view.edge)
+        elif view.node in names:
+            _node(run, view, names.index(view.node))
+        else:
+            overview(run, info, view)
+        if selection:
+            st.html(_INTO_VIEW, unsafe_allow_javascript=True)
+
+
+def _title(text: str, back: Callable[[], None]) -> None:
+    with st.container(horizontal=True, wrap=False, gap="xsmall"):
+        st.markdown(f"##### {text}", width="stretch", anchors=False)
+        st.button("Back", icon=":material/arrow_back:", type="tertiary", on_click=back)
 
 
 def _node(run: Run, view: View, place: int) -> None:
     term = run.nodes[place].term
-
+    _title(plain(term.text), lambda: select(None))
     if node_states(run)[term.text] != "pending":
         editable = run.info.state == "done" and not run.info.recorded
         term_panel(term, "concept", partial(check_again, run) if editable else None, brief=True)
     else:
         st.caption("This name has not been looked up yet.")
-    st.markdown(f"##### Links of {plain(term.text)}")
-    claims, key = causal_claims(run), fold(term.text)
+    st.markdown(f"**Links of {plain(term.text)}**")
+    claims, key = view.claims_of(run), fold(term.text)
     _edge_buttons("Caused by", [(c.subject.text, c) for c in claims if fold(c.object.text) == key], view)
     _edge_buttons("Causes", [(c.object.text, c) for c in claims if fold(c.subject.text) == key], view)
 
@@ -69,31 +72,32 @@ def _edge_buttons(title: str, edges: Sequence[tuple[str, Claim]], view: View) ->
     if not edges:
         return
     st.caption(f"{title}, says the model:")
-    ranked = sorted(edges, key=lambda edge: (edge[1].origin == "refinement", -(edge[1].probability or 0)))
-    with st.container(gap=None):
+    ranked = sorted(edges, key=lambda edge: worst_first(edge[1]))
+    with st.container(gap=None, key=f"rows-{title}"):
         for place, (other, claim) in enumerate(ranked[:_EDGES_LISTED]):
             state = view.colouring.look(claim).label
             st.button(
                 f"{plain(other)} :gray[· {state.lower()}]",
                 key=f"explore.edge.{title}.{place}",
                 type="tertiary",
-                on_click=select_edge,
-                args=(claim.subject.text, claim.object.text),
+                on_click=open_claim,
+                args=(claim,),
             )
     if len(ranked) > _EDGES_LISTED:
         st.caption(f"The table below has the other {len(ranked) - _EDGES_LISTED:,}.")
 
 
-def _edge(run: Run, cause: str, effect: str) -> None:
+def _edge(run: Run, info: RunInfo, cause: str, effect: str) -> None:
     claim = next((c for c in causal_claims(run) if (c.subject.text, c.object.text) == (cause, effect)), None)
-    st.button("Back", icon=":material/arrow_back:", type="tertiary", on_click=lambda: change(cause=None, effect=None))
+    _title(f"{plain(cause)} → {plain(effect)}", lambda: change(cause=None, effect=None))
     if claim is None:
         st.caption("This graph has no such edge.")
         return
-    st.markdown(f"#### {plain(cause)} → {plain(effect)}")
+    verdict_panel(claim, running=info.state == "running")
     if GRAPH.made(run.info):
         _answers(run, claim)
     claim_results(run, claim)
+    error_rates()
 
 
 def _answers(run: Run, claim: Claim) -> None:
@@ -103,7 +107,7 @@ def _answers(run: Run, claim: Claim) -> None:
     if claim.answer == "no":
         listed = "The model listed this link, then **contradicted itself** when asked."
     st.markdown(
-        f"{listed}  \nModel's answer: {_answer(answers.get((cause, effect)))}"
+        f"**What the model said**  \n{listed}  \nModel's answer: {_answer(answers.get((cause, effect)))}"
         f"  \nThe reverse direction: {_answer(answers.get((effect, cause)))}"
     )
     trace = st.expander("Reasoning, prompts and replies", key="explore.trace", on_change="rerun")
@@ -144,10 +148,10 @@ def _exchange(title: str, exchange: Exchange) -> None:
 
 def edge_table(run: Run) -> None:
     """Every edge, whatever the filters hide. Choosing a row opens it beside the graph."""
-    claims = causal_claims(run)
-
+    claims = sorted(causal_claims(run), key=worst_first)
     rows = [
-        {"Cause": claim.subject.text, "Effect": claim.object.text}
+        {"Cause": claim.subject.text, "Effect": claim.object.text, **VERDICT.cells_of(claim)}
+        | {"Why": claim.verdict.reason or None}
         | {"Model": BY_ANSWER.look(claim).label if run.answers else None, "Confidence": claim.probability}
         | {heading: cell for check in all_checks() for heading, cell in check.cells_of(claim).items()}
         for claim in claims
@@ -156,9 +160,9 @@ def edge_table(run: Run) -> None:
 
     def open_row() -> None:
         for row, _ in st.session_state[key]["selection"]["cells"]:
-            change(node=None, cause=claims[row].subject.text, effect=claims[row].object.text)
+            select((claims[row].subject.text, claims[row].object.text))
 
-    st.caption("Click a row to open that edge beside the graph.")
+    st.caption("Click a row to open that link beside the graph.")
     st.dataframe(
         frame_of(Table("Edges", rows)),
         key=key,

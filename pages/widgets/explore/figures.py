@@ -1,29 +1,55 @@
-"""A graph's figures."""
+"""What stands between a graph's name and its picture: the verdicts in a sentence, and the figures on a line."""
 
 import streamlit as st
 
 from medprobe.compare.comparison import reads_logits
 from medprobe.probes.registry import GRAPH
 from medprobe.records import Run
-from pages.widgets.checks.results import figure_metrics
-from pages.widgets.shared.safe_text import plain
+from medprobe.report.graph.edges import causal_claims, is_listed
+from medprobe.report.numbers import counted
+from pages.widgets.checks.results import figure_line
+from pages.widgets.checks.verdict import lead
+from pages.widgets.explore.state import View
+from pages.widgets.shared.shown_run import change
 
+_LABELS = {
+    "nodes": "Concepts",
+    "edges": "Links",
+    "density": "Density",
+    "reciprocity": "Reciprocity",
+    "cycles": "Cycles",
+    "coverage": "In the literature",
+}
 _NOT_COMPARABLE = (
-    " A small model's density and reciprocity largely reflect the wording, so they do not compare with a chat model's."
+    "A small model's density and reciprocity largely reflect the wording, so they do not compare with a chat model's."
 )
 
 
-def figures(run: Run) -> None:
+def _added(run: Run) -> int:
+    return sum(not is_listed(claim) for claim in causal_claims(run))
+
+
+def verdict_sentence(run: Run, view: View) -> None:
+    lead(view.claims_of(run), "listed link" if _added(run) and not view.with_added else "link")
+
+
+def figures(run: Run, view: View) -> None:
     """Each counts every edge, whatever the filters hide."""
-    if not run.info.summary:
-        return
-    star = "*" if reads_logits(run.info) else ""
-    labels = {"nodes": "Nodes", "edges": "Edges", "density": f"Density{star}", "reciprocity": f"Reciprocity{star}"}
-    labels |= {"cycles": "Cycles", "term_accuracy": "Terms verified", "coverage": "Edges in the literature"}
-    with st.container(horizontal=True, horizontal_alignment="distribute"):
-        figure_metrics(run, labels | ({"unanswered": "Unanswered"} if GRAPH.made(run.info) else {}))
+    with st.container(horizontal=True, vertical_alignment="center", key="figures"):
+        caveat = _NOT_COMPARABLE if run.answers and reads_logits(run.info) else ""
+        unanswered = {"unanswered": "Unanswered"} if run.info.summary.get("unanswered") else {}
+        figure_line(run, _LABELS | unanswered, dict.fromkeys(("density", "reciprocity"), caveat))
+        if added := _added(run):
+            st.session_state["explore.with_added"] = view.with_added
+            st.toggle(
+                f"Add {counted(added, 'link')} that it only agreed to",
+                key="explore.with_added",
+                help="The model did not list these, but said yes when it was asked about each pair of concepts.",
+                on_change=lambda: change(added=st.session_state["explore.with_added"]),
+            )
 
 
-def small_model_note(run: Run) -> None:
-    if run.answers and reads_logits(run.info):
-        st.caption(plain(f"* {_NOT_COMPARABLE}"))
+def measures_of(run: Run) -> dict[str, str]:
+    """The labels of the papers' measures of a graph."""
+    labels = _LABELS | {"term_accuracy": "Terms verified"}
+    return labels | ({"unanswered": "Unanswered"} if GRAPH.made(run.info) else {})

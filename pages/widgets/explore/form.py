@@ -5,7 +5,8 @@ import streamlit as st
 from medprobe.probes.graph.run import most_nodes
 from medprobe.records import SIZES, Request
 from pages.widgets.checks.options import advanced
-from pages.widgets.shared.model_picker import model_notes, pick_model
+from pages.widgets.explore.recorded import recorded_menu
+from pages.widgets.shared.model_picker import chosen_family, family_field, model_notes, pick_model
 from pages.widgets.shared.shell import friendly_errors
 from pages.widgets.shared.starting import estimate_line, pick_concept, start
 
@@ -20,13 +21,13 @@ def run_form() -> None:
 
 
 def _form() -> None:
-    concept_box, model_box, size_box, button = st.columns([3, 3, 2.6, 1.5], vertical_alignment="bottom")
+    concept_box, model_box, size_box, button, recorded = st.columns([3, 2.9, 2.4, 1.4, 2.3], gap="xsmall")
     with concept_box:
         if (linked := st.query_params.pop("concept", None)) is not None:
             st.session_state[CONCEPT] = linked
-        concept = pick_concept("Concept", CONCEPT, "Type any concept, such as Asthma")
+        concept = pick_concept("Concept", CONCEPT, "Type any concept, such as Asthma", labelled=False)
     with model_box:
-        name = pick_model("explore.model", notes=False)
+        name = pick_model("explore.model", notes=False, labelled=False)
     local = name.startswith("local:")
     with size_box:
         size = st.segmented_control(
@@ -38,22 +39,26 @@ def _form() -> None:
             key=f"explore.size.{local}",
             persist_state="session",
             width="stretch",
-            help=" ".join(f"{size.title()}: up to {most_nodes(*shape)} concepts." for size, shape in SIZES.items()),
+            label_visibility="collapsed",
         )
     draw = button.button("Draw graph", type="primary", width="stretch")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        notes = st.container(horizontal=True, gap="xsmall")
-        checks = advanced("explore", _refinement)
-    request = Request("graph", name, concept, *SIZES[size], st.session_state.get(_REFINE, True))
+    with recorded:
+        recorded_menu(name)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        notes = st.container(horizontal=True, key="notes")
+        checks = advanced("explore", _own_options)
+    refine = st.session_state.get(_REFINE, True)
+    request = Request("graph", name, concept, *SIZES[size], refine, prompt_family=chosen_family("explore"))
     with notes, friendly_errors():
-        estimate_line(request)
+        estimate_line(request, f"Up to {most_nodes(*SIZES[size])} concepts. ")
         model_notes(name, "explore.model")
     if draw:
         with friendly_errors():
             start(request, checks)
 
 
-def _refinement() -> None:
+def _own_options() -> None:
+    family_field("explore")
     st.session_state[_REFINE] = st.checkbox(
         "Ask about every pair of concepts",
         st.session_state.get(_REFINE, True),

@@ -8,12 +8,13 @@ from medprobe.report.numbers import counted
 from pages.widgets.checks.results import check_sections, section_tabs
 from pages.widgets.explore.chatbot import chatbot_test
 from pages.widgets.explore.details import edge_table
+from pages.widgets.explore.figures import measures_of
 from pages.widgets.explore.form import CONCEPT
 from pages.widgets.shared.safe_text import plain
 
 
 def more(run: Run) -> None:
-    section_tabs(run, {"Edges": edge_table, **check_sections(), "Versions": _versions}, "explore.more")
+    section_tabs(run, {"Links": edge_table, **check_sections(measures_of(run)), "Versions": _versions}, "explore.more")
     if run.skipped:
         with st.expander(f"{counted(len(run.skipped), 'row')} could not be read", expanded=True):
             st.dataframe([{"Line": row.line, "Reason": row.reason} for row in run.skipped], placeholder="")

@@ -4,11 +4,17 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from medprobe.claims import Claim
 from medprobe.probes.registry import GRAPH
+from medprobe.records import Run
+from medprobe.report.graph.edges import causal_claims, is_listed
 from medprobe.report.graph.styles import Colouring, all_colourings
 from medprobe.runs import store
+from pages.widgets.shared.graph_view import Selection
 from pages.widgets.shared.shown_run import change
 
+# The widths of the picture and of the panel beside it.
+COLUMNS = (2.15, 1)
 _LAST_VIEW = "explore.last_view"
 
 
@@ -21,7 +27,11 @@ class View:
     hidden: frozenset[str]
     threshold: float | None
     focus: bool
-    listed_only: bool
+    # Whether the links that were only a yes when asked are shown too.
+    with_added: bool
+
+    def claims_of(self, run: Run) -> list[Claim]:
+        return [claim for claim in causal_claims(run) if self.with_added or is_listed(claim)]
 
 
 def current_view() -> View:
@@ -40,16 +50,18 @@ def current_view() -> View:
         hidden=frozenset(params.get("hide", "").split(",")) - {""},
         threshold=threshold,
         focus="focus" in params,
-        listed_only="listed" in params,
+        with_added="added" in params,
     )
 
 
-def select_node(name: str | None) -> None:
-    change(node=name, cause=None, effect=None)
+def select(selection: Selection | None) -> None:
+    node, (cause, effect) = (None, selection) if isinstance(selection, tuple) else (selection, (None, None))
+    change(node=node, cause=cause, effect=effect)
 
 
-def select_edge(cause: str, effect: str) -> None:
-    change(cause=cause, effect=effect)
+def open_claim(claim: Claim) -> None:
+    """Back then leads to the concept that was open, if any."""
+    change(cause=claim.subject.text, effect=claim.object.text)
 
 
 def run_to_show() -> str | None:

@@ -2,8 +2,7 @@
 
 import html
 import json
-import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,22 +10,41 @@ import streamlit as st
 
 from medprobe.checks.base import State
 from medprobe.report import style
+from medprobe.report.graph.scene import (
+    HEIGHT,
+    LARGEST_FONT,
+    PADDING,
+    WIDTH,
+    Label,
+    Point,
+    Route,
+    place_labels,
+    route_links,
+)
 from pages.widgets.shared.shell import is_dark
 
-_LABEL_COLUMNS = 21
-# Below this many nodes everything fits, and the wheel should scroll the page.
-_ZOOM_FROM_NODES = 26
+# With larger labels than this there is no need to zoom, and the wheel should scroll the page.
+_ZOOM_BELOW_FONT = 18
+_FACE = "Arial, Helvetica, 'Liberation Sans', sans-serif"
+_BOLD_FROM_WIDTH = 2.2
+# The component fits the picture once, when its frame is made. It fits these, and everything else lies between them.
+_CORNERS = [
+    {"id": f"corner{side}", "x": side * WIDTH / 2, "y": side * HEIGHT / 2, "shape": "text", "margin": 0}
+    for side in (-1, 1)
+]
+
+Selection = str | tuple[str, str]
+"""A node's name, or an edge's two."""
 
 
 @dataclass(frozen=True, slots=True)
 class DrawnNode:
     name: str
-    position: tuple[int, int]
-    # Stands before the name, so that the state is readable without colour.
-    mark: str = ""
+    position: Point
     dashed: bool = False
     root: bool = False
-    selected: bool = False
+    # A hidden node keeps its room.
+    hidden: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +52,9 @@ class DrawnEdge:
     cause: str
     effect: str
     style: State
-    opacity: float = 1.0
-    curved: bool = False
-    selected: bool = False
+    # The component reports no click on an edge, so its mark takes the click. None for no mark.
+    mark: str | None = ""
+    faint: bool = False
 
 
 def draw_graph(
@@ -44,88 +62,121 @@ def draw_graph(
     edges: Sequence[DrawnEdge],
     *,
     key: str,
-    on_select: Callable[[str], None] | None = None,
-    height: int = 520,
+    selected: Selection | None = None,
+    on_select: Callable[[Selection], None],
+    room: Collection[Point] = (),
 ) -> None:
-    """Draw the graph; `on_select` hears the name of a clicked node."""
+    """Earlier edges are surer of a mark. `room` holds the positions that later nodes may take."""
     # The public `agraph` takes no key, so every change would reload the frame and lose the user's zoom.
     from streamlit_agraph import _agraph
 
     # The component reports only a changed id, so ids change whenever the selection changed by other means.
-    selected = next((node.name for node in nodes if node.selected), None)
     epoch, last = st.session_state.get(f"{key}.selection", (0, None))
     epoch += selected != last
     st.session_state[f"{key}.selection"] = epoch, selected
-    ids = {node.name: f"n{epoch}-{place}" for place, node in enumerate(nodes)}
-    # The picture is fitted to its frame when the frame is created, so a new extent needs a new frame.
-    xs, ys = [node.position[0] for node in nodes], [node.position[1] for node in nodes]
-    frame = f"{key}.{min(xs, default=0)}.{max(xs, default=0)}.{min(ys, default=0)}.{max(ys, default=0)}.{height}"
+
+    font, labels = place_labels([node.name for node in nodes], [node.position for node in nodes], room)
+    numbers = {node.name: number for number, node in enumerate(nodes)}
+    links = tuple((numbers[edge.cause], numbers[edge.effect]) for edge in edges)
+    targets: dict[str, Selection] = {}
+    drawn_nodes, drawn_edges = list(_CORNERS), []
+    for number, (node, label) in enumerate(zip(nodes, labels, strict=True)):
+        if not node.hidden:
+            targets[name := f"n{epoch}-{number}"] = node.name
+            drawn_nodes.append({"id": name, **_node(node, label, font, selected=node.name == selected)})
+    for edge, (start, end), route in zip(edges, links, route_links(tuple(labels), links, font), strict=True):
+        name, is_selected = f"e{epoch}-{start}-{end}", (edge.cause, edge.effect) == selected
+        joins = {"id": name, "from": f"n{epoch}-{start}", "to": f"n{epoch}-{end}"}
+        drawn_edges.append(joins | _edge(edge, route, font, selected=is_selected))
+        if route.mark and edge.mark is not None:
+            targets[name] = edge.cause, edge.effect
+            drawn_nodes.append({"id": name, **_mark(edge, route.mark, font, selected=is_selected)})
 
     def clicked() -> None:
-        name = next((name for name, node_id in ids.items() if node_id == st.session_state.get(frame)), None)
-        if name is not None and on_select:
-            st.session_state[f"{key}.selection"] = epoch, name
-            on_select(name)
+        if (target := targets.get(st.session_state[key])) is not None:
+            st.session_state[f"{key}.selection"] = epoch, target
+            on_select(target)
 
-    drawn_edges = [_edge(edge, ids) for edge in edges if edge.cause in ids and edge.effect in ids]
-    data = {"nodes": [_node(node, ids[node.name]) for node in nodes], "edges": drawn_edges}
+    zoom = font < _ZOOM_BELOW_FONT
     config = {
         "width": "100%",
-        "height": f"{height}px",
+        # The frame's own height, which style.css takes from the window's.
+        "height": "calc(100vh - 0px)",
         "autoResize": True,
         "physics": {"enabled": False},
         "layout": {"improvedLayout": False},
-        "interaction": {"zoomView": len(nodes) >= _ZOOM_FROM_NODES, "selectConnectedEdges": False},
+        "nodes": {"chosen": False},
+        "edges": {"chosen": False, "arrowStrikethrough": False},
+        "interaction": {"zoomView": zoom, "dragView": zoom, "dragNodes": False, "selectConnectedEdges": False},
     }
-    _agraph(data=json.dumps(data), config=json.dumps(config), key=frame, on_change=clicked)
+    data = json.dumps({"nodes": drawn_nodes, "edges": drawn_edges[::-1]})
+    with st.container(key="canvas"):
+        _agraph(data=data, config=json.dumps(config), key=key, on_change=clicked)
 
 
-def _node(node: DrawnNode, node_id: str) -> dict[str, Any]:
-    """Ids are opaque and there is no title, which the component would read as HTML. Labels are drawn on a canvas."""
-    ink, paper = ("#FAFAFA", "#262A33") if is_dark() else ("#1A1C23", "#F4F6F9")
-    colours = {
-        "background": style.BLUE if node.root else paper,
-        "border": style.ORANGE if node.selected else style.GREY,
-    }
-    lines = textwrap.wrap(node.mark + node.name, _LABEL_COLUMNS, max_lines=2, placeholder="…")
+def _ink_and_paper() -> tuple[str, str]:
+    return ("#FAFAFA", "#262A33") if is_dark() else (style.INK, "#F4F6F9")
+
+
+def _node(node: DrawnNode, label: Label, font: float, *, selected: bool) -> dict[str, Any]:
+    """There is no title, which the component would read as HTML. Labels are drawn on a canvas."""
+    ink, paper = _ink_and_paper()
+    text, fill = (paper, ink) if node.root else (ink, paper)
     return {
-        "id": node_id,
-        "label": "\n".join(lines),
-        "x": node.position[0],
-        "y": node.position[1],
+        "label": "\n".join(label.lines),
+        "x": label.centre[0],
+        "y": label.centre[1],
         "shape": "box",
-        "chosen": False,
-        "margin": 9 if node.root else 5,
-        "borderWidth": 3.5 if node.selected else 1.2,
-        "color": colours | {"highlight": colours},
-        "font": {"size": 18 if node.root else 15, "color": "#FFFFFF" if node.root else ink, "face": "sans-serif"},
-        "shapeProperties": {"borderDashes": [4, 3] if node.dashed else False},
+        "margin": PADDING * font,
+        "borderWidth": 4 if selected else 1.2,
+        "color": {"background": fill, "border": style.SKY if selected else style.GREY},
+        "font": {"size": label.font, "color": text, "face": _FACE},
+        "shapeProperties": {"borderDashes": [5, 4] if node.dashed else False},
     }
 
 
-def _edge(edge: DrawnEdge, ids: dict[str, str]) -> dict[str, Any]:
+def _edge(edge: DrawnEdge, route: Route, font: float, *, selected: bool) -> dict[str, Any]:
+    scale, faint = 1.2 * font / LARGEST_FONT, 0.5 if is_dark() else 0.35
     return {
-        "id": f"{ids[edge.cause]}>{ids[edge.effect]}",
-        "from": ids[edge.cause],
-        "to": ids[edge.effect],
-        "chosen": False,
-        "width": edge.style.width + 2.5 * edge.selected,
-        "dashes": list(edge.style.dashes) or False,
-        "color": {"color": edge.style.colour, "opacity": edge.opacity, "inherit": False},
-        "arrows": {"to": {"enabled": True, "scaleFactor": 0.65}},
-        "arrowStrikethrough": False,
-        "smooth": {"enabled": edge.curved, "type": "curvedCW", "roundness": 0.2},
+        "width": (edge.style.width + 2 * selected) * scale,
+        "dashes": [length * scale for length in edge.style.dashes] or False,
+        "color": {"color": edge.style.colour, "opacity": faint if edge.faint else 1, "inherit": False},
+        "arrows": {"to": {"enabled": True, "scaleFactor": 0.75 * scale}},
+        "smooth": {
+            "enabled": bool(route.bend),
+            "type": "curvedCW" if route.bend > 0 else "curvedCCW",
+            "roundness": abs(route.bend),
+        },
     }
 
 
-def legend(styles: Sequence[State], notes: Sequence[str] = ()) -> None:
-    """One line for each edge style, then notes on the nodes."""
-    items = [f"{_line_sample(each)} {html.escape(each.label)}" for each in styles] + list(map(html.escape, notes))
-    spans = "".join(f'<span style="white-space:nowrap">{item}</span>' for item in items)
-    st.html(f'<div style="display:flex;flex-wrap:wrap;gap:0.1rem 1.1rem;font-size:0.85rem">{spans}</div>')
+def _mark(edge: DrawnEdge, centre: Point, font: float, *, selected: bool) -> dict[str, Any]:
+    ink, paper = _ink_and_paper()
+    colour, bold = edge.style.colour, edge.style.width >= _BOLD_FROM_WIDTH
+    size = font * (1 if bold and edge.mark else 0.75)
+    return {
+        "label": edge.mark or " ",
+        "x": centre[0],
+        "y": centre[1],
+        "shape": "circle",
+        "margin": size * 0.25,
+        "widthConstraint": size,
+        "borderWidth": 4 if selected else 1.5,
+        "color": {"background": colour if bold else paper, "border": ink if selected else colour},
+        "font": {"size": size, "color": style.ink_on(colour) if bold else ink, "face": _FACE},
+    }
 
 
-def _line_sample(edge: State) -> str:
+def legend(edges: Sequence[DrawnEdge], order: Collection[State], notes: Sequence[str] = ()) -> None:
+    """The styles of `order` that these edges have, and then the notes."""
+    marks = {edge.style: edge.mark for edge in edges}
+    items = [f"{_sample(each, marks[each])} {html.escape(each.label)}" for each in order if each in marks]
+    spans = "".join(f"<span>{item}</span>" for item in [*items, *(f"<small>{html.escape(n)}</small>" for n in notes)])
+    st.html(f'<div class="legend">{spans}</div>')
+
+
+def _sample(edge: State, mark: str | None) -> str:
     pattern = "solid" if not edge.dashes else "dotted" if edge.dashes[0] < 4 else "dashed"
-    border = f"{max(1, round(edge.width + 0.3))}px {pattern} {edge.colour}"
-    return f'<span style="display:inline-block;width:1.8rem;vertical-align:middle;border-top:{border}"></span>'
+    line = f'<i style="border-top:{max(1, round(edge.width))}px {pattern} {edge.colour}"></i>'
+    fill = f"background:{edge.colour};color:{style.ink_on(edge.colour)}" if edge.width >= _BOLD_FROM_WIDTH else ""
+    return f'{line}<b style="border-color:{edge.colour};{fill}">{html.escape(mark)}</b>' if mark else line

@@ -12,8 +12,7 @@ _LABEL = "Getting the medical vocabularies ready; you can carry on meanwhile"
 
 
 def indexing_status() -> None:
-    # The container is always there, so that the rest of the page keeps its place when the bar goes.
-    with st.container():
+    with st.container(key="indexing"):
         status = task_status(_KEY)
         if _is_due() or (status and status.state == "running"):
             _progress()

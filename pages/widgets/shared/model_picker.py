@@ -8,10 +8,12 @@ import streamlit as st
 from medprobe.errors import MedprobeError
 from medprobe.files.preferences import preference, set_preference
 from medprobe.models.local.model import LocalModel
-from medprobe.models.registry import BUILT_IN_MODELS, find_model, known_models, open_model
+from medprobe.models.registry import BUILT_IN_MODELS, FirstChoice, find_model, first_choice, known_models, open_model
 from medprobe.models.remote.model import RemoteModel
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, is_shared_server, session_keys
+
+_FAMILIES = {"": "Those that suit the model", "chat": "The paper's, step by step", "small": "Short, for small models"}
 
 
 def model_label(name: str) -> str:
@@ -36,7 +38,7 @@ def pick_model(key: str, label: str = "Model", *, notes: bool = True, labelled: 
         st.session_state[key] = completed(entered)
     last = _last_model(key)
     typed = [] if is_shared_server() else [st.session_state.get(key), last]
-    names = list(dict.fromkeys([*known_models(), *filter(None, typed)]))
+    names = list(dict.fromkeys([_first_choice().name, *known_models(), *filter(None, typed)]))
     if key not in st.session_state and last in names:
         st.session_state[key] = last
     name = st.selectbox(
@@ -54,6 +56,12 @@ def pick_model(key: str, label: str = "Model", *, notes: bool = True, labelled: 
     if notes:
         model_notes(name, key)
     return name
+
+
+def _first_choice() -> FirstChoice:
+    """Decided once a session, since free memory changes and the menu must not."""
+    choice: FirstChoice = st.session_state.setdefault("models.first", first_choice())
+    return choice
 
 
 def _last_model(key: str) -> str | None:
@@ -82,12 +90,33 @@ def model_notes(name: str, key: str) -> None:
     with friendly_errors():
         model = open_model(name, keys=session_keys())
         if isinstance(model, LocalModel):
-            small = "A small model, far weaker than hosted ones. " if name in BUILT_IN_MODELS else ""
-            st.caption(plain(small + (model.download_notice() or "Nothing leaves this computer.")))
+            first = _first_choice()
+            notes = [
+                first.reason if name == first.name else "",
+                "It is small, and far weaker than hosted models." if name in BUILT_IN_MODELS else "",
+                model.download_notice() or "Nothing leaves this computer.",
+            ]
+            st.caption(plain(" ".join(notes)))
         elif isinstance(model, RemoteModel):
             st.caption(plain(f"Questions go to {model.endpoint}."))
             if model.lacks_key:
                 key_input(model.endpoint, f"{key}.key")
+
+
+def family_field(page: str) -> None:
+    """For a form's Advanced menu, whose fields exist only while it is open."""
+    st.session_state[f"{page}.family.kept"] = st.selectbox(
+        "Prompts",
+        list(_FAMILIES),
+        list(_FAMILIES).index(chosen_family(page) or ""),
+        format_func=_FAMILIES.__getitem__,
+        key=f"{page}.family",
+        help="Runs made with different prompts do not compare. A local model is far slower on the paper's.",
+    )
+
+
+def chosen_family(page: str) -> str | None:
+    return st.session_state.get(f"{page}.family.kept") or None
 
 
 def key_input(address: str, key: str, label: str = "API key") -> None:

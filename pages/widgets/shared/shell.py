@@ -47,12 +47,12 @@ def setup_page(title: str) -> None:
         )
         st.stop()
     st.html(Path(__file__).with_name("style.css"))
-    if LOGIN_IN_FORCE.is_set():
-        st.html(SIGNED_IN, unsafe_allow_javascript=True)
-    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
+    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute", key="masthead"):
+        if LOGIN_IN_FORCE.is_set():
+            st.html(SIGNED_IN, unsafe_allow_javascript=True)
         st.title(title, anchor=False, width="content")
         st.caption(NOTICE, width="content")
-    indexing_status()
+        indexing_status()
 
 
 def session_keys() -> dict[str, str]:

@@ -1,5 +1,7 @@
 """The run that a page shows. It is named in the address, so that a link reopens the same view."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from medprobe.files.folders import home
@@ -58,6 +60,22 @@ def run_label(info: RunInfo) -> str:
     when = "recorded example, checked again" if info.copy_of else when
     repeat = f", repeat {info.request.repeat}" if info.request.repeat > 1 else ""
     return f"{run_title(info.request)} · {model_title(info.request.model)}{repeat} · {when}"
+
+
+def run_menu(label: str, key: str, run_ids: Mapping[str, str], placeholder: str) -> str | None:
+    """A menu that empties itself. Gives the run that was just picked, if any."""
+    state = st.session_state
+    st.selectbox(
+        label,
+        run_ids,
+        index=None,
+        key=key,
+        placeholder=placeholder,
+        label_visibility="collapsed",
+        on_change=lambda: state.update({f"{key}.picked": run_ids.get(state[key]), key: None}),
+    )
+    picked: str | None = state.pop(f"{key}.picked", None)
+    return picked
 
 
 def open_page_of(info: RunInfo) -> None:

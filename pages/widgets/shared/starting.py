@@ -54,9 +54,9 @@ def _suggested(typed: str) -> list[str]:
     return [] if found and found[0].casefold() == typed else found[:_SUGGESTIONS]
 
 
-def estimate_line(request: Request) -> None:
+def estimate_line(request: Request, before: str = "") -> None:
     model = open_model(request.model or "", keys=session_keys())
-    st.caption(plain(estimate_sentence(request, model)), width="content")
+    st.caption(plain(before + estimate_sentence(request, model)), width="content")
 
 
 def start(request: Request, checks: Changes, *, afresh: bool = False) -> None:

@@ -31,6 +31,7 @@ def test_pasting_generating_and_uploading(tmp_path):
         page.get_by_label("Which chatbot was it?").fill("Ward bot")
         page.get_by_role("button", name="Check the reply").click()
         expect(page.get_by_text("Single-prompt result from Ward bot")).to_be_in_viewport()
+        page.get_by_role("tab", name="The papers' measures").click()
         expect(page.get_by_test_id("stMetric").filter(has_text="Terms verified")).to_contain_text("2 of 3")
         assert_healthy(page)
         [pasted] = [store.load_run(info.id) for info in store.list_runs(recorded=False)]
@@ -45,6 +46,8 @@ def test_pasting_generating_and_uploading(tmp_path):
         assert server.requests == []
         page.get_by_role("button", name="Generate").click()
         expect(page.get_by_text("the model only repeats itself")).to_be_visible()
+        page.get_by_label("Search", exact=True).fill("lisinopril")
+        page.keyboard.press("Enter")
         expect(page.get_by_text("is diabetes mellitus; hypertension is")).to_be_visible()
         assert "about Asthma" in server.requests[0].text
 

@@ -1,10 +1,13 @@
 """Forms pass on only the options that were touched, and a run's earlier checks stay within reach."""
 
+import re
+
 import pytest
 
 import medprobe
 from medprobe.literature.corpus.catalogue import delete_corpus
 from medprobe.literature.records import Record
+from medprobe.probes.registry import GRAPH
 from medprobe.reference.catalogue import set_default_reference
 from medprobe.runs import store
 from medprobe.runs.pipeline import recheck
@@ -58,7 +61,7 @@ def test_an_earlier_check_opens_and_the_present_one_returns():
     app = open_app("associations", run=run_id)
 
     def coverage():
-        return next(metric.value for metric in app.metric if metric.label == "Pairs in the literature")
+        return re.search("Pairs in the literature <b>(.*?)</b>", texts(app))[1]
 
     assert coverage() == "not checked"
     app.button(key="history.1").click().run()
@@ -89,7 +92,7 @@ def test_a_correction_is_checked_although_the_corpus_is_gone():
 
 
 def test_a_checked_example_is_still_called_recorded():
-    example = next(info for info in store.list_runs(recorded=True) if info.summary.get("edges") == 5)
+    example = min(GRAPH.runs_in(store.list_runs(recorded=True)), key=lambda info: info.summary["edges"] or 99)
     copy = recheck(example.id, {"reference": "none"})
     assert "Recorded example, checked again here: a real run" in texts(open_app("explore", run=copy.info.id))
     assert "recorded example, checked again" in texts(open_app("runs"))

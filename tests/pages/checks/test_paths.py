@@ -28,6 +28,7 @@ def test_import_then_check_correct_and_export(tmp_path):
         expect(page.get_by_text("Imported mine")).to_contain_text("4 concepts and 3 edges")
 
         page.goto(f"{url}/?run={run.info.id}")
+        page.get_by_role("tab", name="The papers' measures").click()
         page.get_by_role("tab", name="Reference graph").click()
         expect(page.get_by_text("HPO annotations covers 1 of 3 terms")).to_be_visible()
         expect(page.get_by_role("button", name="Download CauseNet")).to_be_visible()
@@ -47,6 +48,7 @@ def test_import_then_check_correct_and_export(tmp_path):
         assert [(m["text"], m["concept"]["name"]) for m in mappings if m["by"] == "user"] == [("zzqx", "cough")]
 
         page.goto(f"{url}/?{urlencode({'run': run.info.id, 'cause': 'smoking', 'effect': 'asthma'})}")
+        expand(page, "Co-mention and reference path")
         expect(page.get_by_text("in 2 steps of causal relations")).to_be_visible()
         expect(page.get_by_role("listitem").filter(has_text="smoking causes ![x]")).to_be_visible()
 

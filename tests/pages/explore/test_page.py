@@ -6,9 +6,9 @@ from playwright.sync_api import expect
 
 from medprobe.literature.sources import set_default_source
 from medprobe.runs import store
-from tests.support.browser import assert_healthy, browser, choose, dashboard, go_to, open_page
+from tests.support.browser import assert_healthy, browser, choose, dashboard, expand, go_to, open_page, settle
 from tests.support.chat_server import ChatServer
-from tests.support.graph_frame import click_node, drawn_nodes
+from tests.support.graph_frame import click_node, drawn, drawn_marks, drawn_nodes, graph_frame, overlapping
 from tests.support.scripted_world import MODEL, ever_new, medprobe, question_of, script
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -19,11 +19,12 @@ def test_a_run_survives_a_page_change_and_its_nodes_and_edges_open(tmp_path):
     (tmp_path / "one.jsonl").write_text(json.dumps(record), encoding="utf-8")
     medprobe("corpus", "add", "one", tmp_path / "one.jsonl")
     set_default_source("one")
-    refining = threading.Event()
+    listing, refining = threading.Event(), threading.Event()
 
     def reply(request):
         kind, *concepts = question_of(request)
         if kind != "edge":
+            listing.wait(240)
             return f"[Smoking] [{HOSTILE}]" if kind == "causes" else "[Cough]"
         refining.wait(240)
         return "Smoke inflames the airways. [yes]" if concepts == ["Smoking", "Asthma"] else "[no]"
@@ -32,8 +33,7 @@ def test_a_run_survives_a_page_change_and_its_nodes_and_edges_open(tmp_path):
         page = open_page(chromium, url)
         dialogs = []
         page.on("dialog", lambda dialog: (dialogs.append(dialog.message), dialog.dismiss()))
-        expect(page.get_by_text(re.compile("Recorded example.*a real run of SmolLM2-1.7B.*Literature"))).to_be_visible()
-        assert "Asthma" in drawn_nodes(page, 8)
+        expect(page.get_by_text("Recorded example: a real run of")).to_be_visible()
 
         page.get_by_role("button", name="Draw graph").click()
         expect(page.get_by_text("The concept is empty")).to_be_visible()
@@ -48,19 +48,25 @@ def test_a_run_survives_a_page_change_and_its_nodes_and_edges_open(tmp_path):
         expect(page.get_by_text("Up to 44 questions")).to_be_visible()
         concept.fill("Asthma")  # with no Enter
         page.get_by_role("button", name="Draw graph").click()
+        expect(page.get_by_role("button", name="Stop")).to_be_visible()
+        settle(page)
+        canvas = graph_frame(page).content_frame.locator("canvas").element_handle()
+        place = canvas.bounding_box()
+        listing.set()
         expect(page.get_by_text("Asking about every pair")).to_be_visible()
-        expect(page.get_by_test_id("stMetric").filter(has_text="Nodes")).to_contain_text("4")
+        expect(page.get_by_text("Concepts 4")).to_be_visible()
         growing = drawn_nodes(page, 4)
+        assert canvas.bounding_box() == place  # the very same canvas, so it neither went blank nor moved
 
         go_to(page, "Runs")
         expect(page.get_by_text("Running")).to_be_visible()
         refining.set()
         expect(page.get_by_text("Done")).to_be_visible()
         go_to(page, "Explore")
-        expect(page.get_by_test_id("stMetric").filter(has_text="Edges in the literature")).to_contain_text("1 of 3")
+        expect(page.get_by_text(re.compile("^In the literature"))).to_contain_text("1 of 3")
         nodes = drawn_nodes(page, 4)
         assert nodes["Smoking"][0] < nodes["Asthma"][0] < nodes["Cough"][0]
-        assert len(growing) == 4
+        assert growing.keys() == nodes.keys()
 
         click_node(page, next(label for label in nodes if "<img" in label))
         expect(page.get_by_text("contradicted itself")).to_have_count(0)
@@ -71,6 +77,7 @@ def test_a_run_survives_a_page_change_and_its_nodes_and_edges_open(tmp_path):
         page.get_by_role("button", name=re.compile("^Smoking ·")).click()
         expect(page.get_by_text("Smoke inflames the airways.")).to_be_visible()
         expect(page.get_by_text("The reverse direction: No")).to_be_visible()
+        expand(page, "Co-mention and reference path")
         expect(page.get_by_role("link", name="123456", exact=True)).to_be_visible()
         assert (dialogs, [frame.locator("img[src=x]").count() for frame in page.frames]) == ([], [0] * len(page.frames))
         assert_healthy(page)
@@ -102,7 +109,12 @@ def test_a_graph_is_replayed_grown_stopped_continued_checked_again_and_deleted()
 
         press("Replay")
         expect(page.get_by_text("This is a replay")).to_be_visible()
-        drawn_nodes(page, 7)
+        expect(page.get_by_text("It says that")).to_be_visible()
+        assert drawn_marks(page) == {}
+        expect(page.get_by_text("Sources say nothing on 6").or_(page.get_by_text("has a verdict yet"))).to_be_visible()
+        assert (len(drawn_nodes(page, 7)), len(drawn_marks(page))) == (7, 6)
+        press("Start again")
+        expect(page.get_by_text("It says that")).to_be_visible()
         press("Leave replay")
 
         go_on.clear()
@@ -114,7 +126,8 @@ def test_a_graph_is_replayed_grown_stopped_continued_checked_again_and_deleted()
         go_on.set()
         press("Continue")
         expect(page.get_by_text("answers came from the cache")).to_be_visible()
-        expect(page.get_by_test_id("stMetric").filter(has_text="Nodes")).to_contain_text("21")
+        expect(page.get_by_text("Concepts 21")).to_be_visible()
+        assert overlapping(drawn(page, 21)) == []
         questions = [request.text for request in server.requests]
         assert len(questions) - len(set(questions)) <= 8  # those that were in flight at the stop
 

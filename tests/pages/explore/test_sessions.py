@@ -19,7 +19,8 @@ import sys
 from streamlit.testing.v1 import AppTest
 from medprobe.runs import store
 app = AppTest.from_file("app.py", default_timeout=200).run()
-app.query_params.update(node="Asthma", cause="Asthma", effect="wheezing")
+claim = store.load_run(store.list_runs()[0].id).claims[0]
+app.query_params.update(node=claim.subject.text, cause=claim.subject.text, effect=claim.object.text)
 for page in ("explore", "associations", "literature", "compare", "review", "runs", "settings"):
     assert not app.switch_page(f"pages/{page}.py").run().exception, (page, app.exception)
 sys.exit("torch" in sys.modules)

@@ -39,8 +39,8 @@ def test_claims_from_elsewhere_are_placed_around_their_best_connected_name():
     assert len(set(positions(nodes).values())) == 6
 
 
-def test_the_first_example_replays_to_its_whole_graph_and_hides_only_unsure_additions():
-    run = store.load_run(store.list_runs(recorded=True)[0].id)
+def test_an_example_replays_to_its_whole_graph_and_hides_only_unsure_additions():
+    run = store.load_run("example-smollm2-1.7b-asthma-medium-graph")
     steps = replay_steps(run)
     assert (steps[0].nodes, steps[-1].nodes, steps[-1].claims) == (run.nodes[:1], run.nodes, run.claims)
     for step in steps:

@@ -23,10 +23,17 @@ class Drawing:
     edges: dict[Ends, Claim]
     # A sentence on what is not drawn; empty when everything is.
     left_out: str = ""
+    # The same in a few words, for a legend.
+    brief: str = ""
 
 
 def causal_claims(run: Run) -> list[Claim]:
     return [claim for claim in run.claims if claim.relation == CAUSES]
+
+
+def is_listed(claim: Claim) -> bool:
+    """Whether the model gave the link by itself, rather than only a yes when asked about the pair."""
+    return claim.origin != "refinement"
 
 
 def mostly_causal(claims: Sequence[Claim]) -> bool:
@@ -51,23 +58,23 @@ def control_threshold(run: Run) -> float | None:
 
 def confident(claims: Sequence[Claim], threshold: float | None) -> list[Claim]:
     """The edges that the model listed, and those added with a probability above `threshold`."""
-    return [
-        claim
-        for claim in claims
-        if threshold is None or claim.origin != "refinement" or (claim.probability or 1) > threshold
-    ]
+    return [claim for claim in claims if threshold is None or is_listed(claim) or (claim.probability or 1) > threshold]
 
 
 def choose_edges(
     run: Run,
     *,
+    added: bool = True,
     threshold: float | None = None,
     keep: Callable[[Claim], bool] = lambda claim: True,
     selected: Ends | None = None,
     around: str | None = None,
 ) -> Drawing:
-    """The confident edges that `keep` passes, and the `selected` one. With `around`, only that concept's own edges."""
-    claims = causal_claims(run)
+    """The confident edges that `keep` passes, and the `selected` one. With `around`, only that concept's own edges.
+
+    Without `added`, the graph is that of the listed links.
+    """
+    claims = [claim for claim in causal_claims(run) if added or is_listed(claim) or ends(claim) == selected]
     threshold = control_threshold(run) if threshold is None else threshold
     sure = confident(claims, threshold)
     wanted = [*(claim for claim in claims if ends(claim) == selected), *filter(keep, sure)]
@@ -84,8 +91,8 @@ def choose_edges(
             edges.setdefault(ends(claim), claim)
     if len(edges) == len(claims) and len(nodes) == len(run.nodes):
         return Drawing(nodes, edges)
-    unsure = len(claims) - len(sure)
+    unsure = len({*map(ends, claims)} - {*map(ends, sure), selected})
     why = f"; {unsure:,} are hidden because the model's confidence is {threshold:.2f} or less" if unsure else ""
     cut = f" and {len(nodes):,} of {len(run.nodes):,} concepts" if len(nodes) < len(run.nodes) else ""
-    left_out = f"Showing {len(edges):,} of {len(claims):,} edges{cut}{why}. The figures count every edge."
-    return Drawing(nodes, edges, left_out)
+    brief = f"Showing {len(edges):,} of {len(claims):,} edges{cut}"
+    return Drawing(nodes, edges, f"{brief}{why}. The figures count every edge.", brief)

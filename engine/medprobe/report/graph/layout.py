@@ -29,6 +29,12 @@ def positions(nodes: Sequence[Node]) -> dict[str, tuple[int, int]]:
     return {text: (column * COLUMN_WIDTH, row * ROW_HEIGHT) for text, (column, row) in cells.items()}
 
 
+def room_for(depth: int) -> list[tuple[int, int]]:
+    """Places that a graph of this depth will come to span, so that a picture can keep its scale while it grows."""
+    columns, rows = ((-1, 0, 1), (-3, 0, 3)) if depth == 1 else (range(-2, 3), range(-4, 5))
+    return [(column * COLUMN_WIDTH, row * ROW_HEIGHT) for column in columns for row in rows]
+
+
 def _choices(node: Node, cells: dict[str, Cell], reach: int) -> Iterator[Cell]:
     """Cells from the best to the worst."""
     if not cells:

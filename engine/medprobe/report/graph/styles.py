@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from medprobe.checks.base import DASHED, DOTTED, Check, State
-from medprobe.checks.registry import TERMS, all_checks
+from medprobe.checks.registry import TERMS, VERDICT, all_checks
+from medprobe.checks.verdict.words import look_of
 from medprobe.claims import Claim, Term
 from medprobe.probes.registry import GRAPH
 from medprobe.records import Run
@@ -15,6 +16,7 @@ NodeState = Literal["verified", "close", "unverified", "pending"]
 
 NODE_MARKS: dict[NodeState, str] = {"verified": "", "close": "≈ ", "unverified": "? ", "pending": ""}
 NODE_NOTES = {"close": "≈ near match in a vocabulary", "unverified": "? unverified term, which does not mean false"}
+UNRECOGNISED = "Dashed box: term not recognised"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +28,8 @@ class Colouring:
     state_of: Callable[[Claim], str]
     # A sentence for a picture's caption.
     source: Callable[[Run], str]
+    # A sign that repeats what the colour says.
+    mark: Callable[[Claim], str] = lambda _: ""
 
     def look(self, claim: Claim) -> State:
         return self.states[self.state_of(claim)]
@@ -56,7 +60,10 @@ def _by_check(check: Check[Any, Any]) -> Colouring:
         report = check.report_of(run)
         return f"{check.title}: not checked." if report is None else check.source(report)
 
-    return Colouring(check.title, check.states, check.state_of, source)
+    def mark(claim: Claim) -> str:
+        return look_of(claim.verdict).mark if check is VERDICT else ""
+
+    return Colouring(check.title, check.states, check.state_of, source, mark)
 
 
 def all_colourings() -> dict[str, Colouring]:

@@ -1,0 +1,32 @@
+"""The recorded concepts, which open at once and need no model."""
+
+import streamlit as st
+
+from medprobe.probes.registry import GRAPH
+from medprobe.runs.examples import recorded_runs
+from pages.widgets.shared.safe_text import plain
+from pages.widgets.shared.shown_run import run_menu, show_run
+
+
+def _examples(model: str | None) -> dict[str, str]:
+    """A run's id by concept: this model's if it was recorded, and otherwise that of the first example's model."""
+    infos = GRAPH.runs_in(list(recorded_runs().values()))
+    models = [model, *(info.request.model for info in infos)]
+    infos.sort(key=lambda info: (models.index(info.request.model), info.request.size != "medium"))
+    return dict(sorted({info.request.concept or "": info.id for info in reversed(infos)}.items()))
+
+
+def recorded_menu(model: str) -> None:
+    if run_id := run_menu("Recorded concepts", "explore.recorded", _examples(model), "Or open a recorded one"):
+        show_run(run_id)
+        st.rerun()
+
+
+def recorded_offer(model: str | None) -> None:
+    """In place of a graph that could not be had."""
+    st.markdown("**These concepts are recorded. They open at once, with no model and no network.**")
+    with st.container(horizontal=True, gap="xsmall"):
+        for concept, run_id in _examples(model).items():
+            if st.button(plain(concept), key=f"explore.offer.{run_id}"):
+                show_run(run_id)
+                st.rerun()
