@@ -27,7 +27,9 @@ def press(app, label):
     before = set(threading.enumerate())
     next(button for button in app.button if button.label == label).click()
     rerun(app)
-    if jobs := [thread for thread in set(threading.enumerate()) - before if thread.name == "medprobe-job"]:
+    jobs = [thread for thread in set(threading.enumerate()) - before if thread.name == "medprobe-job"]
+    # A job may have ended after the page showed it running.
+    if jobs or any(button.label == "Stop" for button in app.button):
         for job in jobs:
             job.join()
         rerun(app)
@@ -37,4 +39,5 @@ def texts(app):
     """All the page's words, without Markdown's escapes."""
     kinds = (app.subheader, app.markdown, app.caption, app.info, app.warning, app.error, app.success)
     words = [element.value for kind in kinds for element in kind] + [each.proto.body for each in app.get("html")]
+    words = [each for each in words if not each.startswith("<style>")]
     return " ".join(words).replace("\\", "").replace("\u2060", "")
