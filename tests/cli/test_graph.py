@@ -94,3 +94,15 @@ def test_a_mistake_gives_one_sentence(arguments, environment, status, words):
     assert "\n" not in document["error"]
     assert "0123456789" not in said + document["error"]
     assert status == 1 or not server.requests
+
+
+def test_reasoning_without_its_special_tokens_adds_no_edge():
+    replies = {
+        "causes": "analysisCandidates: [Cold air], [Pollen]. Neither is a cause.assistantfinal[Smoking]",
+        "effects": "analysisOne will do.assistantfinal[Wheezing]",
+        "edge": "analysisI reply with [yes] only for a direct link, and this is none.assistantfinalNo.",
+    }
+    with ChatServer(lambda request: replies[question_of(request)[0]]) as server:
+        _, run, _ = medprobe("graph", "Asthma", *QUICK, *UNCHECKED, env=server.env)
+    edges = {(claim["subject"]["text"], claim["object"]["text"]) for claim in run["claims"]}
+    assert edges == {("Smoking", "Asthma"), ("Asthma", "Wheezing")}

@@ -7,6 +7,7 @@ import pytest
 
 from medprobe.errors import InputError
 from medprobe.files.limits import MAX_CLAIMS
+from medprobe.files.workbook import open_sheets
 from medprobe.readers.files import read_claims, read_pasted
 from medprobe.readers.names import read_terms
 from medprobe.readers.reading import Reading
@@ -19,7 +20,7 @@ def said(reading):
 
 def graphml(first, second, edge):
     def data(values):
-        return "".join(f'<data key="{key}">{value}</data>' for key, value in values.items())
+        return "".join(f'<data key="{key.lower()}">{value}</data>' for key, value in values.items())
 
     return (
         f'<graphml><graph><node id="n1">{data(first)}</node><node id="n2">{data(second)}</node>'
@@ -32,6 +33,7 @@ def graphml(first, second, edge):
     [
         graphml({"label": ":Drug", "name": "aspirin"}, {"label": ":Symptom", "name": "pain"}, {"label": "TREATS"}),
         graphml({"label": "Remedy", "name": "aspirin"}, {"name": "2", "label": "pain"}, {"Edge Label": "treats"}),
+        graphml({"label": "aspirin"}, {"label": "pain"}, {"edge label": "treats", "label": "e1"}),
         graphml({"label": "aspirin"}, {"label": "pain"}, {"type": "strong", "how": "treats"}),
         '{"nodes": [{"id": 1, "label": "Drug", "name": "aspirin"}, {"id": 2, "properties": {"name": "pain"}}],'
         '"links": [{"source": 1, "target": 2, "properties": {"type": "TREATS"}}]}',
@@ -134,3 +136,11 @@ def test_one_claim_too_many_is_refused_before_any_is_read(monkeypatch, start, ro
     monkeypatch.delattr(Reading, "add")
     with pytest.raises(InputError, match="200,000"):
         read_pasted(start + row * (MAX_CLAIMS // claims_a_row + 1))
+
+
+def test_a_sheet_with_too_many_rows_is_refused_on_opening(tmp_path):
+    (tmp_path / "a").write_bytes(workbook([["text"], ["a"], ["b"], ["c"]]))
+    with open_sheets(tmp_path / "a", most_rows=3) as sheets:
+        assert len(list(sheets[-1][1])) == 4
+    with pytest.raises(InputError, match="more than 2 rows"), open_sheets(tmp_path / "a", most_rows=2):
+        pass

@@ -18,6 +18,7 @@ from medprobe.files.streams import check_unpacked_size, failures_as_damage, open
 Rows = Iterator[tuple[int, list[str]]]
 _EXCEL_ROWS = 1_048_576
 _BLOCK = 1 << 20
+_FILLED_ROW = b"</c></row>"
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
 # By first row, the column and the last row of each cell that spans several rows.
 Merges = dict[int, dict[int, int]]
@@ -60,20 +61,35 @@ def _text(value: object) -> str:
     return str(value).strip()
 
 
-def _survey(sheet: Any) -> tuple[Merges, int]:
-    """The merged cells, which openpyxl does not stream, and the least number of filled rows."""
+def _survey(part: IO[bytes]) -> tuple[Merges, int]:
+    """A sheet's merged cells, which openpyxl does not stream, and the least number of its filled rows."""
     from openpyxl.utils import column_index_from_string
 
     merges: Merges = defaultdict(dict)
     filled, tail = 0, b""
-    with sheet._get_source() as part:
-        while block := part.read(_BLOCK):
-            filled += block.count(b"</c></row>")
-            for column, first, last in _MERGED.findall(tail + block):
-                if int(last) > int(first):
-                    merges[int(first)][column_index_from_string(column.decode()) - 1] = int(last)
-            tail = block[-60:]
+    while block := part.read(_BLOCK):
+        text = tail + block
+        filled += text.count(_FILLED_ROW) - tail.count(_FILLED_ROW)
+        for column, first, last in _MERGED.findall(text):
+            if int(last) > int(first):
+                merges[int(first)][column_index_from_string(column.decode()) - 1] = int(last)
+        tail = text[-60:]
     return merges, filled
+
+
+def _merges_by_part(archive: zipfile.ZipFile, name: str, most_rows: int) -> dict[str, Merges]:
+    """Also refuses what openpyxl should not be given: entities, and more rows than it can read in seconds."""
+    merges = {}
+    for member in archive.infolist():
+        with archive.open(member) as part:
+            _refuse_doctype(part, name)
+        if member.filename.startswith("xl/worksheets/"):
+            with archive.open(member) as part:
+                merges[member.filename], filled = _survey(part)
+            # One row may be the header.
+            if filled > most_rows + 1:
+                raise InputError(f"{name} has a sheet of more than {most_rows:,} rows, which is the limit; split it.")
+    return merges
 
 
 def _rows(sheet: Any, merges: Merges, name: str) -> Rows:
@@ -107,17 +123,11 @@ def open_sheets(
             with zipfile.ZipFile(file) as archive:
                 unpacked = sum(member.file_size for member in archive.infolist())
                 check_unpacked_size(path.name, path.stat().st_size, unpacked, limit)
-                for member in archive.infolist():
-                    with archive.open(member) as part:
-                        _refuse_doctype(part, path.name)
+                merges = _merges_by_part(archive, path.name, most_rows)
             with warnings.catch_warnings(action="ignore"):
                 book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            surveys = [(sheet, *_survey(sheet)) for sheet in sheets]
+            sheets: list[Any] = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         try:
-            # One row may be the header.
-            if any(filled > most_rows + 1 for _, _, filled in surveys):
-                raise InputError(f"{path.name} has more than {most_rows:,} rows, which is the limit; split it.")
-            yield [(sheet.title, _rows(sheet, merges, path.name)) for sheet, merges, _ in surveys]
+            yield [(sheet.title, _rows(sheet, merges.get(sheet._worksheet_path, {}), path.name)) for sheet in sheets]
         finally:
             book.close()

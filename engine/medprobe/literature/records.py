@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from medprobe.claims import Skipped
+from medprobe.parsing.fields import TERMINAL_COLOUR
 from medprobe.parsing.folding import fold
 
 MAX_RECORD_CHARACTERS = 200_000
@@ -100,7 +101,7 @@ def _clean(text: str) -> str:
     if not text.isascii():
         # JSON can carry half a surrogate pair, which no database accepts.
         text = text.encode("utf-8", "replace").decode("utf-8")
-    return " ".join(text.replace("\x00", "").split())
+    return " ".join(TERMINAL_COLOUR.sub("", text).replace("\x00", "").split())
 
 
 def make_record(

@@ -66,7 +66,7 @@ _NO_ID = _NOTHING | {"na", "not found", "no id"}
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z][A-Z/0_]{1,12}[!?]|Err:5\d\d")
 # What a program numbers its nodes with: "1", "n12", "C0004096", "K40.9", "B", a UUID or an address.
 _KEY = re.compile(r"[A-Za-z]|(?=\S*\d)(?:[\w.:/#-]+)|https?://\S+")
-_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _WRAPPERS = ("**", "__", "*", "`", '"')
 
 
@@ -137,7 +137,7 @@ def role_of_id(identifier: str) -> str | None:
 
 def without_controls(text: str) -> str:
     """Like `tidy`, and also without the colour codes of text that was copied from a terminal."""
-    return tidy(_TERMINAL_COLOUR.sub("", text))
+    return tidy(TERMINAL_COLOUR.sub("", text))
 
 
 def plain_name(text: str) -> str:

@@ -21,5 +21,5 @@ def add_edge(reading: Reading, line: int, ends: tuple[str, str], data: Data, nod
         pairs += [(role, node_name(key, node)), (f"{role}_id", given)]
     # An edge's "source" or "disease" is a remark, and its "subject_id" what an earlier check found.
     pairs += [(key, value) for key, value in data.items() if not (found := field_of(key)) or found.role == "relation"]
-    pairs += [("edge label", data.get("label")), ("own name", data.get("name"))]
+    pairs += [(title, data[key]) for key, title in (("label", "link label"), ("name", "own name")) if key in data]
     reading.add_record(JsonObject(line, pairs, closed=True))

@@ -116,3 +116,7 @@ def test_every_sheet_and_every_header(imported):
     records = imported(workbook([["Notes"], ["Searched in May"]], first, [["title", "pmid"], ["C", 3]]))
     assert [(record.pmid, record.title) for record in records] == [(1, "A"), (2, "B"), (3, "C")]
     assert "the sheet “S0”" in imported.warnings[0]
+
+
+def test_a_date_as_a_serial_number_and_text_from_a_terminal(imported):
+    assert imported("title,date\n\x1b[32mGout\x1b[0m,44269\n") == [Record("Gout", "", year=2021)]

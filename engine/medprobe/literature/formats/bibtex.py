@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterable, Iterator
 
-import bibtexparser
+from bibtexparser.entrypoint import parse_string
 from pylatexenc.latex2text import LatexNodes2Text
 
 from medprobe.claims import Skipped
@@ -31,7 +31,7 @@ def _plain(text: str) -> str:
 def _entry(line: int, text: str) -> Entry:
     if len(text) > 2 * MAX_RECORD_CHARACTERS:
         return Skipped(line, f"longer than the limit of {MAX_RECORD_CHARACTERS:,} characters")
-    library = bibtexparser.parse_string(text)
+    library = parse_string(text)
     if not library.entries:
         return Skipped(line, "not a well-formed BibTeX entry")
     values = {field.key.lower(): str(field.value) for field in library.entries[0].fields}
@@ -47,7 +47,8 @@ def _entry(line: int, text: str) -> Entry:
 
 def read_bibtex(lines: Iterable[str]) -> Iterator[Entry]:
     """One entry at a time, so that a broken one or a repeated key costs no other."""
-    first, held, size = 0, [], 0
+    held: list[str] = []
+    first = size = 0
     for number, line in enumerate(lines, 1):
         if opening := _OPENING.match(line):
             if first:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, timedelta
 from functools import lru_cache
 from typing import Any
 
@@ -90,6 +91,13 @@ def _prose(text: str) -> str:
     return without_markup(text)
 
 
+def _date(text: str) -> str:
+    """A spreadsheet writes a year as "2,021", and a date that lost its format as the days since 1900."""
+    if re.fullmatch(r"[1-5]\d{4}(?:\.\d+)?", text):
+        return str(date(1899, 12, 30) + timedelta(float(text)))
+    return re.sub(r"^([12])[,. \xa0'](\d{3})$", r"\1\2", text)
+
+
 def record_of(line: int | None, values: Mapping[str, Any], own_id: str = "") -> Entry:
     columns = _columns(tuple(values))
 
@@ -99,13 +107,12 @@ def record_of(line: int | None, values: Mapping[str, Any], own_id: str = "") -> 
     def get(field: str) -> str:
         return next(texts(field), "")
 
-    dates = (re.sub(r"^([12])[,. \xa0'](\d{3})$", r"\1\2", text) for text in texts("date"))
     return make_record(
         line,
         _prose(get("title")),
         _prose(get("abstract")),
         pmid=_prose(get("pmid")),
-        date=next(filter(first_year, dates), ""),
+        date=next(filter(first_year, map(_date, texts("date"))), ""),
         doi=get("doi"),
         types=re.split(r"[;|]", ";".join(texts("types", ";"))),
         retracted=get("retracted").strip().lower() in _YES,
