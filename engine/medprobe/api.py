@@ -4,6 +4,7 @@ Scripts depend on every name here; docs/api.md describes them. Use them as `medp
 """
 
 import copy
+import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -22,7 +23,7 @@ from medprobe.errors import InputError, MedprobeError, Stopped
 from medprobe.files.atomic import write_atomically
 from medprobe.files.spreadsheet import csv_bytes
 from medprobe.models.base import Model
-from medprobe.models.registry import DEFAULT_MODEL, open_model
+from medprobe.models.registry import DEFAULT_MODEL, better_model_notice, open_model
 from medprobe.progress import Progress, silent
 from medprobe.readers.files import PASTED, read_claims, read_pasted
 from medprobe.records import SIZES, Association, Changes, Request, Run
@@ -181,6 +182,8 @@ def _execute(run: pipeline.OpenedRun, model: Model | None, progress: Progress | 
 
 
 def _probe(request: Request, checks: Changes, concurrency: int | None, progress: Progress | None) -> Result:
+    if request.model is None:
+        logging.getLogger("medprobe").warning(better_model_notice())
     model = open_model(request.model or DEFAULT_MODEL, concurrency=concurrency)
     return _execute(pipeline.open_run(request, checks, model), model, progress)
 

@@ -49,6 +49,11 @@ def checkpoint(tokenizer, tmp_path, monkeypatch):
     return save
 
 
+def mark_quantised(folder, method):
+    config = folder / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"quantization_config": {"quant_method": method}}))
+
+
 def refusal(folder):
     with pytest.raises(ModelUnavailableError) as raised:
         LocalModel(str(folder)).warm(silent)
@@ -73,6 +78,20 @@ def test_other_architectures_score_as_plain_transformers_does(checkpoint, kind, 
     assert all("less than a tenth of its probability" in reply.warning for reply in replies)
 
 
+def test_gpt_oss_loads_from_the_four_bits_in_which_it_is_published(checkpoint):
+    folder = checkpoint("gpt_oss", head_dim=16, num_local_experts=4, num_experts_per_tok=2)
+    weights = {name: each.clone() for name, each in load_file(folder / "model.safetensors").items()}
+    for name in [name for name in weights if name.endswith(("gate_up_proj", "down_proj"))]:
+        experts, inputs, outputs = weights.pop(name).shape
+        weights[f"{name}_blocks"] = torch.randint(256, (experts, outputs, inputs // 32, 16), dtype=torch.uint8)
+        weights[f"{name}_scales"] = torch.full((experts, outputs, inputs // 32), 123, dtype=torch.uint8)
+    save_file(weights, folder / "packed")
+    (folder / "packed").replace(folder / "model.safetensors")
+    mark_quantised(folder, "mxfp4")
+    first, second = ask(LocalModel(str(folder)), edge_prompts(NAMES[:2]))
+    assert 0 < first.probability != second.probability < 1
+
+
 def test_missing_weights_are_not_filled_at_random(checkpoint):
     folder = checkpoint()
     weights = load_file(folder / "model.safetensors")
@@ -91,9 +110,8 @@ def test_a_truncated_or_absent_shard_is_named(checkpoint):
 
 
 def test_a_quantised_checkpoint_is_called_that(checkpoint):
-    config = checkpoint() / "config.json"
-    config.write_text(json.dumps(json.loads(config.read_text()) | {"quantization_config": {"quant_method": "awq"}}))
-    assert "is quantised" in refusal(config.parent)
+    mark_quantised(folder := checkpoint(), "awq")
+    assert "is quantised" in refusal(folder)
 
 
 def test_a_model_that_fails_on_one_token_is_refused_at_loading(checkpoint):

@@ -1,4 +1,4 @@
-"""Where local models run, and in which number format they multiply. Both import torch."""
+"""Where local models run, and in which number format they multiply. Each function imports torch."""
 
 import os
 from typing import Literal
@@ -17,6 +17,12 @@ def best_device() -> str:
     return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
+def has_onednn() -> bool:
+    import torch
+
+    return bool(torch.backends.mkldnn.is_available())  # type: ignore[no-untyped-call]
+
+
 def arithmetic(device: str | None = None) -> Arithmetic:
     """bfloat16 where the device has instructions for it, since imitating them is slower than float32.
 
@@ -33,7 +39,7 @@ def arithmetic(device: str | None = None) -> Arithmetic:
             native = torch.cuda.is_bf16_supported(including_emulation=False)
         case "cpu":
             features = torch.cpu.get_capabilities()
-            native = torch.backends.mkldnn.is_available() and any(map(features.get, ("avx512_bf16", "amx_bf16")))
+            native = has_onednn() and any(map(features.get, ("avx512_bf16", "amx_bf16")))
         case _:
             native = False
     return "bfloat16" if native else "float32"

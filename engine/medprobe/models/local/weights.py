@@ -11,9 +11,10 @@ from typing import Any
 
 import torch
 from torch import nn
-from transformers import AutoConfig, AutoModelForCausalLM, Mxfp4Config
+from transformers import AutoConfig, AutoModelForCausalLM
+from transformers.utils.quantization_config import Mxfp4Config
 
-from medprobe.models.local.arithmetic import Arithmetic
+from medprobe.models.local.arithmetic import Arithmetic, has_onednn
 from medprobe.models.local.files import UnusableError
 
 # Converting the weights costs as much as multiplying by this many rows in imitated bfloat16.
@@ -60,8 +61,8 @@ class MixedLinear(nn.Module):
     def _exact_product(self, rows: torch.Tensor) -> torch.Tensor:
         outputs, inputs = self.weight.shape
         step = min(outputs, max(1, _BLOCK // inputs)) if rows.is_cpu else outputs
-        if len(rows) >= _MANY_ROWS and rows.is_cpu and torch.backends.mkldnn.is_available():
-            packed, blocks = rows.to_mkldnn(), self.weight.split(max(16, step // 16 * 16))
+        if len(rows) >= _MANY_ROWS and rows.is_cpu and has_onednn():
+            packed, blocks = rows.to_mkldnn(), torch.split(self.weight, max(16, step // 16 * 16))
             block = rows.new_empty(blocks[0].shape)
             return torch.cat([nn.functional.linear(packed, block[: len(b)].copy_(b)).to_dense() for b in blocks], 1)
         block, result = rows.new_empty(step, inputs), rows.new_empty(outputs, len(rows))
@@ -77,8 +78,7 @@ def load_weights(folder: Path, device: str, precision: Precision) -> Any:
     options: dict[str, Any] = {}
     if getattr(config, "quantization_config", None):  # gpt-oss; `files.check_format` refuses every other kind
         options["quantization_config"] = Mxfp4Config(dequantize=True)
-    model: Any
-    model, found = AutoModelForCausalLM.from_pretrained(
+    loaded: Any = AutoModelForCausalLM.from_pretrained(
         folder,
         dtype=torch.bfloat16,
         use_safetensors=True,
@@ -87,6 +87,7 @@ def load_weights(folder: Path, device: str, precision: Precision) -> Any:
         output_loading_info=True,
         **options,
     )
+    model, found = loaded
     # transformers fills these at random.
     if absent := sorted({*found["missing_keys"], *(name for name, *_ in found["mismatched_keys"])}):
         raise UnusableError(

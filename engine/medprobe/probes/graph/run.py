@@ -58,8 +58,8 @@ def expansion_key(direction: Direction, concept: str) -> str:
 
 def sample_prompts(prompts: PromptSet, fanouts: Iterable[int]) -> list[Prompt]:
     """One prompt for each set of instructions and examples, which a local model can read before it is asked."""
-    lists = (_expansion_question(prompts, "causes", "fever", [], fanout) for fanout in fanouts)
-    return [question.prompt for question in (*lists, edge_question(prompts, "fever", "pain"))]
+    lists = [_expansion_question(prompts, "causes", "fever", [], fanout).prompt for fanout in fanouts]
+    return [*lists, edge_question(prompts, "fever", "pain").prompt]
 
 
 def probe_graph(
