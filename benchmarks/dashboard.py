@@ -10,7 +10,7 @@ import psutil
 from playwright.sync_api import Browser, Page
 
 from benchmarks.harness import Row, fresh_folders
-from medprobe.vocabulary.lookup import prepare
+from medprobe.runs.indexing import build_indexes
 from tests.support.browser import browser, choose, dashboard, open_page, settle
 from tests.support.graph_frame import drawn_nodes, graph_frame
 
@@ -97,7 +97,7 @@ def run(quick: bool) -> list[Row]:
         command = [sys.executable, "-m", "streamlit", "run", str(folder / "bare.py"), *flags, "--server.port"]
         starts = [(*_bare(chromium, command), _first_graph(chromium)) for _ in range(1 if quick else _STARTS)]
         bare_first, bare_click, first = map(statistics.median, zip(*starts, strict=True))
-        prepare()
+        build_indexes()
         with dashboard() as url:
             page = open_page(chromium, url, size=_WINDOW)
             node, edge = _selections(page)

@@ -14,7 +14,7 @@ from medprobe.probes.prompts import prompts_for
 from medprobe.progress import Progress, silent
 from medprobe.records import SIZES
 from medprobe.reference.catalogue import list_references, open_reference, resolve_reference
-from medprobe.vocabulary.lookup import is_ready, prepare
+from medprobe.runs.indexing import build_indexes, is_indexed
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +29,10 @@ class Step:
 
 def demo_steps(model_name: str) -> list[Step]:
     """How things stand. Nothing is fetched or loaded."""
-    indexed = is_ready()
-    vocabularies = Step("Vocabularies", indexed, "Indexed." if indexed else "To be indexed; no download.", prepare)
+    indexed = is_indexed()
+    vocabularies = Step(
+        "Vocabularies", indexed, "Indexed." if indexed else "To be indexed; no download.", build_indexes
+    )
     return [vocabularies, _reference(), _literature(), _model(model_name)]
 
 

@@ -1,4 +1,4 @@
-"""One-time vocabulary indexing in a process of its own, where it cannot slow the dashboard's pages."""
+"""One-time indexing of vocabularies and facts, in a process of its own, where it cannot slow the dashboard's pages."""
 
 import json
 import subprocess
@@ -7,9 +7,26 @@ import time
 from contextlib import suppress
 
 from medprobe.errors import MedprobeError
-from medprobe.progress import Progress
+from medprobe.progress import Progress, silent
 
 _REPORT_SECONDS = 0.2
+
+
+def is_indexed() -> bool:
+    """Whether a check would start without building an index."""
+    from medprobe.knowledge import facts
+    from medprobe.vocabulary import lookup
+
+    return lookup.is_ready() and facts.is_ready()
+
+
+def build_indexes(progress: Progress = silent) -> None:
+    """Of the vocabularies, and of the facts, which are filed by their concepts."""
+    from medprobe.knowledge.facts import open_sources
+    from medprobe.vocabulary.lookup import prepare
+
+    prepare(progress)
+    open_sources(progress=progress)
 
 
 def index_vocabularies(progress: Progress) -> str:
@@ -31,8 +48,6 @@ def index_vocabularies(progress: Progress) -> str:
 
 
 def _index_and_report() -> None:
-    from medprobe.vocabulary.lookup import prepare
-
     next_report = 0.0
 
     def report(stage: str, done: int, total: int | None) -> None:
@@ -42,7 +57,7 @@ def _index_and_report() -> None:
             print(json.dumps([stage, done, total]), flush=True)
 
     try:
-        prepare(report)
+        build_indexes(report)
     except MedprobeError as error:
         print(json.dumps(str(error)), flush=True)
 

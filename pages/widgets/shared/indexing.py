@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from medprobe.runs.indexing import index_vocabularies
+from medprobe.runs.indexing import index_vocabularies, is_indexed
 from medprobe.runs.jobs import start_task, task_status
 from pages.widgets.shared.safe_text import plain
 
@@ -24,9 +24,7 @@ def _is_due() -> bool:
     status = task_status(_KEY)
     if status and status.state != "interrupted":
         return False
-    from medprobe.vocabulary.lookup import is_ready
-
-    return not is_ready()
+    return not is_indexed()
 
 
 @st.fragment(run_every=3)

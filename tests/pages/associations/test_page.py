@@ -5,7 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from medprobe.runs import store
-from medprobe.vocabulary.lookup import prepare
+from medprobe.runs.indexing import build_indexes
 from tests.support.browser import assert_healthy, browser, choose, dashboard, expand, open_page
 from tests.support.chat_server import ChatServer
 
@@ -21,7 +21,7 @@ RECORDS = [
 
 
 def test_pasting_generating_and_uploading(tmp_path):
-    prepare(lambda *_: None)
+    build_indexes()
     with ChatServer(lambda request: json.dumps(RECORDS)) as server, dashboard(server.env) as url, browser() as chromium:
         page = open_page(chromium, url + "/?concept=Asthma")
         expand(page, "Test the chatbot you already use")

@@ -1,7 +1,7 @@
 from streamlit.testing.v1 import AppTest
 
 from medprobe.corrections import list_corrections
-from medprobe.vocabulary.lookup import prepare
+from medprobe.runs.indexing import build_indexes
 from pages.widgets.shared.safe_text import plain
 
 
@@ -29,7 +29,7 @@ def press(page, label):
 
 
 def test_accepting_a_candidate_and_undoing_it():
-    prepare()
+    build_indexes()
     page = AppTest.from_function(panel_page, default_timeout=120).run()
     page.toggle[0].set_value(True).run()
     page.text_input[0].set_value("asthma").run()

@@ -17,7 +17,7 @@ from playwright.sync_api import expect
 from medprobe.cli import dashboard as launcher
 from medprobe.errors import InputError
 from medprobe.files.folders import cache
-from medprobe.vocabulary.lookup import prepare
+from medprobe.runs.indexing import build_indexes
 from tests.support.browser import assert_healthy, browser, choose, dashboard, go_to, open_page, settle
 from tests.support.chat_server import ChatServer
 
@@ -35,7 +35,7 @@ UPGRADE = {
 @pytest.fixture
 def indexed():
     """Keeps each server from starting an indexing process of its own."""
-    prepare()
+    build_indexes()
 
 
 def status(url, path, **headers):
