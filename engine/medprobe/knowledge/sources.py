@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from medprobe.knowledge.formats import tables
+from medprobe.knowledge.formats.contraindications import read_contraindications
 from medprobe.knowledge.formats.medrt import read_medrt
 from medprobe.knowledge.statements import Statement
 from medprobe.progress import Progress
@@ -111,7 +112,7 @@ DOWNLOADABLE = {
             f"{_GITHUB}/everycure-org/matrix-indication-list/faaa320ce1a16ef9bfa1cac4e53629580b2d9804"
             "/matrix-indication-list/data/03_primary/matrix_contraindication_list.xlsx",
             0.8,
-            tables.read_contraindications,
+            read_contraindications,
         ),
     )
 }

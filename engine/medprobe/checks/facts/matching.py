@@ -10,7 +10,7 @@ from medprobe.checks.facts.bearing import Bearing, bearings_on
 from medprobe.claims import CAUSES, DENIAL, Evidence
 from medprobe.knowledge.facts import Node, OpenSource
 from medprobe.knowledge.index import Hit
-from medprobe.knowledge.sources import BUNDLED, Source
+from medprobe.knowledge.sources import BUNDLED, HPO, Source
 from medprobe.knowledge.statements import HINT, OBJECT, SUBJECT, Statement
 from medprobe.vocabulary import concepts
 
@@ -18,6 +18,9 @@ from medprobe.vocabulary import concepts
 _OF_SUBTYPES = 0.4
 _OF_CLASS = 0.05
 _AT_LEAST = 2
+_HEREDITARY = "MONDO:0003847"
+# MeSH's branch of signs and symptoms.
+_SIGNS = "C23.888"
 _PLACEHOLDER = re.compile(f"{re.escape(SUBJECT)}|{re.escape(OBJECT)}")
 
 
@@ -64,6 +67,9 @@ def _carries_upward(
     relation = hit.statement.relation
     # A warning about severe heart failure, or about one drug of a class, is no warning about them all.
     if bearing.stance in ("harm", "deny") or relation == "should_avoid":
+        return False
+    # That a heart attack causes one cardiomyopathy leaves the others free to cause a heart attack.
+    if bearing.stance == "reverse" and hit.narrower_object:
         return False
     if relation == "has_symptom" and hit.narrower_subject:
         share, general = _OF_SUBTYPES, ends[0]
@@ -125,13 +131,15 @@ class Matcher:
     def _weighed(
         self, hits: list[Hit], source: OpenSource, ends: tuple[Node, Node], bearings: dict[str, Bearing], relation: str
     ) -> Iterable[Match]:
-        hits = [hit for hit in hits if hit.statement.relation in bearings]
+        hits = [hit for hit in hits if hit.statement.relation in bearings and hit.subject != hit.object]
         carries: dict[tuple[str, bool], bool] = {}
         for hit in hits:
             statement, matched = hit.statement, None
             stance, weight = bearing = bearings[statement.relation]
             if relation == "has_symptom" and stance == "support" and self._is_only_symptom(ends[1]):
                 weight = 1.0
+            if relation == CAUSES and not self._shows_cause(hit, source.source, ends):
+                weight = HINT
             if hit.narrower_subject or hit.narrower_object:
                 if statement.relation.startswith(DENIAL):
                     continue
@@ -140,6 +148,21 @@ class Matcher:
                     carries[step] = _carries_upward(hit, hits, source, ends, bearing)
                 weight = weight if carries[step] else HINT
             yield Match(source.source, statement, Bearing(stance, min(weight, statement.weight)), matched)
+
+    def are_kin(self, one: str | None, other: str | None) -> bool:
+        """Whether one concept is a kind of the other."""
+        ancestors = self._concepts.ancestors
+        return bool(one and other and (one in ancestors(other) or other in ancestors(one)))
+
+    def _shows_cause(self, hit: Hit, source: Source, ends: tuple[Node, Node]) -> bool:
+        """A disease does not cause what it is a kind of, and a feature in HPO may be what brought it about."""
+        if self.are_kin(ends[0].concept, ends[1].concept):
+            return False
+        if source.name != HPO or not hit.object.startswith("MONDO:"):
+            return True
+        # Nothing but its genes brings about an inherited disease.
+        inherited = _HEREDITARY in self._concepts.ancestors(ends[0].concept or "")
+        return inherited or any(_SIGNS in member.group for member in self._concepts.members(hit.object))
 
     def _is_only_symptom(self, node: Node) -> bool:
         return node.concept is not None and self._concepts.kinds(node.concept) == {"symptom"}

@@ -17,8 +17,12 @@ _FREQUENCIES = {
     "HP:0040284": (0.02, "very rarely"),
 }
 _UNKNOWN_FREQUENCY = 0.4
-# OMIM numbers the kinds of one disease: "Parkinson disease 8, autosomal dominant".
-_SERIES = re.compile(r"([^,]+?)(?:[ -](?:type )?\d+[A-Za-z]?\b.*|, (?:type|familial|susceptibility|autosomal)\b.*)")
+# OMIM numbers the kinds of one disease, and says how each is inherited: "Parkinson disease 8, autosomal dominant".
+_OF_A_SERIES = re.compile(
+    r"(?<![^ ])(?:(?:type )?\d+[A-Z]{0,2}\d?(?=,|$)|familial|hereditary|somatic|susceptibility to|(?:early|late)-onset"
+    r"|autosomal (?:dominant|recessive)|X-linked|(?:with or )?without .*)",
+    re.IGNORECASE,
+)
 
 
 @cache
@@ -36,8 +40,10 @@ def _frequency(written: str) -> tuple[float, str]:
 
 
 def _disease(disease_id: str, name: str) -> End:
-    series = _SERIES.fullmatch(name) if disease_id.startswith("OMIM") else None
-    return End(name, disease_id, (series[1],) if series else ())
+    """Under its plain name: "Cardiomyopathy, familial hypertrophic, 1" is a hypertrophic cardiomyopathy."""
+    bare, removed = _OF_A_SERIES.subn("", name)
+    parts = [part.strip() for part in bare.split(",") if part.strip()]
+    return End(name, disease_id, (" ".join(reversed(parts)),) if removed and 0 < len(parts) < 3 else ())
 
 
 def read_hpo(progress: Progress, stage: str) -> Iterator[Statement]:

@@ -1,4 +1,4 @@
-"""The four sources that are published as tables."""
+"""The sources that are published as plain tables."""
 
 import re
 from collections.abc import Iterator
@@ -28,9 +28,11 @@ _CARRIERS = re.compile(
 )
 _DISEASES_COLUMNS = 7
 _DISEASES_BEST_SCORE = 5
+# This collection lists the proteins in a disease's amyloid deposits.
+_DEPOSITS = "AmyCo"
 
 
-def _columns(path: Path, wanted: tuple[str, ...], progress: Progress) -> Iterator[list[str]]:
+def read_columns(path: Path, wanted: tuple[str, ...], progress: Progress) -> Iterator[list[str]]:
     with open_table(path, lambda columns: set(wanted) <= set(columns), progress, f"Reading {path.name}") as table:
         if table.columns is None:
             raise InputError(f"{path.name} lacks this source's columns ({', '.join(wanted)}); check the file.")
@@ -40,7 +42,7 @@ def _columns(path: Path, wanted: tuple[str, ...], progress: Progress) -> Iterato
 
 def read_drugcentral(path: Path, progress: Progress) -> Iterator[Statement]:
     # Its DOID column is left out, since it often holds a sibling of the condition that is named.
-    for drug, condition, umls in _columns(path, ("drug_name", "indication_fdb", "umls_cui"), progress):
+    for drug, condition, umls in read_columns(path, ("drug_name", "indication_fdb", "umls_cui"), progress):
         yield Statement(
             End(condition, umls and f"UMLS:{umls}"),
             "treated_by",
@@ -51,7 +53,7 @@ def read_drugcentral(path: Path, progress: Progress) -> Iterator[Statement]:
 
 
 def read_do_axioms(path: Path, progress: Progress) -> Iterator[Statement]:
-    for disease_id, name, axioms in _columns(path, ("id", "label", "subclass_of_[anon]"), progress):
+    for disease_id, name, axioms in read_columns(path, ("id", "label", "subclass_of_[anon]"), progress):
         # Only plain axioms: "some (A or B)" does not state A.
         for axiom in filter(None, map(_AXIOM.fullmatch, axioms.split("|"))):
             if axiom[1] not in _DO_PROPERTIES:
@@ -74,13 +76,6 @@ def read_diseases(path: Path, progress: Progress) -> Iterator[Statement]:
                     "associated_gene",
                     End(cells[1]),
                     f"{{subject}} is associated with the gene {{object}}, according to {cells[4]}.",
+                    weight=HINT if cells[4] == _DEPOSITS else 1,
                     prominence=min(1, int(cells[6][:2]) / _DISEASES_BEST_SCORE),
                 )
-
-
-def read_contraindications(path: Path, progress: Progress) -> Iterator[Statement]:
-    # The drug's id is left out: for a combination it often stands for one ingredient, whose warning this is not.
-    wanted = ("active_ingredient", "disease_contraindicated", "final_normalized_disease_id")
-    for drug, condition, condition_id in _columns(path, wanted, progress):
-        text = "The label of {object} gives {subject} as a contraindication, as a model read it."
-        yield Statement(End(condition, condition_id), "should_avoid", End(drug), text)
