@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from medprobe.knowledge.statements import HINT, End, Statement
+from medprobe.knowledge.statements import End, Statement
 from medprobe.parsing.folding import without_markup
+from medprobe.vocabulary.concepts import reachable
 from medprobe.vocabulary.entries import Entry
 from scripts.facts.phrases import CONDITIONS, Lists, sentences_of, without_asides
 
@@ -30,6 +31,8 @@ _TREATS = {
     "anxiety": "anxiolytic drug",
     "anxiety disorder": "anxiolytic drug",
     "psychotic disorder": "antipsychotic agent; first generation antipsychotic; second generation antipsychotic",
+    "schizophrenia": "first generation antipsychotic; second generation antipsychotic",
+    "type 2 diabetes mellitus": "hypoglycemic agent; insulin-sensitizing drug",
     "mania": "antimanic drug",
     "seizure": "anticonvulsant",
     "epilepsy": "anticonvulsant",
@@ -61,6 +64,14 @@ _TREATS = {
     "cyanide poisoning": "antidote to cyanide poisoning",
     "organophosphate poisoning": "antidote to organophosphate poisoning",
 }
+# ChEBI gives these to many drugs on slight grounds: montelukast is an "anti-arrhythmia drug".
+_OFTEN_INCIDENTAL = {
+    "anti-arrhythmia drug": "rhythm",
+    "antidepressant": "depress|anxiolytic",
+    "antimalarial": "malari",
+    "antitussive": "tussive|cough",
+    **dict.fromkeys(("analgesic", "non-narcotic analgesic"), "analges|pain|anti-inflammatory|antipyretic"),
+}
 _BRINGS_ABOUT = {
     "drug-induced liver injury": "hepatotoxic agent",
     "kidney injury": "nephrotoxic agent",
@@ -84,6 +95,11 @@ _NOT_IN_USE = re.compile(
     r"|metabolite of|impurity|intermediate|precursor)",
     re.IGNORECASE,
 )
+# "Antihypertensive" is also the role of drugs for the pressure in the eye or the lungs.
+_LOCAL_PRESSURE = re.compile(
+    r"glaucoma|(?:ocular|pulmonary)[\w ]{0,12}hypertension|endothelin|prostacyclin|prostaglandin"
+)
+_SYSTEMIC = re.compile(r"(?:of|treat|and|,) (?:hypertension|high blood pressure)|angiotensin")
 _PAGE = "https://purl.obolibrary.org/obo/"
 
 
@@ -104,19 +120,33 @@ def _uses(entry: Entry, lists: Lists) -> Iterator[tuple[End, str]]:
             yield from ((condition, sentence) for condition in lists.terms(complement, CONDITIONS))
 
 
+def _is_incidental(role: str, roles: Sequence[str], entry: Entry) -> bool:
+    """Whether a drug with another main use has this role without its definition bearing it out."""
+    if (sign := _OFTEN_INCIDENTAL.get(role)) is None or re.search(sign, entry.definition, re.IGNORECASE):
+        return False
+    uses = {"antineoplastic agent", *"; ".join(_TREATS.values()).split("; ")}
+    return any(other in uses and not re.search(sign, other) for other in roles)
+
+
 def read_chebi(entries: Sequence[Entry], medicines: set[str], lists: Lists) -> Iterator[Statement]:
-    """`medicines` are the concepts of drugs in clinical use; a role of any other substance is only a hint."""
-    names = {entry.id: entry.name for entry in entries}
+    """`medicines` are the concepts of drugs in clinical use; any other role may rest on a result in a dish."""
+    by_id = {entry.id: entry for entry in entries}
     treats, brings_about = _by_role(_TREATS, lists), _by_role(_BRINGS_ABOUT, lists)
     for entry in (entry for entry in entries if entry.roles):
         drug, url = End(without_markup(entry.name), entry.id), _PAGE + entry.id.replace(":", "_")
-        roles = [names[role] for role in entry.roles if role in names]
+        # As in ChEBI's own logic, a substance has the roles of its class.
+        above = sorted(reachable(entry.parents, lambda parent: by_id[parent].parents if parent in by_id else ()))
+        inherited = (role for parent in above if parent in by_id for role in by_id[parent].roles)
+        roles = [by_id[role].name for role in dict.fromkeys([*entry.roles, *inherited]) if role in by_id]
+        described = " ".join([entry.definition, *roles])
+        if _LOCAL_PRESSURE.search(described) and not _SYSTEMIC.search(described):
+            roles = [role for role in roles if role != "antihypertensive agent"]
         natural = any(role.endswith("metabolite") or role == "nutraceutical" for role in roles)
-        weight = 1.0 if lists.concepts.of(entry.id) in medicines and not natural else HINT
+        is_medicine = lists.concepts.of(entry.id) in medicines and not natural
         for condition, sentence in _uses(entry, lists):
             yield Statement(condition, "treated_by", drug, f"{{object}}: {sentence}", url, 1.0, 0.6)
         for role in roles:
-            for condition in treats.get(role, ()):
-                yield Statement(condition, "treated_by", drug, f"{{object}} has the role “{role}”.", url, weight, 0.4)
+            for condition in treats.get(role, ()) if is_medicine and not _is_incidental(role, roles, entry) else ():
+                yield Statement(condition, "treated_by", drug, f"{{object}} has the role “{role}”.", url, 1.0, 0.4)
             for effect in brings_about.get(role, ()):
                 yield Statement(drug, "causes", effect, f"{{subject}} has the role “{role}”.", url, 1.0, 0.2)

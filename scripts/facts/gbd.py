@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from medprobe.knowledge.statements import HINT, End, Statement
+from medprobe.knowledge.statements import COMPLICATION, HINT, End, Statement
 from scripts.facts.phrases import CONDITIONS, Lists
 
 # GBD's names, and the terms that the vocabularies have for them. Names that need no help are left out.
@@ -94,6 +94,14 @@ _LOWERS = re.compile(
     r"|diet high in red meat: .*(?:hemorrhage|stroke)"
     r"|.*: diabetes mellitus type 1"
 )
+_PROMINENCE = {
+    **dict.fromkeys(("smoking", "high systolic blood pressure"), 1.0),
+    **dict.fromkeys(
+        ("residential radon", "secondhand smoke", "air pollution", "occupational exposure to asbestos"), 0.7
+    ),
+    **dict.fromkeys(("high fasting plasma glucose", "kidney dysfunction"), 0.6),
+    **dict.fromkeys(("sexual violence against children", "intimate partner violence", "bullying victimization"), 0.2),
+}
 _EITHER_WAY = re.compile(r"high alcohol use: (?:ischemic heart|diabetes|prostate|alzheimers).*")
 _DEGREE = re.compile(r"\b(?:mild|moderate|moderately|severe|profound|complete|borderline|treated|asymptomatic) ")
 
@@ -135,7 +143,7 @@ def read_gbd(wheel: Path, lists: Lists) -> Iterator[Statement]:
         for outcome in map(_words, record["affected_causes"].elts) if risk in risks else ():
             if not _LOWERS.fullmatch(pair := f"{risk}: {outcome}"):
                 weight = HINT if _EITHER_WAY.fullmatch(pair) else 1.0
-                prominence = 0.1 if outcome in groups else 0.9 if risk in _MAJOR_RISKS else 0.4
+                prominence = 0.1 if outcome in groups else _PROMINENCE.get(risk, 0.8 if risk in _MAJOR_RISKS else 0.5)
                 text = f"{risk.capitalize()} is a risk factor for {outcome}."
                 yield from paired(ends(risk, risks), "causes", conditions(outcome), text, "", weight, prominence)
 
@@ -157,4 +165,4 @@ def read_gbd(wheel: Path, lists: Lists) -> Iterator[Statement]:
             effects, due, _ = _DEGREE.sub("", sequela).partition(" due to ")
             for effect in re.split(" (?:and|with) ", effects) if due and "without" not in effects else ():
                 text = f"{effect.capitalize()} is a sequela of {cause}."
-                yield from paired(conditions(cause), "has_complication", conditions(effect), text, "", 1.0, 0.7)
+                yield from paired(conditions(cause), COMPLICATION, conditions(effect), text, "", 1.0, 0.7)

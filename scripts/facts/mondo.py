@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from medprobe.knowledge.reading.network import entailment
 from medprobe.knowledge.reading.stances import ENTAILED, LEAD
-from medprobe.knowledge.statements import End, Statement
+from medprobe.knowledge.statements import COMPLICATION, End, Statement
 from medprobe.vocabulary.entries import Entry
 from scripts.facts.phrases import AGENTS, CONDITIONS, Lists, sentences_of, without_asides
 
@@ -22,7 +22,8 @@ _CUE = re.compile(
     r"\b(?:(?P<cause>(?:caused|triggered|induced|precipitated|produced) (?:\w+ly )?by|due to|secondary to"
     r"|result(?:s|ing)? (?:\w+ly )?from|(?:result|consequence|complication|sequela) of"
     r"|(?:causes|risk factors|predisposing factors)(?: [\w-]+){0,5}? (?:include|are)|(?:main|common|major) cause is)"
-    r"|(?P<effect>lead(?:s|ing)? to|result(?:s|ing)? in|caus(?:es|ing)|(?:can|may) cause|progress(?:es|ing)? to"
+    r"|(?P<effect>lead(?:s|ing)? to|result(?:s|ing)? in|caus(?:es|ing)|(?:can|may) cause)"
+    r"|(?P<complication>progress(?:es|ing)? to"
     r"|complications(?: [\w-]+){0,3}? (?:include|are)|complicated by|predispos\w+ to"
     r"|(?:increased|high) risk (?:of|for))"
     r"|(?P<symptom>(?:characteri[sz]ed|marked|manifested|accompanied) (?:\w+ly )?by"
@@ -45,8 +46,17 @@ _GENE = re.compile(
 _IN_NAME = re.compile(
     r"(?P<cause>.+)[- ]induced (?P<effect>.+)|(?P<result>.+) (?:due to|caused by|secondary to) (?P<by>.+)"
 )
+_ADJECTIVES = {
+    "alcoholic": "alcohol drinking",
+    "diabetic": "diabetes mellitus",
+    "gonococcal": "gonorrhea",
+    "hypertensive": "hypertension",
+    "syphilitic": "syphilis",
+    "tuberculous": "tuberculosis",
+    "uremic": "uremia",
+}
 _PAGE = "https://purl.obolibrary.org/obo/"
-_PROMINENCE = {"cause": 0.8, "effect": 0.7, "symptom": 1.0}
+_PROMINENCE = {"cause": 0.8, "effect": 0.7, "complication": 0.7, "symptom": 1.0}
 
 
 class Candidate(NamedTuple):
@@ -81,11 +91,18 @@ def read_relations(mondo_json: str, entries: Sequence[Entry], lists: Lists) -> I
         if gene := _GENE.search(entry.definition):
             disease = End(entry.name, entry.id, predisposes.get(entry.id, ()))
             yield Statement(disease, "associated_gene", End(gene[1]), f"{{subject}}: {entry.definition}", _url(entry))
-        if named := _IN_NAME.fullmatch(entry.name):
+        adjective, _, rest = entry.name.partition(" ")
+        named = _IN_NAME.fullmatch(
+            f"{_ADJECTIVES[adjective]}-induced {rest}" if adjective in _ADJECTIVES else entry.name
+        )
+        if named:
             cause = lists.end(named["cause"] or named["by"])
             effect = lists.end(named["effect"] or named["result"], CONDITIONS)
             if cause and effect and not lists.are_kin(cause, effect):
-                yield Statement(cause, "causes", effect, f"“{entry.name}” is a disease.", _url(entry), 1.0, 0.3)
+                relation = COMPLICATION if adjective in _ADJECTIVES and adjective != "alcoholic" else "causes"
+                yield Statement(
+                    cause, relation, effect, f"There is a disease named “{entry.name}”.", _url(entry), 1.0, 0.3
+                )
 
 
 def _premise(name: str, sentence: str, *, first: bool) -> str:
@@ -115,7 +132,12 @@ def find_candidates(entry: Entry, lists: Lists) -> Iterator[Candidate]:
                 if lists.are_kin(disease, other):
                     continue
                 first, second = (other, disease) if kind == "cause" else (disease, other)
-                relation = {"cause": "causes", "effect": "has_complication", "symptom": "has_symptom"}[kind]
+                relation = {
+                    "cause": "causes",
+                    "effect": "causes",
+                    "complication": COMPLICATION,
+                    "symptom": "has_symptom",
+                }[kind]
                 statement = Statement(
                     first, relation, second, f"{name}: {sentence}", _url(entry), 1.0, _PROMINENCE[kind]
                 )

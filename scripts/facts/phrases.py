@@ -26,7 +26,7 @@ _NEW_CLAUSE = re.compile(r"\b(?:is|are|was|were|has|have|it|can|may|but|without|
 _CARRIER = re.compile(
     r"(?:.* )?(?:(?:exposure to|infections? (?:with|by)|(?:use|ingestion|inhalation"
     r"|intake|consumption|episodes?|attacks?"
-    r"|presence|onset|development|combination|triad|history|symptoms|signs|forms?|types?|degrees?|bouts) of) )"
+    r"|presence|onset|development|combination|triad|history|symptoms|signs|forms?|types?|degrees?|bouts|cases) of) )"
 )
 # Leaving out such a word would name another thing, or its opposite.
 _ESSENTIAL = re.compile(
@@ -89,12 +89,18 @@ class Lists:
         """Up to the first new clause. A term counts only as the head of its item: "cancer pain" is no cancer."""
         for item in _BETWEEN_ITEMS.split(text.partition(";")[0].strip(" .,:")):
             clause = _NEW_CLAUSE.search(item)
+            if re.match(r"(?:in|for|after|during|from) ", item):
+                return
             if clause and not re.search(r"\b(?:that|which|but|without) ", item[: clause.end() + 1]):
                 return
             item = item[carrier.end() :] if (carrier := _CARRIER.match(item)) and not _ESSENTIAL.search(item) else item
             if end := self._head(item, kinds) or self._head(_TAIL.sub("", item), kinds):
                 yield end
-            if clause or re.search(
-                r"\b(?:patients|people|those|due to|caused by|secondary to|induced by|associated|from)\b", item
+            if (
+                clause
+                or re.search(r"\bpain (?:in|of|with|after|following) ", item)
+                or re.search(
+                    r"\b(?:patients|people|those|due to|caused by|secondary to|induced by|associated|from)\b", item
+                )
             ):
                 return

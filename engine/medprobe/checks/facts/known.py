@@ -6,9 +6,16 @@ from typing import Literal, NamedTuple
 
 from medprobe.checks.facts.matching import Match, Matcher
 from medprobe.claims import CAUSES
+from medprobe.knowledge.catalogue import BUNDLE
 from medprobe.knowledge.facts import Node, OpenSource
-from medprobe.knowledge.statements import COMPLICATION
+from medprobe.knowledge.placing import Placer
+from medprobe.knowledge.statements import COMPLICATION, End
+from medprobe.progress import silent
 from medprobe.vocabulary import concepts
+from medprobe.vocabulary.spelling import is_ordinary_word
+
+# Among more drugs or genes than this, one source alone cannot tell which matter.
+_FEW = 5
 
 Group = Literal["causes", "effects", "drugs", "symptoms", "genes"]
 
@@ -41,6 +48,17 @@ class Known(NamedTuple):
     matches: list[Match]
 
 
+@cache
+def _common_drugs() -> set[str | None]:
+    placer, listing = Placer(silent), (BUNDLE / "common-drugs.txt").read_text(encoding="utf-8").partition("\n")[2]
+    return {placer.place(End(name), "drug").concept for name in listing.split()} - {None}
+
+
+def _as_in_a_sentence(name: str) -> str:
+    """Sources differ in whether a name starts with a capital; an eponym keeps its own."""
+    return name[0].lower() + name[1:] if name[1:].islower() and is_ordinary_word(name.split()[0].lower()) else name
+
+
 class Knowledge:
     def __init__(self, sources: Sequence[OpenSource], matcher: Matcher) -> None:
         self._sources, self._matcher = sources, matcher
@@ -56,26 +74,24 @@ class Knowledge:
         known = []
         for key, name in partners.items():
             # Wordings that no vocabulary has are too often fragments.
-            if not self._concepts.members(key) or self._is_kin(node, key):
+            if not self._concepts.members(key) or self._matcher.are_kin(node.concept, key):
                 continue
             ends = (node, Node(key)) if search.forward else (Node(key), node)
             matches = [
                 each for each in self._matcher.matches(ends[0], search.relation, ends[1]) if each.bearing.weight >= 1
             ]
             if matches and all(each.bearing.stance == "support" for each in matches):
-                known.append(Known(Node(key), name, matches))
+                shown = concepts.name(key) if group == "drugs" else name
+                known.append(Known(Node(key), shown if group == "genes" else _as_in_a_sentence(shown), matches))
+        if group in ("drugs", "genes") and len(known) > _FEW:
+            known = [each for each in known if len(each.matches) > 1 or each.node.concept in _common_drugs()]
         return sorted(known, key=self._standing, reverse=True)
 
-    def _is_kin(self, node: Node, other: str) -> bool:
-        if node.concept is None:
-            return False
-        return other in self._concepts.ancestors(node.concept) or node.concept in self._concepts.ancestors(other)
-
-    def _standing(self, known: Known) -> tuple[float, int]:
-        """More sources and more typical facts first; then the better-known term, which has more names."""
+    def _standing(self, known: Known) -> tuple[bool, float, int]:
+        """Common drugs, more sources and more typical facts first; then the better-known term, which has more names."""
         score = sum((0.5 + each.statement.prominence) * (0.5 if each.matched else 1) for each in known.matches)
         members = self._concepts.members(known.node.concept or "")
-        return round(score, 1), sum(len(member.names) for member in members)
+        return known.node.concept in _common_drugs(), round(score, 1), sum(len(member.names) for member in members)
 
     def lacking(self, node: Node, group: Group, given: set[str]) -> list[Known]:
         """What is known, less the `given` concepts, all that takes one in, and what lies one step below one."""
