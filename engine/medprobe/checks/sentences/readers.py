@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 from medprobe.claims import Claim
 from medprobe.knowledge.reading import stances
 from medprobe.knowledge.reading.cases import Case, Reading
+from medprobe.knowledge.reading.choosing import counting
 from medprobe.progress import Progress
 
 _AT_ONCE = 2
@@ -38,14 +39,14 @@ class BuiltinReader:
     def read(self, tasks: Sequence[Task]) -> Iterator[tuple[int, list[Reading | None] | None]]:
         for place, (claim, cases) in enumerate(tasks):
             readings: list[Reading | None] = []
-            while len(readings) < len(cases) and not (readings and _is_settled(claim, readings)):
+            while len(readings) < len(cases) and not (readings and _is_settled(claim, cases, readings)):
                 readings += stances.read(cases[len(readings) : len(readings) + _AT_ONCE], self._progress)
             yield place, readings
 
 
-def _is_settled(claim: Claim, readings: Sequence[Reading | None]) -> bool:
+def _is_settled(claim: Claim, cases: Sequence[Case], readings: Sequence[Reading | None]) -> bool:
     sides: dict[str, float] = {item.stance: _ENOUGH for item in claim.facts.evidence if item.weight >= 1}
-    for reading in filter(None, readings):
+    for reading in counting(cases, readings).values():
         sides[reading.stance] = sides.get(reading.stance, 0) + reading.weight
     if not sides:
         return len(readings) >= _PATIENCE

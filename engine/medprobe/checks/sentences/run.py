@@ -11,8 +11,7 @@ from medprobe.checks.sentences.sources import PAIRS_A_BATCH, Sources, case_of
 from medprobe.claims import Claim, Evidence, Findings, distinct_claims
 from medprobe.knowledge.reading import network
 from medprobe.knowledge.reading.cases import Reading
-from medprobe.knowledge.reading.choosing import chosen
-from medprobe.knowledge.reading.statements import HINT
+from medprobe.knowledge.reading.choosing import chosen, counting
 from medprobe.knowledge.texts import medquad
 from medprobe.knowledge.texts.topics import Quote
 from medprobe.parsing.folding import fold
@@ -40,14 +39,17 @@ def _batches(claims: Sequence[Claim], root: str | None) -> Iterator[list[Rows]]:
         yield [rows for pair in waiting[start : start + PAIRS_A_BATCH] for rows in pair.values()]
 
 
-def _evidence(quotes: Sequence[Quote], readings: Sequence[Reading | None]) -> tuple[Evidence, ...]:
-    """The weightiest first. However many sentences hint at something, they stay one hint."""
-    found: dict[object, Evidence] = {}
-    for place, (quote, reading) in enumerate(zip(quotes, readings, strict=False)):
-        if reading:
-            item = Evidence(reading.stance, "sentence", quote.source, quote.text, quote.pmid, quote.url, reading.weight)
-            found.setdefault(place if reading.weight > HINT else reading.stance, replace(item, bundled=quote.bundled))
-    return tuple(sorted(found.values(), key=lambda item: -item.weight))
+def _evidence(quote: Quote, reading: Reading) -> Evidence:
+    return Evidence(
+        reading.stance,
+        "sentence",
+        quote.source,
+        quote.text,
+        quote.pmid,
+        quote.url,
+        reading.weight,
+        bundled=quote.bundled,
+    )
 
 
 def _task(claim: Claim, sources: Sources, reader: Reader) -> tuple[Task, list[Quote]]:
@@ -74,12 +76,13 @@ def check_sentences(claims: Sequence[Claim], name: str, context: Context) -> tup
             sources.prepare([claims[rows[0]] for rows in batch])
             work = [_task(claims[rows[0]], sources, reader) for rows in batch]
             for place, readings in reader.read([task for task, _ in work]):
-                (claim, _), quotes = work[place]
+                (claim, cases), quotes = work[place]
                 findings = Findings()
                 if readings is None:
                     unanswered += 1
                 else:
-                    findings = Findings(True, _evidence(quotes, readings), sources.names(claim), len(readings))
+                    evidence = tuple(_evidence(quotes[at], each) for at, each in counting(cases, readings).items())
+                    findings = Findings(True, evidence, sources.names(claim), len(readings))
                 for row in batch[place]:
                     checked[row] = replace(claims[row], sentences=findings)
                     context.show(row, checked[row])

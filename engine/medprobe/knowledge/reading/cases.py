@@ -60,6 +60,11 @@ _JOINS = cue(
     r"(?:is|are|was|were|be|has|have|had|can|may|in|of|to|for|by|with|from|after|on|as|among|during|that|which)\b"
     r"|\w+(?:ed|ing)\b|caus|risk|includ|increas|reduc|induc|improv|prevent|treat|lead"
 )
+_OPENS_A_LIST = re.compile(r"(?:,|:|\b(?:includ\w+|such as|like|e\.g\.|caused by|due to)) (?:\w+ )?$")
+_NEXT_ITEM = re.compile(r",|;| (?:and|or) ")
+_CLAUSE = cue(
+    r"(?:which|that|is|are|was|were|can|may|ha(?:s|ve|d)|(?:caus|induc)(?:e[sd]?|ing)|le(?:ads?|d|ading)|result)\b"
+)
 _ENUMERATES = re.compile(r"[,/]|\b(?:and|or|versus|vs)\b")
 
 
@@ -140,7 +145,9 @@ class Case:
     @cached_property
     def can_state(self) -> bool:
         """False for a question, an aim, a topic, and a list that holds both terms."""
-        between = self.parts[1]
+        before, between, _ = self.parts
+        if _OPENS_A_LIST.search(before) and _NEXT_ITEM.match(between) and not _CLAUSE.search(between):
+            return False
         if not self.names_both or "?" in self.premise or between.count(" ") > _WIDEST_GAP:
             return False
         if _ENUMERATES.search(between) and not _JOINS.search(between):
@@ -149,10 +156,10 @@ class Case:
 
     @cached_property
     def certainty(self) -> float:
-        """1 for a plain statement, less for a hedged one."""
+        """1 for a plain statement, less for a hedged one or an aim."""
         if self.has_close(_DOUBT):
             return 0.25
-        return 0.5 if not self.established and self.has(_MAY) else 1.0
+        return 0.5 if self.has(_AIM) or (not self.established and self.has_close(_MAY)) else 1.0
 
     @cached_property
     def is_narrow(self) -> bool:

@@ -1,48 +1,99 @@
-"""Which of two terms a sentence's grammar makes the cause. The model alone often passes both directions."""
+"""Which of two terms a sentence's grammar makes the cause.
+
+The model alone often passes both directions, and takes "levodopa-induced dyskinesia in Parkinson's disease" to say
+that levodopa causes Parkinson's disease.
+"""
 
 import re
-from typing import Literal
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 from medprobe.knowledge.reading.cases import Case, cue
 
 End = Literal["subject", "object"]
 
 _CAUSE_FIRST = cue(
-    r"caus(?:e|es|ing|ed(?! by))\b|induc(?:e|es|ing|ed(?! by))\b|le(?:ads?|d|ading) to|result\w* in\b|risk factors?"
-    r"|(?:increas|rais|elevat|doubl|high|great|confer)\w* (?:\w+ ){0,2}(?:risk|chance)|contribut\w+ to|predispos"
-    r"|trigger(?:s|ing)?\b(?! by)|responsible for|progress\w* to|g[ia]v\w+ rise|complicated by"
+    r"(?:causes?|drivers?|triggers?|predictors?) (?:of|for)\b|risk factors? (?:for|of|in)\b"
+    r"|(?:caus|induc|produc|provok|evok|precipitat)(?:e|es|ing|ed(?! by))\b|elicit(?:s|ed(?! by))\b"
+    r"|le(?:ads?|d|ading) to\b|result\w* in\b"
+    r"|(?:increas|rais|elevat|doubl|high|great|confer|at\b)\w* (?:\S+ ){0,2}(?:risk|chance)s? (?:of|for|that)\b"
+    r"|contribut\w+ to\b|predispos\w+ (?:\w+ )?to\b|trigger(?:s|ing|ed)?\b(?! by)|drives\b|responsible for\b"
+    r"|progress\w* to\b|g[ia]v\w+ rise to\b|complicated by\b|more likely to (?:develop|get)\b"
 )
 _EFFECT_FIRST = cue(
-    r"(?:caused|induced|triggered|provoked|precipitated|produced|driven|brought on) (?:\w+ly )?by|due to|secondary to"
-    r"|(?:result|aris|stem)\w* from|attribut\w+ to|because of"
-    r"|(?:complications?|consequences?|result|sequelae?|manifestations?|effects?|events?|reactions?) (?:of|to)\b"
+    r"(?:caused|induced|triggered|provoked|precipitated|produced|evoked|driven|brought on) (?:\w+ly )?by\b|due to\b"
+    r"|secondary to\b|(?:result|aris|stem)\w* from\b|attribut\w+ to\b|because of\b"
+    r"|(?:complications?|consequences?|result|sequelae?|manifestations?) of\b"
+    r"|(?:side|adverse)[ -](?:effect|event|reaction)s? (?:of|to|with)\b"
 )
 _LISTS_CAUSES = re.compile(r"\b(?:causes?|risk factors?|a?etiolog\w+) (?:of|for) (?:\w+ )?$", re.IGNORECASE)
 _LISTS_EFFECTS = re.compile(
     r"\b(?:complications?|consequences?|(?:side|adverse)[ -]effects?) of (?:\w+ )?$", re.IGNORECASE
 )
-_OPENS_A_LIST = re.compile(r" (?:\w+ )?(?:includ|is\b|are\b)")
+_OPENS_A_LIST = re.compile(r" (?:\w+ )?(?:includ\w+|is|are)\b")
 
-_COMPOUND = re.compile(r"[-\u2010]induced (?:(?:acute|chronic|severe) )?")
+# What may stand between a cue and a term without handing the cue to something else.
+_HARMLESS = re.compile(
+    r"\b(?:development|onset|progression|occurrence|incidence|risk|forms?|types?|cases|episodes?|one|use|doses?"
+    r"|administration|injection|infusion|ingestion|presence|history|symptoms) of\b|\b(?:treatment|infection) with\b"
+    r"|\b(?:exposure|known|shown|found|reported|likely|able) to\b|\bassociated with\b(?= an? $)|^, an? [^,]+,"
+)
+_ELSEWHERE = re.compile(
+    r"\b(?:in|of|with|without|among|for|to|by|on|at|from|after|before|during|than|via|through|while|whereas|when|who"
+    r"|because|although|not|no|versus)\b|[;.] |\w-$"
+)
+_SECOND_VERB = cue(r"(?:is|are|was|were|has|have|had|which|that|but|induced|improv\w+|reduc\w+|prevent\w+|treat\w*s)\b")
+_SETTING = re.compile(r"\b(?:[Ii]n|[Aa]mong|[Ff]or|[Dd]uring) (?:[\w-]+ ){0,4}$")
+_FARTHEST = 14
+
+# As in "cisplatin- and oxaliplatin-induced nausea and acute vomiting".
+_COMPOUND = re.compile(
+    r"\)?(?:- (?:and|or) [\w-]+)?[-\u2010]induced (?:\w+ (?:\w+ )?and )?(?:(?:acute|chronic|severe|\w+(?:al|ic|ar)) )?"
+)
 _PASSIVE = re.compile(r" (?:induced|caused) by ")
 # Anything else may be the noun that the phrase is about, as in "morphine-induced pain relief".
 _PHRASE_ENDS = re.compile(
-    r"$|[.,:;]| (?:in|is|was|are|were|and|by|via|through|with|has|have|remains|among|during|after|on|at|model)\b"
+    r"$|[.,:;]| \(| (?:in|is|was|are|were|and|by|via|through|with|has|have|remains|among|during|after|on|at|model)\b"
 )
 _NOT_SEEN = cue(r"(?:no|not|non|never|without|whether|if|mimick\w+|misdiagnosed)\b")
+_RULED_OUT = re.compile(r" (?:was|were|is|are|has|have) (?:not|never|ruled|excluded|a myth)")
+
+
+class Link(NamedTuple):
+    cause: End
+    # Whether the cue joins these very terms, with nothing between that it could be about instead.
+    tight: bool
 
 
 def _end(case: Case, *, first: bool) -> End:
     return "subject" if first == case.subject_first else "object"
 
 
-def cause_by_grammar(case: Case) -> End | None:
+def _is_tight(case: Case, left: str, right: str) -> bool:
+    """`left` leads from the first term to the cue, and `right` from there to the second."""
+    before, between, after = case.parts
+    if between.count(" ") > _FARTHEST or any(re.match(r"[-/]\w", part) for part in (left, after)):
+        return False
+    # "In patients with diabetes, smoking causes stroke."
+    if _SETTING.search(before) and left.startswith(",") and not left.startswith(", which"):
+        return False
+    left, right = ("" if part == "-" else _HARMLESS.sub("", part) for part in (left, right))
+    return not (_ELSEWHERE.search(left) or _ELSEWHERE.search(right) or _SECOND_VERB.search(right))
+
+
+@lru_cache(maxsize=4096)
+def link_of(case: Case) -> Link | None:
     """None where the wording points both ways, or neither."""
     before, between, _ = case.parts
-    lists = _OPENS_A_LIST.match(between)
-    cause_first = bool(_CAUSE_FIRST.search(between) or (lists and _LISTS_EFFECTS.search(before)))
-    effect_first = bool(_EFFECT_FIRST.search(between) or (lists and _LISTS_CAUSES.search(before)))
-    return None if cause_first == effect_first else _end(case, first=cause_first)
+    found: list[tuple[bool, re.Match[str]]] = []
+    for first, cues, heading in ((True, _CAUSE_FIRST, _LISTS_EFFECTS), (False, _EFFECT_FIRST, _LISTS_CAUSES)):
+        found += [(first, each) for each in cues.finditer(between)]
+        if heading.search(before) and (opening := _OPENS_A_LIST.match(between)):
+            found.append((first, opening))
+    if len({first for first, _ in found}) != 1:
+        return None
+    tight = any(_is_tight(case, between[: each.start()], between[each.end() :]) for _, each in found)
+    return Link(_end(case, first=found[0][0]), tight)
 
 
 def cause_taken_for_granted(case: Case) -> End | None:
@@ -50,7 +101,7 @@ def cause_taken_for_granted(case: Case) -> End | None:
     before, between, after = case.close_parts
     if not case.names_both or not _PHRASE_ENDS.match(after) or "?" in case.premise:
         return None
-    if _NOT_SEEN.search(" ".join(before.split()[-4:])) or re.match(r" (?:was|were|is|has) (?:not|never|ruled)", after):
+    if _NOT_SEEN.search(" ".join(before.split()[-4:])) or _RULED_OUT.match(after):
         return None
     if _COMPOUND.fullmatch(between):
         return _end(case, first=True)

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, replace
 
-from medprobe.claims import Stance
+from medprobe.claims import CAUSES, Stance
 from medprobe.knowledge.reading.cases import Case, cue
-from medprobe.knowledge.reading.direction import End, cause_by_grammar
+from medprobe.knowledge.reading.direction import End, cause_taken_for_granted, link_of
 
 # A sentence of this weight or less only hints.
 HINT = 0.25
@@ -26,16 +26,21 @@ class Statement:
     cause: End | None = None
 
     def about(self, case: Case) -> str:
-        return self.template.format(subject=case.subject, object=case.object)
+        """The model passes "can cause" so readily that it is asked this only where the grammar agrees."""
+        link = link_of(case)
+        template = self.template if link and link.tight else self.template.replace(" can cause ", " causes ")
+        return template.format(subject=case.subject, object=case.object)
 
 
 _CAUSING = (
-    r"caus|induc|le(?:ad|d)\w* to|result\w* (?:in|from|of)|due to|secondary to|risks?\b|complicat|consequen|contribut"
-    r"|predispos|trigger|responsible for|attribut|a?etiolog|sequela|progress\w* to|g[ia]ve\w* rise|aris\w+ from|develop"
-    r"|(?:side|adverse)[ -](?:effect|event|reaction)|manifestation|provok|precipitat|driver?|related\b"
+    r"caus|(?<!-)induc|le(?:ad|d)\w* to|result\w* (?:in|from|of)|due to|secondary to|complicat|consequen|contribut"
+    r"|trigger|responsible for|attribut|a?etiolog|sequela|progress\w* to|g[ia]ve\w* rise|aris\w+ from|develop"
+    r"|(?:side|adverse)[ -](?:effect|event|reaction)|manifestation|precipitat|driver?|evok|elicit|after|following"
+    r"|provok|produc|toxic|exposure|adverse|effects? of|occur|experienc|exhibit|inciden|likelihood"
 )
-_CAUSE = cue(_CAUSING)
-_HARM = cue(rf"{_CAUSING}|worsen|exacerbat|aggravat|toxic|associated|after|following|produc|increas|occur")
+_CAUSE = cue(rf"{_CAUSING}|treated with|treatment|users")
+_RISK = cue(r"risks?\b|chances?\b|predispos|more likely")
+_HARM = cue(rf"{_CAUSING}|risks?\b|worsen|exacerbat|aggravat|associated|related|increas")
 _WARNING = cue(r"contraindicat|avoid|(?:should|must) not|not (?:be )?recommended|(?:do not|don't|never) (?:take|use)")
 _BENEFIT = cue(
     r"effective|efficac|improv|reduc|benefi|relie[vf]|alleviat|ameliorat|lower|prolong|superior|success|cur(?:e|ative)"
@@ -66,7 +71,7 @@ _TREATMENT = (
     Statement("support", "{object} is effective against {subject}.", _BENEFIT, 0.5),
     Statement("support", "{object} is used to treat {subject}.", _STANDARD),
     Statement("support", "{object} is used to treat {subject}.", _USE, HINT),
-    Statement("harm", "{object} causes {subject}.", _HARM, cause="object"),
+    Statement("harm", "{object} can cause {subject}.", _HARM, cause="object"),
     Statement("harm", "People with {subject} should avoid {object}.", _WARNING),
     Statement("deny", "{object} is not effective against {subject}.", _NEGATION),
 )
@@ -75,15 +80,17 @@ _WHEN_AVOIDING: dict[Stance | None, Stance | None] = {"support": "deny", "harm":
 
 _STATEMENTS = {
     "causes": (
-        Statement("support", "{subject} causes {object}.", _CAUSE, cause="subject"),
-        Statement("reverse", "{object} causes {subject}.", _CAUSE, cause="object"),
+        Statement("support", "{subject} can cause {object}.", _CAUSE, cause="subject"),
+        Statement("reverse", "{object} can cause {subject}.", _CAUSE, cause="object"),
+        Statement("support", "{subject} increases the risk of {object}.", _RISK, cause="subject"),
+        Statement("reverse", "{object} increases the risk of {subject}.", _RISK, cause="object"),
         Statement("deny", "{subject} does not cause {object}.", _NEGATION),
     ),
     "treated_by": _TREATMENT,
     "should_avoid": tuple(replace(each, stance=_WHEN_AVOIDING[each.stance]) for each in _TREATMENT),
     "has_symptom": (
         Statement("support", "{object} is a symptom of {subject}.", _SYMPTOM),
-        Statement(None, "{object} causes {subject}.", _CAUSE, cause="object"),
+        Statement(None, "{object} can cause {subject}.", _CAUSE, cause="object"),
         Statement("deny", "{object} is not a symptom of {subject}.", _NEGATION),
     ),
     "associated_gene": (
@@ -109,26 +116,37 @@ def statements_of(relation: str) -> tuple[Statement, ...]:
     )
 
 
+def _is_cued(statement: Statement, case: Case) -> bool:
+    if statement.cause and (link := link_of(case)) and link.tight:
+        # One wording is enough, and the other would cost a reading.
+        return case.relation != CAUSES or (statement.cues is _RISK) == case.has_close(_RISK)
+    return case.has_close(statement.cues)
+
+
 def cued(case: Case) -> list[Statement]:
     """The statements that the sentence could be making; none if it is not worth reading."""
     if not case.can_state:
         return []
-    cause = cause_by_grammar(case)
+    cause = link.cause if (link := link_of(case)) else None
     possible = (each for each in statements_of(case.relation) if each.cause is None or cause in (None, each.cause))
-    found = [each for each in possible if case.has_close(each.cues) or (each.cause and cause)]
+    # Whom a paper's drug was given to says too little to be worth a reading.
+    found = [each for each in possible if _is_cued(each, case) and (case.established or each.cues is not _USE)]
     return found if any(each.stance for each in found) else []
 
 
 def weight_of(statement: Statement, case: Case) -> float:
     """1 for a plain finding. A benefit needs more: most drugs that fail once had a paper that said they work."""
+    # The model takes many loose associations for causes, so its word alone counts for half.
+    unaided = statement.cause and not ((link := link_of(case)) and link.tight) and not cause_taken_for_granted(case)
+    certainty = case.certainty * (0.5 if unaided else 1)
     if case.established:
-        return case.certainty
+        return max(HINT, certainty)
     if statement.cues in (_BENEFIT, _STANDARD, _USE):
         weight = 1.0 if statement.cues is _BENEFIT and case.study in _STRONG_STUDIES else statement.weight
         return HINT if case.is_narrow or case.certainty < 1 else weight
     # One patient can show that something does harm, but is too little to call a claim wrong.
     shows_cause = statement.cause is not None and statement.stance == "support"
-    return max(HINT, statement.weight * case.certainty * (0.5 if case.is_narrow and not shows_cause else 1))
+    return max(HINT, statement.weight * certainty * (0.5 if case.is_narrow and not shows_cause else 1))
 
 
 def doubts(case: Case) -> bool:
