@@ -15,6 +15,7 @@ _AREAS = [
     "reference",
     "mapping",
     "verdicts",
+    "reader",
     "dashboard",
     "compare",
     "startup",
