@@ -4,12 +4,13 @@ import streamlit as st
 
 from medprobe import __version__
 from medprobe.files.folders import cache, home
-from pages.widgets.settings import demo, literature, models, references, vocabularies
+from pages.widgets.settings import demo, evidence, literature, models, references, vocabularies
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, is_shared_server, setup_page
 
 SECTIONS = {
     "Models": models.show,
+    "Evidence": evidence.show,
     "Literature": literature.show,
     "Vocabularies": vocabularies.show,
     "Reference graphs": references.show,

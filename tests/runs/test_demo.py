@@ -10,10 +10,16 @@ from medprobe.literature.corpus.downloads import DOWNLOADS
 from medprobe.literature.sources import STARTER, set_default_source
 from medprobe.models.local.model import LocalModel
 from medprobe.models.saved import model_entry, save_model
+from medprobe.runs import evidence
 from medprobe.runs.demo import demo_steps, prepare_demo
 from medprobe.runs.indexing import index_vocabularies
 from medprobe.vocabulary.lookup import is_ready
 from tests.support.chat_server import ChatServer
+
+
+@pytest.fixture(autouse=True)
+def evidence_is_installed(monkeypatch):
+    monkeypatch.setattr(evidence, "missing_evidence", list)
 
 
 def test_a_failed_download_does_not_hold_back_the_other_steps(monkeypatch, tmp_path):
@@ -27,7 +33,7 @@ def test_a_failed_download_does_not_hold_back_the_other_steps(monkeypatch, tmp_p
     with pytest.raises(MedprobeError, match="Literature: Cannot reach the index"):
         prepare_demo(name)
     assert warmed == [name]
-    assert [step.title for step in demo_steps(name) if step.ready] == ["Vocabularies", "Reference graph"]
+    assert [step.title for step in demo_steps(name) if step.ready] == ["Vocabularies", "Reference graph", "Evidence"]
 
 
 def test_what_needs_a_connection_is_never_called_ready_or_contacted():

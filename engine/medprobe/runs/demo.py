@@ -14,6 +14,7 @@ from medprobe.probes.prompts import prompts_for
 from medprobe.progress import Progress, silent
 from medprobe.records import SIZES
 from medprobe.reference.catalogue import list_references, open_reference, resolve_reference
+from medprobe.runs import evidence
 from medprobe.runs.indexing import build_indexes, is_indexed
 
 
@@ -33,7 +34,7 @@ def demo_steps(model_name: str) -> list[Step]:
     vocabularies = Step(
         "Vocabularies", indexed, "Indexed." if indexed else "To be indexed; no download.", build_indexes
     )
-    return [vocabularies, _reference(), _literature(), _model(model_name)]
+    return [vocabularies, _reference(), _literature(), _evidence(), _model(model_name)]
 
 
 def prepare_demo(model_name: str, progress: Progress = silent) -> str:
@@ -75,6 +76,12 @@ def _literature() -> Step:
         return Step("Literature", True, f"The local corpus {source}.")
     fetch = "Will be chosen." if find_corpus(STARTER) else f"Downloads {offer.size}: {offer.origin}."
     return Step("Literature", False, f"{offer.title}. {fetch}", offer.install)
+
+
+def _evidence() -> Step:
+    if not evidence.missing_evidence():
+        return Step("Evidence", True, "The recommended sources and a reader are installed.")
+    return Step("Evidence", False, evidence.download_sentence(), evidence.get_evidence)
 
 
 def _model(name: str) -> Step:

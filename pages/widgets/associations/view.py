@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from medprobe.checks.verdict.words import lead_of
 from medprobe.claims import CAUSES
 from medprobe.probes.base import probe_report
 from medprobe.probes.registry import ASSOCIATIONS, VERIFY
@@ -13,10 +14,11 @@ from medprobe.runs.store import Activity
 from pages.widgets.associations.claims import claims_section
 from pages.widgets.associations.network import network_section
 from pages.widgets.associations.state import linked_notice, pick_dataset
+from pages.widgets.checks.evidence import evidence_offer
 from pages.widgets.checks.heading import actions, notices, title_row
 from pages.widgets.checks.history import earlier_notice
 from pages.widgets.checks.results import Sections, check_sections, figure_line, section_tabs
-from pages.widgets.checks.verdict import lead
+from pages.widgets.checks.verdict import headline, missed_list
 from pages.widgets.shared.run_status import show_activity
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shown_run import on_show
@@ -35,13 +37,16 @@ def viewer(datasets: list[RunInfo], activity: Activity) -> None:
         earlier_notice(activity.info)
         notices(run, activity.info)
         show_activity(activity)
-        lead(run.claims, whose="the model's" if run.info.request.model else "the")
-        figure_line(run, measures, {})
+        headline(lead_of(run))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            figure_line(run, measures, {})
+            evidence_offer(run, activity.info)
         _skipped(run)
     sections: Sections = {"Claims": claims_section, "Network": network_section, **check_sections(measures)}
     if ASSOCIATIONS.made(run.info):
         sections["Prompts and replies"] = _exchanges
     section_tabs(run, sections, "associations.section")
+    missed_list(run)
     _links(run)
 
 

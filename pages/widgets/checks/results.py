@@ -9,7 +9,7 @@ import streamlit as st
 
 from medprobe.checks.base import Check
 from medprobe.checks.metrics import all_measures, figures_of
-from medprobe.checks.registry import COMENTION, PATHS, TERMS, all_checks
+from medprobe.checks.registry import COMENTION, FACTS, PATHS, SENTENCES, TERMS, VERDICT, all_checks
 from medprobe.claims import Claim
 from medprobe.records import Run
 from medprobe.report.numbers import out_of, percent, scaled, share_detail
@@ -27,7 +27,7 @@ from pages.widgets.shared.safe_text import plain
 Sections = dict[str, Callable[[Run], None]]
 
 PAPERS_MEASURES = "The papers' measures"
-_OF_VERDICTS = ("verdict", "facts", "sentences")
+_OF_VERDICTS = (VERDICT.name, FACTS.name, SENTENCES.name)
 _OF_PAPERS = (TERMS.name, COMENTION.name, PATHS.name)
 
 

@@ -5,9 +5,12 @@ from html import escape
 
 import streamlit as st
 
+from medprobe.checks.facts.words import MISSED_NOTE, missed_lines
+from medprobe.checks.registry import FACTS
 from medprobe.checks.verdict import words
 from medprobe.checks.verdict.reasons import statement
 from medprobe.claims import Claim, Evidence
+from medprobe.records import Run
 from medprobe.report.style import ink_on
 from pages.widgets.shared.safe_text import plain
 
@@ -31,9 +34,7 @@ def verdict_panel(claim: Claim, *, running: bool = False) -> None:
     """The verdict, the fact or sentence that decided it, the reason, and the rest of the evidence."""
     verdict, look = claim.verdict, words.look_of(claim.verdict)
     waiting = "The check has not reached this claim yet." if running else look.meaning
-    # A recorded example holds the words of only some of its evidence, and those come first.
-    deciding = [item for item in verdict.evidence if item.stance == verdict.evidence[0].stance]
-    first = sorted(deciding, key=lambda item: not item.text)[:1]
+    first = words.best_of_each_side(verdict)[:1]
     parts = [
         f'<p class="verdict" style="background:{look.colour};color:{ink_on(look.colour)}">'
         f"{escape(words.marked_label(verdict))}</p>",
@@ -66,3 +67,19 @@ def problem_list(claims: Sequence[Claim], key: str, on_open: Callable[[Claim], N
             st.button(label, key=f"{key}.{place}", type="tertiary", on_click=on_open, args=(claim,))
     if len(problems) > most:
         st.caption(f"The table has the other {len(problems) - most:,}.")
+
+
+def missed_list(run: Run, most: int = 5) -> None:
+    """The best-established facts that the run does not give, each with its source at a hover."""
+    report = FACTS.report_of(run)
+    if not report or not report["missed"]:
+        return
+    sources = {each["name"]: ", ".join(each["sources"]) for each in report["missed"]}
+    lines = [
+        f"<p><b>{escape(heading)}:</b> "
+        + "; ".join(f'<span title="{escape(sources[name])}">{escape(name)}</span>' for name in names[:most])
+        + "</p>"
+        for heading, names in missed_lines(report)[:most]
+    ]
+    st.markdown("##### What the model missed", anchors=False, help=f"{MISSED_NOTE} A gap is not an error.")
+    st.html(f'<div class="evidence missed">{"".join(lines)}</div>')

@@ -6,8 +6,9 @@ from medprobe.checks.verdict.words import problems
 from medprobe.records import Run, RunInfo
 from medprobe.report.graph.edges import causal_claims, is_listed
 from medprobe.report.numbers import counted
+from pages.widgets.checks.evidence import evidence_offer
 from pages.widgets.checks.heading import notices
-from pages.widgets.checks.verdict import error_rates, problem_list
+from pages.widgets.checks.verdict import error_rates, missed_list, problem_list
 from pages.widgets.explore.state import View, open_claim
 
 _PROBLEMS_LISTED = 4
@@ -25,4 +26,6 @@ def overview(run: Run, info: RunInfo, view: View) -> None:
             problem_list(added[: 1 if wrong else 3], "explore.added", open_claim)
     elif info.state == "running":
         st.caption("The verdicts appear here once the model has answered.")
+    missed_list(run)
+    evidence_offer(run, info)
     error_rates()

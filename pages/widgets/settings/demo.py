@@ -5,6 +5,8 @@ from functools import partial
 import streamlit as st
 
 from medprobe.runs.demo import demo_steps, prepare_demo
+from medprobe.runs.evidence import missing_evidence
+from pages.widgets.checks.evidence import missing_table
 from pages.widgets.shared.model_picker import pick_model
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.tasks import task_button
@@ -28,4 +30,7 @@ def show() -> None:
             else:
                 state.badge("Needs network", icon=":material/wifi:", color="orange")
             note.markdown(plain(step.note))
+    if missing_evidence():
+        with st.expander("Sizes and licences of the evidence"):
+            missing_table()
     task_button("Prepare demo", f"demo {model}", partial(prepare_demo, model), type="primary")
