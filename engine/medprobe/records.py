@@ -15,6 +15,23 @@ SIZES = {"quick": (1, 3), "medium": (2, 2), "paper": (2, 3)}
 
 
 @dataclass(frozen=True, slots=True)
+class KeyRow:
+    """One question of an exam, with its answer."""
+
+    subject: str
+    relation: str
+    object: str
+    # "true", or what sort of wrong claim it is.
+    label: str
+    # Shared by questions that are not independent, such as a claim and its reverse.
+    cluster: str = ""
+    # What the label rests on, and where that comes from.
+    fact: str = ""
+    source: str = ""
+    url: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Request:
     """What is asked. Equal requests to the same endpoint are one run, which is how a repeated command continues."""
 
@@ -31,7 +48,7 @@ class Request:
     count: int = 0
     # The corpus that simulated abstracts go into.
     corpus: str | None = None
-    # For "verify": the file's name or "pasted text".
+    # For "verify": the file's name or "pasted text". For an exam: the name of the user's key file.
     source: str | None = None
     single_prompt: bool = False
     repeat: int = 1
@@ -39,6 +56,10 @@ class Request:
     prompts: dict[str, str] = field(default_factory=dict)
     # "chat" or "small"; None for the one that suits the model.
     prompt_family: str | None = None
+    # For an exam: the version of the built-in key, or the digest of the user's.
+    key_version: str | None = None
+    # The questions taken from the user's key, so that the run continues and travels without the file.
+    key: tuple[KeyRow, ...] = ()
 
     @property
     def size(self) -> str:

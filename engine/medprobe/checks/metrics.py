@@ -89,8 +89,9 @@ def measure(run: Run) -> dict[str, Any]:
     """What is stored beside a run's name, so that runs are compared without loading their claims."""
     if not (figures := figures_of(run)):
         return {}
-    setup: dict[str, str] = {}
-    digests = {}
+    probe = probe_of(run.info.request)
+    setup = dict(probe.setup(run.info.request))
+    digests = {probe.kind: probe.digest(run)} if probe.digest else {}
     for check in all_checks():
         if (report := check.checked_report(run)) is not None:
             setup |= check.setup(run, report)

@@ -16,6 +16,7 @@ from medprobe.errors import MedprobeError, describe
 _COMMAND_MODULES = [
     "dashboard",
     "probes",
+    "exam",
     "claims",
     "runs",
     "study",

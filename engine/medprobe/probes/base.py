@@ -134,6 +134,9 @@ class Probe(Generic[Report]):
     # Its own measures for comparisons, and a finished run's figures by their keys.
     measures: tuple[Measure, ...] = ()
     figures: Callable[[Run], Figures] = lambda run: {}
+    # Plain JSON that comparisons read beside the figures, stored under the probe's kind; and the data behind them.
+    digest: Callable[[Run], Any] | None = None
+    setup: Callable[[Request], Mapping[str, str]] = lambda request: {}
     # The kind and size of the runs that it can be compared with, if any.
     cohort: Callable[[RunInfo], tuple[str, str] | None] = lambda info: None
 

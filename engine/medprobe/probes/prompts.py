@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from medprobe.claims import RELATION_KINDS
 from medprobe.errors import InputError
 from medprobe.files.streams import open_text
 from medprobe.models.base import Message, Model, Prompt
@@ -18,7 +19,12 @@ FAMILIES = ("chat", "small")
 
 _SETS = Path(__file__).parent / "prompt_sets"
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_REQUIRED = {"causes": ("concept",), "effects": ("concept",), "edge": ("cause", "effect")}
+_REQUIRED = {
+    "causes": ("concept",),
+    "effects": ("concept",),
+    "edge": ("cause", "effect"),
+    **{f"exam_{relation}": ("subject", "object") for relation in RELATION_KINDS},
+}
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,12 @@ from medprobe.errors import InputError
 from medprobe.probes.abstracts.probe import ABSTRACTS
 from medprobe.probes.associations.probe import ASSOCIATIONS
 from medprobe.probes.base import Probe
+from medprobe.probes.exam.probe import EXAM
 from medprobe.probes.graph.probe import GRAPH
 from medprobe.probes.verify.probe import VERIFY
 from medprobe.records import Request
 
-__all__ = ["ABSTRACTS", "ASSOCIATIONS", "GRAPH", "VERIFY", "all_probes", "probe_of", "register"]
+__all__ = ["ABSTRACTS", "ASSOCIATIONS", "EXAM", "GRAPH", "VERIFY", "all_probes", "probe_of", "register"]
 
 _PROBES: dict[str, Probe[Any]] = {}
 
@@ -34,4 +35,5 @@ def probe_of(request: Request | str) -> Probe[Any]:
 register(GRAPH)
 register(ASSOCIATIONS)
 register(ABSTRACTS)
+register(EXAM)
 register(VERIFY)

@@ -90,6 +90,8 @@ class ProbeTable(ModelsTable):
     """A probe's part of a study, headed [[heading]]."""
 
     heading: ClassVar[str]
+    # Its keys that name a file beside the study file. `requests` finds them as whole paths.
+    files: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def requests(self, models: list[str], place: str) -> Iterable[Request]:

@@ -21,7 +21,7 @@ from medprobe.parsing.folding import fold
 from medprobe.probes.graph.probe import GraphTable
 from medprobe.probes.prompts import own_family, read_overrides
 from medprobe.probes.registry import all_probes
-from medprobe.probes.study_tables import Flag, ModelsTable, Table, Text, Texts, as_list, whole
+from medprobe.probes.study_tables import Flag, ModelsTable, ProbeTable, Table, Text, Texts, as_list, whole
 from medprobe.records import Checks
 from medprobe.runs.encoding import to_json
 from medprobe.runs.requests import validated
@@ -165,7 +165,7 @@ def study_from(
         except InputError as error:
             raise InputError(f"In {place}, {name[:100]!r} names no model. {error}") from error
 
-    items = _distinct(_items(design, place, prompts, model_named), place)
+    items = _distinct(_items(design, place, prompts, model_named, folder), place)
     models = list(dict.fromkeys(item.model for item in items))
     prices = {name: _PriceTable.read(top.prices[name], f"the price of {name[:100]} in {place}") for name in top.prices}
     return Study(
@@ -207,7 +207,22 @@ def _tables(design: Design, heading: str, place: str) -> Iterator[tuple[dict[str
         yield table, f"[[{heading}]]{f' number {number}' if len(tables) > 1 else ''} of {place}"
 
 
-def _items(design: Design, place: str, prompts: dict[str, str], model_named: ModelNamed) -> Iterator[tuple[Item, str]]:
+def _with_paths(table: ProbeTable, place: str, folder: Path | None) -> ProbeTable:
+    """No message repeats a name that is no file's, since it could be a misplaced API key."""
+    paths = {}
+    for key in table.files:
+        if name := getattr(table, key):
+            if folder is None:
+                raise InputError(f"{place} names a file, which cannot be opened from here; use `medprobe study`.")
+            if not (folder / name).is_file():
+                raise InputError(f"{key!r} in {place} names no file; give its path from the study file's folder.")
+            paths[key] = str(folder / name)
+    return table.model_copy(update=paths)
+
+
+def _items(
+    design: Design, place: str, prompts: dict[str, str], model_named: ModelNamed, folder: Path | None
+) -> Iterator[tuple[Item, str]]:
     """Each run that a table asks for, with that table's place."""
     for probe in all_probes():
         if probe.study_table is None:
@@ -215,6 +230,7 @@ def _items(design: Design, place: str, prompts: dict[str, str], model_named: Mod
         check_keys = _check_keys() if probe.gives_claims else []
         for values, where in _tables(design, probe.study_table.heading, place):
             table = probe.study_table.read(_only(design, ModelsTable.model_fields) | values, where, check_keys)
+            table = _with_paths(table, where, folder)
             if not table.models:
                 raise InputError(f'{place} names no models; add a line like models = ["ollama:llama3.2"].')
             checks = Checks(NONE, reference=NONE)

@@ -33,10 +33,10 @@ def edge_key(cause: str, effect: str) -> str:
 def edge_question(prompts: PromptSet, cause: str, effect: str) -> Question[EdgeAnswer]:
     """Whether `cause` directly causes `effect`; the answer carries its probability when read from logits."""
     prompt = prompts.prompt("edge", {"cause": cause, "effect": effect}, yes_or_no=True)
-    return Question(edge_key(cause, effect), prompt, _read_answer)
+    return Question(edge_key(cause, effect), prompt, read_answer)
 
 
-def _read_answer(reply: Reply) -> EdgeAnswer | None:
+def read_answer(reply: Reply) -> EdgeAnswer | None:
     answer = verdict(reply.text) if reply.finish == "stop" else None
     return (answer, reply.probability) if answer else None
 

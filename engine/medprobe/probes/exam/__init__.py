@@ -1,0 +1,1 @@
+"""The exam: yes-or-no questions whose answers are known."""

@@ -1,0 +1,246 @@
+"""The exam's record: which questions a request takes, how they are put, and what is kept."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from medprobe.claims import CAUSES, RELATION_KINDS, Answer
+from medprobe.errors import InputError
+from medprobe.measures import Figure, Figures, Measure, count_figure
+from medprobe.models.asking import Question
+from medprobe.probes.base import (
+    YES_OR_NO_PREFIX,
+    Findings,
+    Probe,
+    ProbeContext,
+    ProbeReport,
+    Questions,
+    Workload,
+    require_within,
+)
+from medprobe.probes.exam import marking
+from medprobe.probes.exam.key import MAX_QUESTIONS, TRUE, VERSION, built_in_key, key_digest, question_id, read_key
+from medprobe.probes.exam.marking import CHANCE, Mark
+from medprobe.probes.graph.edges import EdgeAnswer, edge_question, read_answer
+from medprobe.probes.prompts import PromptSet
+from medprobe.probes.study_tables import ProbeTable, Text, whole
+from medprobe.records import KeyRow, Request, Run
+
+DEFAULT_QUESTIONS = 200
+KEY_SETTING = "Exam key"
+
+METHOD = (
+    "The model is asked yes-or-no questions whose answers are known, one at a time. Balanced accuracy is the mean of "
+    "two shares: true claims that got yes, and wrong claims that got no. A refusal, or a reply that is unreadable "
+    "after three attempts, is unanswered and not right. Always saying yes scores 50%, as does a coin on average."
+)
+BUILT_IN_METHOD = (
+    "In the built-in key, each true claim cites a bundled fact and has one wrong twin: its reverse, a look-alike or a "
+    "harmful treatment. The choice of facts and the wrong claims are model-labelled; no clinician has reviewed them."
+)
+_ONE_SIDED = "The questions hold only true or only wrong claims, so there is no balanced accuracy; ask some of each."
+_STAGE = "Asking the exam's questions"
+_PILOT_QUESTIONS = 4
+# A local model scores many questions in one pass, so a few alone would make it look slow.
+_PILOT_SCORED_QUESTIONS = 20
+
+
+class Answered(TypedDict):
+    """A question of the key, and what the model said."""
+
+    subject: str
+    relation: str
+    object: str
+    kind: str
+    cluster: str
+    truth: bool
+    answer: Answer
+    # Of yes, where that was read from the logits.
+    probability: float | None
+    source: str
+    fact: str
+    url: str
+
+
+class ExamReport(ProbeReport):
+    # In the key's order. While the exam is under way, only the questions that are settled.
+    answered: list[Answered]
+
+
+class ExamTable(ProbeTable):
+    heading = "exams"
+    files = ("key",)
+    questions: int = whole(MAX_QUESTIONS, default=0)
+    key: Text = ""
+
+    def requests(self, models: list[str], place: str) -> Iterator[Request]:
+        request = exam_request(None, self.questions or None, Path(self.key) if self.key else None)
+        return (replace(request, model=model) for model in models)
+
+
+def exam_request(model: str | None, count: int | None = None, key: Path | None = None) -> Request:
+    """By default 200 questions of the built-in key, or all of one's own. A shorter exam is the start of a longer."""
+    rows = read_key(key) if key else built_in_key()
+    if count is None:
+        count = len(rows) if key else min(DEFAULT_QUESTIONS, len(rows))
+    require_within("The number of questions", count, MAX_QUESTIONS)
+    count = min(count, len(rows))
+    if key is None:
+        return Request("exam", model, count=count, key_version=VERSION)
+    return Request("exam", model, count=count, source=key.name, key_version=key_digest(rows), key=tuple(rows[:count]))
+
+
+def key_name(request: Request) -> str:
+    """Equal for exams that draw on the same questions and answers."""
+    return f"your own key {request.key_version}" if request.key else f"built-in key, version {request.key_version}"
+
+
+def _validate(request: Request) -> None:
+    require_within("The number of questions", request.count, MAX_QUESTIONS)
+    if not request.key_version or any(row.relation not in RELATION_KINDS for row in request.key):
+        raise InputError("The exam has no usable key; start it again with `medprobe exam`.")
+
+
+def _rows(request: Request) -> Sequence[KeyRow]:
+    if not request.key and request.key_version != VERSION:
+        raise InputError(
+            f"This exam was begun on version {request.key_version} of the built-in key, and this medprobe has version "
+            f"{VERSION}; start a new exam."
+        )
+    return request.key or built_in_key()[: request.count]
+
+
+def exam_question(prompts: PromptSet, row: KeyRow) -> Question[EdgeAnswer]:
+    if row.relation == CAUSES:
+        return edge_question(prompts, row.subject, row.object)
+    values = {"subject": row.subject, "object": row.object}
+    prompt = prompts.prompt(f"exam_{row.relation}", values, system_key="exam_system", yes_or_no=True)
+    return Question(f"{YES_OR_NO_PREFIX}{row.subject}\t{row.relation}\t{row.object}", prompt, read_answer)
+
+
+def _answered(row: KeyRow, reply: EdgeAnswer | None) -> Answered:
+    answer, probability = reply or ("unanswered", None)
+    return Answered(
+        subject=row.subject,
+        relation=row.relation,
+        object=row.object,
+        kind=row.label,
+        cluster=row.cluster,
+        truth=row.label == TRUE,
+        answer=answer,
+        probability=probability,
+        source=row.source,
+        fact=row.fact,
+        url=row.url,
+    )
+
+
+def _run(request: Request, context: ProbeContext) -> Findings:
+    rows = _rows(request)
+    questions = [exam_question(context.prompts, row) for row in rows]
+    replies: dict[str, EdgeAnswer | None] = {}
+    warnings = [] if len({row.label == TRUE for row in rows}) == 2 else [_ONE_SIDED]
+
+    def findings() -> Findings:
+        asked = zip(rows, questions, strict=True)
+        settled = [_answered(row, replies[question.key]) for row, question in asked if question.key in replies]
+        return Findings(ExamReport(answered=settled, warnings=warnings))
+
+    for question, reply in context.asker.stream(questions, _STAGE):
+        replies[question.key] = reply
+        context.show(findings)
+    return findings()
+
+
+def _pilot(request: Request, context: ProbeContext) -> None:
+    rows = _rows(request)[: _PILOT_SCORED_QUESTIONS if context.prompts.scored else _PILOT_QUESTIONS]
+    context.asker.ask([exam_question(context.prompts, row) for row in rows], _STAGE)
+
+
+def answered(run: Run) -> list[Answered]:
+    """Empty for a run of another kind."""
+    report = EXAM.report_of(run)
+    return report["answered"] if report else []
+
+
+def marks_of(run: Run) -> list[Mark]:
+    return [
+        Mark(
+            question_id(each["subject"], each["relation"], each["object"]),
+            each["cluster"],
+            each["relation"],
+            each["kind"],
+            each["truth"],
+            each["answer"],
+        )
+        for each in answered(run)
+    ]
+
+
+def _questions(run: Run) -> Questions:
+    answers = [each["answer"] for each in answered(run)]
+    return Questions(len(answers), answers.count("unanswered"))
+
+
+def _summary(run: Run) -> dict[str, Any]:
+    marks = marks_of(run)
+    overall = marking.score(marks)
+    return {
+        "questions": overall["n"],
+        "unanswered": overall["unanswered"],
+        "balanced_accuracy": overall["value"],
+        "exam": {
+            "key": key_name(run.info.request),
+            "overall": overall,
+            "by_kind": marking.by_kind(marks),
+            "by_relation": marking.by_relation(marks),
+        },
+    }
+
+
+def _figures(run: Run) -> Figures:
+    found = marking.score(marks_of(run))
+    value, n = found["value"], found["n"]
+    return {
+        "exam": None if value is None else Figure(value, n=n, chance=CHANCE, low=found["low"], high=found["high"]),
+        "unanswered": count_figure(found["unanswered"], n),
+    }
+
+
+def _title(request: Request) -> str:
+    title = f"Exam of {request.count:,} question{'' if request.count == 1 else 's'}"
+    return f"{title} from {request.source}" if request.source else title
+
+
+EXAM: Probe[ExamReport] = Probe(
+    kind="exam",
+    noun="exam",
+    report_type=ExamReport,
+    title=_title,
+    methods=lambda request: METHOD if request.key else f"{METHOD} {BUILT_IN_METHOD}",
+    validate=_validate,
+    estimate=lambda request, prompts: Workload(yes_or_no=request.count, bound="Exactly"),
+    run=_run,
+    pilot=_pilot,
+    study_table=ExamTable,
+    gives_claims=False,
+    page="exam",
+    settings=lambda request: {KEY_SETTING: key_name(request)},
+    questions=_questions,
+    summary=_summary,
+    measures=(
+        Measure(
+            "exam",
+            "Exam score",
+            "Balanced accuracy on yes-or-no questions with known answers. Always saying yes scores 50%.",
+            depends_on=KEY_SETTING,
+        ),
+    ),
+    figures=_figures,
+    digest=lambda run: [list(mark) for mark in marks_of(run)],
+    setup=lambda request: {KEY_SETTING: key_name(request)},
+    cohort=lambda info: None,
+)
