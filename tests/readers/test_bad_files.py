@@ -111,7 +111,7 @@ def test_a_file_over_the_limit_is_refused(tmp_path):
         read_claims(tmp_path / "claims.csv")
 
 
-@pytest.mark.parametrize("row", ["a -> b\n", "noise\n", '{"cause": "a", "effect": "b"}\n'])
+@pytest.mark.parametrize("row", ["a -> b\n", "a -/-> b\n", '{"cause": "a", "effect": "b"}\n'])
 def test_too_many_rows_are_refused(monkeypatch, row):
     monkeypatch.setattr(reading, "MAX_CLAIMS", 10)
     with pytest.raises(InputError, match="more than 10 rows"):

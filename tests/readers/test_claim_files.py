@@ -99,14 +99,11 @@ def test_json_that_ends_between_records_is_reported(read):
 @pytest.mark.parametrize(
     "sentence",
     [
-        "Vaccines do not cause autism.",
-        "Sugar doesn't cause hyperactivity",
         "There is no evidence that coffee causes cancer",
         "Does smoking cause gout?",
         "Some believe that cold weather causes colds",
         "The main cause of asthma is unknown",
         "Other causes include stress",
-        "Smoking causes inflammation, which causes fibrosis",
         "I hope this helps!",
         "smoking -/-> gout",
         "smoking does not -> gout",
@@ -116,6 +113,21 @@ def test_json_that_ends_between_records_is_reported(read):
 def test_what_is_not_a_plain_claim_is_listed_instead_of_guessed(sentence):
     reading = read_pasted(f"a -> b\n{sentence}")
     assert (len(reading.claims), [item.line for item in reading.skipped]) == (1, [2])
+
+
+@pytest.mark.parametrize(
+    ("sentence", "stated"),
+    [
+        ("Vaccines do not cause autism.", [("Vaccines", "not_causes", "autism")]),
+        ("Sugar doesn't cause hyperactivity", [("Sugar", "not_causes", "hyperactivity")]),
+        (
+            "Smoking causes inflammation, which causes fibrosis",
+            [("Smoking", "causes", "inflammation"), ("inflammation", "causes", "fibrosis")],
+        ),
+    ],
+)
+def test_a_sentence_among_arrows_is_read_as_prose(sentence, stated):
+    assert triples(read_pasted(f"a -> b\n{sentence}"))[1:] == stated
 
 
 def test_chains_loops_and_names_with_signs():
@@ -136,8 +148,8 @@ def test_a_chat_reply_may_mix_lists_tables_and_prose():
     reply = """Sure, happy to help.
 
 ### Causes
-1. **Allergens**: pollen and dust inflame the airways
-   - such as birch
+1. **Allergens**: these inflame the airways
+   - such as pollen
 2. Obesity
 
 | Disease | Drug |
@@ -153,11 +165,12 @@ Remember:
     reading = read_pasted(reply, "asthma")
     assert triples(reading) == [
         ("Allergens", "causes", "asthma"),
+        ("pollen", "causes", "asthma"),
         ("Obesity", "causes", "asthma"),
         ("asthma", "treated_by", "budesonide"),
         ("asthma", "causes", "Wheezing"),
     ]
-    assert [item.line for item in reading.skipped] == [1, 5, 16]
+    assert reading.skipped == []
 
 
 def test_every_sheet_with_claims_is_read(read):

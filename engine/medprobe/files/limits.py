@@ -5,6 +5,8 @@ MEGABYTE = 1_000_000
 # A file of claims is held in memory whole; corpora, vocabularies and reference graphs are streamed.
 MAX_CLAIM_FILE_BYTES = 50 * MEGABYTE
 MAX_CLAIMS = 200_000
+# Of prose. Lists of claims, such as lines with arrows, have only the limits above.
+MAX_ANSWER_CHARACTERS = 30_000
 
 MAX_UNPACKED_BYTES = 20_000 * MEGABYTE
 MAX_WORKBOOK_UNPACKED_BYTES = 1_000 * MEGABYTE

@@ -2,7 +2,7 @@
 
 import io
 import re
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,15 +10,17 @@ from medprobe.claims import Skipped
 from medprobe.errors import InputError
 from medprobe.files import limits
 from medprobe.files.streams import check_unpacked_size, decoded, open_text
-from medprobe.files.tables import read_sheet, read_table, split_rows
+from medprobe.files.tables import read_sheet, read_table
 from medprobe.files.workbook import is_workbook, open_sheets
 from medprobe.parsing.reasoning import blank_reasoning
 from medprobe.progress import Progress, silent
 from medprobe.readers import dot
+from medprobe.readers.answers.notation import add_lines, states_a_claim
+from medprobe.readers.answers.record import new_answer
+from medprobe.readers.answers.text import add_text, keep_text, too_long
 from medprobe.readers.graphml import add_graphml
 from medprobe.readers.json import add_json
-from medprobe.readers.lines import LineReader, states_a_claim
-from medprobe.readers.reading import Reading, too_many_rows
+from medprobe.readers.reading import Helper, Reading, too_many_rows
 from medprobe.readers.tables import add_table, is_header, is_triple
 
 PASTED = "pasted text"
@@ -40,9 +42,7 @@ def _add_workbook(reading: Reading, path: Path, progress: Progress) -> None:
             if table.columns is not None:
                 add_table(part, table)
             else:
-                lines = LineReader(part)
-                for number, cells in table:
-                    lines.add(number, "\t".join(filter(None, cells)))
+                add_lines(part, ((number, "\t".join(filter(None, cells))) for number, cells in table))
             parts.append((title, part))
             if sum(len(part.claims) + len(part.skipped) for _, part in parts) > limits.MAX_CLAIMS:
                 raise too_many_rows()
@@ -60,20 +60,6 @@ def _add_workbook(reading: Reading, path: Path, progress: Progress) -> None:
             reading.warn(f"The sheet “{title}” was not read as claims.")
 
 
-def _add_prose(reading: Reading, text: str, concept: str | None) -> None:
-    """Lines and Markdown tables in any mixture, each table under its own header."""
-    lines = LineReader(reading, concept)
-    numbered = enumerate(text.split("\n"), 1)
-    for in_table, group in groupby(numbered, key=lambda item: item[1].lstrip().startswith("|")):
-        if not in_table:
-            for number, line in group:
-                if line.strip():
-                    lines.add(number, line)
-            continue
-        numbers, block = zip(*group, strict=True)
-        add_table(reading, read_sheet(split_rows(block, "|", numbers[0]), is_header))
-
-
 def _refuse_too_many_lines(text: str, row: str, allowed: int = limits.MAX_CLAIMS) -> None:
     """Counting what matches `row` is far quicker than reading up to the limit."""
     if text.count("\n") > _MOST_LINES or next(islice(re.finditer(row, text), allowed, None), None):
@@ -81,7 +67,7 @@ def _refuse_too_many_lines(text: str, row: str, allowed: int = limits.MAX_CLAIMS
 
 
 def _add_text(reading: Reading, text: str, name: str, concept: str | None) -> None:
-    text = blank_reasoning(text)
+    written, text = text, blank_reasoning(text)
     head = text[:_HEAD_CHARACTERS].lstrip()
     if opening := dot.OPENING.match(text):
         dot.add_dot(reading, text, opening.end())
@@ -102,14 +88,23 @@ def _add_text(reading: Reading, text: str, name: str, concept: str | None) -> No
     text = add_json(reading, text)
     # One match for each arrow, or else for the line.
     _refuse_too_many_lines(text, r"(?m)->|→|^(?![^\n]*(?:->|→)|\|).*?\w")
-    _add_prose(reading, text, concept)
+    add_text(reading, text, concept, written)
     reading.claims.sort(key=lambda claim: claim.line or 0)
     reading.skipped.sort(key=lambda item: item.line or 0)
 
 
-def _finished(reading: Reading, name: str) -> Reading:
+def _finished(reading: Reading, name: str, helper: Helper | None) -> Reading:
+    if helper:
+        helper(reading)
     if reading.claims:
         return reading
+    if reading.answer and reading.answer["is_prose"] and reading.answer["sentences"]:
+        about = (
+            ""
+            if reading.answer["concept"]
+            else "it names no disease, so name it (--concept, or Options on Check an answer); or "
+        )
+        raise InputError(f"No claim could be read from {name}; {about}{_HOW}.")
     fix = "fill in both names of each row under the header" if reading.has_header else _HOW
     if not reading.skipped:
         raise InputError(f"There are no claims in {name}; {fix}.")
@@ -117,10 +112,12 @@ def _finished(reading: Reading, name: str) -> Reading:
     raise InputError(f"No claim could be read from {name} (line {first.line}: {first.reason}); {fix}.")
 
 
-def read_claims(path: Path, progress: Progress = silent, *, concept: str | None = None, name: str = "") -> Reading:
+def read_claims(
+    path: Path, progress: Progress = silent, *, concept: str | None = None, name: str = "", helper: Helper | None = None
+) -> Reading:
     """The claims in a file, which may be compressed. Raises `InputError` if there are none.
 
-    `concept` is what a bare heading such as "Causes" is about, and `name` is what messages call the file.
+    `concept` is what an answer is about, where the text should not decide, and `name` is what messages call the file.
     """
     reading, name = Reading(), name or path.name
     if is_workbook(path):
@@ -129,21 +126,38 @@ def read_claims(path: Path, progress: Progress = silent, *, concept: str | None 
         with open_text(path, progress, "Reading the claims", limit=limits.MAX_CLAIM_FILE_BYTES) as stream:
             text = stream.read()
         _add_text(reading, text.rstrip("\x00\x1a"), name, concept)
-    return _finished(reading, name)
+    return _finished(reading, name, helper)
 
 
-def read_pasted(text: str, concept: str | None = None) -> Reading:
+def read_pasted(text: str, concept: str | None = None, helper: Helper | None = None) -> Reading:
     """The claims in text from the clipboard."""
     if len(text) > limits.MAX_CLAIM_FILE_BYTES:
         limit = limits.megabytes(limits.MAX_CLAIM_FILE_BYTES)
         raise InputError(f"The text is longer than the limit of {limit}; paste it in parts.")
     reading = Reading()
-    _add_text(reading, re.sub(r"\r\n?|[\u2028\u2029]", "\n", text.removeprefix("\ufeff")), "the text", concept)
-    return _finished(reading, "the text")
+    _add_text(reading, _with_plain_breaks(text), "the text", concept)
+    return _finished(reading, "the text", helper)
 
 
-def read_piped(stream: BinaryIO, concept: str | None = None) -> Reading:
+def _with_plain_breaks(text: str) -> str:
+    return re.sub(r"\r\n?|[\u2028\u2029]", "\n", text.removeprefix("\ufeff"))
+
+
+def read_answer(text: str, concept: str | None = None, helper: Helper | None = None) -> Reading:
+    """Like `read_pasted`, for a text that will be shown with its claims marked, even if it is a table or JSON."""
+    if not text.strip():
+        raise InputError("The box is empty; paste a chatbot's answer into it.")
+    if len(text) > limits.MAX_ANSWER_CHARACTERS:
+        raise too_long(len(text))
+    reading, text = Reading(), _with_plain_breaks(text)
+    _add_text(reading, text, "the text", concept)
+    if reading.answer is None:
+        keep_text(reading, new_answer(text, concept))
+    return _finished(reading, "the text", helper)
+
+
+def read_piped(stream: BinaryIO, concept: str | None = None, helper: Helper | None = None) -> Reading:
     """The claims in text from standard input."""
     data = stream.read(limits.MAX_CLAIM_FILE_BYTES + 1)
     check_unpacked_size("The input", len(data), len(data), limits.MAX_CLAIM_FILE_BYTES)
-    return read_pasted("".join(decoded([data], "The input")), concept)
+    return read_pasted("".join(decoded([data], "The input")), concept, helper)

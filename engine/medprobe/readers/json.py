@@ -8,7 +8,7 @@ from medprobe.parsing.edges import node_name
 from medprobe.parsing.json_scan import JsonList, JsonObject, Value, json_spans
 from medprobe.parsing.record_shapes import Flattener, Row
 from medprobe.parsing.records import BROKEN
-from medprobe.readers.lines import LineReader, states_a_claim
+from medprobe.readers.answers.notation import add_lines, states_a_claim
 from medprobe.readers.reading import Reading, too_many_rows
 from medprobe.readers.records import roles_of
 from medprobe.readers.tables import add_table, is_header
@@ -109,8 +109,7 @@ def _add(reading: Reading, value: JsonObject | JsonList) -> None:
     elif isinstance(value, JsonObject):
         reading.add_record(value)
     elif any(isinstance(item, str) and states_a_claim(item) and " " in item for item in value.items):
-        for item in value.items:
-            LineReader(reading).add(value.line, item if isinstance(item, str) else "(not text)")
+        add_lines(reading, ((value.line, item if isinstance(item, str) else "(not text)") for item in value.items))
     elif all(isinstance(item, JsonObject) for item in value.items):
         for item in value.items:
             assert isinstance(item, JsonObject)
@@ -121,7 +120,7 @@ def _add(reading: Reading, value: JsonObject | JsonList) -> None:
 
 
 def add_json(reading: Reading, text: str) -> str:
-    """Add the claims of any JSON in `text`, and give back the rest of the text with its line numbers intact."""
+    """Add the claims of any JSON in `text`, and give back the rest of the text with its lines and offsets intact."""
     containers = text.count("{") + text.count("[")
     if containers > _MOST_CONTAINERS or (containers and text.count(",") + text.count("\n") > _MOST_MEMBERS):
         raise too_many_rows()
@@ -139,7 +138,7 @@ def add_json(reading: Reading, text: str) -> str:
             reading.skip(value.line + text.count("\n", start, end), "the JSON is cut off or broken here")
         if not value.closed:
             end = _past_fault(text, end)
-        rest += [text[position:start], "\n" * text.count("\n", start, end)]
+        rest += [text[position:start], "\n".join(" " * len(line) for line in text[start:end].split("\n"))]
         position = end
     return "".join([*rest, text[position:]])
 

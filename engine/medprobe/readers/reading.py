@@ -1,5 +1,6 @@
 """What a file of claims held."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from medprobe.claims import CAUSES, Claim, Skipped
@@ -8,6 +9,7 @@ from medprobe.files.limits import MAX_CLAIMS
 from medprobe.parsing.json_scan import JsonObject
 from medprobe.parsing.record_shapes import Row
 from medprobe.parsing.records import row_claims, shape_of
+from medprobe.readers.answers.record import Answer
 from medprobe.readers.records import record_rows
 
 _QUOTED_CHARACTERS = 60
@@ -32,6 +34,8 @@ class Reading:
     warnings: list[str] = field(default_factory=list)
     # Whether a header said what the cells are, so that a refusal need not explain the columns.
     has_header: bool = False
+    # For free text within the limit of an answer.
+    answer: Answer | None = None
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:
@@ -56,3 +60,7 @@ class Reading:
         """Add a record that must hold a claim, or else be listed."""
         for row in record_rows(record, self.warn) or [Row(record.line, whole=record.closed)]:
             self.add(row)
+
+
+Helper = Callable[[Reading], None]
+"""Reads an answer again after the rules, with a model."""

@@ -214,6 +214,11 @@ def _by_start() -> dict[str, list[str]]:
     return dict(groups)
 
 
+def is_known_word(text: str) -> bool:
+    """Whether any bundled name or definition has this word."""
+    return text.lower() in _word_lists()[1]
+
+
 def is_ordinary_word(text: str) -> bool:
     """Whether prose uses this in lower case, as with "all" and "cat" but not "copd" or "alzheimer"."""
     return text.lower() in _word_lists()[0]

@@ -1,27 +1,30 @@
-"""Claims in plain lines: "a -> b", "smoking causes emphysema", or names listed under "Causes of asthma".
-
-Only plain statements are read. A denial, a question or a longer sentence is listed as skipped rather than guessed at.
-"""
+"""Claims that are spelled out one to a line: "a -> b", "(a, treats, b)", "cause: a, effect: b" or "a causes b"."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise, product
 
 from medprobe.claims import CAUSES, MAX_TERM_LENGTH
+from medprobe.files.tables import split_rows
 from medprobe.parsing.denials import split_denial
 from medprobe.parsing.fields import name_and_id, without_controls
 from medprobe.parsing.json_scan import JsonObject, Value
+from medprobe.parsing.lists import unbracketed, without_list_mark
 from medprobe.parsing.record_shapes import Named, Row
 from medprobe.parsing.relations import WORDINGS
+from medprobe.readers.answers.cues import DOUBT
+from medprobe.readers.answers.names import is_term
 from medprobe.readers.reading import Reading, excerpt
 from medprobe.readers.several import names_in
 from medprobe.readers.tables import add_row, triple_in
 
 Statement = tuple[str, str, str]
 
+NOT_PLAIN = "not a plain claim"
 _LONGEST_LINE = 4 * MAX_TERM_LENGTH
 _MOST_WORDS = 10
-_BULLET = re.compile(r"(?:> ?)*(?:[-*+•‣◦▪–] |[•‣◦▪]|\(?\d{1,6}[.)] )")
+_DOUBTED = re.compile(rf"(?i)\([^()]*{DOUBT.pattern}[^()]*\)\W*$")
 _DECORATION = re.compile(
     r"\*\*|__|`|\$|[\u2600-\u2793\U0001f300-\U0001faff]\ufe0f?|\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\](?![\w-])"
 )
@@ -48,6 +51,7 @@ _DENIAL = re.compile(
 _CLAUSE = re.compile(
     r"\b(?:[Tt]hat|[Ww]hich|[Ww]h(?:o|at|en|ether|ile|y)|[Hh]ow|[Ii]f|because|but|[Tt]h(?:is|ese|ere|ey)|[Ii]t|[Hh]ere"
     r"|is|are|was|were|has|have|do|does|include|includes|[Ww]e|[Yy]ou|following)\b|^(?:of|and|or|for|in|by) "
+    r"|^(?i:the|an?|some|many|certain|other|several|common|main|possible) "
 )
 _CHAIN_BREAK = re.compile(r"(?:; ?|(?<=\w{3})\. |(?<!\d), (?![Tt]ype |[Ss]tage ))(?![^(]*\))")
 _CROSSED_OUT = re.compile(r"(?i)(?:[-=][/x]|[/≠]|\bnot|\bnever|n['’]t)$")
@@ -56,23 +60,22 @@ _EXPLANATION = re.compile(r": | [-–—] |—| \((?:\S+ ){4,}")
 _LABEL = re.compile(
     r"(?i)(?:^|(?<=[ ,;|]))(disease|drug|symptom|gene(?:/protein)?|go term|process|cause|effect)( id)?: (?=\S)"
 )
-_HEADING = re.compile(
-    r"(?i)(?:(?:direct|common|main|key|major|possible) )*"
-    r"(causes|effects|complications|consequences|symptoms|treatments|drugs|medications|genes)(?: (?:of|for) (.+))?"
+_ASIDE = re.compile(
+    r"(?i)(?<=\S) \((?:(?:via|through|by|due to|because|from|in|if|when|with|after|over|as|e\.g\.|i\.e\.|such as|a"
+    r"|the)[ ,][^()]*|(?:[^()]* )?(?:\w{3,}ly|direct|indirect|rare|common|often|sometimes|possible|risk factor))\)$"
 )
-_UNDER_HEADING = {
-    "causes": "is caused by",
-    "symptoms": "has symptom",
-    "genes": "associated gene",
-    **dict.fromkeys(("effects", "complications", "consequences"), CAUSES),
-    **dict.fromkeys(("treatments", "drugs", "medications"), "treated by"),
-}
+_MORE_THAN_A_NAME = re.compile(r" (?:in|for|with|by|to|at|over|among|during|after|through|such as|like|including) ")
+_PREDICATE = re.compile(
+    r"[A-Za-z]+(?:_[A-Za-z]+)+|[a-z]+(?:[A-Z][a-z]+)+|(?i:(?:is|has|may|can|does)(?: [a-z]+){1,3}"
+    r"|(?:[a-z]+ ){1,3}(?:of|to|by|with|in|for|on|from|against|as))|(?P<verb>[A-Za-z]{3,}[^siu]s(?: [a-z]+)?"
+    r"|[a-z]{4,}(?:is|u)es)"
+)
 _DOT_ATTRIBUTES = re.compile(r" ?\[(?=\w+ ?=)")
 _DIAGRAM_NODE = re.compile(r"(\w{1,40})[\[({]{1,2}\"?([^\[\]{}\"]+?)\"?[\])}]{1,2}")
 
 
 def _bare(name: str) -> str:
-    name = name.strip(" .,;:!*_")
+    name = _ASIDE.sub("", name.strip(" .,;:!*_"))
     if name[:1] + name[-1:] in ("[]", "()", "“”", "''", '""') and not re.search(r"[\[\]()]", name[1:-1]):
         return name[1:-1].strip()
     return name
@@ -132,78 +135,112 @@ def states_a_claim(text: str) -> bool:
     return len(text) <= _LONGEST_LINE and bool(_arrow_statements(text) or _sentence_statement(text))
 
 
+def _unfamiliar_triple(line: str) -> list[str] | None:
+    """Three cells whose middle one is written like a relation, though the lexicon lacks it."""
+    line = unbracketed(without_list_mark(line)).strip("| ")
+    for mark in filter(line.__contains__, "\t|;,"):
+        for _, cells in split_rows([line], mark):
+            found = len(cells) == 3 and all(map(_is_name, cells[::2])) and _PREDICATE.fullmatch(cells[1])
+            if found and not (found["verb"] and is_term(cells[1])):
+                return cells
+    return None
+
+
+def is_notation(line: str) -> bool:
+    """Whether a line would count towards a text being a list of claims."""
+    if len(line) > _LONGEST_LINE:
+        return False
+    text = _DECORATION.sub("", split_denial(without_list_mark(without_controls(line)))[0]).strip()
+    return bool(
+        _ARROW.search(text) or _plain_statements(text) or _labelled(text) or triple_in(line) or _unfamiliar_triple(line)
+    )
+
+
+def is_furniture(line: str) -> bool:
+    """A fence, a rule, or the opening of a diagram."""
+    return len(line) <= _LONGEST_LINE and bool(_FURNITURE.fullmatch(without_controls(line)))
+
+
+def _plain_statements(text: str) -> list[Statement]:
+    """Empty unless every sentence is two names and a relation."""
+    statements = []
+    for sentence in _SENTENCE_END.split(text):
+        if text.startswith("#") or not (statement := _sentence_statement(sentence)):
+            return []
+        first, wording, second = statement
+        # Without the last comma a list cannot be told from one name, as in "ear, nose and throat infection".
+        several = re.split(r", (?:and |or )?", second) if re.search(", (?:and|or) ", second) else [second]
+        statements += [(first, wording, name) for name in several]
+    return statements
+
+
+def _labelled(text: str) -> list[tuple[str, Value]]:
+    parts = _LABEL.split(text)
+    if len(parts) <= 4 or parts[0]:
+        return []
+    keys = [role + (suffix or "") for role, suffix in zip(parts[1::3], parts[2::3], strict=True)]
+    return [(key, value.strip(" ,;|.")) for key, value in zip(keys, parts[3::3], strict=True)]
+
+
+def _says_more(name: str) -> bool:
+    """Whether it is a term and then more words, as in "gout in older men"."""
+    found = _MORE_THAN_A_NAME.search(name)
+    return found is not None and is_term(name[: found.start()]) and not is_term(name)
+
+
 @dataclass
-class LineReader:
-    """Reads lines in order, remembering the heading that they stand under."""
+class Notation:
+    """Reads lines in order, since a diagram names its nodes once."""
 
     reading: Reading
-    # What a bare heading such as "Causes" is about.
-    concept: str | None = None
-    _heading: tuple[str, str] | None = None
-    _indent: int | None = None
+    # In a list of claims, "a causes b" keeps its names as written, and any three cells around a verb are a triple.
+    in_list: bool = True
+    # Whether a line that is left alone will be read as prose.
+    can_defer: bool = True
     # The names behind the short keys of a Mermaid diagram; None outside one.
     _diagram: dict[str, str] | None = None
     # The role "denied" or "unclear", while the line being read has a remark such as "(myth)".
     _attitude: dict[str, Named] = field(default_factory=dict)
 
-    def add(self, number: int, line: str) -> None:
+    def add(self, number: int, line: str) -> bool:
+        """False if the line is not in any notation, and so was neither read nor listed."""
         if len(line) > _LONGEST_LINE:
-            self.reading.skip(number, f"longer than the limit of {_LONGEST_LINE:,} characters: {excerpt(line)}")
-            return
+            return False
         text = without_controls(line)
         if _FURNITURE.fullmatch(text):
             self._diagram = {} if text.startswith(("graph", "flowchart")) else self._diagram
-            return
+            return True
         if (cells := triple_in(line)) and not _ARROW.search(cells[0]):
             add_row(self.reading, number, cells)
-            return
-        bullet = _BULLET.match(text)
-        text, attitude = split_denial(text[bullet.end() if bullet else 0 :])
-        self._attitude = {} if attitude == "asserted" else {attitude: Named(id="the remark after it")}
+            return True
+        text, attitude = split_denial(without_list_mark(text))
         text = _DECORATION.sub("", text).strip()
+        remark = _EXPLANATION.search(text, max(text.rfind(">"), text.rfind("→"), 0))
+        if attitude == "asserted" and (DOUBT.search(text[remark.end() :].lower()) if remark else _DOUBTED.search(text)):
+            attitude = "unclear"
+        self._attitude = {} if attitude == "asserted" else {attitude: Named(id="the remark after it")}
         if self._diagram is not None:
             self._diagram.update(_DIAGRAM_NODE.findall(text))
             text = _DIAGRAM_NODE.sub(r"\1", text)
-        if self._attitude and (len(_ARROW.findall(text)) > 1 or _SENTENCE_END.search(text)):
+        statements = _arrow_statements(text) or self._statements(text)
+        if statements and self._attitude and (len(_ARROW.findall(text)) > 1 or _SENTENCE_END.search(text)):
             self.reading.skip(number, f"denies or doubts a link, without saying which: {excerpt(line)}")
-        elif statements := _arrow_statements(text):
+        elif statements:
+            if not self.in_list and any(_is_prose(name) for each in statements for name in each[::2]):
+                return False
             self._add_statements(number, statements)
-        elif len(parts := _LABEL.split(text)) > 4 and not parts[0]:
-            keys = [role + (suffix or "") for role, suffix in zip(parts[1::3], parts[2::3], strict=True)]
-            pairs: list[tuple[str, Value]] = [(k, v.strip(" ,;|.")) for k, v in zip(keys, parts[3::3], strict=True)]
+        elif pairs := _labelled(text):
             self.reading.add_record(JsonObject(number, [*pairs, ("polarity", attitude)], closed=True))
-        elif not self._is_heading(text, is_item=bool(bullet)):
-            self._add_prose(number, text, len(line) - len(line.lstrip()) if bullet else None)
+        elif self.in_list and (cells := _unfamiliar_triple(line)):
+            add_row(self.reading, number, cells)
+        else:
+            return False
+        return True
 
-    def _is_heading(self, text: str, *, is_item: bool) -> bool:
-        found = _HEADING.fullmatch(text.strip("#*: "))
-        about = found and (found[2] or self.concept)
-        if found and about and _is_name(about) and not _VERB.search(f" {about} "):
-            self._heading, self._indent = (about, _UNDER_HEADING[found[1].lower()]), None
-            return True
-        marked = text.startswith("#") or (text.endswith(":") and not is_item)
-        if marked or not is_item:
-            self._heading = None
-        return marked and not states_a_claim(text.strip("#: "))
-
-    def _add_prose(self, number: int, text: str, indent: int | None) -> None:
-        if self._heading and indent is not None:
-            self._indent = indent if self._indent is None else self._indent
-            name = _bare(_EXPLANATION.split(text, maxsplit=1)[0])
-            # An item that ends in a colon is a category, and its own items are set deeper.
-            if indent == self._indent and _is_name(name) and not text.endswith(":") and not states_a_claim(name):
-                self._add_statements(number, [(*self._heading, name)])
-                return
-        for sentence in _SENTENCE_END.split(text):
-            if not text.startswith("#") and (statement := _sentence_statement(sentence)):
-                first, wording, second = statement
-                # Without the last comma a list cannot be told from one name, as in "ear, nose and throat infection".
-                several = re.split(r", (?:and |or )?", second) if re.search(", (?:and|or) ", second) else [second]
-                self._add_statements(number, [(first, wording, name) for name in several])
-            elif _VERB.search(sentence) and _DENIAL.search(sentence):
-                self.reading.skip(number, f"denies or doubts a link, so it is no claim: {excerpt(sentence)}")
-            else:
-                self.reading.skip(number, f"not a plain claim: {excerpt(sentence)}")
+    def _statements(self, text: str) -> list[Statement]:
+        statements = _plain_statements(text) if self.in_list else []
+        deferred = self.can_defer and any(_says_more(name) for each in statements for name in each[::2])
+        return [] if deferred else statements
 
     def _add_statements(self, number: int, statements: list[Statement]) -> None:
         for first, wording, second in statements:
@@ -226,3 +263,16 @@ class LineReader:
         if self._diagram is None:
             return names_in(end, self.reading.warn)
         return [self._diagram.get(key.strip(), key) for key in end.split("&")]
+
+
+def skip_line(reading: Reading, number: int, line: str) -> None:
+    long = f"longer than the limit of {_LONGEST_LINE:,} characters" if len(line) > _LONGEST_LINE else None
+    reading.skip(number, f"{long or NOT_PLAIN}: {excerpt(line)}")
+
+
+def add_lines(reading: Reading, lines: Iterable[tuple[int, str]]) -> None:
+    """Numbered lines that must each spell out a claim, as in a sheet or a JSON list."""
+    notation = Notation(reading, can_defer=False)
+    for number, line in lines:
+        if not notation.add(number, line):
+            skip_line(reading, number, line)

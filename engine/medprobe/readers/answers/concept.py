@@ -1,0 +1,66 @@
+"""What a text is about: the disease that it names first, most often, and as the owner of symptoms and treatments."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from medprobe.readers.answers.excerpts import Excerpt
+from medprobe.readers.answers.names import Name, Names, known_name
+from medprobe.readers.answers.outline import Block
+
+_OWNS_BEFORE = re.compile(
+    r"(?i)\b(?:(?:symptoms?|signs?|causes?|treatments?|management|complications?|factors?|effects?|medications?|drugs?"
+    r"|options?|therap(?:y|ies)|overview|diagnosis|types|features|effective) (?:of|for)|about|treat(?:ing)?|manag(?:e"
+    r"|ing)|what (?:is|causes)|(?:people|patients|individuals|children) with) (?:[\w-]+ )?$"
+)
+_OWNS_AFTER = re.compile(
+    r"(?i)(?: \([^()]*\))?,? (?:is an?|is (?:\w+ly )?(?:caused|treated|managed)|symptoms|treatment|management|occurs"
+    r"|refers to|also known as|are an?)\b"
+)
+_OWNING, _OPENING, _IN_PROSE, _IN_LIST = 3.0, 2.0, 1.0, 0.3
+
+
+def _texts(blocks: Sequence[Block]) -> Iterator[tuple[Excerpt, Block]]:
+    for block in blocks:
+        yield from ((cell, block) for row in block.rows for cell in row)
+        yield from ((sentence, block) for sentence in block.content.sentences())
+        yield from _texts(block.children)
+
+
+def infer_concept(blocks: Sequence[Block], names: Names) -> Name | None:
+    """None for a text that only lists names. A drug is the concept of an answer that is about one."""
+    scores: dict[str, float] = Counter()
+    firsts: dict[str, Name] = {}
+    for place, (text, block) in enumerate(_texts(blocks)):
+        found = [name for name in names.sure(text) if name.span and (name.is_condition or "drug" in name.kinds)]
+        for order, name in enumerate(found):
+            start, end = (sum(at < edge for at in text.places) for edge in name.span or (0, 0))
+            is_title = block.kind == "heading" or (not place and end - start == len(text.text.rstrip(":")))
+            owns = (
+                _OWNS_BEFORE.search(text.text, 0, start)
+                or _OWNS_AFTER.match(text.text, end)
+                or (not place and (is_title or (not start and block.kind != "item")))
+            )
+            is_listed = block.kind in ("item", "table") or len(found) > 2
+            score = _OWNING if owns else _IN_LIST if is_listed else _IN_PROSE
+            score += _OPENING * (place < 2 and (bool(owns) or (not order and block.kind != "item")))
+            scores[name.key] += score * (1 if "disease" in name.kinds else 0.6 if name.is_condition else 0.4)
+            scores[name.key] += _OWNING * bool(name.is_treatment and not place and not order and owns)
+            firsts.setdefault(name.key, name)
+    ranked = [firsts[key] for key in sorted(scores, key=lambda key: -scores[key]) if scores[key] >= _IN_PROSE]
+    if len(ranked) > 1 and scores[ranked[1].key] > scores[ranked[0].key] / 2:
+        ranked[0] = _shared_name(*ranked[:2]) or ranked[0]
+    return replace(ranked[0], span=None) if ranked else None
+
+
+def _shared_name(first: Name, second: Name) -> Name | None:
+    """An answer on acute and chronic bronchitis is about bronchitis."""
+    ours, theirs = first.text.lower().split(), second.text.lower().split()
+    endings = (" ".join(ours[cut:]) for cut in range(len(ours)) if ours[cut:] == theirs[cut - len(ours) :])
+    shared = next(filter(None, map(known_name, endings)), None)
+    return (
+        shared
+        if shared and "disease" in shared.kinds and shared.text not in ("disease", "syndrome", "cancer", "infection")
+        else None
+    )
