@@ -31,6 +31,7 @@ from medprobe.report import run_words, tables
 from medprobe.report.exports import formats as exports
 from medprobe.report.exports.graphs import claim_graph
 from medprobe.runs import pipeline, store
+from medprobe.runs.answers import helper_for
 from medprobe.runs.verifying import open_reading, parts_of
 
 _Claims = str | os.PathLike[str] | pd.DataFrame | None
@@ -258,6 +259,7 @@ def verify(
     text: str | None = None,
     model: str | None = None,
     concept: str | None = None,
+    extractor: str | None = None,
     split: bool = False,
     literature: str | None = None,
     periods: str | None = None,
@@ -268,20 +270,24 @@ def verify(
 ) -> Result | list[Result]:
     """Check claims made elsewhere: a file's path, a DataFrame with the same columns, or `text` such as a reply.
 
-    No model is asked; `model` only records what wrote the claims. With `split`, the result is a list: a run for each
-    value of the table's `model` and `concept` columns.
+    `model` only records what wrote the claims, and no model is asked unless `extractor` names one to find an answer's
+    claims. With `split`, the result is a list: a run for each value of the table's `model` and `concept` columns.
     """
+    helper = helper_for(extractor, reader, progress=progress or silent)
     if isinstance(claims, pd.DataFrame) and text is None:
         # Through the reader of files, so that both understand the same columns.
         table = claims.astype(object).where(claims.notna(), None).rename(columns=str)
         if not table.columns.is_unique:
             raise InputError("Two columns of the DataFrame have the same name; rename one of them.")
         rows: list[Any] = table.to_dict("records")
-        reading, source = read_pasted(csv_bytes(rows).decode("utf-8-sig"), concept), "a DataFrame"
+        reading, source = read_pasted(csv_bytes(rows).decode("utf-8-sig"), concept, helper), "a DataFrame"
     elif isinstance(claims, str | os.PathLike) and text is None:
-        reading, source = read_claims(Path(claims), progress or silent, concept=concept), Path(claims).name
+        reading, source = (
+            read_claims(Path(claims), progress or silent, concept=concept, helper=helper),
+            Path(claims).name,
+        )
     elif claims is None and text is not None:
-        reading, source = read_pasted(text, concept), PASTED
+        reading, source = read_pasted(text, concept, helper), PASTED
     else:
         raise InputError("The claims must come from one source; give a file's path, a DataFrame, or text=.")
     checks = _changes(literature=literature, periods=periods, reference=reference, reader=reader, **options)

@@ -60,6 +60,8 @@ class Request:
     key_version: str | None = None
     # The questions taken from the user's key, so that the run continues and travels without the file.
     key: tuple[KeyRow, ...] = ()
+    # For "verify": whether the text that the claims were read from is kept, to be shown with them marked.
+    answer: bool = False
 
     @property
     def size(self) -> str:

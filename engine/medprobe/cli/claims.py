@@ -44,25 +44,35 @@ def associations(
 
 def verify(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(help="A table, JSON, GraphML, or lines such as 'a -> b'; - reads the input.")],
+    file: Annotated[Path, typer.Argument(help="A chatbot's answer, a table, JSON or GraphML; - reads the input.")],
     model: Annotated[str | None, typer.Option(metavar="NAME", help="What wrote the claims, for the record.")] = None,
-    concept: Annotated[str | None, typer.Option(metavar="NAME", help="The concept that they are about.")] = None,
+    concept: Annotated[
+        str | None, typer.Option(metavar="NAME", help="What they are about; an answer's is taken from its text.")
+    ] = None,
+    extractor: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Send an answer to this chat model to find its claims.")
+    ] = None,
     split: Annotated[
         bool, typer.Option("--split", help="One run for each value of the model and concept columns.")
     ] = False,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Check claims made elsewhere, keeping their rows and order."""
+    """Check a chatbot's answer as it was written, or a file of claims in its rows and order."""
     import sys
 
     from medprobe.cli.results import carry_out, emit_run, emit_runs
     from medprobe.readers.files import PASTED, read_claims, read_piped
+    from medprobe.runs.answers import helper_for
     from medprobe.runs.verifying import open_reading, parts_of
 
     piped = str(file) == "-"
-    with progress_bar() as progress:
-        reading = read_piped(sys.stdin.buffer, concept) if piped else read_claims(file, progress, concept=concept)
     checks, source = options.given_checks(context), PASTED if piped else file.name
+    with progress_bar() as progress:
+        helper = helper_for(extractor, checks.get("reader"), progress=progress)
+        if piped:
+            reading = read_piped(sys.stdin.buffer, concept, helper)
+        else:
+            reading = read_claims(file, progress, concept=concept, helper=helper)
     runs = [
         carry_out(
             open_reading(part.reading, source=source, model=part.model, concept=part.concept, checks=checks), None

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
@@ -24,6 +25,7 @@ Work = Callable[[Progress], str]
 TaskStatus = JobStatus
 
 _TICK_SECONDS = 0.4
+_BRIEF_SECONDS = 1.0
 _starting_task = threading.Lock()
 _ended_tasks: dict[Job, JobStatus] = {}
 
@@ -129,6 +131,13 @@ def continue_run(run_id: str, keys: Keys = None, *, retry_unanswered: bool = Fal
     """Go on from where a run, or its draft, ended."""
     run, model = pipeline.open_to_continue(run_id, keys, retry_unanswered=retry_unanswered)
     return start(run, model, keys, retry_unanswered=retry_unanswered)
+
+
+def wait_briefly(run_id: str) -> None:
+    """Give a short run the moment that it needs, which spares its page a progress bar and a poll."""
+    deadline = time.monotonic() + _BRIEF_SECONDS
+    while time.monotonic() < deadline and store.activity(run_id).info.state == "running":
+        time.sleep(_BRIEF_SECONDS / 20)
 
 
 def stop_run(run_id: str) -> None:

@@ -117,15 +117,18 @@ def open_claims_run(
     concept: str | None = None,
     single_prompt: bool = False,
     checks: Changes,
+    answer: Mapping[str, Any] | None = None,
 ) -> OpenedRun:
     """A run for claims made elsewhere; `model` is the user's name for whatever wrote them."""
     request = Request("verify", tidy(model or "") or None, concept, source=tidy(source), single_prompt=single_prompt)
-    request, changes = validated(request), _given(checks)
+    request, changes = validated(replace(request, answer=bool(answer))), _given(checks)
     run = Run(_new_info(request, changes), nodes_of_claims(claims, concept), list(claims), skipped=list(skipped))
     content = [
         (c.subject.text, c.subject.given_id, c.relation, c.object.text, c.object.given_id, c.line) for c in claims
     ]
-    run.info = store.activity(store.create_run(run, fingerprint(request, None, [content, skipped]))).info
+    run.info = store.activity(
+        store.create_run(run, fingerprint(request, None, [content, skipped, *([answer] if answer else [])]))
+    ).info
     return replace(_opened(run, changes, repeated=True), just_read=True)
 
 

@@ -8,6 +8,7 @@ from medprobe.parsing.folding import tidy
 from medprobe.readers.reading import Reading
 from medprobe.records import Changes
 from medprobe.report.numbers import counted
+from medprobe.runs.answers import ANSWER
 from medprobe.runs.pipeline import OpenedRun, open_claims_run
 
 MOST_PARTS = 1_000
@@ -61,18 +62,26 @@ def open_reading(
     model: str | None = None,
     concept: str | None = None,
     single_prompt: bool = False,
+    keep_text: bool = False,
 ) -> OpenedRun:
-    """Like `open_claims_run`, and what the reader had to assume stays with the run as its warnings."""
+    """Like `open_claims_run`, and what the reader had to assume stays with the run as its warnings.
+
+    The text of an answer in prose stays too, and with `keep_text` so does that of a list of claims.
+    """
+    answer = reading.answer if reading.answer and (reading.answer["is_prose"] or keep_text) else None
     run = open_claims_run(
         reading.claims,
         reading.skipped,
         source=source,
         model=model,
-        concept=concept,
+        concept=answer["concept"] if answer else concept,
+        answer=answer,
         single_prompt=single_prompt,
         checks=checks,
     )
     unread = len(reading.skipped)
-    listed = [f"{counted(unread, 'row')} could not be read; each is listed with the reason."]
+    listed = [f"{counted(unread, 'sentence' if answer else 'row')} could not be read; each is listed with the reason."]
     run.reports["reader"] = {"warnings": reading.warnings + (listed if unread else []) + _pooled_models(reading)}
+    if answer:
+        run.reports[ANSWER] = answer
     return run

@@ -8,6 +8,8 @@ METHOD = "The claims were made elsewhere; medprobe asked no model for them and c
 
 
 def _title(request: Request) -> str:
+    if request.answer:
+        return f"An answer{f' on {request.concept}' if request.concept else ''}, from {request.source}"
     return f"{request.concept}, from {request.source}" if request.concept else f"Claims from {request.source}"
 
 

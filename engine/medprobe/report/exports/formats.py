@@ -18,6 +18,7 @@ from medprobe.report.exports import graphs, picture
 from medprobe.report.html.page import page_bytes
 from medprobe.report.run_words import run_title
 from medprobe.runs import store
+from medprobe.runs.answers import answer_of
 from medprobe.runs.bundles.format import bundle_bytes
 from medprobe.runs.encoding import to_json
 
@@ -137,6 +138,10 @@ def _run_image(run: Run, file_format: str, chart: str | None) -> bytes:
 def export_run(run: Run, file_format: str, *, table: str | None = None, chart: str | None = None) -> bytes:
     """The content of a file in one of `FORMATS`."""
     _check_parts(file_format, table, chart)
+    if file_format == "html" and (answer := answer_of(run)):
+        from medprobe.report.html.answer import answer_bytes
+
+        return answer_bytes(run, answer)
     if file_format == "html":
         from medprobe.report.html.run import run_page
 

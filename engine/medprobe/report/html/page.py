@@ -45,15 +45,10 @@ def _allowed(script: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
 
 
-def page_bytes(page: Page) -> bytes:
-    """The page's policy lets it run only its own scripts and fetch nothing, whatever text it holds."""
+def render(template: str, **values: object) -> bytes:
+    """A template filled in, with every value escaped unless the template says otherwise."""
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-    scripts = [(_TEMPLATES / "report.js").read_text(encoding="utf-8")]
-    if page.charts:
-        from plotly.offline import get_plotlyjs
-
-        scripts.insert(0, get_plotlyjs())
     environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
@@ -67,13 +62,22 @@ def page_bytes(page: Page) -> bytes:
         "kind": lambda value: type(value).__name__,
         "plot": lambda figure: json.loads(on_paper(figure).to_json()) | {"config": config},
     }
-    html = environment.get_template("report.html").render(
+    made = f"Exported by medprobe {__version__} on {datetime.now(UTC):%Y-%m-%d}."
+    return environment.get_template(template).render(notice=NOTICE, made=made, **values).encode("utf-8", "replace")
+
+
+def page_bytes(page: Page) -> bytes:
+    """The page's policy lets it run only its own scripts and fetch nothing, whatever text it holds."""
+    scripts = [(_TEMPLATES / "report.js").read_text(encoding="utf-8")]
+    if page.charts:
+        from plotly.offline import get_plotlyjs
+
+        scripts.insert(0, get_plotlyjs())
+    return render(
+        "report.html",
         page=page,
         sections=[section for section in page.sections if section.shown],
         scripts=scripts,
         allowed_scripts=" ".join(map(_allowed, scripts)),
         most_rows=MOST_ROWS,
-        notice=NOTICE,
-        made=f"Exported by medprobe {__version__} on {datetime.now(UTC):%Y-%m-%d}.",
     )
-    return html.encode("utf-8", "replace")

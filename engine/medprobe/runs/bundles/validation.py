@@ -16,6 +16,7 @@ from medprobe.files.limits import MAX_CLAIMS, MAX_NESTING
 from medprobe.parsing.folding import fold
 from medprobe.probes.base import probe_report
 from medprobe.probes.registry import probe_of
+from medprobe.readers.answers.record import Answer
 from medprobe.records import Run
 from medprobe.runs.bundles.format import Bundle
 from medprobe.runs.encoding import adapter, to_json, to_plain
@@ -84,6 +85,7 @@ def _check_request(run: Run) -> None:
 def _check_reports(run: Run) -> None:
     reports, probe = run.reports, probe_of(run.info.request)
     _require(_fits(reports, dict[str, Report]), "a report is malformed")
+    _require("answer" not in reports or _fits(reports["answer"], Answer), "its answer is malformed")
     counting = [report for name, report in reports.items() if name in ("probe", *_FIRST_CHECKS)]
     _require(_has_possible_figures(counting), "a report has an impossible count or share")
     for check in all_checks():

@@ -1,0 +1,81 @@
+"""What only a run of a chatbot's answer has: its text, a second reading, and claims corrected by hand."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
+
+from medprobe.checks.base import NONE
+from medprobe.checks.registry import resolved
+from medprobe.claims import Claim, Term
+from medprobe.errors import InputError
+from medprobe.knowledge.reading import network
+from medprobe.models.asking import Asker
+from medprobe.models.registry import open_model
+from medprobe.progress import Progress, silent
+from medprobe.readers.answers.record import Answer
+from medprobe.readers.answers.text import list_unread
+from medprobe.readers.reading import Helper, Reading
+from medprobe.records import Checks, Request, Run, RunInfo
+from medprobe.runs.autosave import Autosave
+from medprobe.runs.checking import check
+from medprobe.runs.pipeline import Keys
+
+ANSWER = "answer"
+"""The report that holds the text of a run whose request is an `answer`."""
+_EDITED = ", then edited"
+
+
+def helper_for(
+    extractor: str | None, reader: str | None = None, keys: Keys = None, progress: Progress = silent
+) -> Helper:
+    """Who reads an answer after the rules: an extractor in their place, or the built-in reader if it is in use."""
+    model = open_model(extractor, keys=keys) if extractor else None
+    is_chosen = (reader or network.default_reader()) == network.BUILTIN
+
+    def read_again(reading: Reading) -> None:
+        answer = reading.answer
+        if model:
+            from medprobe.readers.answers.extractor import extract
+
+            if answer is None:
+                raise InputError("An extractor reads an answer's prose, and this is none; leave the extractor out.")
+            extract(reading, answer, Asker(model, progress=progress))
+            answer["is_prose"] = True
+        elif answer and answer["is_prose"] and is_chosen and network.is_installed():
+            from medprobe.readers.answers.entailed import add_entailed
+
+            add_entailed(reading, answer, progress)
+        else:
+            return
+        list_unread(reading, answer)
+
+    return read_again
+
+
+def answer_of(run: Run) -> Answer | None:
+    return cast(Answer | None, run.reports.get(ANSWER))
+
+
+def edited(answer: Answer, claims: Sequence[Claim]) -> Reading:
+    """The same text with claims that a person has corrected, ready to be checked."""
+    if not claims:
+        raise InputError("There is no claim left to check; add a row with a subject, a relation and an object.")
+    bare = [Claim(Term(c.subject.text), c.relation, Term(c.object.text), line=c.line, span=c.span) for c in claims]
+    kept = answer.copy()
+    kept["found_by"] = answer["found_by"].removesuffix(_EDITED) + _EDITED
+    reading = Reading(bare, answer=kept)
+    list_unread(reading, kept)
+    return reading
+
+
+def preview(reading: Reading, source: str, progress: Progress = silent) -> Run:
+    """An answer checked against terms and curated facts alone, and not stored."""
+    answer = cast(Answer, reading.answer)
+    request = Request("verify", concept=answer["concept"], source=source, answer=True)
+    checks = resolved(Checks(literature=NONE, reference=NONE).changed({"reader": NONE}))
+    run = Run(
+        RunInfo("example", request, checks), claims=reading.claims, skipped=reading.skipped, reports={ANSWER: answer}
+    )
+    check(run, Autosave(lambda: None, progress, silent), None)
+    versions = {key: value for report in run.reports.values() for key, value in report.get("versions", {}).items()}
+    return replace(run, info=replace(run.info, state="done", versions=versions))
