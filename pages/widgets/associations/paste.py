@@ -9,10 +9,12 @@ from medprobe.records import Changes
 from medprobe.report.associations.words import STORED_WARNING
 from medprobe.report.graph.edges import mostly_causal
 from medprobe.runs import jobs
+from medprobe.runs.answers import helper_for
 from medprobe.runs.verifying import open_reading
 from pages.widgets.associations.state import show_new_dataset
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, session_keys
+from pages.widgets.shared.shown_run import open_page_of
 from pages.widgets.shared.tasks import saved_upload
 
 _FORMATS = (
@@ -28,7 +30,10 @@ def _author(key: str) -> str:
 
 
 def _check(reading: Reading, source: str, author: str, checks: Changes) -> None:
-    run_id = jobs.start(open_reading(reading, source=source, checks=checks, model=author), None, session_keys())
+    run = open_reading(reading, source=source, checks=checks, model=author)
+    run_id = jobs.start(run, None, session_keys())
+    if run.info.request.answer:
+        open_page_of(run.info)
     if mostly_causal(reading.claims):
         st.switch_page("pages/explore.py", query_params={"run": run_id})
     show_new_dataset(run_id)
@@ -47,7 +52,7 @@ def paste_form(checks: Changes) -> None:
         st.caption(STORED_WARNING)
         if submitted:
             with friendly_errors():
-                _check(read_pasted(text), PASTED, author, checks)
+                _check(read_pasted(text, helper=helper_for(None)), PASTED, author, checks)
 
 
 def upload_form(checks: Changes) -> None:
@@ -62,5 +67,5 @@ def upload_form(checks: Changes) -> None:
     if submitted and file is not None:
         with friendly_errors():
             with st.spinner("Reading the file"):
-                reading = read_claims(saved_upload(file), name=file.name)
+                reading = read_claims(saved_upload(file), name=file.name, helper=helper_for(None))
             _check(reading, file.name, author, checks)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from medprobe.claims import MAX_TERM_LENGTH
-from medprobe.parsing.folding import tidy
+from medprobe.parsing.folding import fold, tidy
 from medprobe.probes.prompts import prompt_set
 from medprobe.readers.files import PASTED, read_pasted
 from medprobe.readers.reading import Reading
@@ -11,10 +11,11 @@ from medprobe.records import Checks
 from medprobe.report.associations.words import PATIENT_WARNING
 from medprobe.report.graph.edges import mostly_causal
 from medprobe.runs import jobs
+from medprobe.runs.answers import helper_for
 from medprobe.runs.verifying import open_reading
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, session_keys
-from pages.widgets.shared.shown_run import show_run
+from pages.widgets.shared.shown_run import open_page_of, show_run
 
 _JUST_CHECKED = "paste.just_checked"
 # The form is at the foot of Explore and its result at the head, and Streamlit keeps the scroll position.
@@ -39,12 +40,17 @@ def chatbot_test(concept: str) -> None:
         st.caption("The result comes from a single prompt, so it does not compare with a graph probed link by link.")
         if submitted:
             with friendly_errors():
-                _check(read_pasted(reply, concept), author, concept)
+                # The Concept box may still hold the last run's, so the reply itself says what it is about.
+                _check(read_pasted(reply, helper=helper_for(None)), author, concept)
 
 
 def _check(reading: Reading, author: str, concept: str) -> None:
-    run = open_reading(reading, source=PASTED, checks=Checks(), model=author, concept=concept, single_prompt=True)
+    is_named = any(fold(term.text) == fold(concept) for claim in reading.claims for _, term in claim.ends)
+    root = concept if is_named else None
+    run = open_reading(reading, source=PASTED, checks=Checks(), model=author, concept=root, single_prompt=True)
     run_id = jobs.start(run, None, session_keys())
+    if run.info.request.answer:
+        open_page_of(run.info)
     if not mostly_causal(reading.claims):
         st.switch_page("pages/associations.py", query_params={"run": run_id})
     st.session_state[_JUST_CHECKED] = run_id

@@ -18,6 +18,7 @@ NOTICE = "medprobe evaluates language models. It is not medical advice."
 _FOLDER = Path(__file__).resolve().parents[2]
 _ICONS = {
     "Explore": "hub",
+    "Check an answer": "fact_check",
     "Associations": "join_inner",
     "Literature": "library_books",
     "Compare": "bar_chart",
@@ -83,5 +84,8 @@ def _navigation() -> StreamlitPage:
     st.session_state["shell.navigated"] = True
     # Before the pages, or the browser fetches the page's own icon from a font server.
     st.set_page_config(page_icon=Path(__file__).with_name("icon.svg"), layout="wide")
-    pages = [st.Page(_FOLDER / f"{name.lower()}.py", title=name, icon=f":material/{_ICONS[name]}:") for name in _ICONS]
+    pages = [
+        st.Page(_FOLDER / f"{name.split()[-1].lower()}.py", title=name, icon=f":material/{_ICONS[name]}:")
+        for name in _ICONS
+    ]
     return st.navigation(pages, position="top")

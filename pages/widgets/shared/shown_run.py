@@ -80,4 +80,5 @@ def run_menu(label: str, key: str, run_ids: Mapping[str, str], placeholder: str)
 
 def open_page_of(info: RunInfo) -> None:
     """Leave for the page that shows this kind of run."""
-    st.switch_page(f"pages/{probe_of(info.request).page}.py", query_params={"run": info.id})
+    page = "answer" if info.request.answer else probe_of(info.request).page
+    st.switch_page(f"pages/{page}.py", query_params={"run": info.id})

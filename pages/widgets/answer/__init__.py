@@ -1,0 +1,1 @@
+"""The page that checks the answer of any chatbot."""

@@ -1,0 +1,107 @@
+"""A checked answer: how much was checked, the marked text, its problems, and the evidence for one claim."""
+
+from functools import partial
+from html import escape
+from operator import setitem
+
+import streamlit as st
+
+from medprobe.checks.verdict.reasons import statement
+from medprobe.checks.verdict.words import PROBLEMS, shown_as
+from medprobe.claims import Claim, distinct_claims
+from medprobe.readers.answers.record import Answer
+from medprobe.records import Run, RunInfo
+from medprobe.report.answer import marking, words
+from medprobe.report.exports import formats
+from medprobe.runs.answers import answer_of
+from medprobe.runs.store import Activity
+from pages.widgets.answer.editing import claim_editor, concept_control
+from pages.widgets.answer.marked import marked_text
+from pages.widgets.checks.verdict import error_rates, verdict_panel
+from pages.widgets.shared.run_status import follow, show_activity
+from pages.widgets.shared.safe_text import plain
+from pages.widgets.shared.shown_run import on_show
+
+# The panel stays in view while a long answer scrolls past it.
+_LAYOUT = """<style>
+[data-testid="stColumn"]:has(.st-key-answer-panel) { position: sticky; top: 4rem; align-self: flex-start; }
+.st-key-answer-panel { max-height: calc(100vh - 5rem); overflow-y: auto; }
+.st-key-answer-panel > * { flex-shrink: 0; }
+.st-key-answer-panel h5 { padding: 0; }
+</style>"""
+
+
+def follow_answer(info: RunInfo) -> None:
+    def show(activity: Activity) -> None:
+        show_activity(activity)
+        show_answer(on_show(activity))
+
+    follow(info, show)
+
+
+def show_answer(run: Run) -> None:
+    if (answer := answer_of(run)) is None:
+        return
+    st.html(_LAYOUT)
+    _summary(run, answer)
+    key = f"answer.chosen.{run.info.id}"
+    choose = partial(setitem, st.session_state, key)
+    problems = words.answer_problems(run.claims)
+    chosen = st.session_state.get(key, marking.ranked(run.claims)[0] if problems else None)
+    chosen = chosen if chosen is not None and chosen < len(run.claims) else None
+    text, panel = st.columns([3, 2], gap="medium")
+    with text, st.container(border=True):
+        html = marking.legend_html(answer, run.claims) + marking.marked_html(answer, run.claims, chosen)
+        marked_text(html, f"answer.marked.{run.info.id}", choose)
+    with panel, st.container(border=True, key="answer-panel"):
+        st.markdown(f"##### Problems ({len(problems):,})" if problems else "##### Problems")
+        with st.container(key="rows-answer", gap=None):
+            for claim in problems:
+                row = run.claims.index(claim)
+                st.button(_labelled(claim), key=f"answer.problem.{row}", type="tertiary", on_click=choose, args=(row,))
+        if not problems:
+            st.markdown(plain(words.no_problems(answer, run.claims) if run.info.is_finished else "None so far."))
+        _evidence(run, chosen)
+    claim_editor(run, answer)
+    st.caption(plain(words.origin(answer)))
+    error_rates()
+
+
+def _summary(run: Run, answer: Answer) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        leads = (words.coverage(answer, run.claims), words.outcome(run.claims))
+        st.html("".join(f'<p class="lead">{escape(lead, quote=False)}</p>' for lead in leads))
+        concept_control(run, answer)
+        known = formats.FORMATS["html"]
+        st.download_button(
+            "Export",
+            partial(formats.export_run, run, "html"),
+            formats.run_file_name(run, "html"),
+            known.mime,
+            on_click="ignore",
+            icon=":material/download:",
+            help="The marked answer with its evidence, as one page to send or print.",
+        )
+    if run.info.is_finished and (caution := words.caution(answer, run.claims)):
+        st.warning(plain(caution), icon=":material/visibility_off:")
+    for warning in run.reports.get("reader", {}).get("warnings", ()):
+        if "could not be read" not in warning:
+            st.caption(plain(warning))
+
+
+def _labelled(claim: Claim) -> str:
+    badge, shown = marking.badge_of(claim), shown_as(claim.verdict)
+    colour = "yellow" if shown not in PROBLEMS else "orange" if shown == "reversed" else "red"
+    return f"{plain(statement(claim))} :{colour}-badge[{plain(f'{badge.mark} {badge.label}')}]"
+
+
+def _evidence(run: Run, chosen: int | None) -> None:
+    """For the chosen claim, and any other that the same words make."""
+    if chosen is None:
+        st.caption("Click a marked claim to see its evidence.")
+        return
+    first = run.claims[chosen]
+    beside = [claim for claim in run.claims if first.span and claim.span == first.span]
+    for claim in distinct_claims([first, *beside]):
+        st.markdown(f"##### {plain(statement(claim))}")
+        verdict_panel(claim, running=run.info.state == "running")
