@@ -16,6 +16,7 @@ _AREAS = [
     "mapping",
     "verdicts",
     "reader",
+    "answers",
     "dashboard",
     "compare",
     "startup",
