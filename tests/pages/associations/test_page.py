@@ -13,7 +13,7 @@ REPLY = """Here is what I know:
 1. **Smoking** -> **Asthma**
 2. Asthma -> Wheezing
 3. Asthma -> <img src=x onerror=alert(1)>
-Asthma does not cause gout."""
+Some believe that asthma causes gout."""
 RECORDS = [
     {"disease": "hypertension", "disease_id": "DOID:9351", "drug": "lisinopril", "drug_id": "CHEBI:43755"},
     {"disease": "asthma", "disease_id": "DOID:2841", "drug": "zzqx", "drug_id": "DRUG:1"},
