@@ -13,7 +13,7 @@ from medprobe.compare.document import comparison_document
 from medprobe.compare.published import hamed_comparison, medg_comparison
 from medprobe.compare.words import outcome
 from medprobe.files.folders import DATA
-from medprobe.reviews.file import import_ratings
+from medprobe.reviews.importing import import_ratings
 from medprobe.reviews.store import SCALES, list_ratings
 from medprobe.reviews.summary import summarise_ratings
 
@@ -32,7 +32,7 @@ def agrees(value, cell):
 
 @pytest.fixture
 def imported():
-    assert import_ratings(DATA / "published" / "medg_ratings.csv").saved.added == 180
+    assert import_ratings(DATA / "published" / "medg_ratings.csv").counts["added"] == 180
     return list_ratings()
 
 

@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from medprobe.errors import InputError, StorageError
 from medprobe.files.spreadsheet import csv_bytes, xlsx_bytes
 from medprobe.reviews.blind import MASK, assignments, blind_graph, next_unrated, rate
-from medprobe.reviews.file import import_ratings, rating_rows, read_ratings
+from medprobe.reviews.file import rating_rows, read_ratings
+from medprobe.reviews.importing import import_ratings
 from medprobe.reviews.store import Rating, list_ratings, save_ratings
 from medprobe.reviews.summary import summarise_ratings
 from tests.compare.samples import CONDITIONS, stored_graph
@@ -42,8 +43,7 @@ def test_a_later_rating_replaces_the_earlier_whatever_the_spelling():
     save_ratings(
         [Rating("Reviewer A", "m", "Type 2 diabetes", 2, 2), Rating("Reviewer B", "m", "Type 2 diabetes", 4, 4)]
     )
-    saved = save_ratings([Rating(" reviewer  a", "M", "type-2 Diabetes", 3.5, 2)])
-    assert (saved.added, saved.replaced) == (0, 1)
+    save_ratings([Rating(" reviewer  a", "M", "type-2 Diabetes", 3.5, 2)])
     assert [rating.accuracy for rating in list_ratings()] == [3.5, 4]
     assert len(list_ratings("REVIEWER A")) == 1
 
@@ -66,7 +66,7 @@ def test_export_and_import_lose_nothing_and_formulas_stay_text(file, kind):
     rows = rating_rows(list_ratings())
     content = csv_bytes(rows) if kind == "csv" else xlsx_bytes({"Ratings": rows})
     assert read_ratings(file(content, f"out.{kind}")) == list_ratings()
-    assert import_ratings(file(content, f"out.{kind}")).saved.unchanged == 1
+    assert import_ratings(file(content, f"out.{kind}")).counts["unchanged"] == 1
     cells = [cell for row in csv.reader(io.StringIO(csv_bytes(rows).decode("utf-8-sig"))) for cell in row]
     assert not any(cell.startswith(("=", "@")) for cell in cells)
 
@@ -84,6 +84,33 @@ def test_a_file_as_a_european_spreadsheet_saves_it(file):
     assert [row.line for row in result.skipped] == [5, 7]
 
 
+KEYS = ",".join(f'"{{""ImportId"":""QID{number}""}}"' for number in range(5)) + "\n"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        HEADER + "Which condition?,Which model?,Who are you?,How accurate?,How complete?\n" + KEYS,
+        HEADER + "Condition shown,Model shown,Your name,Correctness of arrows,Coverage\n" + KEYS,
+        "Q1,Q2,Q3,Q4,Q5\n" + HEADER + KEYS,
+        HEADER + "Open-Ended Response,Response,Open-Ended Response,Response,Response\n",
+    ],
+)
+def test_a_survey_tools_header_rows_and_labelled_scores(file, header):
+    scores = ["3 - Mostly accurate,4 = Completely", "Inaccurate,Not at all", "Completely accurate (4),2: fair"]
+    rows = "".join(f"c{place},m,x,{cells}\n" for place, cells in enumerate(scores))
+    assert [(r.accuracy, r.comprehensiveness) for r in read_ratings(file(header + rows))] == [(3, 4), (2, 1), (4, 2)]
+
+
+def test_every_sheet_is_read_or_listed(file):
+    def rows(reviewer):
+        return [{"condition": "Gout", "model": "m", "reviewer": reviewer, "accuracy": 3, "comprehensiveness": 2}]
+
+    result = import_ratings(file(xlsx_bytes({"A": rows("x"), "Notes": [{"a": 1, "b": 2}], "B": rows("y")}), "r.xlsx"))
+    assert [rating.reviewer for rating in list_ratings()] == ["x", "y"]
+    assert ["“Notes”" in row.reason for row in result.skipped] == [True]
+
+
 def test_a_condition_that_starts_like_a_total_is_kept(file):
     [rating] = read_ratings(file(HEADER + "Total anomalous pulmonary venous return,m,x,3,3\n"))
     assert rating.concept.startswith("Total anomalous")
@@ -95,6 +122,9 @@ def test_a_condition_that_starts_like_a_total_is_kept(file):
         ("Gout,m,x,5,3", "line 3 .* accuracy is 5"),
         ("Gout,m,x,3.3,3", "half points"),
         ("Gout,m,x,3,good", 'comprehensiveness is "good"'),
+        ("Gout,m,x,1 - Completely accurate,3", "is 4 here"),
+        ("Gout,m,x,3 or 4,3", "accuracy is"),
+        ("Gout,m,x,3?,4?", "accuracy is"),
         ("Gout,m,,3,3", "reviewer is missing"),
         ("Gout,m,x,3,5,3", "more cells than headings"),
         ("asthma,m,X,1,1", "as in line 2"),
@@ -113,7 +143,7 @@ def test_a_missing_column_is_named(file):
 
 def test_scores_alone_keep_earlier_comments_and_flags(file):
     save_ratings([Rating("x", "m", "Gout", 2, 2, None, "too vague", (("a", "b"),))])
-    assert import_ratings(file(HEADER + "Gout,m,x,3,3\n")).saved.replaced == 1
+    assert import_ratings(file(HEADER + "Gout,m,x,3,3\n")).counts["replaced"] == 1
     [rating] = list_ratings()
     assert (rating.accuracy, rating.comment, rating.flagged) == (3, "too vague", (("a", "b"),))
 

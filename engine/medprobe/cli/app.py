@@ -21,6 +21,7 @@ _COMMAND_MODULES = [
     "runs",
     "study",
     "compare",
+    "reviews",
     "export",
     "reference",
     "corpus",

@@ -1,7 +1,6 @@
-"""`medprobe compare` and `medprobe reviews`."""
+"""`medprobe compare`."""
 
 from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -13,8 +12,6 @@ from medprobe.errors import InputError
 if TYPE_CHECKING:
     from medprobe.compare.records import Comparison
 
-_SKIPPED_SHOWN = 5
-
 
 class Paper(StrEnum):
     MEDG = "medg"
@@ -23,11 +20,6 @@ class Paper(StrEnum):
 
 def register(app: typer.Typer) -> None:
     app.command()(compare)
-    reviews = typer.Typer(help="Import, export and sum up reviewers' ratings.", rich_markup_mode=None)
-    reviews.command("import")(import_reviews)
-    reviews.command("export")(export_reviews)
-    reviews.command("summary")(summarise_reviews)
-    app.add_typer(reviews, name="reviews")
 
 
 def compare(
@@ -68,60 +60,6 @@ def compare(
     emit(comparison_document(comparison) if as_json else None, as_json, lambda: _show_comparison(comparison))
 
 
-def import_reviews(
-    file: Annotated[Path, typer.Argument(help="Columns: condition, model, reviewer, accuracy, comprehensiveness.")],
-    as_json: JsonOption = False,
-) -> None:
-    """Add ratings from a table. A reviewer's later rating of a graph replaces the earlier one."""
-    from dataclasses import asdict
-
-    from medprobe.reviews.file import import_ratings
-    from medprobe.reviews.words import import_text
-
-    result = import_ratings(file)
-    for row in result.skipped[:_SKIPPED_SHOWN]:
-        warn(f"Skipped line {row.line}: {row.reason}.")
-    counts = asdict(result.saved)
-    document = {"ratings": sum(counts.values()), **counts, "skipped": [asdict(row) for row in result.skipped]}
-    emit(document, as_json, lambda: say(import_text(result)))
-
-
-def export_reviews(
-    file: Annotated[Path | None, typer.Argument(help="A .csv or .xlsx file. Default: standard output.")] = None,
-    output: Annotated[Path | None, typer.Option("--output", help="The same as FILE.")] = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Write every rating as a table that `reviews import` reads back."""
-    from medprobe.files.atomic import write_atomically
-    from medprobe.files.spreadsheet import csv_bytes, xlsx_bytes
-    from medprobe.reviews.file import rating_rows
-    from medprobe.reviews.store import list_ratings
-
-    rows, target = rating_rows(list_ratings()), output or file
-    if not rows:
-        raise InputError("There are no ratings yet; rate graphs on the Review page, or import a file of ratings.")
-    if target is None:
-        emit({"ratings": len(rows), "rows": rows}, as_json, lambda: typer.echo(csv_bytes(rows), nl=False))
-        return
-    write_atomically(target, xlsx_bytes({"Ratings": rows}) if target.suffix.lower() == ".xlsx" else csv_bytes(rows))
-    emit({"ratings": len(rows), "path": str(target)}, as_json, lambda: say(f"Wrote {len(rows):,} to {target}."))
-
-
-def summarise_reviews(as_json: JsonOption = False) -> None:
-    """Mean ratings by model and condition, and how well the reviewers agree."""
-    from medprobe.compare.comparison import compare_ratings
-    from medprobe.compare.document import difference_entries, outcomes
-    from medprobe.reviews.store import list_ratings
-    from medprobe.reviews.summary import summarise_ratings
-
-    ratings = list_ratings()
-    summary: dict[str, Any] = summarise_ratings(ratings) | {"differences": [], "verdicts": {}}
-    if ratings:
-        comparison = compare_ratings(ratings)
-        summary |= {"differences": difference_entries(comparison) if as_json else [], "verdicts": outcomes(comparison)}
-    emit(summary, as_json, lambda: _show_ratings(summary))
-
-
 def _show_rows(rows: list[dict[str, Any]]) -> None:
     from medprobe.report import numbers
 
@@ -159,22 +97,3 @@ def _show_comparison(comparison: "Comparison") -> None:
     _show_rows(tables.period_rows(comparison))
     _show_rows(tables.consistency_rows(comparison))
     say(f"\n{words.METHOD}")
-
-
-def _show_ratings(summary: dict[str, Any]) -> None:
-    from medprobe.report import numbers
-    from medprobe.reviews.store import SCALES
-    from medprobe.reviews.words import agreement_sentence
-
-    if not summary["ratings"]:
-        say("There are no ratings yet; rate graphs on the Review page, or run `medprobe reviews import FILE`.")
-        return
-    for line in [*summary["verdicts"].values(), agreement_sentence(summary["alpha"])]:
-        say(line)
-    ranked = sorted(summary["conditions"].items(), key=lambda item: -(item[1]["accuracy"] or 0))
-    for title, entries in (("Model", summary["models"].items()), ("Condition", ranked)):
-        say("")
-        show_table(
-            [title, *(scale.capitalize() for scale in SCALES)],
-            ([name, *(numbers.decimal(own[s]) for s in SCALES)] for name, own in entries),
-        )

@@ -46,7 +46,7 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write a run or a comparison as a report, tables, a graph file, a chart or a bundle."""
-    from medprobe.files.atomic import write_atomically
+    from medprobe.files.atomic import write_output
     from medprobe.report import tables
     from medprobe.report.exports import formats as exports
     from medprobe.runs import store
@@ -77,10 +77,7 @@ def export(
         sys.stdout.buffer.write(content)
         return
     target = _unused(folder / name) if folder else Path(output or name)
-    if target.exists() and not target.is_file():
-        target.write_bytes(content)  # a pipe or a device must not be replaced
-    else:
-        write_atomically(target.resolve(), content)
+    write_output(target, content)
     document = {"path": str(target), "format": chosen, "bytes": len(content), "runs": runs}
     emit(document, as_json, lambda: say(f"Wrote {target}"))
 

@@ -62,3 +62,11 @@ def write_atomically(path: Path, data: bytes) -> None:
     """Write `data` to `path`, making its folder if need be."""
     with replacing(path) as file:
         file.write(data)
+
+
+def write_output(path: Path, data: bytes) -> None:
+    """Write to a path that the user named, without replacing a link, a pipe or a device."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(data)
+    else:
+        write_atomically(path.resolve(), data)

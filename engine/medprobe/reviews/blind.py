@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import plotly.graph_objects as go
@@ -12,7 +12,7 @@ from medprobe.report import style
 from medprobe.report.graph.merged_figure import Edge, Stroke, draw
 from medprobe.report.graph.merging import MergedGraph, merge_graphs
 from medprobe.report.run_words import model_of
-from medprobe.reviews.store import Rating, list_ratings, name_key, save_ratings
+from medprobe.reviews.store import Rating, list_drafts, list_ratings, moment, name_key, save_draft, save_ratings
 from medprobe.runs.store import load_run
 
 MASK = "[name hidden]"
@@ -31,6 +31,8 @@ class Assignment:
     ticket: str
     info: RunInfo
     rating: Rating | None
+    # What was entered and not saved.
+    draft: Rating | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,11 +46,20 @@ class BlindGraph:
 def assignments(reviewer: str, infos: Iterable[RunInfo]) -> list[Assignment]:
     """The graphs shuffled for this reviewer, in the same order whenever they come back."""
     given = {rating.run: rating for rating in list_ratings(reviewer)}
+    drafts = {draft.run: draft for draft in list_drafts(reviewer)}
 
     def ticket(info: RunInfo) -> str:
         return hashlib.sha256(f"{name_key(reviewer)}\n{info.id}".encode(errors="replace")).hexdigest()[:16]
 
-    return sorted((Assignment(reviewer, ticket(i), i, given.get(i.id)) for i in infos), key=lambda item: item.ticket)
+    queue = (Assignment(reviewer, ticket(info), info, given.get(info.id), drafts.get(info.id)) for info in infos)
+    return sorted(queue, key=lambda item: item.ticket)
+
+
+def last_set(reviewer: str, sets: Mapping[str, Sequence[RunInfo]]) -> str | None:
+    """The set of graphs in which the reviewer worked last."""
+    set_of = {info.id: name for name, infos in sets.items() for info in infos}
+    work = [rating for rating in (*list_drafts(reviewer), *list_ratings(reviewer)) if rating.run in set_of]
+    return set_of[max(reversed(work), key=lambda rating: moment(rating.saved)).run or ""] if work else None
 
 
 def next_unrated(queue: Sequence[Assignment], after: str = "") -> Assignment | None:
@@ -81,15 +92,22 @@ def blind_figure(graph: MergedGraph, flagged: Collection[Edge] = (), focus: str 
 
 def rate(
     assignment: Assignment,
-    accuracy: float,
-    comprehensiveness: float,
+    accuracy: float | None,
+    comprehensiveness: float | None,
     comment: str = "",
     flagged: Iterable[tuple[str, str]] = (),
+    *,
+    draft: bool = False,
 ) -> None:
-    """Store the reviewer's rating of this graph."""
-    info = assignment.info
-    graph = (model_of(info), info.request.concept or "")
-    save_ratings([Rating(assignment.reviewer, *graph, accuracy, comprehensiveness, info.id, comment, tuple(flagged))])
+    """Store the reviewer's rating of this graph, or only keep it as a draft."""
+    info, earlier = assignment.info, assignment.rating
+    # An imported rating may spell the model in its own way, and must be replaced all the same.
+    graph = (earlier.model, earlier.concept) if earlier else (model_of(info), info.request.concept or "")
+    rating = Rating(assignment.reviewer, *graph, accuracy, comprehensiveness, info.id, comment, tuple(flagged))
+    if draft:
+        save_draft(rating)
+    else:
+        save_ratings([rating])
 
 
 def _model_name_pattern(models: set[str]) -> re.Pattern[str]:

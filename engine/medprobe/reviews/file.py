@@ -2,18 +2,19 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
 from medprobe.claims import Skipped
 from medprobe.errors import InputError
 from medprobe.files.spreadsheet import unguarded
-from medprobe.files.tables import open_table
+from medprobe.files.tables import Table, open_tables
 from medprobe.parsing.folding import tidy
-from medprobe.reviews.store import SCALES, Rating, Saved, list_ratings, save_ratings, validated
+from medprobe.reviews.store import LEVELS, SCALES, Rating, Scale, moment, validated
 
 MAX_ROWS = 200_000
 _MAX_BYTES = 100 * 2**20
@@ -28,41 +29,47 @@ _HEADINGS = {
     "flagged_edges": ("flagged_edges",),
     "run": ("run", "run_id"),
     "saved": ("saved",),
+    "rating_id": ("rating_id",),
 }
 _REQUIRED = ("condition", "model", "reviewer", *SCALES)
 _EMPTY = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"}
-_SCORE = re.compile(r"'?\+?(\d{1,3}(?:[.,]\d+)?(?:[eE][+-]?\d{1,2})?)(?:\s*/\s*4|\s*\(\D*\))?")
+_NUMBER = r"'?\+?(?P<number>\d{1,3}(?:[.,]\d+)?(?:[eE][+-]?\d{1,2})?)(?: ?(?:/|(?:out )?of) ?4)?"
+_SCORE = re.compile(_NUMBER + r"(?:(?: ?[-–—:=.(] ?| )(?P<label>[^\W\d_]\D*))?")
+_LABELLED_SCORE = re.compile(r"(?P<label>[^\W\d_]\D*?) ?[(\[]" + _NUMBER + r"[)\]]")
+_IMPORT_KEY = '"ImportId"'
+_QUESTION = re.compile(
+    rf"^\D{9}.*\?|{_IMPORT_KEY}|^(open-ended )?response$|^(please )?rate\b|^accuracy|^comprehensiveness", re.I
+)
+_ID = re.compile(r"r-[0-9a-f]{12}")
 _TOTALS = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
-class Imported:
-    """What an import stored, and the rows that held no rating."""
+class Row:
+    """A rating as a file gives it. Its `saved` and `id` are empty where the file has none."""
 
-    saved: Saved
-    skipped: list[Skipped]
+    line: int
+    sheet: str
+    rating: Rating
+    # The columns of its table, since a missing column says less than an empty cell.
+    columns: frozenset[str]
+
+    @property
+    def place(self) -> str:
+        """Where it stands, for a message."""
+        return _place(self.line, self.sheet)
 
 
-def import_ratings(path: Path) -> Imported:
-    """Store a file's ratings. One wrong score refuses the whole file, since a partial import would bias the means."""
-    ratings, skipped, columns = _read(path)
-    stored = {rating.key: rating for rating in list_ratings()}
-    merged = []
-    for rating in ratings:
-        # A table of scores alone must not wipe the comments and flags given earlier.
-        if earlier := stored.get(rating.key):
-            rating = replace(
-                rating,
-                comment=rating.comment if "comment" in columns else earlier.comment,
-                flagged=rating.flagged if "flagged_edges" in columns else earlier.flagged,
-            )
-        merged.append(rating)
-    return Imported(save_ratings(merged), skipped)
+class WrongRowError(InputError):
+    """One wrong row refuses the whole file, since a partial import would bias the means."""
+
+    def __init__(self, place: str, file: str, cause: object) -> None:
+        super().__init__(f"Nothing was imported, because in {place} of {file} {cause}.")
 
 
 def read_ratings(path: Path) -> list[Rating]:
     """The ratings in a file, without storing them."""
-    return _read(path)[0]
+    return [row.rating for row in read_rows(path)[0]]
 
 
 def rating_rows(ratings: Sequence[Rating]) -> list[dict[str, Any]]:
@@ -78,9 +85,38 @@ def rating_rows(ratings: Sequence[Rating]) -> list[dict[str, Any]]:
             "flagged_edges": json.dumps(rating.flagged, ensure_ascii=False) if rating.flagged else "",
             "run": rating.run or "",
             "saved": rating.saved,
+            "rating_id": rating.id,
         }
         for rating in ratings
     ]
+
+
+def read_rows(path: Path) -> tuple[list[Row], list[Skipped]]:
+    """The ratings of every sheet and table in a file, and the rows that hold none."""
+    rows: list[Row] = []
+    skipped: list[Skipped] = []
+    has_header = False
+    with open_tables(path, lambda cells: len(_places(cells)) >= 3, limit=_MAX_BYTES) as tables:
+        for table in tables:
+            if table.columns is None:
+                if unread := table.unread():
+                    skipped.append(Skipped(None, f"{unread}, without the headings of ratings"))
+                continue
+            has_header = True
+            for found in _table_rows(table, path.name):
+                if isinstance(found, Row):
+                    rows.append(found)
+                else:
+                    skipped.append(found)
+    if not has_header:
+        raise _missing_columns(path.name, _REQUIRED)
+    if not rows:
+        raise InputError(f"{path.name} holds no scores; fill in accuracy and comprehensiveness from 1 to 4.")
+    return rows, skipped
+
+
+def _place(line: int, sheet: str) -> str:
+    return f"line {line}" + (f" of the sheet “{sheet}”" if sheet else "")
 
 
 def _places(columns: Sequence[str]) -> dict[str, int]:
@@ -90,37 +126,44 @@ def _places(columns: Sequence[str]) -> dict[str, int]:
     return {field: places[0] for field, places in found.items() if places}
 
 
-def _read(path: Path) -> tuple[list[Rating], list[Skipped], set[str]]:
-    found: dict[tuple[str, ...], tuple[int, Rating]] = {}
-    skipped: list[Skipped] = []
-    with open_table(path, lambda cells: len(_places(cells)) >= 3, limit=_MAX_BYTES) as table:
-        places = _places(table.columns or [])
-        if missing := [field for field in _REQUIRED if field not in places]:
-            raise InputError(
-                f"{path.name} has no column for {', '.join(missing)}; "
-                f"give it a header row with {', '.join(_REQUIRED)}, and one row for each rating."
-            )
-        for line, cells in table:
-            if len(found) + len(skipped) >= MAX_ROWS:
-                raise InputError(f"{path.name} has more than {MAX_ROWS:,} rows; split it and import each part.")
-            row = {field: unguarded(cells[place]) for field, place in places.items()}
-            if reason := _why_no_rating(row):
-                skipped.append(Skipped(line, reason))
-                continue
-            try:
-                if any(cells[len(table.headings) :]):
-                    raise InputError('there are more cells than headings; put quotes round text with a comma, or "3,5"')
-                rating = _rating(row)
-                first_line, first = found.setdefault(rating.key, (line, rating))
-                if not first.says_the_same(rating):
-                    raise InputError(f"the same reviewer rates the same graph as in line {first_line}; keep one")
-            except InputError as error:
-                raise InputError(f"Nothing was imported, because in line {line} of {path.name} {error}.") from error
-            if first_line != line:
-                skipped.append(Skipped(line, f"repeats line {first_line}"))
-    if not found:
-        raise InputError(f"{path.name} holds no scores; fill in accuracy and comprehensiveness from 1 to 4.")
-    return [rating for _, rating in found.values()], skipped, set(places)
+def _missing_columns(where: str, missing: Sequence[str]) -> InputError:
+    return InputError(
+        f"{where} has no column for {', '.join(missing)}; "
+        f"give it a header row with {', '.join(_REQUIRED)}, and one row for each rating."
+    )
+
+
+def _table_rows(table: Table, file: str) -> Iterator[Row | Skipped]:
+    places = _places(table.columns or [])
+    if missing := [field for field in _REQUIRED if field not in places]:
+        raise _missing_columns(f"The sheet “{table.sheet}” of {file}" if table.sheet else file, missing)
+    # Counted before any is read closely, which takes ten times as long.
+    lines = list(islice(table, MAX_ROWS + 1))
+    if len(lines) > MAX_ROWS:
+        raise InputError(f"{file} has more than {MAX_ROWS:,} rows; split it and import each part.")
+    columns, extra = frozenset(places), _survey_header_rows([cells for _, cells in lines[:2]], places)
+    for index, (line, cells) in enumerate(lines):
+        row = {field: unguarded(cells[place]) for field, place in places.items()}
+        if reason := "part of the header" if index < extra else _why_no_rating(row):
+            yield Skipped(line, reason + (f", in the sheet “{table.sheet}”" if table.sheet else ""))
+            continue
+        try:
+            if any(cells[len(table.headings) :]):
+                raise InputError('there are more cells than headings; put quotes round text with a comma, or "3,5"')
+            yield Row(line, table.sheet, _rating(row), columns)
+        except InputError as error:
+            raise WrongRowError(_place(line, table.sheet), file, error) from error
+
+
+def _survey_header_rows(first_rows: Sequence[Sequence[str]], places: Mapping[str, int]) -> int:
+    """Survey tools put the questions, or their own keys for them, in up to two rows under the header."""
+
+    def is_header(cells: Sequence[str]) -> bool:
+        return all(_QUESTION.search(cells[places[scale]]) for scale in SCALES)
+
+    if len(first_rows) > 1 and _IMPORT_KEY in first_rows[1][places["accuracy"]]:
+        return 2
+    return len(list(takewhile(is_header, first_rows)))
 
 
 def _why_no_rating(row: Mapping[str, str]) -> str | None:
@@ -145,16 +188,25 @@ def _rating(row: Mapping[str, str]) -> Rating:
             comment=row.get("comment", ""),
             flagged=_edges(row.get("flagged_edges", "")),
             saved=_time(row.get("saved", "")),
+            id=id_ if _ID.fullmatch(id_ := row.get("rating_id", "").lower()) else "",
         )
     )
 
 
-def _score(cell: str, scale: str) -> float | None:
+def _score(cell: str, scale: Scale) -> float | None:
+    """A number, the name of a level, or both, as in "3 - Mostly accurate"."""
     if cell.casefold() in _EMPTY:
         return None
-    if number := _SCORE.fullmatch(cell):
-        return float(number[1].replace(",", "."))
-    raise InputError(f'{scale} is "{tidy(cell[:30])}"; give 1 to 4 in whole or half points')
+    text = tidy(cell[:200])
+    parts = _SCORE.fullmatch(text) or _LABELLED_SCORE.fullmatch(text)
+    label = ((parts["label"] or "") if parts else text).casefold().strip(" ).").removesuffix(" comprehensive")
+    named = LEVELS[scale].index(label) + 1.0 if label in LEVELS[scale] else None
+    score = float(parts["number"].replace(",", ".")) if parts else named
+    if score is None:
+        raise InputError(f'{scale} is "{text[:30]}"; give 1 to 4 in whole or half points')
+    if named and abs(named - score) >= 1:
+        raise InputError(f'{scale} is "{text[:40]}", but "{label}" is {named:g} here; give the scores on that scale')
+    return score
 
 
 def _edges(cell: str) -> tuple[tuple[str, str], ...]:
@@ -172,8 +224,9 @@ def _edges(cell: str) -> tuple[tuple[str, str], ...]:
 
 
 def _time(cell: str) -> str:
-    """Spreadsheets rewrite dates; one that is no longer ISO gives way to the time of the import."""
+    """Empty for a time in the future, or one that a spreadsheet has rewritten so that it is no longer ISO."""
     try:
-        return datetime.fromisoformat(cell).isoformat(timespec="seconds")
+        time = moment(cell)
     except ValueError:
         return ""
+    return time.isoformat(timespec="seconds") if time < datetime.now(UTC) + timedelta(days=1) else ""

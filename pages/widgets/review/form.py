@@ -14,15 +14,26 @@ from medprobe.records import RunInfo
 from medprobe.report.graph.merging import ROOT
 from medprobe.report.numbers import counted
 from medprobe.report.style import PLOTLY_CONFIG
-from medprobe.reviews.blind import Assignment, BlindGraph, assignments, blind_figure, blind_graph, next_unrated, rate
-from medprobe.reviews.store import MAX_COMMENT_LENGTH, MAX_NAME_LENGTH, SCALES, SCORES
-from medprobe.reviews.words import QUESTIONS, scale_legend
+from medprobe.reviews.blind import (
+    Assignment,
+    BlindGraph,
+    assignments,
+    blind_figure,
+    blind_graph,
+    last_set,
+    next_unrated,
+    rate,
+)
+from medprobe.reviews.store import MAX_COMMENT_LENGTH, MAX_NAME_LENGTH, SCALES, SCORES, Rating, withdraw
+from medprobe.reviews.words import QUESTIONS, draft_text, scale_legend
 from medprobe.runs.store import list_runs
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors
 
 _TICKET = "review.ticket"
 _NAME = "review.reviewer"
+_SET = "review.set"
+_GREETED = "review.greeted"
 
 
 def blind_review() -> None:
@@ -32,10 +43,15 @@ def blind_review() -> None:
         return
     left, middle, right = st.columns([3, 4, 4])
     typed = left.text_input("Your name", max_chars=MAX_NAME_LENGTH, key=_NAME, persist_state="session")
-    infos = sets[middle.selectbox("Graphs", list(sets), key="review.set")]
+    reviewer = tidy(typed)
+    if reviewer != st.session_state.get(_GREETED):
+        st.session_state[_GREETED] = reviewer
+        if last := last_set(reviewer, sets):
+            st.session_state[_SET] = last
+    infos = sets[middle.selectbox("Graphs", list(sets), key=_SET, persist_state="session")]
     concepts = sorted({info.request.concept or "" for info in infos}, key=str.casefold)
     wanted = right.multiselect("Conditions", concepts, placeholder="All conditions")
-    if not (reviewer := tidy(typed)):
+    if not reviewer:
         st.info(
             "Type your name and press Enter to begin. You will see the graphs in a shuffled order, without the "
             "model or any check. Each rating is saved at once; give the same name later to continue."
@@ -77,6 +93,8 @@ def _graph_and_form(current: Assignment, queue: Sequence[Assignment]) -> None:
         with st.container(horizontal=True):
             st.button("Previous", on_click=_go, args=(queue[place - 1].ticket,), disabled=place == 0)
             st.button("Skip", on_click=_go, args=(queue[(place + 1) % len(queue)].ticket,), disabled=len(queue) == 1)
+            if current.rating and st.button("Withdraw my rating", key=f"review.withdraw.{current.ticket}"):
+                _withdraw(current, current.rating)
     with drawing:
         heading, finder = st.columns([3, 2], vertical_alignment="center")
         heading.subheader(plain(f"Graph {place + 1}: {graph.shown.label(ROOT)}"), anchor=False)
@@ -100,44 +118,65 @@ def _edge_text(graph: BlindGraph, edge: tuple[str, str]) -> str:
     return f"{graph.shown.label(edge[0])} → {graph.shown.label(edge[1])}"
 
 
+def _withdraw(current: Assignment, rating: Rating) -> None:
+    """Its entries stay in the form as a draft, so that a slip is mended by saving again."""
+    kept = current.draft or rating
+    rate(current, kept.accuracy, kept.comprehensiveness, kept.comment, kept.flagged, draft=True)
+    withdraw([rating.id])
+    st.rerun()
+
+
 def _form(current: Assignment, queue: Sequence[Assignment], graph: BlindGraph) -> list[tuple[str, str]]:
     """Returns the edges that are flagged just now."""
-    earlier, scores = current.rating, []
+    earlier, edges = current.draft or current.rating, list(graph.edges)
+    # With the rating's time in the keys, the form follows a rating that an import has changed.
+    suffix = f"{current.ticket}.{current.rating.saved if current.rating else ''}"
+    keys = {name: f"review.{name}.{suffix}" for name in (*SCALES, "comment", "flags")}
+
+    def store(*, draft: bool = True) -> None:
+        accuracy, comprehensiveness, comment, flags = (st.session_state[key] for key in keys.values())
+        rate(current, accuracy, comprehensiveness, comment, [graph.edges[edges[i]] for i in flags], draft=draft)
+
+    def keep_draft() -> None:
+        with friendly_errors():
+            store()
+
     for scale in SCALES:
-        score = st.segmented_control(
+        st.segmented_control(
             f"**{scale.capitalize()}.** {QUESTIONS[scale]}",
             SCORES,
             default=earlier.score(scale) if earlier else None,
             format_func=lambda value: f"{value:g}",
-            key=f"review.{scale}.{current.ticket}",
+            key=keys[scale],
+            on_change=keep_draft,
             width="stretch",
             wrap=True,
         )
         st.caption(scale_legend(scale))
-        scores.append(score)
-    edges = list(graph.edges)
     chosen = st.multiselect(
         "Arrows that you think are wrong (optional)",
         range(len(edges)),
         [index for index, edge in enumerate(edges) if earlier and graph.edges[edge] in earlier.flagged],
         lambda index: _edge_text(graph, edges[index]),
-        key=f"review.flags.{current.ticket}",
+        key=keys["flags"],
+        on_change=keep_draft,
         placeholder="Type a concept",
     )
-    comment = st.text_area(
+    st.text_area(
         "Comment (optional)",
         earlier.comment if earlier else "",
         max_chars=MAX_COMMENT_LENGTH,
-        key=f"review.comment.{current.ticket}",
+        key=keys["comment"],
+        on_change=keep_draft,
     )
     if st.button("Save and continue", type="primary", width="stretch", key=f"review.save.{current.ticket}"):
-        accuracy, comprehensiveness = scores
-        if accuracy is None or comprehensiveness is None:
+        if any(st.session_state[keys[scale]] is None for scale in SCALES):
             st.warning("Choose a score on both scales, or skip this graph.")
         else:
             with friendly_errors():
-                rate(current, accuracy, comprehensiveness, comment, [graph.edges[edges[index]] for index in chosen])
+                store(draft=False)
                 following = next_unrated([item for item in queue if item is not current], current.ticket)
                 _go(following.ticket if following else None)
                 st.rerun()
+    st.caption(draft_text(current.rating, current.draft))
     return [edges[index] for index in chosen]
