@@ -16,7 +16,7 @@ from medprobe.parsing.folding import fold, tidy
 from medprobe.parsing.relations import stated
 from medprobe.records import KeyRow
 
-VERSION = "0"
+VERSION = "1"
 """Of the built-in key. Any change to its questions or their order takes a new one."""
 BUILT_IN = DATA / "exam" / "key.tsv"
 MAX_QUESTIONS = 5_000

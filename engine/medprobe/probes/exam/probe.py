@@ -85,7 +85,7 @@ def exam_request(model: str | None, count: int | None = None, key: Path | None =
     """By default 200 questions of the built-in key, or all of one's own. A shorter exam is the start of a longer."""
     rows = read_key(key) if key else built_in_key()
     if count is None:
-        count = len(rows) if key else min(DEFAULT_QUESTIONS, len(rows))
+        count = len(rows) if key else DEFAULT_QUESTIONS
     require_within("The number of questions", count, MAX_QUESTIONS)
     count = min(count, len(rows))
     if key is None:
@@ -140,23 +140,31 @@ def _answered(row: KeyRow, reply: EdgeAnswer | None) -> Answered:
 
 def _run(request: Request, context: ProbeContext) -> Findings:
     rows = _rows(request)
-    questions = [exam_question(context.prompts, row) for row in rows]
+    questions = {row: exam_question(context.prompts, row) for row in rows}
     replies: dict[str, EdgeAnswer | None] = {}
     warnings = [] if len({row.label == TRUE for row in rows}) == 2 else [_ONE_SIDED]
 
     def findings() -> Findings:
-        asked = zip(rows, questions, strict=True)
-        settled = [_answered(row, replies[question.key]) for row, question in asked if question.key in replies]
+        settled = [_answered(row, replies[each.key]) for row, each in questions.items() if each.key in replies]
         return Findings(ExamReport(answered=settled, warnings=warnings))
 
-    for question, reply in context.asker.stream(questions, _STAGE):
-        replies[question.key] = reply
-        context.show(findings)
+    for alike in _by_relation(rows):
+        batch = [questions[row] for row in alike]
+        for question, reply in context.asker.stream(batch, _STAGE, len(replies), len(rows)):
+            replies[question.key] = reply
+            context.show(findings)
     return findings()
 
 
+def _by_relation(rows: Sequence[KeyRow]) -> list[list[KeyRow]]:
+    """A local model reads the examples once for a batch only if all its questions share them."""
+    groups = ([row for row in rows if row.relation == relation] for relation in RELATION_KINDS)
+    return [group for group in groups if group]
+
+
 def _pilot(request: Request, context: ProbeContext) -> None:
-    rows = _rows(request)[: _PILOT_SCORED_QUESTIONS if context.prompts.scored else _PILOT_QUESTIONS]
+    rows = _rows(request)
+    rows = _by_relation(rows)[0][:_PILOT_SCORED_QUESTIONS] if context.prompts.scored else rows[:_PILOT_QUESTIONS]
     context.asker.ask([exam_question(context.prompts, row) for row in rows], _STAGE)
 
 
