@@ -32,7 +32,7 @@ from medprobe.studies.running import run_study_file
 
 STUDY = Path(__file__).with_name("examples.toml")
 # The first screen opens the first example, and at this size the whole graph reads at a glance.
-FIRST = "example-smollm2-1.7b-asthma-medium-graph"
+FIRST = "example-smollm2-1.7b-renal-artery-stenosis-medium-graph"
 
 
 def _shippable_findings(findings: Findings) -> Findings:
