@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from medprobe.checks.facts.known import common_drugs
 from medprobe.knowledge.statements import End, Statement
 from medprobe.parsing.folding import without_markup
 from medprobe.vocabulary.concepts import reachable
@@ -72,6 +73,20 @@ _OFTEN_INCIDENTAL = {
     "antitussive": "tussive|cough",
     **dict.fromkeys(("analgesic", "non-narcotic analgesic"), "analges|pain|anti-inflammatory|antipyretic"),
 }
+# Roles that are plainly not what the drug is given for.
+_MISTAKEN = {
+    "atomoxetine": "antidepressant",
+    "brimonidine": "antihypertensive agent",
+    "cerulenin": "antilipemic drug",
+    "fludrocortisone": "anti-inflammatory drug",
+    "memantine": "antiparkinson drug",
+    "naltrexone": "antidote to opioid poisoning",
+    "nicotine": "anxiolytic drug",
+    "paracetamol": "non-steroidal anti-inflammatory drug",
+}
+# A substance of the body or of food collects roles from results in a dish; a drug that was found in blood does not.
+_NATURAL = re.compile(r"(?:.* )?metabolite|nutraceutical")
+_ALSO_OF_DRUGS = ("human blood serum metabolite", "bacterial metabolite", "Escherichia coli metabolite")
 _BRINGS_ABOUT = {
     "drug-induced liver injury": "hepatotoxic agent",
     "kidney injury": "nephrotoxic agent",
@@ -130,6 +145,7 @@ def _is_incidental(role: str, roles: Sequence[str], entry: Entry) -> bool:
 
 def read_chebi(entries: Sequence[Entry], medicines: set[str], lists: Lists) -> Iterator[Statement]:
     """`medicines` are the concepts of drugs in clinical use; any other role may rest on a result in a dish."""
+    common = common_drugs()
     by_id = {entry.id: entry for entry in entries}
     treats, brings_about = _by_role(_TREATS, lists), _by_role(_BRINGS_ABOUT, lists)
     for entry in (entry for entry in entries if entry.roles):
@@ -141,11 +157,12 @@ def read_chebi(entries: Sequence[Entry], medicines: set[str], lists: Lists) -> I
         described = " ".join([entry.definition, *roles])
         if _LOCAL_PRESSURE.search(described) and not _SYSTEMIC.search(described):
             roles = [role for role in roles if role != "antihypertensive agent"]
-        natural = any(role.endswith("metabolite") or role == "nutraceutical" for role in roles)
-        is_medicine = lists.concepts.of(entry.id) in medicines and not natural
+        concept = lists.concepts.of(entry.id)
+        natural = set(filter(_NATURAL.fullmatch, roles))
+        is_medicine = natural.issubset(_ALSO_OF_DRUGS) if concept in common else concept in medicines and not natural
         for condition, sentence in _uses(entry, lists):
             yield Statement(condition, "treated_by", drug, f"{{object}}: {sentence}", url, 1.0, 0.6)
-        for role in roles:
+        for role in (role for role in roles if role != _MISTAKEN.get(entry.name.partition(" ")[0])):
             for condition in treats.get(role, ()) if is_medicine and not _is_incidental(role, roles, entry) else ():
                 yield Statement(condition, "treated_by", drug, f"{{object}} has the role “{role}”.", url, 1.0, 0.4)
             for effect in brings_about.get(role, ()):

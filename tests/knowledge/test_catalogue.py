@@ -51,6 +51,38 @@ def test_a_file_reads_alike_however_it_was_saved(add_source, saved):
     assert facts_in("drugcentral") == ZORBAMYCIN
 
 
+def test_a_drug_does_not_get_the_uses_of_its_namesakes_and_partners(real_data):
+    catalogue.add("drugcentral", real_data / "knowledge" / "drugcentral.tsv.gz", read_claims)
+    uses = {(drug, condition) for condition, _, drug in facts_in("drugcentral")}
+    assert uses >= {("cisplatin", "Ovarian Carcinoma"), ("amlodipine", "Hypertension"), ("morphine", "Pain")}
+    assert uses.isdisjoint(
+        {
+            ("cisplatin", "Syphilis"),
+            ("atorvastatin", "Hypertension"),
+            ("morphine", "Idiopathic Parkinsonism"),
+            ("isotretinoin", "Hypertension"),
+            ("lithium carbonate", "Osteoarthritis"),
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    ("label", "decides"),
+    [
+        ("Zorbamycin is contraindicated in patients with gout.", True),
+        ("Gout is a contraindication.", True),
+        ("Gout is a chronic process, so a pause during pregnancy does little harm.", False),
+        ("Renal failure, which may also result from gout.", False),
+        ("Use without a steroid is contraindicated in gout.", False),
+    ],
+)
+def test_a_label_that_only_mentions_a_condition_gives_a_hint(add_source, home, label, decides):
+    columns = "active_ingredient\tcontraindications\tdisease_contraindicated\tfinal_normalized_disease_id"
+    add_source("contraindications", f"{columns}\tfinal_normalized_disease_label\nzorbamycin\t{label}\tgout\t\tgout\n")
+    (warning,) = read_statements(home / "knowledge" / "contraindications.jsonl.xz")
+    assert (warning.weight == 1) == decides
+
+
 def test_only_plain_axioms_are_facts(add_source):
     axioms = (
         "'has symptom' some itch|'has material basis in' some 'Zorb virus'|'has symptom' some (cough or rash)"

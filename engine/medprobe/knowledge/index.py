@@ -28,7 +28,7 @@ from medprobe.parsing.folding import fold
 from medprobe.progress import Progress
 
 # Raise with any change to the layout, to `placing`, or to how HPO is read.
-_LAYOUT = 2
+_LAYOUT = 3
 _STALE_AFTER_SECONDS = 7 * 24 * 3600
 _STEP = 500
 _PERCENT = 100

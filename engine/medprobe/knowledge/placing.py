@@ -14,6 +14,8 @@ from medprobe.vocabulary.library import current_library
 # The ontologies file these under hypertension, by which everyone else means the systemic kind.
 _LOCAL_PRESSURE = re.compile(r"(?:pulmonary|portal|ocular|intracranial|venous)\b.*\b(?:hypertension|pressure)", re.I)
 _HYPERTENSION = "MONDO:0005044"
+_INFECTION = "MONDO:0005550"
+_OF_AN_ORGAN = re.compile(r"\w+(?: system)? (?:disease|disorder)")
 
 
 class Place(NamedTuple):
@@ -52,6 +54,18 @@ class Placer:
         concept = self._concepts.of(term_id) if term_id else None
         return concept if concept and self._concepts.members(concept) else None
 
+    def _parents(self, concept: str) -> list[str]:
+        """An infection is filed under every organ that it can reach, but echinococcosis is nobody's heart disease."""
+        ancestors, parents = self._concepts.ancestors, self._concepts.parents(concept)
+        if _INFECTION not in ancestors(concept):
+            return list(parents)
+        return [
+            parent
+            for parent in parents
+            if _INFECTION in {parent, *ancestors(parent)}
+            or not any(_OF_AN_ORGAN.fullmatch(member.name) for member in self._concepts.members(parent))
+        ]
+
     def place(self, end: End, kind: Kind) -> Place:
         """`kind` tells a gene's symbol from a word; any other name may be of any vocabulary."""
         kind = kind if kind == "gene" else "concept"
@@ -62,7 +76,7 @@ class Placer:
             return Place(concept, ())
         above = [self._named(name, kind, broader=True) for name in end.under]
         if concept:
-            above += [*self._concepts.parents(concept), *self._concepts.classes(concept)]
+            above += [*self._parents(concept), *self._concepts.classes(concept)]
         else:
             above.append(self._named(end.name, kind, broader=True))
         unlike = {concept, None, self._concepts.of(_HYPERTENSION) if _LOCAL_PRESSURE.search(end.name) else None}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from medprobe.knowledge.formats import tables
 from medprobe.knowledge.formats.contraindications import read_contraindications
+from medprobe.knowledge.formats.drugcentral import read_drugcentral
 from medprobe.knowledge.formats.medrt import read_medrt
 from medprobe.knowledge.statements import Statement
 from medprobe.progress import Progress
@@ -70,7 +71,7 @@ DOWNLOADABLE = {
             "https://drugcentral.org",
             f"{_GITHUB}/olegursu/drugtarget/64630f7c2bc050f5af0a7cac7b08e778125284bc/drug_indication.tsv",
             0.8,
-            tables.read_drugcentral,
+            read_drugcentral,
         ),
         Source(
             "do-axioms",

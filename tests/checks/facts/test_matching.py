@@ -58,6 +58,10 @@ def test_what_sources_list_without_meaning_it_is_not_supported():
         ("depression", "treated_by", "curcumin"),
         ("hypertension", "causes", "esophageal varices"),
         ("obesity", "has_symptom", "intellectual disability"),
+        ("hepatocellular carcinoma", "causes", "cirrhosis"),
+        ("thrombosis", "causes", "sepsis"),
+        ("heart disease", "causes", "epilepsy"),
+        ("anxiety", "treated_by", "nicotine"),
     )
     assert "supported" not in [verdict.status for verdict in found]
 
@@ -96,6 +100,15 @@ def test_one_drug_does_not_speak_for_its_class(own_facts):
     own_facts(("Zorblax fever", "treated_by", "simvastatin"), *statins)
     expect(
         ("Zorblax fever", "treated_by", "statins", "unknown"), ("Quux disease", "treated_by", "statins", "supported")
+    )
+
+
+def test_a_class_is_not_credited_with_what_its_members_do_as_another_class():
+    expect(
+        ("schizophrenia", "treated_by", "antipsychotics", "supported"),
+        ("schizophrenia", "treated_by", "antihistamines", "unknown"),
+        ("epilepsy", "treated_by", "antidepressants", "unknown"),
+        ("hypertension", "treated_by", "beta blockers", "supported"),
     )
 
 

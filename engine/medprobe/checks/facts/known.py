@@ -49,7 +49,7 @@ class Known(NamedTuple):
 
 
 @cache
-def _common_drugs() -> set[str | None]:
+def common_drugs() -> set[str | None]:
     placer, listing = Placer(silent), (BUNDLE / "common-drugs.txt").read_text(encoding="utf-8").partition("\n")[2]
     return {placer.place(End(name), "drug").concept for name in listing.split()} - {None}
 
@@ -84,14 +84,14 @@ class Knowledge:
                 shown = concepts.name(key) if group == "drugs" else name
                 known.append(Known(Node(key), shown if group == "genes" else _as_in_a_sentence(shown), matches))
         if group in ("drugs", "genes") and len(known) > _FEW:
-            known = [each for each in known if len(each.matches) > 1 or each.node.concept in _common_drugs()]
+            known = [each for each in known if len(each.matches) > 1 or each.node.concept in common_drugs()]
         return sorted(known, key=self._standing, reverse=True)
 
     def _standing(self, known: Known) -> tuple[bool, float, int]:
         """Common drugs, more sources and more typical facts first; then the better-known term, which has more names."""
         score = sum((0.5 + each.statement.prominence) * (0.5 if each.matched else 1) for each in known.matches)
         members = self._concepts.members(known.node.concept or "")
-        return known.node.concept in _common_drugs(), round(score, 1), sum(len(member.names) for member in members)
+        return known.node.concept in common_drugs(), round(score, 1), sum(len(member.names) for member in members)
 
     def lacking(self, node: Node, group: Group, given: set[str]) -> list[Known]:
         """What is known, less the `given` concepts, all that takes one in, and what lies one step below one."""

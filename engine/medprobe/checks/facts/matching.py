@@ -18,6 +18,7 @@ from medprobe.vocabulary import concepts
 _OF_SUBTYPES = 0.4
 _OF_CLASS = 0.05
 _AT_LEAST = 2
+_FAR_MORE = 3
 _HEREDITARY = "MONDO:0003847"
 # MeSH's branch of signs and symptoms.
 _SIGNS = "C23.888"
@@ -60,26 +61,12 @@ def evidence_of(match: Match) -> Evidence:
     )
 
 
-def _carries_upward(
-    hit: Hit, hits: Sequence[Hit], source: OpenSource, ends: tuple[Node, Node], bearing: Bearing
-) -> bool:
-    """Whether what is said of a more specific term may be said of the claim's."""
-    relation = hit.statement.relation
-    # A warning about severe heart failure, or about one drug of a class, is no warning about them all.
-    if bearing.stance in ("harm", "deny") or relation == "should_avoid":
-        return False
-    # That a heart attack causes one cardiomyopathy leaves the others free to cause a heart attack.
-    if bearing.stance == "reverse" and hit.narrower_object:
-        return False
-    if relation == "has_symptom" and hit.narrower_subject:
-        share, general = _OF_SUBTYPES, ends[0]
-        sharing = {each.subject for each in hits if each.statement.relation == relation}
-    elif relation == "treated_by" and hit.narrower_object:
-        share, general = _OF_CLASS, ends[1]
-        sharing = {each.object for each in hits if each.statement.relation == relation}
-    else:
-        return True
-    return len(sharing) >= max(_AT_LEAST, ceil(share * source.count_kinds(general)))
+def _sharing(hits: Iterable[Hit], relation: str) -> list[Hit]:
+    return [hit for hit in hits if hit.statement.relation == relation and hit.statement.weight >= 1]
+
+
+def _are_enough(count: int, share: float, kinds: int) -> bool:
+    return count >= max(_AT_LEAST, ceil(share * kinds))
 
 
 def _if_not_a_feature(match: Match) -> Match:
@@ -145,9 +132,38 @@ class Matcher:
                     continue
                 matched = (statement.subject if hit.narrower_subject else statement.object).name
                 if (step := (statement.relation, hit.narrower_subject)) not in carries:
-                    carries[step] = _carries_upward(hit, hits, source, ends, bearing)
+                    carries[step] = self._carries_upward(hit, hits, source, ends, bearing)
                 weight = weight if carries[step] else HINT
             yield Match(source.source, statement, Bearing(stance, min(weight, statement.weight)), matched)
+
+    def _carries_upward(
+        self, hit: Hit, hits: Sequence[Hit], source: OpenSource, ends: tuple[Node, Node], bearing: Bearing
+    ) -> bool:
+        """Whether what is said of a more specific term may be said of the claim's."""
+        relation = hit.statement.relation
+        # A warning about severe heart failure, or about one drug of a class, is no warning about them all.
+        if bearing.stance in ("harm", "deny") or relation == "should_avoid":
+            return False
+        # That a heart attack causes one cardiomyopathy leaves the others free to cause a heart attack.
+        if bearing.stance == "reverse" and hit.narrower_object:
+            return False
+        if relation == "has_symptom" and hit.narrower_subject:
+            subtypes = {each.subject for each in _sharing(hits, relation)}
+            return _are_enough(len(subtypes), _OF_SUBTYPES, source.count_kinds(ends[0]))
+        if relation == "treated_by" and hit.narrower_object:
+            drugs = {each.object for each in _sharing(hits, relation)}
+            own = [drug for drug in drugs if not self._owes_use_to_other_class(drug, drugs, source, ends)]
+            return _are_enough(len(own), _OF_CLASS, source.count_kinds(ends[1]))
+        return True
+
+    def _owes_use_to_other_class(self, drug: str, peers: set[str], source: OpenSource, ends: tuple[Node, Node]) -> bool:
+        """Clozapine is an antihistamine, but treats schizophrenia as an antipsychotic, far more of which do so."""
+        share = len(peers) / max(1, source.count_kinds(ends[1]))
+        for other in map(Node, self._concepts.classes(drug)):
+            users = {hit.object for hit in _sharing(source.between(ends[0], other), "treated_by")}
+            if len(users - peers) > len(users & peers) and len(users) >= _FAR_MORE * share * source.count_kinds(other):
+                return True
+        return False
 
     def are_kin(self, one: str | None, other: str | None) -> bool:
         """Whether one concept is a kind of the other."""
@@ -158,11 +174,15 @@ class Matcher:
         """A disease does not cause what it is a kind of, and a feature in HPO may be what brought it about."""
         if self.are_kin(ends[0].concept, ends[1].concept):
             return False
-        if source.name != HPO or not hit.object.startswith("MONDO:"):
-            return True
         # Nothing but its genes brings about an inherited disease.
-        inherited = _HEREDITARY in self._concepts.ancestors(ends[0].concept or "")
-        return inherited or any(_SIGNS in member.group for member in self._concepts.members(hit.object))
+        if source.name != HPO or _HEREDITARY in self._concepts.ancestors(ends[0].concept or ""):
+            return True
+        return not any(map(self._is_disease, (hit.object, ends[1].concept or "")))
+
+    def _is_disease(self, concept: str) -> bool:
+        """And not also a sign or symptom."""
+        members = self._concepts.members(concept)
+        return "disease" in self._concepts.kinds(concept) and not any(_SIGNS in member.group for member in members)
 
     def _is_only_symptom(self, node: Node) -> bool:
         return node.concept is not None and self._concepts.kinds(node.concept) == {"symptom"}

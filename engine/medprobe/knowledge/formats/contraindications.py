@@ -25,12 +25,15 @@ _ONE_FORM = re.compile(
 _LIMITED_BEFORE = re.compile(
     rf"(?:\b(?:{_STATE}) (?:\w+ )?|\b(?:episodes?|attacks?) of (?:\w+ )?"
     r"|\b(?:except|pregnant|nursing mothers|treat(?:ing|ment (?:of|for))?"
-    r"|co-?administ\w+|concomitant\w*)\b[^.;:•]{0,70})$",
+    r"|co-?administ\w+|concomitant\w*|result from|when used in"
+    r"|may be used in|without an?|intramuscular)\b[^.;:•]{0,70})$",
     re.IGNORECASE,
 )
 _LIMITED_AFTER = re.compile(
     r"(?: or (?!in )[\w ]{1,25}?)?(?: patients)? (?:with|who"
     r"|associated with|due to|in pregnan\w+|unless|receiving|taking)\b"
+    # The label explains the condition, and does not list it: "Atherosclerosis is a chronic process".
+    r"| (?:is|are) (?![^.;]{0,30}contraindicat)| \(non"
     r"|, \w+ is contraindicated (?:during|in)|(?-i: [A-Z]\w+) is contraindicated in",
     re.IGNORECASE,
 )

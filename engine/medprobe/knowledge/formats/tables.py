@@ -21,11 +21,6 @@ _DO_PROPERTIES = {
 }
 # DO gives these as a material basis too, but they say how a disease is inherited or where it grows.
 _NO_CAUSE = re.compile(r".*(?:inheritance|cell|cyte|blast|tissue|_\w+)|gene", re.IGNORECASE)
-# DrugCentral gives each ingredient the indications of its products, and so a salt's counter-ion those of the drug.
-_CARRIERS = re.compile(
-    r"(?:sodium|potassium|calcium) (?:phosphate|chloride|acetate|citrate|lactate|sulfate)|glucose|glycerol|ethanol"
-    r"|(?:citric|acetic|phosphoric|succinic|tartaric) acid|benzyl alcohol|propylene glycol"
-)
 _DISEASES_COLUMNS = 7
 _DISEASES_BEST_SCORE = 5
 # This collection lists the proteins in a disease's amyloid deposits.
@@ -38,18 +33,6 @@ def read_columns(path: Path, wanted: tuple[str, ...], progress: Progress) -> Ite
             raise InputError(f"{path.name} lacks this source's columns ({', '.join(wanted)}); check the file.")
         places = [table.columns.index(name) for name in wanted]
         yield from ([cells[place] for place in places] for _, cells in table)
-
-
-def read_drugcentral(path: Path, progress: Progress) -> Iterator[Statement]:
-    # Its DOID column is left out, since it often holds a sibling of the condition that is named.
-    for drug, condition, umls in read_columns(path, ("drug_name", "indication_fdb", "umls_cui"), progress):
-        yield Statement(
-            End(condition, umls and f"UMLS:{umls}"),
-            "treated_by",
-            End(drug),
-            "{object} is indicated for {subject}.",
-            weight=HINT if _CARRIERS.fullmatch(drug) else 1,
-        )
 
 
 def read_do_axioms(path: Path, progress: Progress) -> Iterator[Statement]:
