@@ -1,25 +1,21 @@
-"""Models side by side, and whether their differences are real."""
+"""Which model is better, and whether the difference is real."""
 
 import streamlit as st
 
-from medprobe.studies.store import list_studies
 from pages.widgets.compare.choice import choose_comparison
 from pages.widgets.compare.sections import show_sections
+from pages.widgets.compare.studies import exam_button, follow_studies, study_panel
 from pages.widgets.shared.shell import friendly_errors, setup_page
 
 setup_page("Compare")
+row = st.container(horizontal=True)
+with row, friendly_errors():
+    is_open = study_panel()
 with friendly_errors():
-    running = any(study.state == "running" for study in list_studies())
-    if running and "compare.study" not in st.session_state:
-        st.session_state["compare.study"] = True
-    if st.session_state.get("compare.runs") != (chosen := st.query_params.get("runs")):
-        # A study has ended and opened its results, so the form makes way for them.
-        st.session_state["compare.runs"], st.session_state["compare.study"] = chosen, running
-    form = st.expander("Compare your own models", key="compare.study", on_change="rerun", icon=":material/add:")
-    if form.open:
-        from pages.widgets.compare.study_form import study_form
-
-        with form:
-            study_form()
+    follow_studies()
 with friendly_errors():
-    show_sections(choose_comparison())
+    comparison = choose_comparison()
+    if not is_open:
+        with row:
+            exam_button(comparison)
+    show_sections(comparison)

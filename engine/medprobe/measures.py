@@ -19,12 +19,19 @@ class Measure:
     scale: Scale = "share"
     # Follows how readily a model says yes, which for answers read from logits is set by the prompt's wording.
     follows_yes_rate: bool = False
+    # Saying yes to everything gets the best score, so a model can be higher on it but never ahead.
+    won_by_yes: bool = False
     # The entry of a run's setup that names the data behind this measure.
     depends_on: str = ""
     # What a reader must not conclude from it.
     caveat: str = ""
     # The least possible value of a ratio that can be negative.
     least: float = 0.0
+
+    @property
+    def ranks_models(self) -> bool:
+        """Whether a model can be ahead on it."""
+        return self.better is not None and not self.won_by_yes
 
     @property
     def bounds(self) -> tuple[float, float]:

@@ -39,7 +39,7 @@ def test_a_clear_lead_is_named_with_scipys_interval():
 
 @pytest.mark.parametrize(
     ("measure", "verdict"),
-    [("unanswered", "On unanswered questions, b is ahead of a."), ("density", "On density, a is higher than b.")],
+    [("wrong", "On wrong claims, b is ahead of a."), ("density", "On density, a is higher than b.")],
 )
 def test_more_is_not_always_better(measure, verdict):
     assert words.outcome(compare_runs(runs("a", GOOD, measure) + runs("b", POOR, measure))) == verdict
@@ -149,7 +149,8 @@ def test_what_cannot_be_compared_is_said():
     with pytest.raises(InputError, match="choose from term_accuracy"):
         compare_runs(runs("a", GOOD), measures=["recall"])
     assert compare_runs(runs("a", GOOD) + runs("b", POOR[:2], state="stopped")).warnings == [
-        "Left out as unfinished or without claims: 2 of the runs."
+        "No run is finished for b.",
+        "Left out as unfinished or without claims: 2 of the runs.",
     ]
 
 

@@ -1,6 +1,8 @@
 """`medprobe compare`."""
 
 from enum import StrEnum
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -11,6 +13,8 @@ from medprobe.errors import InputError
 
 if TYPE_CHECKING:
     from medprobe.compare.records import Comparison
+
+_PAIRS_SHOWN = 45
 
 
 class Paper(StrEnum):
@@ -29,13 +33,13 @@ def compare(
     measure: Annotated[
         list[str] | None, typer.Option("--measure", help="Only this measure, such as coverage; may be repeated.")
     ] = None,
-    size: Annotated[str | None, typer.Option("--size", help="Graphs of this size, or 'datasets'.")] = None,
+    size: Annotated[str | None, typer.Option("--size", help="Graphs of this size, 'datasets' or 'exams'.")] = None,
     recorded: Annotated[bool, typer.Option("--recorded", help="Compare the recorded examples.")] = False,
     ratings: Annotated[bool, typer.Option("--ratings", help="Compare models on their ratings alone.")] = False,
     published: Annotated[Paper | None, typer.Option("--published", help="Show a paper's printed figures.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Compare models, and say whether a difference is real."""
+    """Rank models, and say whether a difference is real."""
     from medprobe.compare.comparison import compare_ratings, compare_stored
     from medprobe.compare.document import comparison_document
     from medprobe.compare.published import hamed_comparison, medg_comparison
@@ -71,29 +75,49 @@ def _show_rows(rows: list[dict[str, Any]]) -> None:
 def _show_comparison(comparison: "Comparison") -> None:
     from medprobe.compare import tables, words
     from medprobe.compare.breakdowns import all_breakdowns
-    from medprobe.compare.measures import measure_of
 
     say(words.provenance(comparison))
-    for key in comparison.measures:
-        say(f"\n{measure_of(key).label}. {words.outcome(comparison, key)}")
-        show_table(
-            ["  Model", "Mean", "95% interval", "n", "Minimum", "Maximum", "SD", "Chance"],
-            (
-                [
-                    f"  {s.group}: {s.model}" if s.group else f"  {s.model}",
-                    words.mean_text(s),
-                    words.interval_text(s),
-                    s.count,
-                    *(words.number(key, v) for v in (s.spread.minimum, s.spread.maximum, s.spread.sd, s.chance)),
-                ]
-                for s in comparison.summaries_of(key)
-            ),
-        )
-        decided = [d for d in comparison.differences_of(key) if words.ordered_pair(d) or len(comparison.models) < 4]
-        for line in [*(words.sentence(comparison, d) for d in decided), *words.caveats(comparison, key)]:
-            say(f"  {line}")
+    first, *others = comparison.measures
+    say(f"\n{words.headline(comparison)}")
+    _show_measure(comparison, first)
+    _show_rows(tables.exam_rows(comparison))
+    _show_rows(tables.verdict_rows(comparison))
+    for model, errors in groupby(tables.error_rows(comparison), itemgetter("Model")):
+        say(f"\nWorst errors of {model}")
+        for error in errors:
+            say(f"  {error['Error']} [{error['Kind']}]\n    {error['Evidence']}")
+    if others and first == comparison.primary:
+        say("\nThe other measures are secondary.")
+    for key in others:
+        _show_measure(comparison, key)
     for breakdown in all_breakdowns():
         _show_rows(tables.breakdown_rows(comparison, breakdown))
     _show_rows(tables.period_rows(comparison))
     _show_rows(tables.consistency_rows(comparison))
     say(f"\n{words.METHOD}")
+
+
+def _show_measure(comparison: "Comparison", key: str) -> None:
+    from medprobe.compare import words
+    from medprobe.compare.measures import measure_of
+
+    say(f"\n{measure_of(key).label}. {words.outcome(comparison, key)}")
+    show_table(
+        ["  Model", "Mean", "95% interval", "n", "Minimum", "Maximum", "SD", "Chance"],
+        (
+            [
+                f"  {s.group}: {s.model}" if s.group else f"  {s.model}",
+                words.mean_text(s),
+                words.interval_text(s),
+                s.count,
+                *(words.number(key, v) for v in (s.spread.minimum, s.spread.maximum, s.spread.sd, s.chance)),
+            ]
+            for s in words.ranked(comparison, key)
+        ),
+    )
+    few = len(comparison.models) < 4 or (key == comparison.primary and len(comparison.models) == 4)
+    shown = [d for d in comparison.differences_of(key) if few or d.outcome in ("a", "b")]
+    lines = [words.sentence(comparison, d) for d in shown[:_PAIRS_SHOWN]]
+    lines += [f"--json has the other {len(shown) - _PAIRS_SHOWN:,} pairs."] if len(shown) > _PAIRS_SHOWN else []
+    for line in [*lines, *words.caveats(comparison, key)]:
+        say(f"  {line}")

@@ -9,9 +9,12 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from medprobe.checks.metrics import stored_figures
+from medprobe.checks.verdict.measures import stored_digest
+from medprobe.compare.exams import sittings_of
 from medprobe.compare.records import (
     ASSOCIATION_RELATIONS,
     DATASET_LABELS,
+    EXAM_SCORE,
     Comparison,
     Observation,
     Subject,
@@ -21,7 +24,8 @@ from medprobe.compare.warnings import differing_settings, setup_of, warnings_abo
 from medprobe.errors import InputError
 from medprobe.measures import Figure
 from medprobe.parsing.folding import fold
-from medprobe.probes.registry import probe_of
+from medprobe.probes.registry import EXAM, probe_of
+from medprobe.probes.verify.probe import ANSWERS
 from medprobe.records import RunInfo
 from medprobe.report.run_words import model_of
 from medprobe.reviews.store import SCALES, Rating, list_ratings, name_key
@@ -33,15 +37,21 @@ _PARAMETERS = re.compile(r"(\d+(?:\.\d+)?)([mb])\b", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class Cohort:
-    """Runs that are alike enough to compare: graphs of one size, or association datasets."""
+    """Runs that are alike enough to compare: graphs of one size, association datasets, or exams on one key."""
 
     subject: Subject
     size: str = ""
 
 
 def cohort_of(info: RunInfo) -> Cohort | None:
-    """None for a run that has nothing to compare: unfinished, or simulated abstracts."""
-    found = probe_of(info.request).cohort(info) if info.state == "done" and info.metrics.get("figures") else None
+    """None for a run that has nothing to compare: unfinished, simulated abstracts, or an exam without a score."""
+    figures = info.metrics.get("figures")
+    has_figures = info.state == "done" and figures and (EXAM_SCORE in figures or not EXAM.made(info))
+    return _intended_cohort(info) if has_figures else None
+
+
+def _intended_cohort(info: RunInfo) -> Cohort | None:
+    found = probe_of(info.request).cohort(info)
     return Cohort(cast(Subject, found[0]), found[1]) if found else None
 
 
@@ -51,7 +61,35 @@ def cohorts(infos: Iterable[RunInfo]) -> dict[Cohort, list[RunInfo]]:
     for info in infos:
         if cohort := cohort_of(info):
             found[cohort].append(info)
+    return _largest_first(found)
+
+
+def _largest_first(found: dict[Cohort, list[RunInfo]]) -> dict[Cohort, list[RunInfo]]:
     return dict(sorted(found.items(), key=lambda item: (-len(set(map(model_of, item[1]))), -len(item[1]))))
+
+
+def like_runs(infos: Sequence[RunInfo]) -> dict[Cohort, list[RunInfo]]:
+    """The sets that are offered for comparison, the largest first.
+
+    Each cohort of claims is joined by its models' exams, and the largest that has any by all of the exams. Models that
+    finished no run of a cohort bring their unfinished ones, so that the comparison can say that they are missing.
+    """
+    found = cohorts(infos)
+    exams = next((own for cohort, own in found.items() if cohort.subject == "exams"), [])
+    joined = False
+    for cohort, own in found.items():
+        if cohort.subject != "exams":
+            models = set(map(model_of, own))
+            theirs = [exam for exam in exams if model_of(exam) in models]
+            own += exams if theirs and not joined else theirs
+            joined = joined or bool(theirs)
+    found = _largest_first(found)
+    finished = {cohort: set(map(model_of, own)) for cohort, own in found.items()}
+    for info in infos:
+        meant = _intended_cohort(info) if info.state != "done" and info.request.model else None
+        if meant and meant in found and model_of(info) not in finished[meant]:
+            found[meant].append(info)
+    return found
 
 
 def short_names(models: Iterable[str]) -> dict[str, str]:
@@ -72,23 +110,27 @@ def compare_stored(
 ) -> Comparison:
     """Compare the named runs with their ratings.
 
-    With none named, take the user's largest cohort, or that of `size`; the recorded examples stand in when the user
-    has no runs.
+    With none named, take the user's largest set of like runs, or that of `size`; the recorded examples stand in when
+    the user has no runs.
     """
     if run_ids:
         stored = {info.id: info for info in list_runs()}
         if unknown := [run_id for run_id in run_ids if run_id not in stored]:
             raise InputError(f"There is no run {unknown[0]!r}; `medprobe runs` and the Runs page list them.")
         return compare_runs([stored[run_id] for run_id in run_ids], list_ratings(), measures)
-    found = (not recorded and cohorts(list_runs(recorded=False))) or cohorts(list_runs(recorded=True))
-    by_size = {cohort.size or cohort.subject: infos for cohort, infos in found.items()}
+    found = (not recorded and like_runs(list_runs(recorded=False))) or like_runs(list_runs(recorded=True))
+    by_size: dict[str, list[RunInfo]] = {}
+    for cohort, infos in found.items():
+        first_exams = cohort.subject == "exams" and "exams" not in by_size
+        by_size["exams" if first_exams else cohort.size or cohort.subject] = infos
     if size and by_size and size not in by_size:
         raise InputError(f"There are no finished runs of size {size!r}; choose from {'; '.join(by_size)}.")
     chosen = size or next(iter(by_size), "")
     comparison = compare_runs(by_size.get(chosen, []), list_ratings(), measures)
-    if not size and len(by_size) > 1:
-        others = "; ".join(name for name in by_size if name != chosen)
-        comparison.warnings.append(f"Only like runs are compared ({chosen}); there are also: {others}.")
+    taken = {info.id for info in by_size[chosen]}
+    others = [name for name, infos in by_size.items() if any(info.id not in taken for info in infos)]
+    if others and not size:
+        comparison.warnings.append(f"Only like runs are compared ({chosen}); there are also: {'; '.join(others)}.")
     return comparison
 
 
@@ -99,25 +141,41 @@ def compare_runs(
     distinct = {info.id: info for info in infos}.values()
     placed = [(info, cohort) for info in distinct if (cohort := cohort_of(info))]
     if not placed:
-        raise InputError("There is no finished graph or dataset to compare; finish a run, and see `medprobe runs`.")
-    subjects = {cohort.subject for _, cohort in placed}
+        raise InputError(
+            "There is no finished graph, dataset or exam to compare; finish a run, and see `medprobe runs`."
+        )
+    subjects = {cohort.subject for _, cohort in placed} - {"exams"}
     if len(subjects) > 1:
         raise InputError("Causal graphs and association datasets cannot be compared; name runs of one kind.")
-    subject = subjects.pop()
+    subject: Subject = subjects.pop() if subjects else "exams"
     series = _series(placed)
     order = {name: place for place, name in enumerate(dict.fromkeys(series.values()))}
     kept = sorted((info for info, _ in placed), key=lambda info: (order[series[info.id]], info.request.repeat))
-    observations = [_observe(info, series[info.id], subject) for info in kept]
-    own = _ratings_of(kept, series, ratings) if subject == "graphs" else []
-    comparison = summarise(_with_ratings(observations, own), subject, _source(kept), measures)
+    exams, claims = EXAM.runs_in(kept), [info for info in kept if not EXAM.made(info)]
+    observations = [_observe(info, series[info.id], subject) for info in claims]
+    own = _ratings_of(claims, series, ratings) if subject == "graphs" else []
+    comparison = summarise(
+        _with_ratings(observations, own), subject, _source(kept), measures, sittings_of(exams, series)
+    )
+    comparison.models.sort(key=order.__getitem__)
     comparison.ratings = own
-    sized = [(info, cohort.size) for info, cohort in placed]
+    comparison.digests = {info.id: digest for info in claims if (digest := stored_digest(info))}
+    waiting = {model_of(info) for info in distinct if info.state != "done"} - set(map(model_of, kept))
+    comparison.unfinished = list(short_names(waiting).values())
+    sized = [(info, "" if EXAM.made(info) else cohort.size) for info, cohort in placed]
     group_of = {observation.run: observation.group for observation in observations}
     comparison.setup = setup_of(sized)
     comparison.differing = differing_settings(
-        [setup_of([run for run in sized if group_of[run[0].id] == group]) for group in comparison.groups]
+        [setup_of([run for run in sized if group_of.get(run[0].id) == group]) for group in comparison.groups]
     )
+    comparison.differing_exams = differing_settings([setup_of([(info, "") for info in exams])])
     comparison.warnings = warnings_about(comparison, left_out=len(distinct) - len(kept))
+    unnamed = Counter(info.request.source for info in claims if not info.request.model)
+    comparison.warnings += [
+        f"{count:,} runs from {source} name no model, and count as one model's; name it when you check its claims."
+        for source, count in unnamed.items()
+        if count > 1
+    ][:1]
     return comparison
 
 
@@ -170,18 +228,26 @@ def _source(infos: Sequence[RunInfo]) -> str:
 
 def _series(placed: Sequence[tuple[RunInfo, Cohort]]) -> dict[str, str]:
     """Run id to the name it is compared under. Runs of one model that were asked differently are not repeats."""
+    alike: dict[tuple[str, bool], list[tuple[RunInfo, Cohort]]] = defaultdict(list)
+    for info, cohort in placed:
+        alike[model_of(info), EXAM.made(info)].append((info, cohort))
+    series: dict[str, str] = {}
+    for model, name in short_names({model for model, _ in alike}).items():
+        series |= _told_apart(name, alike[model, False]) | _told_apart(name, alike[model, True])
+    return series
+
+
+def _told_apart(name: str, own: Sequence[tuple[RunInfo, Cohort]]) -> dict[str, str]:
+    endpoints = sorted({info.endpoint or "" for info, _ in own})
+    traits = {
+        info.id: (cohort.size, _prompts(info), f"endpoint {endpoints.index(info.endpoint or '') + 1}")
+        for info, cohort in own
+    }
+    varying = [place for place, values in enumerate(zip(*traits.values(), strict=True)) if len(set(values)) > 1]
     series = {}
-    for model, name in short_names({model_of(info) for info, _ in placed}).items():
-        own = [(info, cohort) for info, cohort in placed if model_of(info) == model]
-        endpoints = sorted({info.endpoint or "" for info, _ in own})
-        traits = {
-            info.id: (cohort.size, _prompts(info), f"endpoint {endpoints.index(info.endpoint or '') + 1}")
-            for info, cohort in own
-        }
-        varying = [place for place, values in enumerate(zip(*traits.values(), strict=True)) if len(set(values)) > 1]
-        for run_id, values in sorted(traits.items(), key=lambda item: item[1]):
-            detail = ", ".join(values[place] for place in varying if values[place])
-            series[run_id] = f"{name} ({detail})" if detail else name
+    for run_id, values in sorted(traits.items(), key=lambda item: item[1]):
+        detail = ", ".join(values[place] for place in varying if values[place])
+        series[run_id] = f"{name} ({detail})" if detail else name
     return series
 
 
@@ -198,7 +264,7 @@ def _observe(info: RunInfo, model: str, subject: Subject) -> Observation:
     if subject == "graphs":
         return Observation(model, request.concept or "", figures, "", info.id, reads_logits(info))
     relation = ASSOCIATION_RELATIONS.get(request.association or "") or info.metrics.get("relation", "")
-    group = DATASET_LABELS.get(relation, "Other claims")
+    group = ANSWERS.capitalize() if request.answer else DATASET_LABELS.get(relation, "Other claims")
     concept = f"{group}: {request.concept}" if request.concept else group
     return Observation(model, concept, figures, group, info.id)
 

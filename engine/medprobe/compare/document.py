@@ -3,11 +3,13 @@
 from dataclasses import asdict
 from typing import Any
 
-from medprobe.compare import words
+from medprobe.compare import tables, words
 from medprobe.compare.breakdowns import all_breakdowns
+from medprobe.compare.measures import measure_of
 from medprobe.compare.records import Comparison, Difference, Summary
-from medprobe.compare.tables import breakdown_rows, condition_means, consistency_rows, period_rows
+from medprobe.compare.verdicts import verdict_counts
 from medprobe.reviews.summary import agreement
+from medprobe.reviews.tables import flagged_rows, score_rows
 from medprobe.stats.differences import sign_flip_p, wilcoxon_p
 
 
@@ -20,15 +22,23 @@ def comparison_document(comparison: Comparison) -> dict[str, Any]:
         "runs": comparison.runs,
         "models": comparison.models,
         "concepts": comparison.concepts,
+        "primary": comparison.primary,
+        "headline": words.headline(comparison),
+        "ranking": tables.ranking_rows(comparison),
+        "verdict_counts": verdict_counts(comparison),
+        "worst_errors": tables.error_rows(comparison),
+        "exam": tables.exam_rows(comparison),
         "verdicts": outcomes(comparison),
         "caveats": {key: notes for key in comparison.measures if (notes := words.caveats(comparison, key))},
         "summaries": [_summary(summary) for summary in comparison.summaries],
         "differences": difference_entries(comparison),
-        "conditions": condition_means(comparison),
-        **{breakdown.key: breakdown_rows(comparison, breakdown) for breakdown in all_breakdowns()},
-        "periods": period_rows(comparison),
-        "consistency": consistency_rows(comparison),
+        "conditions": tables.condition_means(comparison),
+        **{breakdown.key: tables.breakdown_rows(comparison, breakdown) for breakdown in all_breakdowns()},
+        "periods": tables.period_rows(comparison),
+        "consistency": tables.consistency_rows(comparison),
         "alpha": agreement(comparison.ratings),
+        "ratings": score_rows(comparison.ratings),
+        "flagged": flagged_rows(comparison.ratings),
         "setup": comparison.setup,
         "warnings": comparison.warnings,
     }
@@ -58,12 +68,15 @@ def _difference(comparison: Comparison, difference: Difference) -> dict[str, Any
         "a": difference.a,
         "b": difference.b,
         "n": len(difference.gaps),
+        "questions": difference.items,
         **(asdict(estimate) if estimate else dict.fromkeys(("value", "low", "high", "p"))),
         "test": difference.test,
         "p_holm": difference.p_holm,
+        "comparisons": difference.family,
         "p_wilcoxon": wilcoxon_p(gaps),
         "p_sign_flip": sign_flip_p(gaps),
         "outcome": "decided" if pair else difference.outcome,
-        "ahead": pair[0] if pair else None,
+        "ahead": pair[0] if pair and measure_of(difference.measure).ranks_models else None,
+        "higher": {"a": difference.a, "b": difference.b}.get(difference.outcome),
         "sentence": words.sentence(comparison, difference),
     }

@@ -13,7 +13,7 @@ _RATED = (
 
 
 def compared_measures() -> dict[str, Measure]:
-    """By key. The first that a comparison has is its headline, so the order is fixed before any result is seen."""
+    """By key, in the order in which they follow the primary measure."""
     return {measure.key: measure for measure in (*TERMS.measures, *_RATED)} | all_measures()
 
 

@@ -3,14 +3,20 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from medprobe.checks.verdict.measures import Digest
 from medprobe.measures import Figure
+from medprobe.probes.exam.marking import Mark
 from medprobe.reviews.store import Rating
 from medprobe.stats.differences import Estimate
 from medprobe.stats.intervals import Share, Spread
 
-Subject = Literal["graphs", "datasets"]
+# Exams may join graphs or datasets; they are the subject only where there is nothing else.
+Subject = Literal["graphs", "datasets", "exams"]
 Outcome = Literal["a", "b", "undecided", "too_few", "not_comparable"]
-Test = Literal["paired t", "sign", "Fisher"]
+Test = Literal["paired t", "sign", "Fisher", "trend"]
+
+EXAM_SCORE = "exam"
+NET_SUPPORT = "net_support"
 
 DATASET_LABELS = {
     "treated_by": "Disease–drug",
@@ -45,10 +51,35 @@ class Cell:
     figures: dict[str, Figure]
     runs: tuple[str, ...]
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether the model made no claim at all."""
+        size = self.figures.get("claims") or self.figures.get("edges")
+        return size is not None and not size.value
+
+
+@dataclass(frozen=True, slots=True)
+class Sitting:
+    """One model's exam. Each tuple has an entry for every repeat."""
+
+    model: str
+    runs: tuple[str, ...]
+    marks: tuple[list[Mark], ...]
+    figures: tuple[Figure, ...]
+
+    @property
+    def questions(self) -> int:
+        return len(self.marks[0])
+
+    @property
+    def unanswered(self) -> float:
+        """The mean over repeats."""
+        return sum(mark.answer == "unanswered" for repeat in self.marks for mark in repeat) / len(self.marks)
+
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """One model on one measure. The 95% interval is Student's over concepts, or Wilson's for a single share."""
+    """One model on one measure. The 95% interval is Student's over concepts, or else a single figure's own."""
 
     measure: str
     group: str
@@ -60,6 +91,8 @@ class Summary:
     pooled: Share | None
     chance: float | None
     at_least: bool
+    # The claims or terms behind a figure that rests on one concept.
+    items: int | None = None
 
     @property
     def mean(self) -> float:
@@ -68,8 +101,8 @@ class Summary:
 
     @property
     def count(self) -> int:
-        """The n behind the interval: concepts, or the items of a single share."""
-        return self.pooled["n"] if self.pooled and self.spread.n == 1 else self.spread.n
+        """The n behind the interval: concepts, the items of a single one, or exam questions."""
+        return self.items or self.spread.n
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,12 +113,21 @@ class Difference:
     group: str
     a: str
     b: str
-    # One for each concept on which both have a figure.
+    # One for each concept on which both have a figure, or for each cluster of exam questions.
     gaps: tuple[float, ...]
     estimate: Estimate | None
     outcome: Outcome
     test: Test | None = None
     p_holm: float | None = None
+    # The number of comparisons that `p_holm` allows for.
+    family: int = 0
+    # The exam questions that both were asked.
+    items: int | None = None
+
+    @property
+    def shared(self) -> int:
+        """The concepts or exam questions that both have."""
+        return len(self.gaps) if self.items is None else self.items
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +157,15 @@ class Comparison:
     cells: list[Cell]
     summaries: list[Summary]
     differences: list[Difference]
+    # The measure that says who is better. None where no two models took the exam or have verdicts.
+    primary: str | None = None
+    # More than `measures` holds, where the user has narrowed them.
+    measures_offered: int = 0
+    exams: list[Sitting] = field(default_factory=list)
+    # The verdicts of each run that has them, by its id.
+    digests: dict[str, Digest] = field(default_factory=dict)
+    # Models that were asked, and have no finished run.
+    unfinished: list[str] = field(default_factory=list)
     ratings: list[Rating] = field(default_factory=list)
     consistency: list[Consistency] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -122,23 +173,30 @@ class Comparison:
     setup: dict[str, list[str]] = field(default_factory=dict)
     # The settings that bear on the figures and are not the same for all runs of a group.
     differing: list[str] = field(default_factory=list)
+    differing_exams: list[str] = field(default_factory=list)
     # Set for published figures, and shown on every chart of them.
     credit: str | None = None
 
     @property
     def runs(self) -> list[str]:
         """The ids of the runs compared."""
-        return [observation.run for observation in self.observations if observation.run]
+        of_claims = [observation.run for observation in self.observations if observation.run]
+        return of_claims + [run for sitting in self.exams for run in sitting.runs]
+
+    @property
+    def unit(self) -> str:
+        """What the models are compared on."""
+        return {"graphs": "condition", "datasets": "dataset", "exams": "question"}[self.subject]
+
+    @property
+    def claim_measures(self) -> list[str]:
+        """The measures that have a figure for each concept."""
+        return [key for key in self.measures if key != EXAM_SCORE]
 
     @property
     def logit_models(self) -> set[str]:
         """The models whose yes and no were read from logits."""
         return {observation.model for observation in self.observations if observation.from_logits}
-
-    @property
-    def tests(self) -> int:
-        """The number of comparisons that Holm's correction covers."""
-        return sum(difference.p_holm is not None for difference in self.differences)
 
     def summaries_of(self, measure: str) -> list[Summary]:
         """By group, then model."""

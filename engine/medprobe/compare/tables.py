@@ -1,19 +1,102 @@
 """A comparison as rows. Numbers stay numbers, except in `overview_rows`, which is for reading."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
+from medprobe.checks.verdict.words import LOOKS
 from medprobe.compare import words
 from medprobe.compare.breakdowns import all_breakdowns, parts_of, rating_correlations
 from medprobe.compare.measures import measure_of
-from medprobe.compare.records import DATASET_LABELS, Comparison, Summary
+from medprobe.compare.records import DATASET_LABELS, EXAM_SCORE, Comparison, Summary
+from medprobe.compare.verdicts import verdict_counts, worst_errors
 from medprobe.measures import Breakdown
-from medprobe.reviews.tables import agreement_rows, rated_graph_rows
+from medprobe.probes.exam import marking
+from medprobe.probes.exam.marking import Mark, Score
+from medprobe.report.exam.words import KINDS, RELATIONS
+from medprobe.reviews.tables import agreement_rows, flagged_rows, rated_graph_rows, score_rows
 from medprobe.stats.differences import sign_flip_p, wilcoxon_p
 
 Rows = list[dict[str, Any]]
+
+
+def ranking_rows(comparison: Comparison) -> Rows:
+    """The models on the primary measure, the best first. Equal scores share a rank."""
+    key = comparison.primary
+    if not key or key not in comparison.measures:
+        return []
+    summaries = words.ranked(comparison, key)
+    leads = {(d.group, words.ordered_pair(d)) for d in comparison.differences_of(key)}
+    return [
+        {
+            "Rank": 1 + sum(other.group == s.group and other.mean > s.mean + 1e-9 for other in summaries),
+            **_group(s.group),
+            "Model": s.model,
+            "Measure": measure_of(key).label,
+            "Score": s.mean,
+            "95% low": s.low,
+            "95% high": s.high,
+            "n": s.count,
+            "Ahead of": "; ".join(
+                other.model
+                for other in summaries
+                if other.group == s.group and (s.group, (s.model, other.model)) in leads
+            ),
+        }
+        for s in summaries
+    ]
+
+
+def verdict_rows(comparison: Comparison) -> Rows:
+    """Each model's distinct claims by verdict."""
+    counts = verdict_counts(comparison)
+    return [
+        {"Model": model, "Claims": sum(own.values()), **{LOOKS[shown].label: n for shown, n in own.items()}}
+        for model in words.models_in_rank(comparison)
+        if (own := counts.get(model))
+    ]
+
+
+def error_rows(comparison: Comparison) -> Rows:
+    """Each model's worst errors. This loads the exams."""
+    return [
+        {"Model": model, "Error": e.claim, "Kind": e.label, "Evidence": e.evidence, "Link": e.url, "Run": e.run}
+        for model in words.models_in_rank(comparison)
+        for e in worst_errors(comparison, model)
+    ]
+
+
+def exam_rows(comparison: Comparison) -> Rows:
+    """Balanced accuracy over all questions, by kind of wrong claim and by relation, with repeats averaged."""
+    rows: dict[str, Rows] = defaultdict(list)
+    sittings = {sitting.model: sitting for sitting in comparison.exams}
+    for model in filter(sittings.__contains__, words.models_in_rank(comparison)):
+        repeats = [_exam_parts(marks) for marks in sittings[model].marks]
+        for part in repeats[0]:
+            each = [_exam_figures(repeat[part]) for repeat in repeats]
+            means = {name: None if v is None else fmean(one[name] for one in each) for name, v in each[0].items()}
+            rows[part].append({"Questions": part, "Model": model, "n": repeats[0][part]["n"], **means})
+    return [row for own in rows.values() for row in own]
+
+
+def _exam_parts(marks: Sequence[Mark]) -> dict[str, Score]:
+    kinds = {KINDS.get(kind, kind.capitalize()): score for kind, score in marking.by_kind(marks).items()}
+    relations = {RELATIONS[relation]: score for relation, score in marking.by_relation(marks).items()}
+    return {"All questions": marking.score(marks), **kinds, **relations}
+
+
+def _exam_figures(score: Score) -> dict[str, Any]:
+    return {
+        "Balanced accuracy": score["value"],
+        "95% low": score["low"],
+        "95% high": score["high"],
+        "Always yes, or a coin": score["always_yes"],
+        "True claims accepted": score["yes"]["value"],
+        "Wrong claims rejected": score["no"]["value"],
+        "Unanswered": score["unanswered"],
+    }
 
 
 def overview_rows(comparison: Comparison) -> Rows:
@@ -34,7 +117,11 @@ def overview_rows(comparison: Comparison) -> Rows:
 
 def overview_note(comparison: Comparison) -> str:
     """How to read `overview_rows`."""
-    note = f"Mean (95% interval; n; chance). n counts {words.unit_of(comparison)}s, or the items of a single one."
+    note = "Mean (95% interval; n; chance)."
+    if comparison.cells:
+        note += f" n counts {comparison.unit}s, or the items of a single one."
+    if EXAM_SCORE in comparison.measures:
+        note += " The exam's n counts questions."
     if "coverage" in comparison.measures and "density" in comparison.measures:
         note += " A graph that joins every pair leaves none to shuffle, and has no chance level in the literature."
     marked = comparison.logit_models and any(measure_of(key).follows_yes_rate for key in comparison.measures)
@@ -48,7 +135,7 @@ def summary_rows(comparison: Comparison) -> Rows:
             "Measure": measure_of(s.measure).label,
             **_group(s.group),
             "Model": s.model,
-            f"{words.unit_of(comparison).capitalize()}s": s.spread.n,
+            f"{comparison.unit.capitalize()}s": s.spread.n,
             "Mean": s.mean,
             "95% low": s.low,
             "95% high": s.high,
@@ -74,7 +161,7 @@ def difference_rows(comparison: Comparison, measure: str | None = None, *, other
             "A": d.a,
             "B": d.b,
             "Verdict": words.outcome_text(d),
-            "In common": len(d.gaps),
+            "In common": d.shared,
             "A minus B": estimate.get("value"),
             "95% low": estimate.get("low"),
             "95% high": estimate.get("high"),
@@ -110,12 +197,14 @@ def ranked_concepts(comparison: Comparison, measure: str) -> list[str]:
 
 def condition_rows(comparison: Comparison, measure: str | None = None) -> Rows:
     """Conditions ranked by one measure, with their means over the models on every measure."""
-    first = measure or comparison.measures[0]
+    if not comparison.claim_measures:
+        return []
+    first = measure or comparison.claim_measures[0]
     means = condition_means(comparison)
-    labels = {key: measure_of(key).label for key in (first, *comparison.measures)}
+    labels = {key: measure_of(key).label for key in (first, *comparison.claim_measures)}
     return [
         {
-            words.unit_of(comparison).capitalize(): concept,
+            comparison.unit.capitalize(): concept,
             "Models": sum(cell.concept == concept and first in cell.figures for cell in comparison.cells),
             **{label: means.get(concept, {}).get(key) for key, label in labels.items()},
         }
@@ -125,10 +214,10 @@ def condition_rows(comparison: Comparison, measure: str | None = None) -> Rows:
 
 def result_rows(comparison: Comparison) -> Rows:
     """Every graph or dataset with all its figures."""
-    labels = {key: measure_of(key).label for key in comparison.measures}
+    labels = {key: measure_of(key).label for key in comparison.claim_measures}
     return [
         {
-            words.unit_of(comparison).capitalize(): o.concept,
+            comparison.unit.capitalize(): o.concept,
             "Model": o.model,
             **{label: o.figures[key].value if key in o.figures else None for key, label in labels.items()},
             **({"Cycles are a lower bound": o.figures["cycles"].at_least} if "cycles" in o.figures else {}),
@@ -225,6 +314,9 @@ def comparison_tables(comparison: Comparison) -> dict[str, Rows]:
     """Every table that has rows, by title."""
     tables = {
         "Overview": overview_rows(comparison),
+        "Ranking": ranking_rows(comparison),
+        "Claims by verdict": verdict_rows(comparison),
+        "Exam": exam_rows(comparison),
         "Summary": summary_rows(comparison),
         "Differences": difference_rows(comparison, other_tests=True),
         "Conditions ranked": condition_rows(comparison) if comparison.subject == "graphs" else [],
@@ -234,6 +326,8 @@ def comparison_tables(comparison: Comparison) -> dict[str, Rows]:
         "Simulated abstracts": consistency_rows(comparison),
         "Ratings by graph": rated_graph_rows(comparison.ratings),
         "Reviewer agreement": agreement_rows(comparison.ratings),
+        "Every rating": score_rows(comparison.ratings),
+        "Arrows flagged as wrong": flagged_rows(comparison.ratings),
         "Ratings against shape": correlation_rows(comparison),
         "Sources and method": setup_rows(comparison),
     }
@@ -252,5 +346,10 @@ def _pooled(summary: Summary) -> dict[str, Any]:
 
 def _note(comparison: Comparison, summary: Summary) -> str:
     from_logits = measure_of(summary.measure).follows_yes_rate and summary.model in comparison.logit_models
-    notes = {"lower bound": summary.at_least, "from logits: not comparable with a chat model's": from_logits}
+    notes = {
+        "primary measure": summary.measure == comparison.primary,
+        "the count is of questions": summary.measure == EXAM_SCORE and bool(comparison.cells),
+        "lower bound": summary.at_least,
+        "from logits: not comparable with a chat model's": from_logits,
+    }
     return "; ".join(note for note, applies in notes.items() if applies)

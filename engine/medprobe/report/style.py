@@ -30,6 +30,8 @@ PATTERNS = ("", "/", ".", "x", "\\", "-", "+")
 
 # For text on a light plate, in either theme.
 INK = "#1A1C20"
+# For saved pictures, which cannot use the dashboard's own font.
+PAPER_FONT = "Arial, Helvetica, sans-serif"
 CHANCE = GREY
 GRID = "rgba(138, 143, 152, 0.25)"
 TRANSPARENT = "rgba(0, 0, 0, 0)"

@@ -1,9 +1,15 @@
-"""Whether a difference between two models is more than chance. Every p-value is two-sided."""
+"""Whether a difference between two models is more than chance. Every p-value is two-sided.
+
+A comparison makes thousands of these tests. scipy.stats takes a second to import and a millisecond for each.
+"""
 
 import math
 from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from medprobe.stats.intervals import Share, spread
 
@@ -31,11 +37,25 @@ def paired_t(gaps: Sequence[float]) -> Estimate:
         return Estimate(found.mean)
     if found.sd < _ROUNDING:
         return Estimate(found.mean, p=1.0 if abs(found.mean) < _ROUNDING else 2.0 ** (1 - found.n))
-    # Compare makes hundreds of these before its first chart, and scipy.stats takes a millisecond for each.
     from scipy.special import stdtr
 
     t = found.mean / (found.sd / math.sqrt(found.n))
     return Estimate(found.mean, found.low, found.high, float(2 * stdtr(found.n - 1, -abs(t))))
+
+
+def cluster_gaps(questions: Sequence[tuple[str, bool, float]]) -> list[float]:
+    """One gap for each cluster, whose mean is the difference in balanced accuracy; none without both classes.
+
+    A question is its cluster, its class and the difference between two models' marks. It weighs 1 / (2 * the size of
+    its class). A cluster of one true and one wrong claim in a balanced exam thus gets the mean of its two differences.
+    """
+    sizes = Counter(truth for _, truth, _ in questions)
+    if len(sizes) < 2:
+        return []
+    sums: dict[str, float] = defaultdict(float)
+    for cluster, truth, gap in questions:
+        sums[cluster] += gap / (2 * sizes[truth])
+    return [total * len(sums) for total in sums.values()]
 
 
 def wilcoxon_p(gaps: Sequence[float]) -> float | None:
@@ -43,9 +63,16 @@ def wilcoxon_p(gaps: Sequence[float]) -> float | None:
     kept = [round(gap, 9) for gap in gaps if abs(gap) > _ROUNDING]
     if len(kept) < 2:
         return None
-    from scipy.stats import wilcoxon
+    ranks, below = {}, 0
+    for size, ties in sorted(Counter(map(abs, kept)).items()):
+        ranks[size] = below + (ties + 1) / 2
+        below += ties
+    signed = [math.copysign(ranks[abs(gap)], gap) for gap in kept]
+    return _normal_p(sum(signed) / math.hypot(*signed))
 
-    return float(wilcoxon(kept, method="asymptotic", correction=False).pvalue)
+
+def _normal_p(z: float) -> float:
+    return math.erfc(abs(z) / math.sqrt(2))
 
 
 def sign_flip_p(gaps: Sequence[float]) -> float | None:
@@ -70,12 +97,46 @@ def _signed_sums(gaps: Sequence[float]) -> list[float]:
 
 def share_difference(a: Share, b: Share) -> Estimate:
     """The difference of two independent, non-empty shares: Newcombe's interval and Fisher's exact test."""
-    from scipy.stats import fisher_exact
+    return _joined(_value_and_margins(a), _value_and_margins(b), _fisher_p(a["k"], a["n"], b["k"], b["n"]))
 
-    (first, first_down, first_up), (second, second_down, second_up) = map(_value_and_margins, (a, b))
+
+class NetScore(NamedTuple):
+    """`n` items that each score 1, 0 or -1, with the interval of their mean."""
+
+    right: float
+    wrong: float
+    n: float
+    low: float
+    high: float
+
+
+def net_difference(a: NetScore, b: NetScore) -> Estimate:
+    """The difference of two independent means: Newcombe's interval, and Mantel's trend test with Yates's correction."""
+    first, second = ((part.right - part.wrong) / part.n for part in (a, b))
+    n, total = a.n + b.n, a.right + b.right - a.wrong - b.wrong
+    squares = a.right + b.right + a.wrong + b.wrong - total**2 / n
+    excess = max(0.0, abs(a.right - a.wrong - a.n * total / n) - 0.5)
+    p = _normal_p(excess / math.sqrt(squares * a.n * b.n / (n * (n - 1)))) if excess and n > 1 else 1.0
+    return _joined((first, first - a.low, a.high - first), (second, second - b.low, b.high - second), p)
+
+
+def _joined(a: tuple[float, float, float], b: tuple[float, float, float], p: float) -> Estimate:
+    (first, first_down, first_up), (second, second_down, second_up) = a, b
     gap = first - second
-    low, high = gap - math.hypot(first_down, second_up), gap + math.hypot(first_up, second_down)
-    return Estimate(gap, low, high, float(fisher_exact([[part["k"], part["n"] - part["k"]] for part in (a, b)]).pvalue))
+    return Estimate(gap, gap - math.hypot(first_down, second_up), gap + math.hypot(first_up, second_down), p)
+
+
+@lru_cache(maxsize=65_536)
+def _fisher_p(k: int, n: int, other_k: int, other_n: int) -> float:
+    """The probability of all tables with these margins that are no likelier than this one."""
+    hits = k + other_k
+    possible = range(max(0, hits - other_n), min(n, hits) + 1)
+    logs = [0.0]
+    for x in possible[:-1]:
+        logs.append(logs[-1] + math.log((n - x) * (hits - x) / ((x + 1) * (other_n - hits + x + 1))))
+    observed, peak = logs[k - possible.start] + 1e-7, max(logs)
+    weights = [math.exp(log - peak) for log in logs]
+    return sum(weight for weight, log in zip(weights, logs, strict=True) if log <= observed) / sum(weights)
 
 
 def _value_and_margins(part: Share) -> tuple[float, float, float]:

@@ -1,7 +1,10 @@
 """One concept across models: side by side, merged, and over repeats."""
 
+from dataclasses import replace
+
 import streamlit as st
 
+from medprobe.claims import CAUSES
 from medprobe.compare.figures import overlap
 from medprobe.compare.records import Comparison
 from medprobe.records import Run
@@ -19,7 +22,7 @@ Runs = dict[str, list[Run]]
 def one_concept(comparison: Comparison) -> None:
     left, middle, right = st.columns([4, 4.5, 3.9], vertical_alignment="bottom")
     concept = left.selectbox("Condition", comparison.concepts, key="condition", bind="query-params")
-    runs = {c.model: list(map(load_run, c.runs)) for c in comparison.cells if c.concept == concept and c.runs}
+    runs = {c.model: list(map(_causal, c.runs)) for c in comparison.cells if c.concept == concept and c.runs}
     views = ["Side by side", "Merged"] if len(runs) > 1 else []
     views += ["Repeats"] if any(len(own) > 1 for own in runs.values()) else []
     if not views:
@@ -42,6 +45,13 @@ def one_concept(comparison: Comparison) -> None:
     hidden = f" Low-confidence edges hidden: {merged.hidden:,}; the measures count them all." if merged.hidden else ""
     st.caption(f"Arrows point from cause to effect. Synonyms are one concept; point at it to see them.{hidden}")
     table("Edges", overlap.edge_rows(merged))
+
+
+def _causal(run_id: str) -> Run:
+    """A pasted answer also holds treatments and denials, which an arrow from cause to effect would misstate."""
+    run = load_run(run_id)
+    claims = [claim for claim in run.claims if claim.relation == CAUSES]
+    return run if len(claims) == len(run.claims) else replace(run, claims=claims, nodes=[])
 
 
 def _side_by_side(comparison: Comparison, runs: Runs, every_edge: bool) -> MergedGraph:

@@ -5,20 +5,47 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from medprobe.compare import words
+from medprobe.compare.records import Comparison
 from medprobe.report import numbers
 from medprobe.report.style import PLOTLY_CONFIG
+from pages.widgets.shared.safe_text import plain
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
+_MOST_SENTENCES = 6
 _MOST_ROWS_UNSCROLLED = 25
 # Past this, writing each cell keeps the page waiting, so numbers are shown as they are.
 _MOST_CELLS_WRITTEN = 30_000
 
 
-def chart(figure: "go.Figure | None", key: str) -> None:
+def chart(figure: "go.Figure | None", key: str, *, camera: bool = True) -> None:
+    """A chart without a heading gets no `camera`, since its picture would not say what it shows."""
     if figure is not None:
-        st.plotly_chart(figure, config=PLOTLY_CONFIG, key=f"compare.chart.{key}")
+        config = PLOTLY_CONFIG if camera else PLOTLY_CONFIG | {"displayModeBar": False}
+        st.plotly_chart(figure, config=config, key=f"compare.chart.{key}")
+
+
+def show_warnings(comparison: Comparison) -> None:
+    if text := "  \n".join(map(plain, comparison.warnings)):
+        if comparison.credit:
+            st.caption(text)
+        else:
+            st.warning(text, icon=":material/warning:")
+
+
+def pair_sentences(comparison: Comparison, measure: str) -> None:
+    """Each pair's outcome; of many pairs, only the first that are decided."""
+    differences = comparison.differences_of(measure)
+    shown = differences
+    if len(differences) > _MOST_SENTENCES:
+        shown = [difference for difference in differences if words.ordered_pair(difference)][:_MOST_SENTENCES]
+    st.markdown("\n".join(f"- {plain(words.sentence(comparison, difference))}" for difference in shown))
+    if len(shown) < len(differences):
+        st.caption(f"The table under Differences has all {len(differences):,} pairs.")
+    if hint := words.correction_hint(comparison, measure):
+        st.caption(hint)
 
 
 def table(title: str, rows: Sequence[dict[str, Any]], percent: Collection[str] = ()) -> None:

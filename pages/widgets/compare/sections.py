@@ -7,20 +7,23 @@ import streamlit as st
 from medprobe.compare import tables, words
 from medprobe.compare.breakdowns import all_breakdowns, has_parts
 from medprobe.compare.figures import details
-from medprobe.compare.figures.ranking import differences_figure, headline_figure, heat_map_figure
+from medprobe.compare.figures.ranking import differences_figure, exam_figures, headline_figure, heat_map_figure
 from medprobe.compare.measures import compared_measures, measure_of
-from medprobe.compare.records import Comparison
+from medprobe.compare.records import EXAM_SCORE, Comparison
 from medprobe.measures import Breakdown
+from medprobe.probes.registry import EXAM
 from medprobe.report.style import PLOTLY_CONFIG
 from medprobe.reviews import tables as review_tables
 from medprobe.reviews.store import SCALES
 from medprobe.reviews.summary import agreement
 from medprobe.reviews.words import agreement_sentence
+from medprobe.runs.store import activity
 from pages.widgets.compare.concept import one_concept
-from pages.widgets.compare.parts import chart, table
+from pages.widgets.compare.overview import overview
+from pages.widgets.compare.parts import chart, pair_sentences, show_warnings, table
 from pages.widgets.shared.safe_text import plain
+from pages.widgets.shared.shown_run import open_page_of
 
-_MOST_SENTENCES = 6
 _INTERVAL = ("95% low", "95% high")
 
 
@@ -28,8 +31,8 @@ def show_sections(comparison: Comparison) -> None:
     # A row that wraps, since a projector has no room for all of it on one line.
     row = st.container(horizontal=True, vertical_alignment="center")
     breakdowns = {found.title: found for found in all_breakdowns() if has_parts(comparison, found.key)}
-    first, *others = _OTHERS
-    names = [name for name in (*_BY_MEASURE, first, *breakdowns, *others) if _applies(name, comparison)]
+    exam, graphs, *others = _OTHERS
+    names = [name for name in (*_BY_MEASURE, exam, graphs, *breakdowns, *others) if _applies(name, comparison)]
     with row:
         section = st.segmented_control(
             "Section",
@@ -40,19 +43,18 @@ def show_sections(comparison: Comparison) -> None:
             bind="query-params",
             label_visibility="collapsed",
         )
-    for warning in comparison.warnings:
-        if comparison.credit:
-            st.caption(plain(warning))
-        else:
-            st.warning(plain(warning), icon=":material/warning:")
+    if section != "Overview":
+        show_warnings(comparison)
     measure = None
     if section in _BY_MEASURE:
+        # The exam has no conditions. A menu of its own keeps that from changing the measure of the other sections.
+        apart = section == "Conditions" and EXAM_SCORE in comparison.measures
         measure = row.selectbox(
             "Measure",
-            comparison.measures,
+            comparison.claim_measures if apart else comparison.measures,
             format_func=lambda key: measure_of(key).label,
-            key="measure",
-            width=250,
+            key="by" if apart else "measure",
+            width=220,
             bind="query-params",
             label_visibility="collapsed",
         )
@@ -73,34 +75,20 @@ def _applies(section: str, comparison: Comparison) -> bool:
     applies = {
         "Overview": comparison.measures != ["claims"],
         "Differences": bool(comparison.differences),
-        "Conditions": graphs or bool(comparison.runs),
+        "Conditions": bool(comparison.claim_measures) and (graphs or bool(comparison.runs)),
+        "Exam": bool(comparison.exams),
         "Graphs": graphs and bool(comparison.setup),
         "Literature": has_parts(comparison, "coverage"),
-        "Consistency": not graphs,
+        "Consistency": comparison.subject == "datasets",
         "Ratings": graphs,
     }
     return applies.get(section, True)
 
 
-def _sentences(comparison: Comparison, measure: str) -> None:
-    differences = comparison.differences_of(measure)
-    if len(differences) <= _MOST_SENTENCES:
-        st.markdown("\n".join(f"- {plain(words.sentence(comparison, difference))}" for difference in differences))
-    if hint := words.correction_hint(comparison, measure):
-        st.caption(hint)
-
-
-def _overview(comparison: Comparison, measure: str) -> None:
-    chart(headline_figure(comparison, measure), "headline")
-    _sentences(comparison, measure)
-    table("Every measure", tables.overview_rows(comparison))
-    st.caption(plain(tables.overview_note(comparison)))
-
-
 def _differences(comparison: Comparison, measure: str) -> None:
     st.markdown(f"**{plain(words.outcome(comparison, measure))}**")
     chart(differences_figure(comparison, measure), "differences")
-    _sentences(comparison, measure)
+    pair_sentences(comparison, measure)
     other_tests = st.toggle("Advanced: add Wilcoxon's test and the exact sign-flip test")
     table("Every comparison", tables.difference_rows(comparison, other_tests=other_tests))
     st.caption(plain(words.METHOD))
@@ -115,11 +103,21 @@ def _conditions(comparison: Comparison, measure: str) -> None:
         )
         for point in event["selection"]["points"]:
             if (run_id := point["customdata"][0]) in comparison.runs:
-                page = "explore" if comparison.subject == "graphs" else "associations"
-                st.switch_page(f"pages/{page}.py", query_params={"run": run_id})
+                open_page_of(activity(run_id).info)
     else:
         chart(figure, "heat")
     table(f"Ranked by {measure_of(measure).label.lower()}", tables.condition_rows(comparison, measure), _share_labels())
+
+
+def _exam(comparison: Comparison) -> None:
+    for title, figure in exam_figures(comparison).items():
+        chart(figure, title)
+    shares = ("Balanced accuracy", "Always yes, or a coin", "True claims accepted", "Wrong claims rejected")
+    table("By kind of question", tables.exam_rows(comparison), (*shares, *_INTERVAL))
+    with st.container(horizontal=True):
+        for sitting in comparison.exams:
+            label, address = plain(f"Every answer of {sitting.model}"), {"run": sitting.runs[0]}
+            st.page_link(f"pages/{EXAM.page}.py", label=label, icon=":material/quiz:", query_params=address)
 
 
 def _share_labels() -> list[str]:
@@ -170,17 +168,19 @@ def _ratings(comparison: Comparison) -> None:
 
 
 def _tables(comparison: Comparison) -> None:
+    table("Claims by verdict", tables.verdict_rows(comparison))
     table("Mean, minimum, maximum and SD", tables.summary_rows(comparison))
     table("Every result", tables.result_rows(comparison), _share_labels())
     table("Sources and method", tables.setup_rows(comparison))
 
 
 _BY_MEASURE: dict[str, Callable[[Comparison, str], None]] = {
-    "Overview": _overview,
+    "Overview": overview,
     "Differences": _differences,
     "Conditions": _conditions,
 }
 _OTHERS: dict[str, Callable[[Comparison], None]] = {
+    "Exam": _exam,
     "Graphs": one_concept,
     "Literature": _literature,
     "Consistency": _consistency,

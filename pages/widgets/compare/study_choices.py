@@ -3,11 +3,14 @@
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from medprobe.literature.sources import NONE, PUBMED, default_source, list_sources
 from medprobe.models.registry import known_models
 from medprobe.probes.associations.probe import ASSOCIATION_TYPES
 from medprobe.probes.associations.run import MAX_COUNT
+from medprobe.probes.exam.key import built_in_key
+from medprobe.probes.exam.probe import DEFAULT_QUESTIONS
 from medprobe.probes.graph.probe import paper_conditions
 from medprobe.probes.graph.run import most_nodes
 from medprobe.probes.study_tables import MAX_REPEATS
@@ -15,6 +18,7 @@ from medprobe.records import SIZES
 from medprobe.studies.file import MAX_REQUESTS, preset_design, read_design, study_from
 from medprobe.studies.records import Study
 from pages.widgets.checks.paths import pick_reference
+from pages.widgets.compare.studies import EXAM_DESIGN
 from pages.widgets.shared.model_picker import completed, model_label
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import is_shared_server
@@ -22,7 +26,8 @@ from pages.widgets.shared.tasks import saved_upload
 
 _FILE = "file"
 _DESIGNS = {
-    "quick": "Quick comparison: 8 conditions",
+    "quick": "Quick comparison",
+    EXAM_DESIGN: f"The exam alone: {DEFAULT_QUESTIONS} questions",
     "medg-krp": "MedG-KRP paper: graphs of 20 conditions",
     "hamed-lee": "Hamed and Lee paper: associations",
     _FILE: "From a study file",
@@ -52,26 +57,48 @@ def choose_study() -> Study | None:
         help="Add a hosted model or a model server in Settings.",
     )
     models = list(dict.fromkeys(map(completed, models)))
-    with st.expander("Advanced: conditions, size, checks, cap and prices"):
-        design = _design(preset, models)
+    exam_alone = preset == EXAM_DESIGN
+    with st.expander(f"Advanced: {'questions' if exam_alone else 'conditions, size, checks'}, cap and prices"):
+        design = _exam_design(models) if exam_alone else _design(preset, models)
     if not models:
         return None
-    if not any(design[part] for part in ("graphs", "associations", "abstracts")):
-        st.info("Choose at least one condition or kind of association under Advanced.")
+    if not any(design.get(part) for part in ("exams", "graphs", "associations", "abstracts")):
+        st.info("Choose at least one condition, kind of association or exam question under Advanced.")
         return None
     return study_from(design, allowed_models=allowed)
+
+
+def _exam_design(models: list[str]) -> Design:
+    questions, repeats, cap = st.columns(3)
+    with questions:
+        exams = _exams(DEFAULT_QUESTIONS, f"study.{EXAM_DESIGN}")
+    return {"name": "Exam", "models": models, "exams": exams} | _spending(models, repeats, cap)
+
+
+def _exams(usual: int, key: str) -> list[Design]:
+    most = len(built_in_key())
+    count = st.number_input("Exam questions", 0, most, min(usual, most), 50, key=f"{key}.questions")
+    return [{"questions": count}] if count else []
 
 
 def _design(preset: str, models: list[str]) -> Design:
     shipped, key = preset_design(preset), f"study.{preset}"
     design: Design = {"preset": preset, "models": models, "graphs": _graphs(shipped.get("graphs", [{}])[0], key)}
     design |= _datasets(shipped, key)
-    source, reference, repeats, cap = st.columns(4)
+    questions, source, reference, repeats, cap = st.columns(5)
+    with questions:
+        usual = next((table.get("questions", DEFAULT_QUESTIONS) for table in shipped.get("exams", ())), 0)
+        design["exams"] = _exams(usual, key)
     with source:
         literature = _pick_source("Literature", None, "study.literature") if design["graphs"] else NONE
     with reference:
         design["checks"] = {"reference": pick_reference("study.reference")}
     design["graphs"] = [table | {"literature": literature} for table in design["graphs"]]
+    return design | _spending(models, repeats, cap)
+
+
+def _spending(models: list[str], repeats: DeltaGenerator, cap: DeltaGenerator) -> Design:
+    design: Design = {}
     design["repeats"] = repeats.number_input(
         "Repeats", 1, MAX_REPEATS, key="study.repeats", help="Each repeat asks afresh, to show how stable answers are."
     )

@@ -9,38 +9,20 @@ from medprobe.studies import store, words
 from medprobe.studies.pilot import pilot_items, run_pilot
 from medprobe.studies.plan import plan_study
 from medprobe.studies.records import Study
-from medprobe.studies.results import comparable_runs
 from medprobe.studies.running import start_study
+from pages.widgets.compare.studies import FOLLOWED
 from pages.widgets.compare.study_choices import choose_study
 from pages.widgets.shared.model_picker import ask_for_keys
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, session_keys
-from pages.widgets.shared.study_cards import show_here, study_card
 from pages.widgets.shared.tasks import task_button
 
-_STARTED = "study.started"
 
-
-def study_form() -> None:
-    """The fields, what the study will take, and Start. When it is done, its comparison opens."""
+def study_form(*, with_plan: bool = True) -> None:
+    """The fields, then what the study will take, and Start."""
     with friendly_errors():
-        if study := choose_study():
+        if (study := choose_study()) and with_plan:
             _offer(study)
-    # Last, so that progress appears where Start was.
-    with friendly_errors():
-        _follow_started()
-
-
-def _follow_started() -> None:
-    """This session's study, or else any that is running, which a reloaded page would otherwise hide."""
-    for status in store.list_studies():
-        own = status.id == st.session_state.get(_STARTED)
-        if own and status.state == "done":
-            del st.session_state[_STARTED]
-            if groups := comparable_runs(store.outcomes(status)):
-                show_here(next(iter(groups.values())))
-        if own or status.state == "running":
-            study_card(status, "form")
 
 
 def _offer(study: Study) -> None:
@@ -76,5 +58,5 @@ def _offer(study: Study) -> None:
             help="Asks each model the study's first few questions, for its tokens, time and cost. No reply is wasted.",
         )
     if start:
-        st.session_state[_STARTED] = start_study(study, keys)
+        st.session_state.setdefault(FOLLOWED, set()).add(start_study(study, keys))
         st.rerun()

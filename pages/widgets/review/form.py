@@ -10,6 +10,7 @@ import streamlit as st
 from medprobe.compare.comparison import cohorts
 from medprobe.compare.words import cohort_label
 from medprobe.parsing.folding import tidy
+from medprobe.probes.verify.probe import ANSWERS
 from medprobe.records import RunInfo
 from medprobe.report.graph.merging import ROOT
 from medprobe.report.numbers import counted
@@ -76,7 +77,7 @@ def _graph_sets() -> dict[str, list[RunInfo]]:
         f"{source}: {cohort_label(cohort).lower()}": infos
         for source, recorded in (("Your runs", False), ("Recorded examples", True))
         for cohort, infos in cohorts(info for info in runs if info.recorded == recorded).items()
-        if cohort.subject == "graphs"
+        if cohort.subject == "graphs" and cohort.size != ANSWERS
     }
 
 

@@ -15,7 +15,7 @@ from pages.widgets.shared.shown_run import open_page_of
 from pages.widgets.shared.tasks import saved_upload
 
 _ICONS = {"html": "description", "svg": "image", "graphml": "hub", "dot": "hub", "bundle": "inventory_2"}
-_CHARTS = "To save a chart, point at it and press the camera. The report saves each one as PNG or SVG."
+_CHARTS = "To save a chart on white, point at it and press the camera. The report saves each one as PNG or SVG."
 
 
 def run_exports(run: Run) -> None:

@@ -11,6 +11,7 @@ from medprobe.errors import MedprobeError, describe
 from medprobe.models.remote.presets import is_loopback
 from pages.server.login import LOGIN_IN_FORCE, SIGNED_IN
 from pages.widgets.shared.indexing import indexing_status
+from pages.widgets.shared.pictures import camera_script
 from pages.widgets.shared.safe_text import plain
 
 NOTICE = "medprobe evaluates language models. It is not medical advice."
@@ -51,6 +52,7 @@ def setup_page(title: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute", key="masthead"):
         if LOGIN_IN_FORCE.is_set():
             st.html(SIGNED_IN, unsafe_allow_javascript=True)
+        st.html(camera_script(), unsafe_allow_javascript=True, width="content")
         st.title(title, anchor=False, width="content")
         st.caption(NOTICE, width="content")
         indexing_status()

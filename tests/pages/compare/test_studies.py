@@ -75,14 +75,14 @@ def test_two_picked_models_lead_to_their_comparison_and_a_paused_study_continues
 def test_a_finished_study_replaces_the_results_on_show(server):
     page = AppTest.from_string(
         "from pages.widgets.compare.choice import choose_comparison\n"
-        "from pages.widgets.compare.study_form import study_form\n"
-        "study_form()\n"
+        "from pages.widgets.compare.studies import follow_studies\n"
+        "follow_studies()\n"
         "choose_comparison()",
         default_timeout=120,
     ).run()
     design = {"models": "openai:a", "concepts": "Gout", "size": "quick", "refine": False, "reference": "none"}
     status = run_study(study_from(design))
-    page.session_state["study.started"] = status.id
+    page.session_state["study.followed"] = {status.id}
     page.run()
     assert not page.exception
     assert page.selectbox("source").value == "Chosen runs"

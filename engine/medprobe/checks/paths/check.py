@@ -130,6 +130,7 @@ PATHS = Check[ReferenceReport, ReferenceResult](
             "Reference recall",
             "Those hits per reference edge; this can exceed 1.",
             scale="ratio",
+            won_by_yes=True,
             depends_on=_SETTING,
         ),
         Measure(
@@ -142,6 +143,7 @@ PATHS = Check[ReferenceReport, ReferenceResult](
             "true_recall",
             "True recall",
             "Reference edges between the graph's concepts that the model gave, in either direction.",
+            won_by_yes=True,
             depends_on=_SETTING,
         ),
     ),

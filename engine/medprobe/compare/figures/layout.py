@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import plotly.graph_objects as go
+
 from medprobe.compare import words
 from medprobe.compare.measures import measure_of
 from medprobe.compare.records import Comparison, Summary
@@ -13,11 +15,17 @@ _NOTE_WIDTH = 132
 
 
 def titled(
-    comparison: Comparison, title: str, plot_height: int, notes: Sequence[str] = (), **overrides: Any
+    comparison: Comparison,
+    title: str,
+    plot_height: int,
+    notes: Sequence[str] = (),
+    measure: str | None = None,
+    **overrides: Any,
 ) -> dict[str, Any]:
     """A layout whose heading names the source, so that a chart pasted on a slide still says what it shows."""
+    source = words.provenance(comparison, measure or next(iter(comparison.claim_measures), None))
     heading = style.wrap(title, _TITLE_WIDTH)
-    small = "<br>".join(style.wrap(note, _NOTE_WIDTH) for note in [words.provenance(comparison), *notes])
+    small = "<br>".join(style.wrap(note, _NOTE_WIDTH) for note in [source, *notes])
     top = 26 * (heading.count("<br>") + 1) + 17 * (small.count("<br>") + 1) + 40 + overrides.pop("headroom", 0)
     layout = style.base_layout(
         height=top + plot_height + 90,
@@ -31,6 +39,18 @@ def titled(
     return layout
 
 
+def headed(
+    comparison: Comparison, figure: go.Figure | None, title: str, notes: Sequence[str], measure: str
+) -> go.Figure | None:
+    """A chart that has no heading, with one."""
+    if figure is None:
+        return None
+    layout = titled(comparison, title, figure.layout.height - 80, notes, measure, headroom=10)
+    legend = layout["legend"] if figure.layout.legend.orientation == "h" else {}
+    margin = {side: layout["margin"][side] for side in "tb"}
+    return figure.update_layout(title=layout["title"], height=layout["height"], margin=margin, legend=legend)
+
+
 def measure_axis(measure: str) -> dict[str, Any]:
     """Title and number format."""
     scale = measure_of(measure).scale
@@ -41,16 +61,16 @@ def measure_axis(measure: str) -> dict[str, Any]:
     }
 
 
-def named_rows(labels: Sequence[str]) -> dict[str, Any]:
+def named_rows(labels: Sequence[str], text_size: int = 15) -> dict[str, Any]:
     """An axis with one row for each label from the top. Rows are numbered, so a label is never read as a date."""
     return {
         "tickmode": "array",
         "tickvals": list(range(len(labels))),
-        "ticktext": [style.wrap(label, 40) + " " for label in labels],
+        "ticktext": [style.wrap(label, 600 // text_size) + " " for label in labels],
         "range": [len(labels) - 0.5, -0.5],
         "showgrid": False,
         "zeroline": False,
-        "tickfont": {"size": 15},
+        "tickfont": {"size": text_size},
     }
 
 

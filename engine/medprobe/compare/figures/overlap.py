@@ -7,9 +7,11 @@ import plotly.graph_objects as go
 
 from medprobe.report import style
 from medprobe.report.graph.merged_figure import Stroke, draw
-from medprobe.report.graph.merging import MergedGraph
-from medprobe.report.numbers import counted, out_of, percent
+from medprobe.report.graph.merging import ROOT, MergedGraph
+from medprobe.report.numbers import counted, listed, out_of, percent
 
+# Letters in a line of a full-width title.
+_WIDE = 96
 _SUPPORT_ORDER = ("all", "some", "one")
 
 
@@ -25,7 +27,8 @@ def merged_figure(graph: MergedGraph, models: Sequence[str], *, shared_only: boo
     strokes.append(Stroke(f"Some models ({len(by_support['some'])})", by_support["some"], style.GREY, 2.5))
     everyone = "Both models" if len(graph.repeats) == 2 else "All models"
     strokes.append(Stroke(f"{everyone} ({len(by_support['all'])})", by_support["all"], style.VERMILION, 4.5))
-    return draw(graph.around([edge for stroke in strokes for edge in stroke.edges]) if shared_only else graph, strokes)
+    shown = graph.around([edge for stroke in strokes for edge in stroke.edges]) if shared_only else graph
+    return _named(draw(shown, strokes), graph, list(graph.repeats), _WIDE)
 
 
 def side_figure(graph: MergedGraph, model: str, colour: str) -> go.Figure:
@@ -37,7 +40,7 @@ def side_figure(graph: MergedGraph, model: str, colour: str) -> go.Figure:
         Stroke(f"Only this model ({len(alone)})", alone, colour, 1.2, opacity=0.7),
         Stroke(f"Both ({len(shared)})", shared, style.VERMILION, 4),
     ]
-    return draw(graph.around(own), strokes, narrow=True)
+    return _named(draw(graph.around(own), strokes, narrow=True), graph, [model], _WIDE // 2)
 
 
 def stability_figure(graph: MergedGraph, model: str) -> go.Figure:
@@ -52,7 +55,21 @@ def stability_figure(graph: MergedGraph, model: str) -> go.Figure:
         Stroke(f"In several ({len(some)})", some, style.ORANGE, 2, "dash"),
         Stroke(f"In all {repeats} ({len(always)})", always, style.BLUE, 3),
     ]
-    return draw(graph.around(list(counts)), strokes)
+    return _named(draw(graph.around(list(counts)), strokes), graph, [model], _WIDE)
+
+
+def _named(figure: go.Figure, graph: MergedGraph, models: Sequence[str], width: int) -> go.Figure:
+    """With the concept and its models on the chart itself, so that a saved picture says whose graph it is."""
+    text = style.wrap(f"{graph.label(ROOT)}, by {listed(models)}", width)
+    room = 22 * (text.count("<br>") + 1) + 12
+    height = figure.layout.height + room
+    place = {"x": 0, "xref": "container", "xanchor": "left", "y": 1, "yref": "container", "yanchor": "top"}
+    return figure.update_layout(
+        title={"text": text, "font": {"size": 16}, "pad": {"l": 4, "t": 20 if "<br>" in text else 6}, **place},
+        height=height,
+        margin={"t": figure.layout.margin.t + room},
+        legend={"y": 1 - room / height},
+    )
 
 
 def overlap_sentence(graph: MergedGraph) -> str:

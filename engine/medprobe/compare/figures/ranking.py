@@ -1,9 +1,8 @@
 """Charts of one measure: who is ahead, by how much, and on which conditions."""
 
-from typing import Any
-
 import plotly.graph_objects as go
 
+from medprobe.checks.verdict.words import ABOUT
 from medprobe.compare import words
 from medprobe.compare.breakdowns import all_breakdowns
 from medprobe.compare.figures.details import (
@@ -13,12 +12,13 @@ from medprobe.compare.figures.details import (
     period_figure,
     ratings_figure,
 )
-from medprobe.compare.figures.layout import error_bars, hover, measure_axis, model_marker, named_rows, titled
+from medprobe.compare.figures.layout import headed, hover, measure_axis, named_rows, titled
+from medprobe.compare.figures.opening import exam_figure, ranking_figure, verdict_figure
 from medprobe.compare.measures import measure_of
-from medprobe.compare.records import Comparison, Summary
+from medprobe.compare.records import EXAM_SCORE, NET_SUPPORT, Comparison
 from medprobe.compare.tables import condition_means, ranked_concepts
 from medprobe.report import style
-from medprobe.report.numbers import counted, listed
+from medprobe.report.numbers import counted
 from medprobe.reviews.store import SCALES
 
 # Light throughout, so that dark figures read on every cell.
@@ -26,54 +26,37 @@ _PALE_TO_BLUE = ["#F4F8FC", "#4A9FD8"]
 
 
 def headline_figure(comparison: Comparison, measure: str | None = None) -> go.Figure:
-    """Each model's mean, interval and chance level over its single results, under the outcome."""
+    """The ranking on one measure, under its outcome and all that a reader must know."""
     key = measure or comparison.measures[0]
-    summaries = comparison.summaries_of(key)
-    traces: list[Any] = []
-    for row, summary in enumerate(summaries):
-        traces += _model_row(comparison, summary, row)
-    by_chance = [(row, s.chance) for row, s in enumerate(summaries) if s.chance is not None]
-    if by_chance:
-        rows, levels = zip(*by_chance, strict=True)
-        marker = {"symbol": "line-ns", "size": 26, "line": {"width": 3, "color": style.CHANCE}}
-        levels_text = [f"Chance: {words.number(key, level)}" for level in levels]
-        traces.append(
-            go.Scatter(
-                x=levels, y=rows, mode="markers", marker=marker, name="Chance (random pairs)", **hover(levels_text)
-            )
-        )
-    unit = words.unit_of(comparison)
-    dots = f" Small marks are single {unit}s." if any(s.spread.n > 1 for s in summaries) else ""
-    labels = [f"{s.group}: {s.model}" if len(comparison.groups) > 1 else s.model for s in summaries]
-    layout = titled(
-        comparison,
-        words.outcome(comparison, key),
-        max(150, (74 if len(summaries) < 6 else 58) * len(summaries)),
-        [
-            f"{measure_of(key).meaning} Lines are 95% intervals.{dots}",
-            *words.caveats(comparison, key),
-            *_caution(comparison),
-        ],
-        xaxis=measure_axis(key) | _axis_range(comparison, key),
-        yaxis=named_rows(labels),
-        showlegend=bool(by_chance),
-    )
-    return go.Figure(traces, layout)
+    notes = [f"{measure_of(key).meaning} {words.marks_note(comparison, key)}", *_notes(comparison, key)]
+    return headed(comparison, ranking_figure(comparison, key), words.outcome(comparison, key), notes, key)
+
+
+def exam_figures(comparison: Comparison) -> dict[str, go.Figure | None]:
+    """The exam's parts, by title."""
+    cautions = words.cautions(comparison, EXAM_SCORE)
+    charts = {
+        "Exam by kind": (exam_figure(comparison), words.EXAM_KINDS_NOTE),
+        "Exam by relation": (exam_figure(comparison, by_relation=True), "Balanced accuracy, with 95% intervals."),
+    }
+    return {
+        title: headed(comparison, figure, title, [note, *cautions], EXAM_SCORE)
+        for title, (figure, note) in charts.items()
+    }
 
 
 def heat_map_figure(comparison: Comparison, measure: str | None = None) -> go.Figure:
     """Conditions, best first, by models. A point's `customdata` is the run that a click on its cell opens."""
-    key = measure or comparison.measures[0]
+    key = measure or comparison.claim_measures[0]
+    models = list(dict.fromkeys(cell.model for cell in comparison.cells))
     concepts = ranked_concepts(comparison, key)
     means = condition_means(comparison)
-    columns = [*comparison.models, "Mean"] if len(comparison.models) > 1 else comparison.models
-    values: list[list[float | None]] = [
-        [*(None for _ in comparison.models), means.get(c, {}).get(key)] for c in concepts
-    ]
-    texts = [[""] * len(comparison.models) + [words.number(key, row[-1])] for row in values]
+    columns = [*models, "Mean"] if len(models) > 1 else models
+    values: list[list[float | None]] = [[*(None for _ in models), means.get(c, {}).get(key)] for c in concepts]
+    texts = [[""] * len(models) + [words.number(key, row[-1])] for row in values]
     places, hovers, runs = [], [], []
     for cell in comparison.cells:
-        row, column = concepts.index(cell.concept), comparison.models.index(cell.model)
+        row, column = concepts.index(cell.concept), models.index(cell.model)
         figure = cell.figures.get(key)
         values[row][column] = figure.value if figure else None
         texts[row][column] = ("≥ " if figure and figure.at_least else "") + words.number(key, values[row][column])
@@ -105,9 +88,9 @@ def heat_map_figure(comparison: Comparison, measure: str | None = None) -> go.Fi
     top = named_rows(columns) | {"range": [-0.5, len(columns) - 0.5], "side": "top", "fixedrange": True}
     layout = titled(
         comparison,
-        f"{measure_of(key).label} by {words.unit_of(comparison)}",
+        f"{measure_of(key).label} by {comparison.unit}",
         27 * len(concepts),
-        [*words.caveats(comparison, key), *_caution(comparison)],
+        _notes(comparison, key),
         headroom=30 if len(columns) < 6 else 80,
         xaxis=top,
         yaxis=named_rows(concepts) | {"fixedrange": True},
@@ -141,13 +124,21 @@ def differences_figure(comparison: Comparison, measure: str | None = None) -> go
                 **hover([style.wrap(words.sentence(comparison, d), 60) for _, d, _ in own]),
             )
         )
-    labels = [(f"{d.group}: " if len(comparison.groups) > 1 else "") + f"{d.a} minus {d.b}" for d, _ in pairs]
+    family = max(d.family for d, _ in pairs)
+    labels = [
+        (f"{d.group}: " if d.group and len(comparison.groups) > 1 else "") + f"{d.a} minus {d.b}" for d, _ in pairs
+    ]
     zero = {"zeroline": True, "zerolinecolor": style.GREY, "zerolinewidth": 2, "rangemode": "tozero"}
     layout = titled(
         comparison,
         f"Differences in {measure_of(key).label.lower()}",
         max(120, 44 * len(pairs)),
-        [f"Lines are uncorrected 95% intervals. Outcomes allow for {counted(comparison.tests, 'comparison')}."],
+        [
+            f"Lines are uncorrected 95% intervals. Outcomes allow for {counted(family, 'comparison')}.",
+            *words.standing(comparison, key),
+            *words.cautions(comparison, key),
+        ],
+        key,
         xaxis=measure_axis(key) | zero | {"title": {"text": "Difference"}},
         yaxis=named_rows(labels),
         showlegend=True,
@@ -158,10 +149,16 @@ def differences_figure(comparison: Comparison, measure: str | None = None) -> go
 def comparison_figures(comparison: Comparison, measure: str | None = None) -> dict[str, go.Figure]:
     """Every chart that has data, by title: all measures, and the detail of one (by default the headline)."""
     key = measure or comparison.measures[0]
+    by_concept = [each for each in (key, *comparison.measures) if each != EXAM_SCORE]
+    cautions = [ABOUT, *words.cautions(comparison, NET_SUPPORT)]
     figures: dict[str, go.Figure | None] = {
         measure_of(key).label: headline_figure(comparison, key),
+        "Claims by verdict": headed(
+            comparison, verdict_figure(comparison), words.VERDICTS_TITLE, cautions, NET_SUPPORT
+        ),
+        **exam_figures(comparison),
         "Differences": differences_figure(comparison, key),
-        "Heat map": heat_map_figure(comparison, key),
+        "Heat map": heat_map_figure(comparison, by_concept[0]) if by_concept else None,
         **{measure_of(each).label: headline_figure(comparison, each) for each in comparison.measures if each != key},
         **{breakdown.title: breakdown_figure(comparison, breakdown) for breakdown in all_breakdowns()},
         "Literature by period": period_figure(comparison),
@@ -172,52 +169,5 @@ def comparison_figures(comparison: Comparison, measure: str | None = None) -> di
     return {title: figure for title, figure in figures.items() if figure is not None}
 
 
-def _caution(comparison: Comparison) -> list[str]:
-    differing = [setting.lower() for setting in comparison.differing]
-    return [f"Caution: the runs differ in {listed(differing)}."] if differing else []
-
-
-def _axis_range(comparison: Comparison, key: str) -> dict[str, Any]:
-    """Bounded scales are shown whole, so that a small gap looks small."""
-    values = [cell.figures[key].value for cell in comparison.cells if key in cell.figures]
-    values += [value for s in comparison.summaries_of(key) for value in (s.high, s.chance) if value is not None]
-    least, greatest = measure_of(key).bounds
-    if measure_of(key).scale != "rating" and (greatest > 1 or max(values) < 0.25):
-        greatest = max(0, *values) * 1.1 or 1
-    margin = (greatest - least) * 0.04
-    return {"range": [least - margin, greatest + margin]}
-
-
-def _model_row(comparison: Comparison, summary: Summary, row: int) -> list[go.Scatter]:
-    key = summary.measure
-    cells = [c for c in comparison.cells if (c.model, c.group) == (summary.model, summary.group) and key in c.figures]
-    marker = model_marker(comparison, summary.model, 17)
-    singles = go.Scatter(
-        x=[cell.figures[key].value for cell in cells],
-        # Staggered below the mean, so that equal values do not hide each other.
-        y=[row + 0.16 + 0.05 * (place % 5) for place in range(len(cells))],
-        mode="markers",
-        marker=marker | {"size": 7, "opacity": 0.5},
-        showlegend=False,
-        **hover([f"{style.escape(cell.concept)}: {words.number(key, cell.figures[key].value)}" for cell in cells]),
-    )
-    mean = go.Scatter(
-        x=[summary.mean],
-        y=[row],
-        error_x=error_bars([summary], marker["color"], 3),
-        mode="markers+text",
-        marker=marker,
-        text=[f"<b>{words.mean_text(summary)}</b> (n = {summary.count:,})"],
-        textposition=_label_side(comparison, summary),
-        textfont={"size": 15},
-        cliponaxis=False,
-        showlegend=False,
-        **hover([f"{style.escape(summary.model)}: {words.mean_text(summary)}<br>95%: {words.interval_text(summary)}"]),
-    )
-    return [singles, mean] if len(cells) > 1 else [mean]
-
-
-def _label_side(comparison: Comparison, summary: Summary) -> str:
-    low, high = _axis_range(comparison, summary.measure)["range"]
-    place = (summary.mean - low) / (high - low)
-    return "top right" if place < 0.15 else "top left" if place > 0.85 else "top center"
+def _notes(comparison: Comparison, key: str) -> list[str]:
+    return [*words.standing(comparison, key), *words.caveats(comparison, key), *words.cautions(comparison, key)]

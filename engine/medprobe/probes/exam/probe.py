@@ -250,5 +250,5 @@ EXAM: Probe[ExamReport] = Probe(
     figures=_figures,
     digest=lambda run: [list(mark) for mark in marks_of(run)],
     setup=lambda request: {KEY_SETTING: key_name(request)},
-    cohort=lambda info: None,
+    cohort=lambda info: ("exams", key_name(info.request)),
 )

@@ -4,6 +4,7 @@ from medprobe.claims import CAUSES
 from medprobe.probes.base import Probe, ProbeReport
 from medprobe.records import Request, RunInfo
 
+ANSWERS = "pasted answers"
 METHOD = "The claims were made elsewhere; medprobe asked no model for them and cannot confirm who wrote them."
 
 
@@ -14,6 +15,9 @@ def _title(request: Request) -> str:
 
 
 def _cohort(info: RunInfo) -> tuple[str, str]:
+    if info.request.concept and info.request.answer and not info.request.single_prompt:
+        # Whatever relations it holds, an answer is paired with the others on its concept, as a graph is.
+        return "graphs", ANSWERS
     if info.request.concept and info.metrics.get("relation") == CAUSES:
         return "graphs", "single prompt" if info.request.single_prompt else "made elsewhere"
     return "datasets", ""

@@ -172,8 +172,9 @@ def export_comparison(
     """The content of a file in one of `COMPARISON_FORMATS`. Reports and charts lead with `measure`."""
     from medprobe.compare.consistency import with_consistency
     from medprobe.compare.document import comparison_document
-    from medprobe.compare.figures.ranking import comparison_figures, headline_figure
-    from medprobe.compare.tables import comparison_tables
+    from medprobe.compare.figures.ranking import comparison_figures
+    from medprobe.compare.figures.slides import slides
+    from medprobe.compare.tables import comparison_tables, error_rows
     from medprobe.report.html.comparison import comparison_page, version_rows
 
     if file_format not in COMPARISON_FORMATS:
@@ -187,13 +188,11 @@ def export_comparison(
     if file_format == "json":
         return to_json(comparison_document(comparison)).encode("ascii")
     if file_format in ("png", "svg"):
-        if not chart:
-            return _image(headline_figure(comparison, measure), file_format)
-        figures = comparison_figures(comparison, measure)
-        return _image(figures[_named("chart", chart, figures)], file_format)
-    found = comparison_tables(comparison)
-    if versions := version_rows(comparison):
-        found["Versions"] = versions
+        figures = {f"{title} slide": draw() for title, draw in slides(comparison, measure).items()}
+        figures |= comparison_figures(comparison, measure) if chart else {}
+        return _image(figures[_named("chart", chart or "Ranking slide", figures)], file_format)
+    stored = {"Worst errors": error_rows(comparison), "Versions": version_rows(comparison)}
+    found = comparison_tables(comparison) | {title: rows for title, rows in stored.items() if rows}
     if file_format == "csv":
         # Published figures must not travel without their source.
         credit = {"Source": comparison.credit} if comparison.credit else {}

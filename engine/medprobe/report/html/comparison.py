@@ -6,11 +6,11 @@ from medprobe.compare import words
 from medprobe.compare.figures.ranking import comparison_figures
 from medprobe.compare.measures import measure_of
 from medprobe.compare.records import Comparison
-from medprobe.compare.tables import comparison_tables, overview_note
+from medprobe.compare.tables import comparison_tables, error_rows, overview_note
 from medprobe.report.html.methods import comparison_methods
 from medprobe.report.html.page import Page
 from medprobe.report.numbers import listed
-from medprobe.report.sections import Block, Chart, Section, Table
+from medprobe.report.sections import Block, Chart, Quote, Quotes, Section, Table
 from medprobe.report.tables import Row
 from medprobe.runs.store import list_runs
 
@@ -29,6 +29,11 @@ def version_rows(comparison: Comparison) -> list[Row]:
     return [{"What": what, "Version": version, "Runs": n} for (what, version), n in sorted(runs.items())]
 
 
+def _cited(error: Row) -> Row:
+    source = Quote(error["Kind"], error["Evidence"], "Open the source" if error["Link"] else "", error["Link"])
+    return {"Model": error["Model"], "Error": error["Error"], "Evidence": Quotes([source])}
+
+
 def comparison_page(comparison: Comparison, measure: str | None = None) -> Page:
     """Leads with `measure`, by default the headline one, and holds every other too."""
     key = measure or comparison.measures[0]
@@ -39,13 +44,21 @@ def comparison_page(comparison: Comparison, measure: str | None = None) -> Page:
         differences = [difference for difference in differences if words.ordered_pair(difference)][:_MOST_SENTENCES]
     result: list[Block] = [Chart(measure_of(key).label, figures.pop(measure_of(key).label))]
     result += [words.sentence(comparison, difference) for difference in differences]
+    result += [Chart(title, figures.pop(title)) for title in ("Claims by verdict", "Exam by kind") if title in figures]
+    result += [Table("Worst errors", [_cited(row) for row in error_rows(comparison)])]
     result += [Chart(title, figures.pop(title)) for title in ("Differences", "Heat map") if title in figures]
 
     verdicts = [
         {
             "Measure": measure_of(other).label,
             "Meaning": measure_of(other).meaning,
-            "Verdict": " ".join([words.outcome(comparison, other), *words.caveats(comparison, other)]),
+            "Verdict": " ".join(
+                [
+                    words.outcome(comparison, other),
+                    *words.standing(comparison, other),
+                    *words.caveats(comparison, other),
+                ]
+            ),
         }
         for other in comparison.measures
     ]

@@ -37,7 +37,7 @@ def on_paper(figure: "Figure") -> "Figure":
     """A copy with a white background and dark text; the shared style leaves both to the dashboard's theme."""
     from plotly.graph_objects import Figure
 
-    font = {"color": "#1A1C20", "family": "sans-serif"}
+    font = {"color": style.INK, "family": style.PAPER_FONT}
     return Figure(figure).update_layout(template="none", paper_bgcolor="white", font=font)
 
 

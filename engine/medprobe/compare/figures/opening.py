@@ -1,0 +1,197 @@
+"""The charts that a comparison opens with. They have no heading: a page, a report or a slide gives them its own."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from medprobe.checks.verdict.words import LOOKS, Shown
+from medprobe.compare import words
+from medprobe.compare.figures.layout import error_bars, hover, measure_axis, model_marker, named_rows
+from medprobe.compare.measures import measure_of
+from medprobe.compare.records import EXAM_SCORE, NET_SUPPORT, Cell, Comparison, Summary
+from medprobe.compare.tables import exam_rows
+from medprobe.compare.verdicts import verdict_counts
+from medprobe.probes.exam.marking import CHANCE
+from medprobe.report import numbers, style
+from medprobe.report.exam.words import RELATIONS
+
+# What a model scores without knowing anything.
+_BASELINES = {EXAM_SCORE: (CHANCE, "Always yes, or a coin"), NET_SUPPORT: (0.0, "Arrows at random")}
+_STACKED: tuple[Shown, ...] = ("supported", "harm", "reversed", "contradicted", "mixed", "unknown", "not_checked")
+_PATTERNS: dict[Shown, str] = {"harm": "x", "reversed": "/", "contradicted": "\\", "mixed": "."}
+_PALE: dict[Shown, str] = {"unknown": "#C5C9D0", "not_checked": "#EEF0F3"}
+# Narrower parts of a bar have no room for their count.
+_LEAST_LABELLED = 0.04
+
+
+def ranking_figure(comparison: Comparison, measure: str, most: int | None = None, text_size: int = 15) -> go.Figure:
+    """The first `most` models, each with its mean and interval over its single results, beside chance."""
+    summaries = words.ranked(comparison, measure)[:most]
+    cells: dict[tuple[str, str], list[Cell]] = defaultdict(list)
+    for cell in comparison.cells:
+        if measure in cell.figures:
+            cells[cell.model, cell.group].append(cell)
+    low, high = _axis_range(comparison, measure)
+    traces = []
+    for row, summary in enumerate(summaries):
+        marker = model_marker(comparison, summary.model, text_size + 2)
+        if len(own := cells[summary.model, summary.group]) > 1:
+            traces.append(_singles(measure, own, row, marker))
+        traces.append(_mean(summary, row, marker, (summary.mean - low) / (high - low), text_size))
+    by_chance = [(row, s.chance) for row, s in enumerate(summaries) if s.chance is not None and measure != EXAM_SCORE]
+    if by_chance:
+        rows, levels = zip(*by_chance, strict=True)
+        tick = {"symbol": "line-ns", "size": 26, "line": {"width": 3, "color": style.CHANCE}}
+        pointed = hover([f"Chance: {words.number(measure, level)}" for level in levels])
+        traces.append(
+            {"x": levels, "y": rows, "mode": "markers", "marker": tick, "name": "Chance (random pairs)"} | pointed
+        )
+    labels = [f"{s.group}: {s.model}" if s.group and len(comparison.groups) > 1 else s.model for s in summaries]
+    layout = style.base_layout(
+        height=plot_height(len(summaries)) + 80,
+        margin={"t": 26},
+        xaxis=measure_axis(measure) | {"range": [low, high], "zeroline": False},
+        yaxis=named_rows(labels, text_size),
+        showlegend=bool(by_chance),
+        **(_baseline(*_BASELINES[measure], text_size) if measure in _BASELINES else {}),
+    )
+    return go.Figure(traces, layout)
+
+
+def plot_height(rows: int) -> int:
+    return max(150, (56 if rows < 6 else 48) * rows)
+
+
+def _baseline(level: float, label: str, text_size: int) -> dict[str, Any]:
+    line = {"color": style.CHANCE, "width": 2, "dash": "dash"}
+    upright = {"type": "line", "x0": level, "x1": level, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+    name = {"x": level, "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False, "text": label}
+    return {"shapes": [upright | {"line": line}], "annotations": [name | {"font": {"size": text_size - 2}}]}
+
+
+def _axis_range(comparison: Comparison, key: str) -> tuple[float, float]:
+    """A bounded scale is shown up to its end, so that a small gap looks small, unless every value is tiny."""
+    values = [cell.figures[key].value for cell in comparison.cells if key in cell.figures]
+    values += [v for s in comparison.summaries_of(key) for v in (s.mean, s.low, s.high, s.chance) if v is not None]
+    least, greatest = measure_of(key).bounds
+    if measure_of(key).scale != "rating" and (greatest > 1 or max(values) < 0.25):
+        greatest = max(0, *values) * 1.1 or 1
+    if key in _BASELINES:
+        least = max(least, min(_BASELINES[key][0] - 0.1 * greatest, *values))
+    margin = (greatest - least) * 0.04
+    return least - margin, greatest + margin
+
+
+def _singles(key: str, cells: Sequence[Cell], row: int, marker: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "x": [cell.figures[key].value for cell in cells],
+        # Staggered below the mean, so that equal values do not hide each other.
+        "y": [row + 0.18 + 0.04 * (place % 5) for place in range(len(cells))],
+        "mode": "markers",
+        "marker": marker | {"size": 7, "opacity": 0.5},
+        "showlegend": False,
+        **hover([f"{style.escape(cell.concept)}: {words.number(key, cell.figures[key].value)}" for cell in cells]),
+    }
+
+
+def _mean(summary: Summary, row: int, marker: dict[str, Any], place: float, text_size: int) -> dict[str, Any]:
+    return {
+        "x": [summary.mean],
+        "y": [row],
+        "error_x": error_bars([summary], marker["color"], 3),
+        "mode": "markers+text",
+        "marker": marker,
+        "text": [f"<b>{words.mean_text(summary)}</b> (n = {summary.count:,})"],
+        "textposition": "top right" if place < 0.25 else "top left" if place > 0.85 else "top center",
+        "textfont": {"size": text_size},
+        "cliponaxis": False,
+        "showlegend": False,
+        **hover([f"{style.escape(summary.model)}: {words.mean_text(summary)}<br>95%: {words.interval_text(summary)}"]),
+    }
+
+
+def verdict_figure(comparison: Comparison, most: int | None = None, text_size: int = 15) -> go.Figure | None:
+    """Each model's claims stacked by verdict, in the order of the ranking. None without verdicts."""
+    counts = verdict_counts(comparison)
+    models = [model for model in words.models_in_rank(comparison) if model in counts][:most]
+    if not models:
+        return None
+    totals = [sum(counts[model].values()) for model in models]
+    traces = []
+    for shown in _STACKED:
+        own, look = [(counts[model][shown], total) for model, total in zip(models, totals, strict=True)], LOOKS[shown]
+        fill = _PALE.get(shown, look.colour)
+        bar = {
+            "type": "bar",
+            "orientation": "h",
+            "x": [k / n for k, n in own],
+            "y": list(range(len(models))),
+            "name": look.label,
+            "marker": style.bar(fill, _PATTERNS.get(shown, "")),
+            "text": [f"{k:,}" if k / n >= _LEAST_LABELLED else "" for k, n in own],
+            "textposition": "inside",
+            "insidetextanchor": "middle",
+            "textangle": 0,
+            "textfont": {"color": style.ink_on(fill), "size": text_size - 1},
+            **hover([f"{look.label}: {numbers.out_of(k, n)} ({numbers.percent(k / n)})" for k, n in own]),
+        }
+        traces += [bar] if any(k for k, _ in own) else []
+    ends = [
+        {"x": 1, "y": row, "xanchor": "left", "showarrow": False, "text": f" n = {total:,}"}
+        for row, total in enumerate(totals)
+    ]
+    layout = style.base_layout(
+        height=plot_height(len(models)) + 80,
+        margin={"t": 26, "r": 6 * text_size},
+        legend={"y": 1, "xref": "container", "traceorder": "normal", "font": {"size": text_size - 2}},
+        xaxis={"title": {"text": "Distinct claims, by verdict"}, "tickformat": "~%", "range": [0, 1]},
+        yaxis=named_rows(models, text_size),
+        barmode="stack",
+        bargap=0.4,
+        annotations=ends,
+        showlegend=True,
+    )
+    return go.Figure(traces, layout)
+
+
+def exam_figure(comparison: Comparison, *, by_relation: bool = False, text_size: int = 15) -> go.Figure | None:
+    """Balanced accuracy on each kind of wrong claim, or in each relation. None without exams."""
+    rows = [
+        row
+        for row in exam_rows(comparison)[len(comparison.exams) :]
+        if (row["Questions"] in RELATIONS.values()) == by_relation and row["Balanced accuracy"] is not None
+    ]
+    if not rows:
+        return None
+    parts, traces = list(dict.fromkeys(row["Questions"] for row in rows)), []
+    for model in dict.fromkeys(row["Model"] for row in rows):
+        own, marker = [row for row in rows if row["Model"] == model], model_marker(comparison, model, text_size - 4)
+        bounds = [(row["Balanced accuracy"], row["95% low"], row["95% high"]) for row in own]
+        said = [f"{numbers.percent(row['Balanced accuracy'])} (n = {row['n']:,})" for row in own]
+        traces.append(
+            {
+                "x": [value for value, _, _ in bounds],
+                "y": [parts.index(row["Questions"]) for row in own],
+                "orientation": "h",
+                "error_x": style.error_bars(bounds, marker["color"]),
+                "mode": "markers",
+                "marker": marker,
+                "name": style.escape(model),
+                **hover([f"{style.escape(model)}: {text}" for text in said]),
+            }
+        )
+    least = min(CHANCE - 0.1, *(row["95% low"] for row in rows))
+    layout = style.base_layout(
+        height=len(parts) * max(50, 14 + 15 * len(traces)) + 80,
+        margin={"t": 26},
+        legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "font": {"size": text_size - 2}},
+        xaxis=measure_axis(EXAM_SCORE) | {"range": [least - 0.02, 1.02], "zeroline": False},
+        yaxis=named_rows(parts, text_size),
+        scattermode="group",
+        scattergap=0.25,
+        showlegend=True,
+        **_baseline(*_BASELINES[EXAM_SCORE], text_size),
+    )
+    return go.Figure(traces, layout)

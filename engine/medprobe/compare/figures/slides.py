@@ -1,0 +1,124 @@
+"""A comparison as 16:9 slides on white: a sentence, a chart, and what it rests on."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import plotly.graph_objects as go
+
+from medprobe.compare import words
+from medprobe.compare.figures.opening import exam_figure, ranking_figure, verdict_figure
+from medprobe.compare.measures import measure_of
+from medprobe.compare.records import EXAM_SCORE, NET_SUPPORT, Comparison
+from medprobe.compare.verdicts import verdict_counts
+from medprobe.report import style
+
+WIDTH, HEIGHT = 1280, 720
+_EDGE = 56
+_MOST_ROWS = 10
+_FAINT_INK = "#555B66"
+# The mean width of a letter as a share of its size, in the widest common sans-serif font.
+_LETTER = 0.56
+
+
+def slides(comparison: Comparison, measure: str | None = None) -> dict[str, Callable[[], go.Figure]]:
+    """How to draw each slide that has data, by title. The first is the ranking."""
+    found = {"Ranking": partial(_ranking, comparison, measure or comparison.measures[0])}
+    if verdict_counts(comparison):
+        found["Claims by verdict"] = partial(_verdicts, comparison)
+    if exam_figure(comparison) is not None:
+        found["Exam by kind"] = partial(_exam_kinds, comparison)
+    return dict(found)
+
+
+def _ranking(comparison: Comparison, key: str) -> go.Figure:
+    summaries, described = comparison.summaries_of(key), measure_of(key)
+    notes = [*words.cautions(comparison, key), *words.standing(comparison, key), *words.unmeasured(comparison, key)]
+    notes += words.limits(comparison, key)
+    return _slide(
+        ranking_figure(comparison, key, _MOST_ROWS, _text_size(len(summaries))),
+        words.headline(comparison, key),
+        f"{described.meaning} {words.marks_note(comparison, key)}",
+        notes + _cut(len(summaries)),
+        words.sources_line(comparison, key),
+    )
+
+
+def _verdicts(comparison: Comparison) -> go.Figure:
+    rows = len(verdict_counts(comparison))
+    return _slide(
+        verdict_figure(comparison, _MOST_ROWS, _text_size(rows)),
+        words.VERDICTS_TITLE,
+        words.headline(comparison) + " Nothing found does not mean wrong.",
+        words.cautions(comparison, NET_SUPPORT) + _cut(rows),
+        words.sources_line(comparison, NET_SUPPORT),
+    )
+
+
+def _exam_kinds(comparison: Comparison) -> go.Figure:
+    return _slide(
+        exam_figure(comparison, text_size=20),
+        words.headline(comparison, EXAM_SCORE) if EXAM_SCORE in comparison.measures else "The exam by kind of question",
+        words.EXAM_KINDS_NOTE,
+        words.cautions(comparison, EXAM_SCORE),
+        words.sources_line(comparison, EXAM_SCORE),
+    )
+
+
+def _text_size(rows: int) -> int:
+    return 22 if rows <= 5 else 17 if rows <= 7 else 13
+
+
+def _cut(rows: int) -> list[str]:
+    return [f"These are the first {_MOST_ROWS} of {rows:,} rows."] if rows > _MOST_ROWS else []
+
+
+def _wrapped(text: str, size: int) -> tuple[str, int]:
+    """The text in lines that fit, and their height."""
+    lines = style.wrap(text, int((WIDTH - 2 * _EDGE) / (size * _LETTER)))
+    return lines, round(1.3 * size * (lines.count("<br>") + 1)) if text else 0
+
+
+def _slide(chart: go.Figure | None, title: str, meaning: str, notes: Sequence[str], sources: str) -> go.Figure:
+    figure = go.Figure(chart)
+    size = 32 if len(title) <= 120 else 26 if len(title) <= 220 else 20
+    (heading, heading_height), (below, below_height) = _wrapped(title, size), _wrapped(meaning, 17)
+    small = [_wrapped(text, 15) for text in (" ".join(notes), sources) if text]
+    legend_above = bool(figure.layout.showlegend) and figure.layout.legend.orientation == "h"
+    top = 36 + heading_height + 10 + below_height + (84 if legend_above else 52)
+    bottom = 24 + sum(height for _, height in small) + 92
+    # The words are placed from the plot's corners, so the left margin must not move by itself.
+    figure.update_layout(
+        width=WIDTH,
+        height=HEIGHT,
+        template="none",
+        paper_bgcolor="white",
+        font={"color": style.INK, "family": style.PAPER_FONT, "size": 19},
+        margin={"t": top, "b": bottom, "l": _names_width(figure), "r": max(_EDGE, figure.layout.margin.r + 20)},
+        yaxis={"automargin": False},
+    )
+    left = _EDGE - figure.layout.margin.l
+    for text, text_size, colour, y, shift in (
+        (heading, size, style.INK, 1, top - 36),
+        (below, 17, _FAINT_INK, 1, top - 46 - heading_height),
+        ("<br>".join(text for text, _ in small), 15, _FAINT_INK, 0, -92),
+    ):
+        place = {"xref": "paper", "x": 0, "xshift": left, "yref": "paper", "y": y, "yshift": shift}
+        font = {"size": text_size, "color": colour}
+        figure.add_annotation(
+            text=text, font=font, align="left", xanchor="left", yanchor="top", showarrow=False, **place
+        )
+    if legend_above:
+        figure.update_layout(legend={"xref": "container", "x": _EDGE / WIDTH, "font": {"size": 16}})
+    return figure
+
+
+def _names_width(figure: go.Figure) -> int:
+    """Room for the longest line of a row's name, even if it is all capitals."""
+    axis = figure.layout.yaxis
+    lines = [line for name in axis.ticktext for line in name.split("<br>")]
+    widths = [sum(_letter_width(letter) for letter in line) for line in lines]
+    return round(_EDGE + max(widths) * axis.tickfont.size)
+
+
+def _letter_width(letter: str) -> float:
+    return 1.0 if letter in "MWmw@" or not letter.isascii() else 0.75 if letter.isupper() else _LETTER

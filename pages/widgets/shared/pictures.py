@@ -1,0 +1,32 @@
+"""Charts as picture files. The visitor's own browser draws them, so the server needs none."""
+
+import json
+import secrets
+from functools import cache
+from pathlib import Path
+from string import Template
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from medprobe.report import style
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+@cache
+def camera_script() -> str:
+    """Makes the camera of every chart save on white."""
+    script = Template(Path(__file__).with_suffix(".js").read_text(encoding="utf-8"))
+    return f"<script>{script.substitute(ink=style.INK, font=style.PAPER_FONT)}</script>"
+
+
+def save_picture(figure: "Figure", name: str, image_format: str) -> None:
+    """Download a figure at its own size, as "png" or "svg". A chart must be on the page, since that loads Plotly."""
+    size = {"width": figure.layout.width, "height": figure.layout.height, "scale": 2 if image_format == "png" else 1}
+    arguments = json.dumps([json.loads(figure.to_json()), {"filename": name, "format": image_format, **size}])
+    arguments = arguments.replace("<", "\\u003c")
+    # The token makes a second request for the same file a new script.
+    script = f"<script>/* {secrets.token_hex(4)} */ Plotly.downloadImage(...{arguments})</script>"
+    st.html(script, unsafe_allow_javascript=True)
