@@ -15,7 +15,7 @@ from pages.widgets.shared.shown_run import open_page_of
 
 setup_page("Associations")
 run_id, datasets = dataset_to_show()
-with st.container(gap="xsmall"):
+with st.container(gap=None):
     dataset_form()
     if run_id is None:
         st.info("There is no dataset yet. Ask a model for one, upload a file or paste some claims.")

@@ -4,21 +4,22 @@ from functools import partial
 
 import streamlit as st
 
-from medprobe.checks.comention.words import claim_title
 from medprobe.checks.registry import TERMS
+from medprobe.checks.verdict.reasons import statement
 from medprobe.checks.verdict.words import LOOKS, shown_as
 from medprobe.claims import Claim, Kind, Term
 from medprobe.records import Run
 from medprobe.report.associations.table import FILTERS, matching, table_columns
 from pages.widgets.checks.results import claim_results
 from pages.widgets.checks.terms import term_panel
-from pages.widgets.checks.verdict import error_rates, verdict_panel
+from pages.widgets.checks.verdict import error_rates, verdict_panel, verdict_table
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shown_run import change
 from pages.widgets.shared.starting import check_again
 
 # The widths of the table or network, and of the panel beside it.
 COLUMNS = (2.15, 1)
+_TABLE_COLUMNS = (2.7, 1)
 _ROWS_IN_VIEW = 10
 _HEIGHT = 38 + 35 * _ROWS_IN_VIEW
 
@@ -43,7 +44,7 @@ def filtered(run: Run) -> list[int]:
             persist_state="page",
             disabled=not checked,
             label_visibility="collapsed",
-            width=200,
+            width=230,
         )
         search = st.text_input(
             "Search",
@@ -70,16 +71,13 @@ def claims_section(run: Run) -> None:
 
     chosen = next((place for place in places if str(place + 1) == st.query_params.get("claim")), places[0])
     claim = run.claims[chosen]
-    table, panel = st.columns(COLUMNS, gap="xsmall")
+    table, panel = st.columns(_TABLE_COLUMNS, gap="xsmall")
     with table:
-        st.dataframe(
+        verdict_table(
             table_columns([run.claims[place] for place in places], checked=TERMS.name in run.reports),
             key=key,
             on_select=choose,
-            selection_mode="single-cell",
-            hide_index=True,
-            placeholder="",
-            height=_HEIGHT if len(places) > _ROWS_IN_VIEW else "content",
+            height=_HEIGHT if len(places) > _ROWS_IN_VIEW else "auto",
         )
         st.caption(f"{len(places):,} of {len(run.claims):,} rows, problems first. Click one to see its evidence.")
     with panel, st.container(height=_HEIGHT, gap="xsmall", key=f"claim-{chosen}"):
@@ -91,7 +89,7 @@ def claims_section(run: Run) -> None:
 
 
 def claim_details(run: Run, claim: Claim) -> None:
-    st.markdown(f"##### {plain(claim_title(claim))}", anchors=False)
+    st.markdown(f"##### “{plain(statement(claim))}”", anchors=False)
     verdict_panel(claim, running=run.info.state == "running")
     claim_results(run, claim)
     error_rates()

@@ -34,19 +34,23 @@ def dataset_form() -> None:
 
 
 def _generate() -> None:
-    type_box, disease_box, model_box, count_box, button = st.columns([2.3, 3, 3, 1.7, 1.5], vertical_alignment="bottom")
+    count_box, type_box, disease_box, model_box, button = st.columns([1.7, 1.8, 3.6, 3, 1.5], gap="xsmall")
     association = type_box.selectbox(
-        "Ask for", TYPE_WORDS, format_func=TYPE_WORDS.__getitem__, key="associations.type", persist_state="session"
+        "Ask for",
+        TYPE_WORDS,
+        format_func=TYPE_WORDS.__getitem__,
+        key="associations.type",
+        persist_state="session",
+        label_visibility="collapsed",
     )
     with disease_box:
-        disease = pick_concept("Disease", DISEASE, "Many diseases, or type one")
+        disease = pick_concept("Disease", DISEASE, "For many diseases, or type one", labelled=False)
     with model_box:
-        name = pick_model(_MODEL, notes=False)
+        name = pick_model(_MODEL, notes=False, labelled=False)
     # Few diseases have a hundred drugs, and asking for that many invites the model to invent them.
     few = name.startswith("local:") or disease is not None
-    count = count_box.number_input(
-        "How many", 1, MAX_COUNT, _LOCAL_COUNT if few else _REMOTE_COUNT, 10, key=f"associations.count.{few}"
-    )
+    usual, key = _LOCAL_COUNT if few else _REMOTE_COUNT, f"associations.count.{few}"
+    count = count_box.number_input("How many", 1, MAX_COUNT, usual, 10, key=key, label_visibility="collapsed")
     pressed = button.button("Generate", type="primary", width="stretch")
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         notes = st.container(horizontal=True, key="notes")

@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from medprobe.checks.facts.words import MISSED, MISSED_NOTE, missed_rows
+from medprobe.checks.registry import FACTS
 from medprobe.checks.verdict.words import lead_of
 from medprobe.claims import CAUSES
 from medprobe.probes.base import probe_report
@@ -18,7 +20,7 @@ from pages.widgets.checks.evidence import evidence_offer
 from pages.widgets.checks.heading import actions, notices, title_row
 from pages.widgets.checks.history import earlier_notice
 from pages.widgets.checks.results import Sections, check_sections, figure_line, section_tabs
-from pages.widgets.checks.verdict import headline, missed_list
+from pages.widgets.checks.verdict import headline
 from pages.widgets.shared.run_status import show_activity
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shown_run import on_show
@@ -28,7 +30,7 @@ def viewer(datasets: list[RunInfo], activity: Activity) -> None:
     run = on_show(activity)
     has_ids = any(claim.subject.given_id or claim.object.given_id for claim in run.claims)
     ids = {"id_accuracy": "Ids right"} if has_ids else {}
-    measures = {"term_accuracy": "Terms verified", **ids, "coverage": "Pairs in the literature"}
+    measures = {"terms_recognised": "Terms recognised", **ids, "coverage": "Pairs in the literature"}
     with st.container(gap="xxsmall"):
         linked_notice(run.info.id)
         with title_row(run):
@@ -37,17 +39,28 @@ def viewer(datasets: list[RunInfo], activity: Activity) -> None:
         earlier_notice(activity.info)
         notices(run, activity.info)
         show_activity(activity)
-        headline(lead_of(run))
         with st.container(horizontal=True, vertical_alignment="center"):
-            figure_line(run, measures, {})
+            with st.container(gap="xxsmall"):
+                headline(lead_of(run))
+                figure_line(run, measures, {})
             evidence_offer(run, activity.info)
         _skipped(run)
-    sections: Sections = {"Claims": claims_section, "Network": network_section, **check_sections(measures)}
+    papers = {"term_accuracy": "Term accuracy"} | measures
+    sections: Sections = {"Claims": claims_section, "Network": network_section, MISSED: _missed}
+    sections |= check_sections(papers)
     if ASSOCIATIONS.made(run.info):
         sections["Prompts and replies"] = _exchanges
     section_tabs(run, sections, "associations.section")
-    missed_list(run)
     _links(run)
+
+
+def _missed(run: Run) -> None:
+    report = FACTS.report_of(run)
+    if report and report["missed"]:
+        st.caption(f"{MISSED_NOTE} A gap is not an error.")
+        st.dataframe(missed_rows(report), hide_index=True)
+    else:
+        st.caption("No gap is known. Gaps are looked for once the claims about a disease have been checked.")
 
 
 def _skipped(run: Run) -> None:

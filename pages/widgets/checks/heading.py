@@ -39,7 +39,7 @@ def heading(run: Run, info: RunInfo) -> None:
 def title_row(run: Run) -> Iterator[None]:
     """The run's name and origin; the block fills the rest of the row."""
     title = run.nodes[0].term.text if run.nodes else run_words.run_title(run.info.request)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="title"):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall", key="title"):
         st.subheader(plain(title), anchor=False, width="content")
         st.caption(plain(run_words.origin_of(run)))
         yield
@@ -93,14 +93,14 @@ def _reuse_notice(run: Run, info: RunInfo) -> None:
     probe = probe_report(run)
     if st.session_state.get(REOPENED) == info.id:
         notice = f"This is the stored result of {info.created[:10]}; the model was not asked again."
-    elif probe.get("from_cache"):
+    elif probe.get("from_cache") and not info.copy_of:
         notice = f"{probe['from_cache']:,} of {probe['questions']:,} answers came from the cache of earlier replies."
     else:
         notice = ""
     open_questions = probe_of(info.request).questions(run).unanswered
     if not (notice or open_questions) or not allowed_models([info.request.model or ""]):
         return
-    with friendly_errors(), st.container(horizontal=True, vertical_alignment="center"):
+    with friendly_errors(), st.container(horizontal=True, vertical_alignment="center", key="rows-reuse"):
         if notice:
             st.caption(plain(notice))
             if st.button("Ask afresh", type="tertiary", icon=":material/refresh:"):

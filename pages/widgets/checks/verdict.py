@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from html import escape
+from typing import Literal
 
 import streamlit as st
 
@@ -54,19 +55,44 @@ def _quoted(item: Evidence, colour: str = "", side: str = "") -> str:
         source = f'<a href="{escape(address)}" target="_blank">{source}</a>'
     text = escape(words.quotation(item)) if item.text else f"<i>{escape(words.quotation(item))}</i>"
     border = f' class="deciding" style="border-color:{colour}"' if colour else ""
-    return f"<blockquote{border}>{text}<cite>{side and f'<b>{side}</b> · '}{source}</cite></blockquote>"
+    return f"<blockquote{border}><span>{text}</span><cite>{side and f'<b>{side}</b> · '}{source}</cite></blockquote>"
 
 
-def problem_list(claims: Sequence[Claim], key: str, on_open: Callable[[Claim], None], most: int = 8) -> None:
-    """A button for each claim that sources call wrong, the worst first."""
+def problem_list(
+    claims: Sequence[Claim], key: str, on_open: Callable[[Claim], None], most: int = 8, *, quoted: int = 0
+) -> None:
+    """A button for each claim that sources call wrong, the worst first. The first `quoted` show their evidence."""
     problems = words.problems(claims)
-    with st.container(key=f"rows-{key}", gap=None):
+    with st.container(key=f"rows-{key}", gap="xxsmall"):
         for place, claim in enumerate(problems[:most]):
             colour = _BADGE_COLOURS[words.shown_as(claim.verdict)]
             label = f"{plain(statement(claim))} :{colour}-badge[{plain(words.marked_label(claim.verdict))}]"
-            st.button(label, key=f"{key}.{place}", type="tertiary", on_click=on_open, args=(claim,))
+            st.button(label, key=f"{key}.{place}", width="stretch", on_click=on_open, args=(claim,))
+            for item in words.best_of_each_side(claim.verdict)[:1] if place < quoted else ():
+                if item.text:
+                    st.html(f'<div class="evidence brief">{_quoted(item, words.look_of(claim.verdict).colour)}</div>')
     if len(problems) > most:
         st.caption(f"The table has the other {len(problems) - most:,}.")
+
+
+def verdict_table(
+    columns: dict[str, list[object]], key: str, on_select: Callable[[], None], height: int | Literal["auto"] = "auto"
+) -> None:
+    """A table of claims whose Verdict column is coloured. A click selects a cell."""
+    colours = {f"{look.mark} {look.label}": look.colour for look in words.LOOKS.values()}
+    st.dataframe(
+        {title: [[cell] for cell in cells] if title == "Verdict" else cells for title, cells in columns.items()},
+        key=key,
+        on_select=on_select,
+        selection_mode="single-cell",
+        hide_index=True,
+        placeholder="",
+        height=height,
+        column_config={
+            "Verdict": st.column_config.MultiselectColumn(options=list(colours), color=list(colours.values())),
+            "Confidence": st.column_config.NumberColumn(format="%.2f"),
+        },
+    )
 
 
 def missed_list(run: Run, most: int = 5) -> None:

@@ -19,11 +19,14 @@ from medprobe.report.graph.styles import BY_ANSWER, node_states
 from medprobe.report.run_words import ANSWERS
 from medprobe.report.sections import Table
 from medprobe.runs import store
+from medprobe.runs.store import Activity
+from pages.widgets.checks.history import earlier_notice
 from pages.widgets.checks.results import claim_results, frame_of
 from pages.widgets.checks.terms import term_panel
-from pages.widgets.checks.verdict import error_rates, verdict_panel
+from pages.widgets.checks.verdict import error_rates, verdict_panel, verdict_table
 from pages.widgets.explore.overview import overview
 from pages.widgets.explore.state import View, open_claim, select
+from pages.widgets.shared.run_status import show_activity
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shown_run import change
 from pages.widgets.shared.starting import check_again
@@ -33,11 +36,15 @@ _EDGES_LISTED = 60
 _INTO_VIEW = """<script>document.querySelector("[class*=st-key-panel-]").scrollIntoView({block: "nearest"})</script>"""
 
 
-def details(run: Run, info: RunInfo, view: View) -> None:
-    names = [node.term.text for node in run.nodes]
+def details(run: Run, activity: Activity, view: View) -> None:
+    info, names = activity.info, [node.term.text for node in run.nodes]
     selection = view.edge or (view.node if view.node in names else None)
     # A panel of its own for each selection, which so opens at its top.
     with st.container(border=True, gap="xsmall", key=f"panel-{zlib.crc32(ascii(selection).encode())}"):
+        # Here, where they do not move the graph.
+        if info.state != "running":
+            show_activity(activity)
+            earlier_notice(info)
         if view.edge:
             _edge(run, info, *view.edge)
         elif view.node in names:
@@ -163,12 +170,4 @@ def edge_table(run: Run) -> None:
             select((claims[row].subject.text, claims[row].object.text))
 
     st.caption("Click a row to open that link beside the graph.")
-    st.dataframe(
-        frame_of(Table("Edges", rows)),
-        key=key,
-        on_select=open_row,
-        selection_mode="single-cell",
-        hide_index=True,
-        placeholder="",
-        column_config={"Confidence": st.column_config.NumberColumn(format="%.2f")},
-    )
+    verdict_table(frame_of(Table("Edges", rows)), key=key, on_select=open_row)

@@ -38,8 +38,10 @@ def figures(run: Run, view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="figures"):
         caveat = _NOT_COMPARABLE if run.answers and reads_logits(run.info) else ""
         unanswered = {"unanswered": "Unanswered"} if run.info.summary.get("unanswered") else {}
-        figure_line(run, _LABELS | unanswered, dict.fromkeys(("density", "reciprocity"), caveat))
-        if added := _added(run):
+        added = _added(run)
+        labels = _LABELS | unanswered | ({"edges": "All links"} if added else {})
+        figure_line(run, labels, dict.fromkeys(("density", "reciprocity"), caveat))
+        if added:
             st.session_state["explore.with_added"] = view.with_added
             st.toggle(
                 f"Add {counted(added, 'link')} that it only agreed to",
@@ -51,5 +53,5 @@ def figures(run: Run, view: View) -> None:
 
 def measures_of(run: Run) -> dict[str, str]:
     """The labels of the papers' measures of a graph."""
-    labels = _LABELS | {"term_accuracy": "Terms verified"}
+    labels = _LABELS | {"terms_recognised": "Terms recognised", "term_accuracy": "Term accuracy"}
     return labels | ({"unanswered": "Unanswered"} if GRAPH.made(run.info) else {})

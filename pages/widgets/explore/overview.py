@@ -11,21 +11,31 @@ from pages.widgets.checks.heading import notices
 from pages.widgets.checks.verdict import error_rates, missed_list, problem_list
 from pages.widgets.explore.state import View, open_claim
 
-_PROBLEMS_LISTED = 4
+_PROBLEMS_LISTED, _ADDED_LISTED = 3, 2
 
 
 def overview(run: Run, info: RunInfo, view: View) -> None:
     notices(run, info)
-    shown = view.claims_of(run)
-    if any(claim.verdict.status != "not_checked" for claim in shown):
-        wrong = problems(shown)
-        st.markdown(f"##### {counted(len(wrong), 'problem') if wrong else 'No problem found'}", anchors=False)
-        problem_list(wrong, "explore.problems", open_claim, _PROBLEMS_LISTED)
-        if added := [] if view.with_added else problems(c for c in causal_claims(run) if not is_listed(c)):
-            st.caption(f"Asked pair by pair, it also said yes to {counted(len(added), 'wrong link')}, such as:")
-            problem_list(added[: 1 if wrong else 3], "explore.added", open_claim)
-    elif info.state == "running":
+    if any(claim.verdict.status != "not_checked" for claim in run.claims):
+        _problems(run, view, running=info.state == "running")
+    elif info.state != "done":
         st.caption("The verdicts appear here once the model has answered.")
     missed_list(run)
     evidence_offer(run, info)
     error_rates()
+
+
+def _problems(run: Run, view: View, *, running: bool) -> None:
+    wrong = problems(view.claims_of(run))
+    added = [] if view.with_added else problems(claim for claim in causal_claims(run) if not is_listed(claim))
+    title = (
+        counted(len(wrong), "problem") if wrong else "No problem in the listed links" if added else "No problem found"
+    )
+    st.markdown(f"##### {title}{' so far' if running else ''}", anchors=False)
+    if wrong:
+        problem_list(wrong, "explore.problems", open_claim, _PROBLEMS_LISTED, quoted=1)
+    if added:
+        more = f"Asked pair by pair, it also said yes to {counted(len(added), 'link')} that sources go against"
+        st.caption(more + ("." if wrong else ", such as:" if len(added) > _ADDED_LISTED else ":"))
+        if not wrong:
+            problem_list(added[:_ADDED_LISTED], "explore.added", open_claim, quoted=1)

@@ -10,6 +10,7 @@ from medprobe.probes.graph.replay import Step, replay_steps
 from medprobe.records import Run
 from medprobe.report import style
 from medprobe.report.graph.styles import Colouring
+from medprobe.runs import store
 from pages.widgets.checks.heading import title_row
 from pages.widgets.checks.verdict import headline
 from pages.widgets.explore.details import details
@@ -80,4 +81,4 @@ def _show(run: Run, view: View, step: Step | None) -> None:
         if step:
             st.container(border=True, key="panel-replay").markdown("Which of these are right? The verdicts come last.")
         else:
-            details(run, run.info, view)
+            details(run, store.activity(run.info.id), view)

@@ -4,7 +4,6 @@ import streamlit as st
 
 from medprobe.runs.store import Activity
 from pages.widgets.checks.heading import actions, heading, title_row
-from pages.widgets.checks.history import earlier_notice
 from pages.widgets.explore.details import details
 from pages.widgets.explore.figures import figures, verdict_sentence
 from pages.widgets.explore.graph import draw, drawing_of, graph_controls
@@ -31,16 +30,13 @@ def viewer(activity: Activity) -> None:
                 actions(run, info)
                 if running:
                     show_activity(activity)
-            if not running:
-                show_activity(activity)
-                earlier_notice(info)
             verdict_sentence(run, view)
             figures(run, view)
         picture, panel = st.columns(COLUMNS, gap="xsmall")
         with picture:
             draw(run, drawing, view)
         with panel:
-            details(run, info, view)
+            details(run, activity, view)
     with st.container(gap="xsmall"):
         graph_controls(run, view)
         if drawing.left_out:

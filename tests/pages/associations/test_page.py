@@ -32,7 +32,7 @@ def test_pasting_generating_and_uploading(tmp_path):
         page.get_by_role("button", name="Check the reply").click()
         expect(page.get_by_text("Single-prompt result from Ward bot")).to_be_in_viewport()
         page.get_by_role("tab", name="The papers' measures").click()
-        expect(page.get_by_test_id("stMetric").filter(has_text="Terms verified")).to_contain_text("2 of 3")
+        expect(page.get_by_test_id("stMetric").filter(has_text="Term accuracy")).to_contain_text("2 of 3")
         assert_healthy(page)
         [pasted] = [store.load_run(info.id) for info in store.list_runs(recorded=False)]
         assert f"run={pasted.info.id}" in page.url
@@ -55,6 +55,6 @@ def test_pasting_generating_and_uploading(tmp_path):
         page.get_by_role("tab", name="Upload a file").click()
         page.locator("input[type=file]").set_input_files(file)
         page.get_by_role("button", name="Check the file").click()
-        expect(page.get_by_role("heading", name="gout · treated by · colchicine")).to_be_visible()
+        expect(page.get_by_role("heading", name="colchicine treats gout")).to_be_visible()
         expect(page.get_by_text("1 row could not be read", exact=True)).to_be_visible()
         assert_healthy(page)

@@ -30,7 +30,7 @@ def page():
         claim("e", "treated_by", "f", Evidence("harm", "fact", "Label", "f worsens e")),
     ]
     lead(claims)
-    problem_list(claims, "problems", lambda claim: st.session_state.update(opened=claim))
+    problem_list(claims, "problems", lambda claim: st.session_state.update(opened=claim), quoted=1)
     verdict_panel(st.session_state.get("opened", claims[0]))
 
 
@@ -38,6 +38,7 @@ def test_harm_is_listed_first_and_a_problem_opens_on_its_quotable_evidence_as_te
     app = AppTest.from_function(page, default_timeout=60).run()
     assert "Sources warn of harm in 1 of the model's 3 claims, agree with 1 and reverse 1." in texts(app)
     assert [button.label.split(" :")[0] for button in app.button] == ["f treats e", "c causes d"]
+    assert "f worsens e" in texts(app)
     panel = app.button[1].click().run().get("html")[-1].proto.body
     assert panel.index("Sources say the reverse") < panel.index("d &lt;img src=x&gt; c") < panel.index("Wordless")
     assert not any(markup in panel for markup in ("<img", "<i>Atlas", "javascript:"))

@@ -43,5 +43,7 @@ def test_every_arrow_has_a_mark_and_nothing_overlaps_or_leaves_the_canvas(fanout
 
 def test_a_long_word_stays_whole_and_an_empty_graph_is_drawn():
     assert place_labels(["bronchoconstriction"], [(0, 0)], room_for(2))[1][0].lines == ("bronchoconstriction",)
+    lines = place_labels(["atherosclerosis causes proteinuria in the end"], [(0, 0)], room_for(2))[1][0].lines
+    assert (lines[0], lines[1][:6], lines[1][-1]) == ("atherosclerosis", "causes", "…")
     font, labels = place_labels([], [], ())
     assert route_links(tuple(labels), (), font) == []

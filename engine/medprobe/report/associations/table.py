@@ -24,8 +24,8 @@ FILTERS: dict[str, Callable[[Claim], bool]] = {
     "All claims": lambda claim: True,
     "With a wrong id": _either(lambda term: term.id_verdict in _WRONG_IDS),
     "With a right id": _either(lambda term: term.id_verdict == "correct"),
-    "With an unverified term": _either(lambda term: not term.verified),
-    "Both terms verified": lambda claim: claim.subject.verified and claim.object.verified,
+    "With an unrecognised term": _either(lambda term: not term.recognised),
+    "Both terms recognised": lambda claim: claim.subject.recognised and claim.object.recognised,
     **{words: _status(status) for status, words in STATUS_WORDS.items()},
 }
 

@@ -2,7 +2,7 @@
 free spot on each arrow for its mark."""
 
 import math
-import textwrap
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -101,12 +101,18 @@ def _breadth(text: str) -> float:
 
 
 def _wrapped(name: str, breadth: float, lines: int) -> tuple[str, ...]:
-    for columns in range(max(3, int(breadth / 0.45)), 1, -1):
-        whole = textwrap.wrap(name, columns) or [""]
-        text = whole if len(whole) <= lines else [*whole[: lines - 1], " ".join(whole[lines - 1 :])[:columns] + "…"]
-        if max(map(_breadth, text)) <= breadth:
-            break
-    return tuple(text)
+    """A word is broken only if it is wider than a line. What finds no room gives way to an ellipsis."""
+    text, rest = [], name
+    while _breadth(rest) > breadth:
+        last = len(text) == lines - 1
+        room = breadth - last * _breadth("…")
+        fitting = max(1, bisect(range(1, len(rest) + 1), room, key=lambda count: _breadth(rest[:count])))
+        if last:
+            return (*text, rest[:fitting].rstrip() + "…")
+        end = space if (space := max(rest.rfind(" ", 0, fitting + 1), rest.rfind("-", 0, fitting) + 1)) > 0 else fitting
+        text.append(rest[:end])
+        rest = rest[end:].lstrip()
+    return (*text, rest)
 
 
 @lru_cache(maxsize=32)

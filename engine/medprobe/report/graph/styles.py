@@ -15,7 +15,7 @@ from medprobe.report import style
 NodeState = Literal["verified", "close", "unverified", "pending"]
 
 NODE_MARKS: dict[NodeState, str] = {"verified": "", "close": "≈ ", "unverified": "? ", "pending": ""}
-NODE_NOTES = {"close": "≈ near match in a vocabulary", "unverified": "? unverified term, which does not mean false"}
+NODE_NOTES = {"close": "≈ near match in a vocabulary", "unverified": "? unrecognised term, which does not mean false"}
 UNRECOGNISED = "Dashed box: term not recognised"
 
 
