@@ -31,6 +31,7 @@ from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 PATIENCE_SECONDS = 120
 LAPTOP = (1366, 768)
+SMALL_LAPTOP = (1280, 720)
 PROJECTOR = (1024, 768)
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 _outside: WeakKeyDictionary[Page, list[str]] = WeakKeyDictionary()

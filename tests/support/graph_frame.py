@@ -63,6 +63,20 @@ def click_node(page, label):
     click_at(page, drawn_nodes(page)[label])
 
 
+def cut_off(page):
+    """The labels and marks that are not wholly within both the picture and the window."""
+    items, frame = drawn(page), graph_frame(page).bounding_box()
+    picture = page.locator(".st-key-canvas").bounding_box()
+    left, top = picture["x"] - frame["x"], picture["y"] - frame["y"]
+    right, bottom = left + picture["width"], min(top + picture["height"], page.viewport_size["height"] - frame["y"])
+    return [
+        item["label"]
+        for item in items
+        for x0, y0, x1, y1 in [item["box"]]
+        if not (left <= x0 and top <= y0 and x1 <= right and y1 <= bottom)
+    ]
+
+
 def overlapping(items):
     """The pairs of labels that overlap, or with a mark's middle inside a label."""
 

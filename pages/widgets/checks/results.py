@@ -85,7 +85,7 @@ def _worded(run: Run, keys: Iterable[str]) -> Iterator[tuple[str, str, str | Non
     """Each measure's key, its value, the counts behind a share, and its meaning."""
     figures, measures = figures_of(run), all_measures()
     for key in keys:
-        measure, value, counts = measures[key], "not checked", None
+        measure, value, counts = measures[key], "none yet" if run.info.state == "running" else "not checked", None
         meaning = f"{measure.meaning} {measure.caveat}"
         if figure := figures.get(key):
             value = ("at least " if figure.at_least else "") + scaled(figure.value, measure.scale)

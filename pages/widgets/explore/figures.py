@@ -8,7 +8,7 @@ from medprobe.records import Run
 from medprobe.report.graph.edges import causal_claims, is_listed
 from medprobe.report.numbers import counted
 from pages.widgets.checks.results import figure_line
-from pages.widgets.checks.verdict import lead
+from pages.widgets.checks.verdict import headline, lead
 from pages.widgets.explore.state import View
 from pages.widgets.shared.shown_run import change
 
@@ -29,8 +29,13 @@ def _added(run: Run) -> int:
     return sum(not is_listed(claim) for claim in causal_claims(run))
 
 
-def verdict_sentence(run: Run, view: View) -> None:
-    lead(view.claims_of(run), "listed link" if _added(run) and not view.with_added else "link")
+def verdict_sentence(run: Run, view: View, *, running: bool = False) -> None:
+    claims, noun = view.claims_of(run), "listed link" if _added(run) and not view.with_added else "link"
+    if running and all(claim.verdict.status == "not_checked" for claim in claims):
+        so_far = f"The model has given {counted(len(claims), noun)} so far; the verdicts follow."
+        headline(so_far if claims else "Waiting for the model's first link.")
+    else:
+        lead(claims, noun)
 
 
 def figures(run: Run, view: View) -> None:

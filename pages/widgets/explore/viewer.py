@@ -30,7 +30,7 @@ def viewer(activity: Activity) -> None:
                 actions(run, info)
                 if running:
                     show_activity(activity)
-            verdict_sentence(run, view)
+            verdict_sentence(run, view, running=running)
             figures(run, view)
         picture, panel = st.columns(COLUMNS, gap="xsmall")
         with picture:

@@ -81,7 +81,7 @@ def _from_files() -> None:
         "PubMed XML, MEDLINE (.nbib), RIS, PubMed's abstract text, CSV, Excel, JSON or JSON Lines; they may be packed. "
         "On PubMed, choose Save and the format PubMed: its CSV has no abstracts."
     )
-    name = st.text_input("Corpus name", key="literature.name", max_chars=MAX_NAME_LENGTH).strip()
+    name = st.text_input("Corpus name", key="literature.name", max_chars=MAX_NAME_LENGTH, live=True).strip()
     description = st.text_input(
         "Description, shown with every result (optional)", key="literature.about", max_chars=MAX_DESCRIPTION_LENGTH
     )
@@ -102,8 +102,9 @@ def _from_files() -> None:
 def _from_query() -> None:
     st.subheader("Add a corpus from a PubMed search", anchor=False)
     st.caption(f"Sends the search to NCBI and saves every record that it finds. Repeat it to continue. {DISCLAIMER}.")
-    name = st.text_input("Name for the results", key="literature.query.name", max_chars=MAX_NAME_LENGTH).strip()
-    query = st.text_area("Search", key="literature.query", placeholder="asthma[tiab] AND 2020:2024[dp] AND hasabstract")
+    key, example = "literature.query", "asthma[tiab] AND 2020:2024[dp] AND hasabstract"
+    name = st.text_input("Name for the results", key=f"{key}.name", max_chars=MAX_NAME_LENGTH, live=True).strip()
+    query = st.text_input("Search", key=key, placeholder=example, live=True)
     api_key = session_keys().get(NCBI_KEY)
 
     def work(progress: Progress) -> str:

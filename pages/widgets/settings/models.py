@@ -95,14 +95,14 @@ def _add_model() -> None:
         help=f"Held in memory for this browser tab only. To keep it, set {PRESETS[backend].key_variable} instead.",
     )
     offered = st.session_state.setdefault("new.offered", {})
-    name: str | None = st.selectbox(
-        "Deployment name" if backend == "azure" else "Model name",
-        offered.get(address, []),
-        index=None,
-        key=f"new.name.{backend}",
-        accept_new_options=True,
-        placeholder="Type a name, or list the server's models",
-    )
+    label = "Deployment name" if backend == "azure" else "Model name"
+    name: str | None
+    if address in offered:
+        name = st.selectbox(label, offered[address], index=None, key=f"new.offer.{backend}", accept_new_options=True)
+    else:
+        # Not a menu, which drops what was typed unless Enter is pressed.
+        hint = "Type a name, or list the server's models"
+        name = st.text_input(label, key=f"new.name.{backend}", placeholder=hint).strip()
     with st.container(horizontal=True):
         add, test, listing = (
             st.button("Add model", type="primary"),

@@ -72,7 +72,7 @@ def _import() -> None:
         "effect. Give all the files of one graph together; they may be packed. BIOS must be fetched from its "
         "publisher, because of its licence."
     )
-    name = st.text_input("Name", key="references.name", max_chars=MAX_NAME_LENGTH).strip()
+    name = st.text_input("Name", key="references.name", max_chars=MAX_NAME_LENGTH, live=True).strip()
     uploads = st.file_uploader("Files", accept_multiple_files=True, key="references.files")
     typed = ""
     if not is_shared_server():

@@ -12,7 +12,6 @@ from medprobe.checks.base import State
 from medprobe.report import style
 from medprobe.report.graph.scene import (
     HEIGHT,
-    LARGEST_FONT,
     PADDING,
     WIDTH,
     Label,
@@ -27,11 +26,11 @@ from pages.widgets.shared.shell import is_dark
 _ZOOM_BELOW_FONT = 18
 _FACE = "Arial, Helvetica, 'Liberation Sans', sans-serif"
 _BOLD_FROM_WIDTH = 2.2
+_FONT_OF_TRUE_WIDTHS = 18
 # The component fits the picture once, when its frame is made. It fits these, and everything else lies between them.
-_CORNERS = [
-    {"id": f"corner{side}", "x": side * WIDTH / 2, "y": side * HEIGHT / 2, "shape": "text", "margin": 0}
-    for side in (-1, 1)
-]
+# A node that has no size is left out of the fit.
+_UNSEEN = {"shape": "dot", "size": 1, "color": style.TRANSPARENT}
+_CORNERS = [{"id": f"corner{side}", "x": side * WIDTH / 2, "y": side * HEIGHT / 2} | _UNSEEN for side in (-1, 1)]
 
 Selection = str | tuple[str, str]
 """A node's name, or an edge's two."""
@@ -136,7 +135,7 @@ def _node(node: DrawnNode, label: Label, font: float, *, selected: bool) -> dict
 
 
 def _edge(edge: DrawnEdge, route: Route, font: float, *, selected: bool) -> dict[str, Any]:
-    scale, faint = 1.2 * font / LARGEST_FONT, 0.5 if is_dark() else 0.35
+    scale, faint = font / _FONT_OF_TRUE_WIDTHS, 0.6 if is_dark() else 0.35
     return {
         "width": (edge.style.width + 2 * selected) * scale,
         "dashes": [length * scale for length in edge.style.dashes] or False,

@@ -6,9 +6,19 @@ from playwright.sync_api import expect
 
 from medprobe.literature.sources import set_default_source
 from medprobe.runs import store
-from tests.support.browser import assert_healthy, browser, choose, dashboard, expand, go_to, open_page, settle
+from tests.support.browser import (
+    SMALL_LAPTOP,
+    assert_healthy,
+    browser,
+    choose,
+    dashboard,
+    expand,
+    go_to,
+    open_page,
+    settle,
+)
 from tests.support.chat_server import ChatServer
-from tests.support.graph_frame import click_node, drawn, drawn_marks, drawn_nodes, graph_frame, overlapping
+from tests.support.graph_frame import click_node, cut_off, drawn, drawn_marks, drawn_nodes, graph_frame, overlapping
 from tests.support.scripted_world import MODEL, ever_new, medprobe, question_of, script
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -57,6 +67,7 @@ def test_a_run_survives_a_page_change_and_its_nodes_and_edges_open(tmp_path):
         expect(page.get_by_text("Concepts 4")).to_be_visible()
         growing = drawn_nodes(page, 4)
         assert canvas.bounding_box() == place  # the very same canvas, so it neither went blank nor moved
+        assert cut_off(page) == []
 
         go_to(page, "Runs")
         expect(page.get_by_text("Running")).to_be_visible()
@@ -102,7 +113,7 @@ def test_a_graph_is_replayed_grown_stopped_continued_checked_again_and_deleted()
 
     with ChatServer(reply) as server, dashboard(server.env) as url, browser() as chromium:
         run_id = medprobe("graph", "Gout", "--model", MODEL, "--size", "quick", env=server.env)[1]["run"]
-        page = open_page(chromium, f"{url}/?run={run_id}")
+        page = open_page(chromium, f"{url}/?run={run_id}", size=SMALL_LAPTOP)
 
         def press(name):
             page.get_by_role("button", name=name).click()
@@ -113,6 +124,8 @@ def test_a_graph_is_replayed_grown_stopped_continued_checked_again_and_deleted()
         assert drawn_marks(page) == {}
         expect(page.get_by_text("Sources say nothing on 6")).to_be_visible()
         assert (len(drawn_nodes(page, 7)), len(drawn_marks(page))) == (7, 6)
+        assert cut_off(page) == []
+        expect(page.locator(".legend")).to_be_in_viewport(ratio=1)
         press("Start again")
         expect(page.get_by_text("It says that")).to_be_visible()
         press("Leave replay")
@@ -129,7 +142,7 @@ def test_a_graph_is_replayed_grown_stopped_continued_checked_again_and_deleted()
         expect(page.get_by_text("Concepts 21")).to_be_visible()
         assert overlapping(drawn(page, 21)) == []
         questions = [request.text for request in server.requests]
-        assert len(questions) - len(set(questions)) <= 8  # those that were in flight at the stop
+        assert len(questions) == len(set(questions))  # not even those that were in flight at the stop
 
         press("Check again")
         page.get_by_role("textbox", name="Periods").fill("soon")

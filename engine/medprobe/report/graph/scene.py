@@ -13,13 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 WIDTH, HEIGHT = 1200, 600
-LARGEST_FONT = 22.0
 # In font sizes.
 PADDING, MARK_RADIUS = 0.26, 0.85
 # Further arrows are drawn, but neither steered nor marked.
 MOST_MARKS = 120
 
-_SMALLEST_ON_TWO_LINES = 17
+_LARGEST_FONT, _SMALLEST_ON_TWO_LINES = 26.0, 17
 _WIDEST_ROW, _WIDEST_COLUMN = 170, 400
 _SHARE_OF_COLUMN = 0.82
 _SHRUNK = 0.8
@@ -65,7 +64,7 @@ def place_labels(names: Sequence[str], places: Sequence[Point], room: Collection
     width, scale_x, middle_x = _axis(list(columns), [columns], WIDTH, _WIDEST_COLUMN)
     height, scale_y, middle_y = _axis([y for _, y in points], columns.values(), HEIGHT, _WIDEST_ROW)
     lines = 2 if height / _depth(2) >= _SMALLEST_ON_TWO_LINES or width / height < 5 else 1
-    font = min(LARGEST_FONT, height / _depth(lines), width / (11 if lines == 2 else 14))
+    font = min(_LARGEST_FONT, height / _depth(lines), width / (11 if lines == 2 else 14))
     labels = []
     for name, (x, y) in zip(names, places, strict=True):
         words, padding = name[:200].split() or [""], PADDING * font
