@@ -1,0 +1,130 @@
+"""Answers with the claims that they state, and how well medprobe reads them."""
+
+import csv
+import re
+import tomllib
+from dataclasses import dataclass, field
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+from medprobe.claims import Claim, distinct_claims
+from medprobe.errors import InputError
+from medprobe.parsing.folding import fold
+from medprobe.readers.answers.names import known_name
+from medprobe.readers.files import read_answer
+from medprobe.runs.answers import helper_for
+
+_INVENTED = Path(__file__).parents[1] / "readers" / "answers"
+
+
+class Stated(NamedTuple):
+    """Each end is a name's wordings, separated by "|"."""
+
+    subject: str
+    relation: str
+    object: str
+    is_core: bool
+
+
+class Labelled(NamedTuple):
+    concept: str
+    text: str
+    claims: list[Stated]
+
+
+def _rows(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def real_answers(folder: Path) -> list[Labelled]:
+    def stated(row: dict[str, str]) -> Stated:
+        relation = "not_" * (row["negated"] == "true") + row["relation"].replace("avoid", "should_avoid")
+        return Stated(row["subject"], relation, row["object"], row["core"] == "true")
+
+    paths = [(row["concept"], folder / row["file"]) for row in _rows(folder / "index.tsv")]
+    return [
+        Labelled(concept, path.read_text(encoding="utf-8"), list(map(stated, _rows(path.with_suffix(".tsv")))))
+        for concept, path in paths
+    ]
+
+
+def invented_answers(name: str) -> list[Labelled]:
+    answers = []
+    for each in tomllib.loads((_INVENTED / f"{name}.toml").read_text(encoding="utf-8"))["answers"]:
+        lines = (line.split(" > ") for line in each["claims"].replace("@", each["concept"]).splitlines())
+        claims = [
+            Stated(subject.lstrip("?"), relation, object_.lstrip("?"), "?" not in subject + object_)
+            for subjects, relation, objects in lines
+            for subject, object_ in product(subjects.split("; "), objects.split("; "))
+        ]
+        answers.append(Labelled(each["concept"], each["text"], claims))
+    return answers
+
+
+def _words(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in re.findall(r"[^\W_]+", text.lower())}
+
+
+def _is_same(ours: str, wording: str) -> bool:
+    first, second = known_name(ours), known_name(wording)
+    return fold(ours) == fold(wording) or bool(first and second and first.key == second.key)
+
+
+def _matches(ours: str, wordings: str) -> bool:
+    """The same concept, or a labelled wording with further words, as "high fever" is for "fever"."""
+    return any(_words(wording) <= _words(ours) or _is_same(ours, wording) for wording in wordings.split("|"))
+
+
+def _states(claim: Claim, stated: Stated) -> bool:
+    ends = ((claim.object.text, stated.object), (claim.subject.text, stated.subject))
+    return claim.relation == stated.relation and all(_matches(*end) for end in ends)
+
+
+@dataclass
+class Score:
+    core: int = 0
+    found: int = 0
+    claims: int = 0
+    right: int = 0
+    answers: int = 0
+    concepts: int = 0
+    errors: list[str] = field(default_factory=list)
+
+    @property
+    def recall(self) -> float:
+        return self.found / self.core
+
+    @property
+    def precision(self) -> float:
+        return self.right / max(self.claims, 1)
+
+    def __str__(self) -> str:
+        return (
+            f"{self.recall:.0%} of {self.core} core claims found; {self.precision:.0%} of {self.claims} claims right; "
+            f"concept right in {self.concepts} of {self.answers}"
+        )
+
+    def add(self, answer: Labelled, claims: list[Claim], concept: str) -> None:
+        core = [stated for stated in answer.claims if stated.is_core]
+        missed = [stated for stated in core if not any(_states(claim, stated) for claim in claims)]
+        wrong = [claim for claim in claims if not any(_states(claim, stated) for stated in answer.claims)]
+        self.core, self.found = self.core + len(core), self.found + len(core) - len(missed)
+        self.claims, self.right = self.claims + len(claims), self.right + len(claims) - len(wrong)
+        self.answers, self.concepts = self.answers + 1, self.concepts + _is_same(concept, answer.concept)
+        self.errors += [f"{answer.concept}: read as about {concept}"]
+        self.errors += [f"  missed: {' '.join(stated[:3])}" for stated in missed]
+        self.errors += [f"  wrong: {claim.subject.text} {claim.relation} {claim.object.text}" for claim in wrong]
+
+
+def score_of(answers: list[Labelled], reader: str = "none") -> Score:
+    score = Score()
+    for answer in answers:
+        try:
+            reading = read_answer(answer.text, None, helper_for(None, reader))
+        except InputError:
+            score.add(answer, [], "")
+        else:
+            score.add(answer, distinct_claims(reading.claims), reading.answer["concept"] or "")
+    return score
