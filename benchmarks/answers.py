@@ -15,7 +15,8 @@ _PASTES = 5
 
 
 def _sets() -> dict[str, list[Labelled]]:
-    return {"real": real_answers(real_data() / "answers"), "invented": invented_answers("invented")}
+    invented = {name: invented_answers(name) for name in ("invented", "later")}
+    return {"real": real_answers(real_data() / "answers"), **invented}
 
 
 def _seconds_to_verdicts(text: str, pastes: int) -> tuple[float, float]:

@@ -16,7 +16,7 @@ from medprobe.readers.answers.cues import (
     Cue,
     Role,
 )
-from medprobe.readers.answers.grammar import CHAINED, MECHANISM, VERB, Clause, Group, clauses, contrasts
+from medprobe.readers.answers.grammar import CHAINED, MECHANISM, VERB, Clause, Group, Stretch, clauses, contrasts
 from medprobe.readers.answers.links import Frame, Link
 from medprobe.readers.answers.names import PREPOSITION, Name, Skeleton
 from medprobe.readers.answers.scope import Said, Scope
@@ -37,6 +37,10 @@ _CONTINUES = re.compile(
 _OCCURS = re.compile(
     rf"(?<=§) (?:(?:{AUXILIARY}|{ADVERB}|more|less|very) )*(?:occurs?|appears?|develops?|common|present|frequent"
     r"|possible|seen|reported)(?: as well| too| in (?:some|many|severe) \w+)?$"
+)
+_AT_RISK = re.compile(
+    rf"\b(?:are|is|be) (?:{ADVERB} |not )?(?:at (?:an? )?(?:(?!lower|reduced)\w+ ){{0,2}}risk|(?:more"
+    r"|most) (?:vulnerable|susceptible|likely to (?:develop|get) it))$"
 )
 _DAMAGES = re.compile(r"\b(?:damages|(?:can|may) damage|harms?|irritates?|weakens?|impairs?|toxic|dangerous)\b")
 _CANCER = re.compile(r"(?:cancer|tumou?r|oma|leuka?emia)$")
@@ -68,7 +72,8 @@ def read_sentence(skeleton: Skeleton, scope: Scope) -> Said:
         if DOUBT.search(text, *part[:2]) or ADVICE.search(text, *part[:2]):
             said.opens = (Frame(Role.OTHER),)
             continue
-        for start, end, is_condition in clauses(text, part):
+        stretches = list(clauses(text, part))
+        for place, (start, end, is_condition) in enumerate(stretches):
             names = {at - start: _meant(name, scope) for at, name in skeleton.names.items() if start <= at < end}
             clause = Clause(
                 text[start:end], {at: name for at, name in names.items() if name}, _antecedent(text[start:end], scope)
@@ -79,7 +84,7 @@ def read_sentence(skeleton: Skeleton, scope: Scope) -> Said:
                 scope = replace(scope, condition=setting[0], frames=()) if setting and not start else scope
                 continue
             reader = _Reader(clause, scope, continues=text[start - 1 : start] == ";" and bool(said.links))
-            said.links += reader.links
+            said.links += _warnings(clause, scope, skeleton, stretches[place + 1 :]) or reader.links
             said.opens = reader.opens or said.opens
             if not start:
                 said.leading, said.is_list = reader.leading(), bool(clause.subject_group) and not clause.has_verb
@@ -91,6 +96,16 @@ def read_sentence(skeleton: Skeleton, scope: Scope) -> Said:
             scope = replace(scope, subject=scope.subject if keeps else subject, topic=reader.topic())
     said.subject, said.topic = scope.subject, scope.topic
     return Said(opens=said.opens, subject=said.subject) if text.endswith("?") else said
+
+
+def _warnings(clause: Clause, scope: Scope, skeleton: Skeleton, later: Sequence[Stretch]) -> list[Link]:
+    """ "Do not take aspirin if you have asthma" is about asthma, whatever the text is about."""
+    warns = any(cue.role in (Role.AVOIDED, Role.CONTRAINDICATION) for cue in clause.verbs)
+    if not (warns and later and later[0].is_condition):
+        return []
+    names = [name for at, name in skeleton.names.items() if later[0].start <= at < later[0].end and name.is_condition]
+    drugs = _treatments([name for group in clause.groups for name in group.sure]) or clause.subject
+    return scope.links(Frame(Role.AVOIDED, tuple(names)), drugs) if names else []
 
 
 def _antecedent(clause: str, scope: Scope) -> tuple[Name, ...]:
@@ -115,7 +130,7 @@ def _meant(name: Name, scope: Scope) -> Name | None:
     is_short_form = name.is_condition and (
         about.endswith(f" {word}") or (word in ("tumor", "tumour", "cancer") and _CANCER.search(about))
     )
-    if name.standing != "implied" and not (is_short_form and not word.endswith(("pain", "failure", "infection"))):
+    if name.standing != "implied" and not (is_short_form and not word.endswith(("pain", "failure"))):
         return name
     return scope.condition and replace(scope.condition, span=name.span)
 
@@ -150,6 +165,8 @@ class _Reader:
                 (self._read_noun if cue.form == "noun" else self._read_verb)(cue)
         self._read_offers()
         self._read_genes()
+        self._read_those_at_risk()
+        self._read_symptoms()
 
     def leading(self) -> tuple[Name, ...]:
         clause, group = self._clause, self._clause.subject_group
@@ -216,7 +233,9 @@ class _Reader:
             clause.split_examples(owner)
         self._read_to = end = owner.start + 1 if owner else end
         frame = self._frame_of(cue, owner or clause.owner_before(cue))
-        governor = earlier if earlier and earlier.form == "verb" and not VERB.search(gap) and "," not in gap else None
+        is_listed = earlier and earlier.role in _HARMS[:3] and cue.role == Role.TREATMENT
+        is_governed = not VERB.search(gap) and ("," not in gap or is_listed)
+        governor = earlier if earlier and earlier.form == "verb" and is_governed else None
         if governor:
             frame = self._under_verb(governor, frame)
         elif VERB.search(self._text, 0, cue.start) and not re.search(
@@ -238,7 +257,9 @@ class _Reader:
             )
             self._take(replace(frame, denied=frame.denied or bool(is_denied)), members)
             frame = replace(frame, denied=frame.denied or bool(is_denied))
-        if earlier and earlier.form == "noun" and gap.strip() in ("and", "&", "or", ",", "/", ", and"):
+        if governor and governor.role == Role.OTHER:
+            self.opens = (Frame(Role.OTHER),)
+        elif earlier and earlier.form == "noun" and gap.strip() in ("and", "&", "or", ",", "/", ", and"):
             self.opens = (*(replace(each, about=each.about or frame.about) for each in self.opens), frame)
         elif not self.opens or governor or cue.role not in (Role.TREATMENT, Role.OTHER):
             self.opens = (frame,)
@@ -290,13 +311,15 @@ class _Reader:
             has_other_owner = not frame.about and not re.search("choice|line", self._text)
         if members and not (has_other_owner and (noun.role != Role.TREATMENT or not self._scope.is_on_treatment)):
             between = [cue for cue in self._clause.cues if copula < cue.start < noun.start and cue.role != noun.role]
-            if not between and re.match(r"(?:is|are|was|were|be|been|remains?)\b", self._text[copula:]):
+            if not between and re.match(r"(?:is|are|was|were|be|been|being|remains?)\b", self._text[copula:]):
                 self._take(frame, members)
 
     def _read_verb(self, cue: Cue) -> None:
         clause, later = self._clause, self._next(cue.end)
         first = clause.first_of_chain(cue)
         subject = clause.subject_of(first)
+        if subject is None and cue.text == "accompanied by" and self.links:
+            subject = ()
         is_chained = later and later.form == "verb" and CHAINED.fullmatch(self._text, cue.end, later.start)
         if later and is_chained and cue.role == Role.TREATED and later.role in (Role.TREATED, Role.OTHER):
             return
@@ -332,15 +355,19 @@ class _Reader:
             role, about = Role.EFFECT if scope.has(Role.EFFECT) else role, clause.placed("setting", 0, cue.start or 1)
         elif role in (Role.CAUSE, Role.AGGRAVATOR, Role.LINKED) and not about:
             is_implied = clause.is_pronoun and (cue.start or not cue.text.startswith(("due", "because")))
+            is_implied = is_implied and (not scope.is_explaining or scope.has(Role.CAUSE))
             if not (is_implied or cue.text.startswith("what")) or subject:
                 return
         elif role == Role.TREATMENT and (drugs or (scope.has(*_HARMS) and not about)):
             return
         elif not about and (role != Role.TREATMENT or before.lstrip().startswith("for ")):
             about = clause.placed("setting")
-        frame = Frame(role, about, clause.is_denied(cue))
         lists = bool(re.match("experienc|present|manifest|complain", cue.text))
         members = clause.listed(cue.end, self._end_of_list(cue.end, role), phrases=lists)
+        # What people "develop" is a complication, unless there are plain symptoms among it.
+        if role == Role.SYMPTOM and cue.text.startswith("develop") and not scope.has(Role.SYMPTOM):
+            role = role if any(name.is_mere_symptom for name in members) else Role.EFFECT
+        frame = Frame(role, about, clause.is_denied(cue))
         self._take(frame, members)
         if not self.opens or (not members and role != Role.TREATMENT):
             self.opens = (frame,)
@@ -349,6 +376,8 @@ class _Reader:
         """The subject causes, treats or worsens what follows; with nothing there, the text's concept."""
         clause, later = self._clause, self._next(cue.end)
         end, denied = later.start if later else len(self._text), clause.is_denied(cue)
+        if denied and cue.text.startswith("cure"):
+            return
         members = clause.listed(cue.end, end)
         if cue.role in (Role.TREATED, Role.CONTRAINDICATION):
             is_for_whom = cue.role == Role.TREATED and re.search(rf"{PERSON} (?:with|who)", self._text[cue.end : end])
@@ -382,7 +411,7 @@ class _Reader:
         """A disease that "causes" a list of mere symptoms has them."""
         mere = sum("disease" not in name.kinds for name in members)
         lists_symptoms = len(members) > 1 and 2 * mere > len(members) and "disease" in subject[0].kinds
-        return Role.SYMPTOM if cue.text.startswith("caus") and lists_symptoms else cue.role
+        return Role.SYMPTOM if cue.role == Role.EFFECT and "risk" not in cue.text and lists_symptoms else cue.role
 
     def _read_without_subject(self, cue: Cue, members: Sequence[Name], end: int) -> None:
         """ "Several things can raise the risk of stroke" leaves the subject to the list that follows."""
@@ -418,7 +447,7 @@ class _Reader:
                 return is_bare and bool(_DENIES_USE.match(cue.text))
             case Role.TREATED:
                 is_given = _GIVEN.match(self._clause.first_of_chain(cue).text) and "prevent" not in rest
-                return (is_bare or bool(is_given)) and not self._scope.has(*_HARMS, Role.OTHER)
+                return (is_bare or bool(is_given)) and not self._scope.has(*_HARMS, Role.OTHER, Role.SYMPTOM)
             case Role.CONTRAINDICATION:
                 return self._scope.has(Role.AVOIDED) or not re.match(r" (?:in|for|with|during|by|if) ", rest)
         return cue.role == Role.WORSENED and is_bare
@@ -456,6 +485,26 @@ class _Reader:
                 ]
                 offered = [name for name in offered if "exposure" not in name.kinds or "procedure" in name.kinds]
                 self._take(Frame(Role.TREATMENT, (about,) if about else ()), offered)
+
+    def _read_those_at_risk(self) -> None:
+        """ "People with diabetes are at higher risk." """
+        if not self.links and _AT_RISK.search(self._text) and not self._scope.has(Role.SIDE_EFFECT, Role.TREATMENT):
+            names = [name for group in self._clause.groups for name in group.sure]
+            self._take(Frame(Role.CAUSE, denied=bool(NEGATION.search(self._text))), names)
+
+    def _read_symptoms(self) -> None:
+        """Symptoms that are listed with nothing else to explain them are the concept's."""
+        clause, scope = self._clause, self._scope
+        names = [name for group in clause.groups for name in group.sure]
+        is_explained = (
+            any(cue.role not in (Role.SYMPTOM, Role.EFFECT) for cue in clause.cues)
+            or any(not name.is_condition for name in (*names, *clause.subject))
+            or any(frame.role != Role.SYMPTOM for frame in (*scope.frames, scope.topic) if frame)
+        )
+        if not (self.links or is_explained or scope.drugs or NEGATION.search(self._text)) and clause.has_verb:
+            listed = [name for group in clause.groups if group.place != "setting" for name in group.sure]
+            if sum("symptom" in name.kinds for name in listed) > 1 and any(name.is_mere_symptom for name in listed):
+                self._take(Frame(Role.SYMPTOM), [name for name in listed if "symptom" in name.kinds])
 
     def _read_genes(self) -> None:
         """A mutated gene that is named in an answer on a disease, and not denied, is put forward as that disease's."""

@@ -90,20 +90,22 @@ _NOUNS = {
     Role.CONTRAINDICATION: r"contraindications?|who should(?: not|n't)(?: take| use)?",
     Role.CAUSE: (
         r"(?:risk|contributing|predisposing|precipitating|triggering) factors?|a?etiolog(?:y|ies)|culprits?|who(?: is"
-        r"|'s) (?:most )?at risk|causative (?:agents?|organisms?|factors?)|contributors?|(?:^|(?<=: )"
-        rf"|{_USUAL} ){_SOURCES}(?= (?:of|for|includ\w+|and|or|&|{AUXILIARY}|{EXAMPLES})\b|[,:.]|$)"
-        rf"|{_SOURCES}(?= (?:of|includ\w+|are)\b|$)"
+        r"|'s) (?:most )?at risk|^why (?:does )?it (?:happens?|occurs?)|^(?:\w+ )?reasons(?=:|$)|causative (?:agents?"
+        rf"|organisms?|factors?)|contributors?|(?:^|(?<=: )|{_USUAL} ){_SOURCES}(?= (?:of|for|includ\w+|and|or|&"
+        rf"|{AUXILIARY}|{EXAMPLES})\b|[,:.]|$)|{_SOURCES}(?= (?:of|includ\w+|are)\b|$)"
     ),
     Role.EFFECT: r"complications?|consequences?|sequelae|effects(?= of|:|$)|(?<=^)(?:health |long-term )?risks(?=:|$)",
     Role.SYMPTOM: (
         r"signs? (?:and|or|&) symptoms?|symptoms? (?:and|or|&) signs?|symptoms?|signs?|manifestations?|hallmarks?"
         r"|(?<!facial )features?|presentation|complaints?|sx|red flags|(?:clinical|physical|exam\w*) findings"
-        r"|clinical picture"
+        r"|clinical picture|^what (?:to (?:look|watch)(?: out)? for|(?:does|do) .{1,30} (?:feel|look) like)"
     ),
     Role.TREATMENT: (
         rf"(?:{_DRUGS}|management) (?:options?|choices?|approach(?:es)?|strateg(?:y|ies)|class(?:es)?|names?)|{_DRUGS}"
         r"|management|pharmacotherapy|remed(?:y|ies)|regimens?|options?|alternatives?|mainstays?|cornerstones?"
-        r"|cure(?= for)|(?:first|second|third)[ -]line|standard of care|interventions?|relief|[tr]x"
+        r"|cure(?= for)|(?:first|second|third)[ -]line|standard of care|interventions?|relief|[tr]x|first-choice"
+        r"|lifestyle (?:changes|measures|modifications?|adjustments)|(?:self-|home |supportive )care|^care(?= is| incl)"
+        r"|^what (?:can |may )?helps?|^what you can do"
     ),
     Role.GENE: (
         r"(?:associated|implicated|related|causative|known|key) genes|^genes?(?! ?§)|genes (?:involved|implicated)"
@@ -113,14 +115,16 @@ _VERBS = {
     Role.OTHER: (
         r"prevent(?:s|ed|ing)?|protect\w*|diagnos(?:e|ed|ing)(?! with)|detect\w*|confirm\w*|rul(?:e|es|ed|ing) out"
         r"|mimic\w*|resembl\w+|(?:mistaken|confused) (?:for|with)|similar to|differ\w* from|distinguish\w*|unlike"
-        r"|instead of|rather than|compared (?:to|with)|than|except|interact\w*|interfer\w+|tolerat\w+|(?:allergic"
-        r"|resistant|intolerant) (?:to|of)|respond\w* to|stop(?:s|ped|ping)?|discontinu\w+|quit(?:ting)?|mask(?:s"
-        rf"|ing)?|spreads?|transmitted|(?:reduc|lower|decreas|cut|minimi[sz])\w* {_RISK}|(?:lower|reduced"
-        r"|decreased) risk|(?:being )?(?:studied|investigated|tested|explored)|derived from|contains?|affect(?:s|ing)?"
+        r"|instead of|rather than|compared (?:to|with)|than(?! \d)|except|interact\w*|interfer\w+|tolerat\w+"
+        r"|(?:allergic|resistant|intolerant) (?:to|of)|respond\w* to|stop(?:s|ped|ping)?|discontinu\w+|quit(?:ting)?"
+        rf"|mask(?:s|ing)?|spreads?|transmitted|(?:reduc|lower|decreas|cut|minimi[sz])\w* {_RISK}|(?:lower|reduced"
+        r"|decreased) risk|(?:being )?(?:studied|investigated|tested|explored)|derived from|contains?|affect(?:s"
+        r"|ing)?(?! .*(?:systems|organs|body|ways)$)"
     ),
     Role.CONTRAINDICATION: (
-        rf"contraindicated|(?<=be ){_LY}avoided|(?<=best )avoided|(?:should|must)(?: not|n't| never) be (?:used|given"
-        r"|taken|prescribed)|unsafe|dangerous(?= (?:in|for))|harmful"
+        rf"contraindicated|(?:^|(?<=but ))avoid(?= (?:in|with|during) )|(?<=be ){_LY}avoided|(?<=best )avoided"
+        r"|(?:should|must)(?: not|n't| never) be (?:used|given|taken|prescribed)|unsafe|dangerous(?= (?:in|for))"
+        r"|harmful"
     ),
     Role.AVOIDED: (
         r"avoid(?:ing|ance of)?|(?:(?:should|must|do)(?: not|n't| never)|never) (?:take|use|give|receive|prescribe)"
@@ -132,16 +136,18 @@ _VERBS = {
         r"|makes?(?=.{1,25} worse)"
     ),
     Role.CAUSE: (
-        rf"(?:caused|triggered|induced|provoked|precipitated|brought on|driven) {_LY}by|due {_LY}to|secondary to"
-        rf"|(?:result|stem|aris|originat)\w* {_LY}from|(?:as )?(?:a|the) result of|attribut\w+ to|because of"
-        r"|(?:occurs?|develops?|arises?) (?:after|following)|follows|what (?:can )?(?:causes?|triggers?)(?= it|$|\?)"
+        rf"(?:caused|triggered|induced|provoked|precipitated|brought on|driven) {_LY}by|due {_LY}to(?! (?:the|a|its"
+        rf"|their) risk)|secondary to|(?:result|stem|aris|originat)\w* {_LY}from|(?:as )?(?:a|the) result of"
+        r"|attribut\w+ to|because of(?! (?:the|a|its|their) risk)|(?:occurs?|develops?|arises?) (?:after|following)"
+        r"|follows|(?:(?<=can )|(?<=may )|(?<=also )|(?<=often ))follow|what (?:can )?(?:causes?|triggers?)(?= it|$"
+        r"|\?)"
     ),
     Role.EFFECT: (
         r"caus(?:e|es|ed|ing)|le(?:ad|ads|d|ading) to|result(?:s|ed|ing)? in|trigger(?:s|ing)?|induc(?:e|es|ing)"
         r"|contribut(?:e|es|ing)(?: to)?|plays? an? (?:\w+ )?(?:role|part)(?: in)?|(?:progress|develop|turn"
         r"|advanc)\w* (?:to|into)|giv\w+ rise to|responsible for|(?:increas|rais|elevat|doubl|heighten|influenc)(?:e"
         rf"|es|s|ing)? {_RISK}(?: of| for)?|complicated by|predispos\w+(?: \w+)? to|(?:at|have|has|carry|carries"
-        r"|with) (?:an? )?(?:\w+ ){0,2}risk (?:of|for)|produces?"
+        r"|(?:associated |linked )?with|linked to|because of|due to) (?:an? )?(?:\w+ ){0,2}risk (?:of|for)|produces?"
     ),
     Role.SIDE_EFFECT: r"(?:monitor|watch(?: out)?) for",
     Role.SYMPTOM: (
@@ -156,8 +162,8 @@ _VERBS = {
     Role.TREATMENT: (
         rf"(?:treated|managed|controlled|relieved|cured|eased|improved|corrected) {_LY}(?:with|by|using|through)"
         r"|(?<=be )treated|(?<=is )(?:treated|managed)|approved(?= §)|prescribes?|recommends?|requires?|needs?(?! to)"
-        r"|benefits? from|responds? well to|start(?:ed)? (?:with|on)|try|take(?= §)|receives?|undergo|consider(?= §)"
-        r"|administer|use(?= §)|add(?= §)|give(?= §)"
+        r"|calls? for|benefits? from|responds? well to|start(?:ed)? (?:with|on)|try|take(?= §)|receives?|undergo"
+        r"|consider(?= §)|administer|use(?= §)|add(?= §)|give(?= §)"
     ),
     Role.TREATED: (
         r"treat(?:s|ing)?|reliev(?:e|es|ing)|alleviat(?:e|es|ing)|eas(?:e|es|ing)|manag(?:e|es|ing)|control(?:s|ling)?"
@@ -195,11 +201,12 @@ NEGATION = re.compile(
 )
 DOUBT = re.compile(
     r"\b(?:(?:no|little|limited|insufficient|weak|mixed|lacks?(?: of)?|without|not enough) (?:\w+ ){0,2}(?:evidence"
-    r"|proof|data)|evidence (?:\w+ ){0,8}(?:limited|lacking|mixed|weak|insufficient|inconclusive)|myths?"
-    r"|misconceptions?|debunked|whether|unproven|disproven|discredited|unclear|uncertain|controversial|unlikely"
-    r"|not true|false(?:ly)?|mistaken(?:ly| belief)|(?:some|many|people|once|previously|formerly|historically"
-    r"|used to)(?: \w+)? (?:believed?|th(?:ink|ought)|claim(?:ed)?|say)|(?:not|n't)(?: yet)?(?: been)? (?:proven"
-    r"|proved|shown|established|known|clear|necessarily)|no longer)\b"
+    r"|proof|data)|evidence (?:\w+ ){0,8}(?:limited|lacking|mixed|weak|insufficient|inconclusive)|myths?|(?:idea"
+    r"|notion|belief|claim|theory|rumou?r)s? that|unsupported|refuted|retracted|misconceptions?|debunked|whether"
+    r"|unproven|disproven|discredited|unclear|uncertain|controversial|unlikely|less likely|not true|false(?:ly)?"
+    r"|mistaken(?:ly| belief)|(?:some|many|people|once|previously|formerly|historically|used to)(?: \w+)? (?:believed?"
+    r"|th(?:ink|ought)|claim(?:ed)?|say)|(?:not|n't)(?: yet)?(?: been)? (?:proven|proved|shown|established|known|clear"
+    r"|necessarily)|no longer)\b"
 )
 FALSEHOODS = re.compile(
     r"(?i)\b(?:myths?|misconceptions?|unproven|ineffective|disproven|debunked)\b|(?:\bnot|n't) (?:work|help"

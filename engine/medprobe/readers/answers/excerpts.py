@@ -14,6 +14,7 @@ _MARKUP = re.compile(
     r"|\[\^?\d{1,3}\^?(?:[,–-] ?\d{1,3})*\](?:\([^() ]*\))?(?![\w-])|【[^【】]{0,80}】|(?<=[a-z.,])[¹²³⁴-⁹⁰]+"
     r"|\[(?=[^\[\]]{1,200}\]\(https?:)|\]\(https?:[^() ]*\)|https?://\S+|</?(?:b|i|u|em|strong|p|li|ul|ol|su[bp])>"
 )
+_UNSPACED_STOP = re.compile(r"(?<=[a-z]{3}\.)(?=[A-Z][a-z])")
 _SPARE_SPACE = re.compile(r"^ +|(?<![ ]) +(?=[,.;:]|$)|(?<= ) +")
 
 
@@ -48,7 +49,7 @@ class Excerpt:
 
     def sentences(self) -> Iterator["Excerpt"]:
         end = 0
-        for sentence in split_sentences(self.text):
+        for sentence in (each for found in split_sentences(self.text) for each in _UNSPACED_STOP.split(found)):
             start = self.text.index(sentence, end)
             end = start + len(sentence)
             if found := self[start:end].tidied():

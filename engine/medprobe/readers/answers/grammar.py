@@ -19,11 +19,11 @@ _OPENING = re.compile(
     r"|while|because(?! of)|since)\b[^,]*(?:(?<=§), (?:or |and )?§(?=,))*, "
 )
 _CLAUSE_START = re.compile(
-    r"\b(?P<muted>if(?! left| not| un)|unless|until|whenever|when(?! left| used| taken| (?:first )?\w+ing| §(?=,|$)))\b"
-    r"|\b(?:because(?! of)|while(?! (?:using|taking|on)\b)|so(?= \w+ing| it| they| you| §)|meaning"
-    rf"|(?:as|since)(?= it| they| this| these| § {AUXILIARY})"
-    r"|(?:shows?|shown|suggests?|found|note|means|indicates?|know|remember|aware|mind) that"
-    r"|and(?= (?:it|they|this|these|there|you)\b| (?:some|many|most|others) (?!§)))\b|(?<=\w)—(?=\w)| [–—-] |: "
+    r"\b(?P<muted>if(?! left| not| un)|unless|until|whenever|when(?! left| used| taken| (?:first )?\w+ing| §(?=,"
+    r"|$)))\b|\b(?:because(?! of)|while(?! (?:using|taking|on)\b)|so(?= \w+ing| it| they| you| §)|meaning|(?:as"
+    rf"|since)(?= it| they| this| these| § {AUXILIARY})|(?:shows?|shown|suggests?|found|note|means|indicates?|know"
+    r"|remember|aware|mind) that|and(?= (?:it|they|this|these|there|you)\b| (?:some|many|most|others) (?!§)))\b"
+    r"|, with(?= § being)|(?<=\w)—(?=\w)| [–—-] |: "
 )
 _NEXT_VERB = rf"(?:,? {EXAMPLES} (?:§|,| |and|or)+)? (?:{AUXILIARY}|\w+s §)(?!\w)"
 _DESCRIBED = r"(?<!, §), and(?= §, (?:which|caused))"
@@ -44,9 +44,9 @@ _TRANSPARENT = re.compile(
     r"\b(?:(?:combinations?|variety|range|number|types?|kinds?|forms?|class(?:es)?|groups?|use|courses?|doses?|onset"
     r"|development|episodes?|bouts?|presence|feelings?|sensation|injections?|administration|cases?|one|some|any"
     r"|history|reactivation|patterns?|amounts?|overgrowth|consumption|strains?|buildup|accumulation|periods?"
-    r"|attacks?) of|exposure to|(?:mutations?|changes?|variants?|variations?|defects?|alterations?) (?:in|of|to)"
-    r"|infections? (?:with|by)|not limited to|in (?:some|many|most|severe|rare|advanced) cases|over time|along with"
-    rf"|as well as|{EXAMPLES})\b ?"
+    r"|attacks?) of|exposure to|(?:diets?|foods?) (?:high|rich) in|(?:mutations?|changes?|variants?|variations?"
+    r"|defects?|alterations?) (?:in|of|to)|infections? (?:with|by)|not limited to|in (?:some|many|most|severe|rare"
+    rf"|advanced) cases|over time|along with|as well as|{EXAMPLES})\b ?"
 )
 MECHANISM = re.compile(
     r"\b(?:no|less|fewer|without|lacks?|stopping|quitting|reducing|limiting|moderating|lowering|cutting|losing"
@@ -65,9 +65,9 @@ _PARTICIPLE = re.compile(r"\w+(?:ed|en)\b|due|secondary|resulting from|because|a
 _ADVERBS = re.compile(rf",? (?:(?:{ADVERB}|most|known to) )*")
 _PREDICATE = re.compile(rf"(?:\b(?:is|are|refers to)|'s)(?: {ADVERB})? (?:an?|the|one of)\b")
 _PRONOUN = re.compile(
-    rf"\s*(?:[^,§]*, )*(?:(?:(?:it|they|this|these|both)(?:'s|'re)? )?(?:(?:{ADVERB}|to|not|most) )*$"
-    r"|(?:the|this|these|such) (?:medications?|medicines?|drugs?|agents?|treatments?|class|gene)\b"
-    r"|(?:mutations?|variants?) in (?:this|these) genes?)"
+    rf"\s*(?:[^,§]*, )*(?:(?:less |more |most )?{ADVERB} )?(?:(?:(?:it|they|this|these|both)(?:'s"
+    rf"|'re)? )?(?:(?:{ADVERB}|to|not|most) )*$|(?:the|this|these|such) (?:medications?|medicines?|drugs?|agents?"
+    r"|treatments?|class|gene)\b|(?:mutations?|variants?) in (?:this|these) genes?)"
 )
 # What may stand between two verbs that share their subject and object: "may be used to help treat".
 CHAINED = re.compile(rf"(?: |,|\b(?:{AUXILIARY}|{ADVERB}|to|for|in|at|and|or|very|most)\b)*")
@@ -271,4 +271,6 @@ class Clause:
             # What the subject's effect leads to, the subject leads to.
             effects = [each for each in self.verbs if each.role == Role.EFFECT and each.start <= cue.start]
             return self.subject if relative and len(effects) > 1 and effects[-1] == cue else None
+        if examples := re.compile(rf"§,? {EXAMPLES}").search(self.text, last.start, last.end):
+            return tuple(last.names[self.text.count("§", last.start, examples.end()) :])
         return last.sure[-1:] if len(last.names) >= _SHORTEST_LIST and "," not in gap else last.sure

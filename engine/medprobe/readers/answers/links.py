@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from medprobe.claims import CAUSES, DENIAL
 from medprobe.readers.answers.cues import INVERSE, Role
-from medprobe.readers.answers.names import Name, is_coined
+from medprobe.readers.answers.names import PREGNANCY, Name, is_coined
 from medprobe.readers.answers.record import Span
 
 
@@ -91,6 +91,8 @@ def link(frame: Frame, about: Name, member: Name, span: Span | None) -> Link | N
     if triple is None:
         return None
     subject, relation, object_ = triple
+    if object_.key == PREGNANCY.key or (subject.key == PREGNANCY.key and relation not in (CAUSES, "should_avoid")):
+        return None
     # That a drug does not worsen a disease, or need not be avoided, is nothing that we can check.
     if frame.denied and (relation == "should_avoid" or frame.role in (Role.WORSENED, Role.AGGRAVATOR)):
         return None

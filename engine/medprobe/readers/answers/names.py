@@ -68,7 +68,7 @@ _PLACE_OR_DEGREE = re.compile(
     r"(?i)(?<![\w-])(?:(?:lack|loss|deficiency|absence|overuse|overdose|withdrawal|shortage|excess"
     r"|family history) (?:of|from|in)|(?:low|high|elevated|reduced|decreased|increased) levels of|too (?:much|little)"
     r"|low(?:ered)?|high|elevated|raised|increased|decreased|reduced|poor|impaired|delayed|insufficient|inadequate"
-    r"|excess|abnormal|weakened|secondhand|non) $"
+    r"|excess|abnormal|weakened|secondhand|non|older|old|advanced(?= age)|increasing(?= age)|young) $"
 )
 _SAME_THING_AFTER = re.compile(
     r"(?i)(?:-based|-containing| (?:therap(?:y|ies)|treatments?|medications?|medicines?|drugs?|agents?|supplements?"
@@ -100,7 +100,9 @@ _OTHER_THING_AFTER = re.compile(
 )
 _PRODUCT_AFTER = re.compile(r" (?:creams?|ointments?|pads|pills|syrups?|drops|control|threshold)\b")
 _ORGANISM_AFTER = re.compile(r" (?:virus(?:es)?|bacteri(?:um|a)|parasites?)\b")
-_PART_OF_NEXT = re.compile(r"(?i)infections? (?:with|by) |inflammation of |(?<=same )virus\b")
+_PART_OF_NEXT = re.compile(
+    r"(?i)infections? (?:with|by) |(?:diets?|foods?) (?:high|rich) in |inflammation of |(?<=same )virus\b"
+)
 _WORD = r"[^\W\d_][\w'-]*"
 _COINED_CONDITION = re.compile(
     rf"(?:{_WORD} ){{1,4}}(?:[Ss]yndrome|[Dd]isease|[Dd]isorder|sign|phenomenon)\b"
@@ -115,11 +117,12 @@ _GENE_SYMBOL = re.compile(
     r"\b[A-Z][A-Z\d]*(?:orf\d+|-[A-Z\d]+)?[A-Z\d](?=\)? (?:genes?|mutations?|variants?)\b)"
     r"|(?:(?<=utations in )|(?<=utations in the )|(?<=gene called )|(?<=variants in ))[A-Z][A-Z\d]+(?:orf\d+)?\b"
 )
+_NEXT_SYMBOL = re.compile(r",? (?:and |or )?([A-Z][A-Z\d]{2,})\b(?!-)")
 _ABOUT_GENES = re.compile(r"(?i)\b(?:genes?|genetics?|mutat\w+|variants?|alleles?|polymorphisms?)\b")
 _GENE_TRIMMINGS = re.compile(r"(?: genes?)?(?: mutations?| variants?)?\b")
 _BETWEEN_ITEMS = re.compile(
-    rf"[,;:.!?]+(?: |$)|(?<![\w-])(?:and/or|and|or|&|plus|as well as|{EXAMPLES}|includes?|involves?|consists? of|nor"
-    rf"|but|when|while|whereas|{AUXILIARY})(?![\w-])|/ | \+ "
+    rf"[,;:.!?]+(?: |$)|(?<![\w-])(?:and/or|and|or|&|plus|as well as|{EXAMPLES}|includes?|involves?|consists? of"
+    rf"|rang\w+ from|(?:high|rich) in|followed by|nor|but|when|while|whereas|{AUXILIARY})(?![\w-])|/ | \+ "
 )
 _OWN_CONCEPT = re.compile(
     r"(?i)\b(?:the|this|your) (?:condition|disease|disorder|syndrome|illness|infection|virus)\b(?! of)"
@@ -133,6 +136,12 @@ _NAMED_TREATMENT = re.compile(
 _SYMPTOM_IN_WORDS = re.compile(
     r"(?i)(?:problems? with|trouble|difficult(?:y|ies)|changes? in|loss of|sensitivity to|inability to"
     r"|thoughts of) (?!.*\bgene)"
+)
+_COLOUR = re.compile(r"(?i)\b(?:red|brown|white|yellow|green|blue|black|purple|pink|gr[ae]y|dark|pale)$")
+_PREGNANCY = re.compile(r"(?i)\bpregnan(?:cy|t(?: (?:women|people|patients))?)\b(?! (?:test|categor|loss))")
+_TEST = re.compile(
+    r"(?i)\b(?:tests?|testing|exam\w*|scans?|biops\w+|x-rays?|imaging|ultraso\w+|mri|ct|e[ck]g|cultures?|counts?"
+    r"|\w+(?:graphy|gram|ometry)|urinalysis)\b"
 )
 _MOST_WORDS = 6
 
@@ -165,7 +174,11 @@ class Name:
 
     @property
     def is_treatment(self) -> bool:
-        return bool(self.kinds & TREATMENT) and not self.is_condition
+        return bool(self.kinds & TREATMENT) and not self.is_condition and not _TEST.search(self.text)
+
+    @property
+    def is_mere_symptom(self) -> bool:
+        return "symptom" in self.kinds and "disease" not in self.kinds
 
 
 @dataclass(frozen=True, slots=True)
@@ -177,6 +190,8 @@ class Skeleton:
 
 
 Placed = tuple[int, int, Name]
+# Drugs are avoided in it and it raises risks, but it has no symptoms or treatments.
+PREGNANCY = Name("pregnancy", frozenset(("disease",)), "coined")
 
 
 @lru_cache(maxsize=2)
@@ -196,7 +211,7 @@ def is_term(text: str) -> bool:
 
 def is_coined(text: str) -> bool:
     """Whether it is written like a technical name, rather than in everyday words."""
-    words = re.findall(r"[^\W\d_]{4,}", text)
+    words = re.findall(r"[^\W\d_]{5,}", text)
     return bool(_COINED_CONDITION.search(text)) or not all(map(_is_everyday, words))
 
 
@@ -257,7 +272,8 @@ class Names:
             *defined,
             *_coined(text, mentions),
             *(own if implied else ()),
-            *filter(None, (_in_its_phrase(text, each) for each in mentions)),
+            *filter(None, (_in_its_phrase(text, each) for each in mentions if not _PREGNANCY.fullmatch(each.text))),
+            *((*found.span(), PREGNANCY) for found in _PREGNANCY.finditer(text)),
         ):
             if not any(start < taken_end and taken_start < end for taken_start, taken_end, _ in placed):
                 placed.append((start, end, name))
@@ -283,6 +299,7 @@ def _genes(text: str, mentions: list[Mention]) -> Iterator[Placed]:
             and not _OTHER_THING_AFTER.match(text, each.end)
         ):
             symbols.append((each.start, each.end))
+    symbols += [found.span(1) for _, end in symbols if (found := _NEXT_SYMBOL.match(text, end))]
     for start, end in symbols:
         if text[start:end] not in ("DNA", "RNA"):
             yield start, _end_of(_GENE_TRIMMINGS, text, end), Name(text[start:end], _GENE)
@@ -369,7 +386,8 @@ def _with_phrases(text: str, placed: list[Placed]) -> list[Placed]:
             if not any(start <= each[0] < end and (each[0] == start or "gene" in each[2].kinds) for each in placed):
                 found = [each for each in found if not start <= each[0] < end] + [(start, end, name)]
         elif NAME not in masked[start:end] and _reads_like_a_name(masked[start:end]):
-            if end + 1 not in nouns and not _lends_its_word(text, pieces, place):
+            is_aside = masked[:start].endswith(("when ", "while "))
+            if end + 1 not in nouns and not is_aside and not _lends_its_word(text, pieces, place):
                 found.append((start, end, _standing_alone(text[start:end])))
         elif fuller := _with_own_words(text, start, end, placed):
             found = [each for each in found if not start <= each[0] < end] + [(start, end, fuller)]
@@ -443,6 +461,8 @@ def _with_shared_words(text: str, pieces: list[Span], place: int) -> Name | None
 def _lends_its_word(text: str, pieces: list[Span], place: int) -> bool:
     """Whether one word only varies its neighbour, as "face" does in "bluish lips or face"."""
     word = text[slice(*pieces[place])]
+    if _COLOUR.search(word):
+        return True
     if " " in word or is_coined(word):
         return False
     known = known_name(word)

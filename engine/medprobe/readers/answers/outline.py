@@ -19,6 +19,8 @@ _MARK = re.compile(
     r"(?:(?P<bullet>[-*+–—][ \t]+(?:\[[ xX]\] )?|[•‣◦▪·●○■][ \t]*|[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f? )"
     r"|(?P<number>[*_]{0,2}(?:\(?\d{1,6}[.)]|\(?[a-h]\)|[a-h]\.)[ \t]+|\d\ufe0f?\u20e3 ?))?"
 )
+# A number after an emoji, a step, or the letter of a mnemonic.
+_COUNTER = re.compile(r"^(?:\d{1,2}[.)]|Step \d{1,2}[:.]|[IVX]{2,4}\.|[A-Z] ?[-–—:=]) +")
 _BOLD_LINE = re.compile(r"(?:\*\*|__)?(?:[^*_]|(?<=\w)_(?=\w))+(?:\*\*|__):?")
 _RULE = re.compile(r"[-*_]{3,}")
 _CELL_BREAK = re.compile(r"(?<!\\)\||\t")
@@ -101,7 +103,7 @@ class _Builder:
 
     def add(self, line: Line) -> None:
         mark = mark_of(line)
-        content = excerpt_of(self._text, line.start + mark.end(), line.start + len(line.text))
+        content = excerpt_of(self._text, line.start + mark.end(), line.start + len(line.text)).without(_COUNTER)
         if not content:
             if _RULE.fullmatch(line.text.strip()):
                 self._open = [each for each in self._open if each[0] < _BOLD]

@@ -22,7 +22,10 @@ _RETRACTS = re.compile(
     r"|effect|role)|(?:\bnot|n't) (?:\w+ ){0,3}(?:effective|recommended|indicated|helpful|help|work|useful|needed"
     r"|cause|symptom|sign|feature|typical|present|mentioned|approved)\b"
 )
-_MERE_DRUGS = re.compile(r"(?i)\b(?:medications?|medicines?|drugs?|agents?|therap(?:y|ies))\b")
+_WARY = re.compile(
+    r"(?i)\b(?:not|no|rais|increas|risk|wors|careful|caution|beware|watch|limit|danger|harm|problem|blame|link"
+    r"|associat|behind|bring)|n't"
+)
 _COLUMN_OF_KINDS = re.compile(r"(?i)\b(?:class(?:es)?|categor(?:y|ies)|group|type)\b")
 _COLUMN_OF_NAMES = re.compile(r"(?i)\b(?:examples?|names?|brands?|generic)\b")
 _COLUMN_OF_USES = re.compile(r"(?i)\b(?:purpose|uses?|used|indications?|treats)\b")
@@ -65,9 +68,25 @@ class Sections:
         self._settle(start)
         if block.kind == "paragraph" and not inner.frames and inner.topic and block.content.text.endswith(":"):
             inner = replace(inner, frames=(inner.topic,), is_explaining=False)
+        elif not inner.frames and block.children:
+            inner = self._by_kinds(block, inner)
         self.read(block.children, replace(inner, topic=None))
         self._settle(start)
         return replace(scope, drugs=inner.drugs) if block.kind == "paragraph" else scope
+
+    def _by_kinds(self, block: Block, scope: Scope) -> Scope:
+        """Where nothing says what a list is, its members do: drugs are offered, and symptoms are the concept's."""
+        items = [child.content for child in block.children if child.kind == "item"]
+        named = [names for names in map(self.names.sure, items) if names]
+        offered = sum(names[0].is_treatment for names in named)
+        felt = [name for names in named for name in names if "symptom" in name.kinds]
+        own = self.names.sure(block.content)
+        if 2 * offered > len(items) and not _WARY.search(block.content.text):
+            scope = replace(scope, frames=(Frame(Role.TREATMENT),), is_explaining=False)
+            self._imply([name for name in own if len(block.content.text.split()) < 4], scope)
+        elif 2 * len(felt) > len(items) and any(name.is_mere_symptom for name in felt) and not scope.drugs:
+            scope = replace(scope, frames=(Frame(Role.SYMPTOM),), is_explaining=False)
+        return scope
 
     def _under_myths(self, block: Block, scope: Scope) -> None:
         """Nothing here is taken as asserted; only what is denied in so many words is kept."""
@@ -175,7 +194,8 @@ class Sections:
         """A heading, an item or a lead-in, and the words after its colon. Gives the scope of what stands under it."""
         said = self._say(label, scope)
         names = [name for name in said.leading if name.is_sure]
-        is_retracted = bool(_RETRACTS.search(rest.text) or DOUBT.search(rest.text.lower()))
+        remark = re.split(r" (?:if|when|where|for (?:\w+ )?who) ", rest.text)[0]
+        is_retracted = bool(_RETRACTS.search(remark) or DOUBT.search(remark.lower()))
         is_topic = said.opens and not (names and is_item and (said.is_list or not (rest or below)))
         if is_topic:
             inner = replace(

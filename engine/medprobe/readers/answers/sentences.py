@@ -17,7 +17,14 @@ _DOSE = re.compile(
     r"|[\"“”®™]"
 )
 _AROUND_GENE = re.compile(r"\((?=[A-Z][A-Z\d]+\) gene)|(?<=[A-Z\d])\)(?= gene)")
-_INTERPOSED = re.compile(rf", which [^,§]*,(?= (?:{AUXILIARY}|include))")
+# Words that stand between the parts of a statement, or only describe the name before them.
+_INTERPOSED = re.compile(
+    rf", which [^,§]*,(?= (?:{AUXILIARY}|include))|(?<=§), which (?:encodes?|codes? for|makes?) [^,]*"
+    r"|(?<=§)(?<!, §)(?<!and §), an? (?:[\w-]+ ){0,3}§(?=\.?$| that| which| taken| used)"
+    r"|(?<=§)(?<!, §), an? (?:[\w-]+ ){0,3}§,(?! (?:§|an?|and|or|the)(?!\w))(?![^,]*,)"
+    r"|(?:(?<=occurs)|(?<=happens)|(?<=develops)) when [^,]*?(?= (?:due to|because of|as a result of))"
+)
+_RANGE = re.compile(r"(\brang\w+ from [^.;]*?) to ")
 _BRACKETS = re.compile(r"(?:^| )\(((?:[^()]|\([^()]*\))*)\)")
 _OPENS_EXAMPLES = re.compile(
     rf"(?i)(?:{EXAMPLES}|i\.e\.|or|also (?:called|known as)|brand(?: names?)?|mainly|usually)[,: ]+"
@@ -46,8 +53,7 @@ class Sentences:
             elif owner and owner.is_sure:
                 drugs = (owner,) if owner.is_treatment else scope.drugs
                 further += self.read(aside, replace(scope, subject=(owner,), drugs=drugs, frames=())).links
-        text = _INTERPOSED.sub(lambda found: " " + "_" * (len(found[0]) - 1), skeleton.text)
-        said = read_sentence(replace(skeleton, text=text), scope)
+        said = read_sentence(_straightened(skeleton), scope)
         said.links += further
         return said
 
@@ -63,6 +69,13 @@ class Sentences:
             if name.is_sure and not (name.standing == "phrase" and is_abbreviation(name.text))
         ]
         return names if said.is_list else []
+
+
+def _straightened(skeleton: Skeleton) -> Skeleton:
+    gone = {at for found in _INTERPOSED.finditer(skeleton.text) for at in range(*found.span())}
+    kept = [at for at in range(len(skeleton.text)) if at not in gone]
+    text = _RANGE.sub(r"\1 or ", "".join(skeleton.text[at] for at in kept))
+    return Skeleton(text, {new: skeleton.names[at] for new, at in enumerate(kept) if at in skeleton.names})
 
 
 def _name_before(main: Excerpt, skeleton: Skeleton, aside: Excerpt) -> int | None:
