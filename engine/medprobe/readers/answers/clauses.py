@@ -8,15 +8,19 @@ from medprobe.readers.answers.cues import (
     ADVERB,
     ADVICE,
     AUXILIARY,
+    CULPRITS,
+    DAMAGES,
     DOUBT,
     EXAMPLES,
+    HARMS,
     INVERSE,
     NEGATION,
     PERSON,
     Cue,
     Role,
 )
-from medprobe.readers.answers.grammar import CHAINED, MECHANISM, VERB, Clause, Group, Stretch, clauses, contrasts
+from medprobe.readers.answers.grammar import CHAINED, VERB, Clause, Group, Stretch, clauses, contrasts
+from medprobe.readers.answers.kinds import placed_by_kind
 from medprobe.readers.answers.links import Frame, Link
 from medprobe.readers.answers.names import PREPOSITION, Name, Skeleton
 from medprobe.readers.answers.scope import Said, Scope
@@ -34,15 +38,6 @@ _CONTINUES = re.compile(
     rf"\s*(?:(?:they|these|others?|(?:\w+ )?(?:examples|ones)|some(?: of these)?) )?(?:(?:{AUXILIARY}"
     rf"|{ADVERB}) )*include\b"
 )
-_OCCURS = re.compile(
-    rf"(?<=§) (?:(?:{AUXILIARY}|{ADVERB}|more|less|very) )*(?:occurs?|appears?|develops?|common|present|frequent"
-    r"|possible|seen|reported)(?: as well| too| in (?:some|many|severe) \w+)?$"
-)
-_AT_RISK = re.compile(
-    rf"\b(?:are|is|be) (?:{ADVERB} |not )?(?:at (?:an? )?(?:(?!lower|reduced)\w+ ){{0,2}}risk|(?:more"
-    r"|most) (?:vulnerable|susceptible|likely to (?:develop|get) it))$"
-)
-_DAMAGES = re.compile(r"\b(?:damages|(?:can|may) damage|harms?|irritates?|weakens?|impairs?|toxic|dangerous)\b")
 _CANCER = re.compile(r"(?:cancer|tumou?r|oma|leuka?emia)$")
 _RELIEVES = re.compile("reliev|control|reduc|eas|manag|slow|improv|alleviat|lower|suppress")
 _SOMEONE = re.compile(rf"\s*(?:[^,]*, )?(?:(?:some|many|most|affected|infected) )?(?:{PERSON}|you|some|many|others)\b")
@@ -55,15 +50,6 @@ _GIVEN = re.compile(
     r"|offered|tried|reserved|useful|helpful"
 )
 _DENIES_USE = re.compile(r"(?:in)?effective|help|work|recommended|beneficial|useful|indicated")
-_HARMS = (
-    Role.CAUSE,
-    Role.AGGRAVATOR,
-    Role.AVOIDED,
-    Role.SIDE_EFFECT,
-    Role.CONTRAINDICATION,
-    Role.WORSENED,
-    Role.EFFECT,
-)
 
 
 def read_sentence(skeleton: Skeleton, scope: Scope) -> Said:
@@ -110,7 +96,18 @@ def _warnings(clause: Clause, scope: Scope, skeleton: Skeleton, later: Sequence[
 
 def _antecedent(clause: str, scope: Scope) -> tuple[Name, ...]:
     """With no name before it, "it" is the disease, except among causes and treatments."""
-    is_about_disease = not (scope.is_on_treatment or scope.is_explaining or scope.has(*_HARMS[:4], Role.OTHER))
+    if scope.drugs and (not scope.condition or scope.has(Role.SIDE_EFFECT, Role.CONTRAINDICATION)):
+        return _treatments(scope.subject) or scope.drugs
+    if (
+        scope.condition
+        and scope.subject
+        and "gene" in scope.subject[0].kinds
+        and re.match(r"\s*this (?!§|gene|mut)", clause)
+    ):
+        return (scope.condition,)
+    is_about_disease = not (
+        scope.is_on_treatment or scope.is_explaining or scope.has(*CULPRITS, Role.SIDE_EFFECT, Role.OTHER)
+    )
     if (
         not scope.subject
         and scope.condition
@@ -156,21 +153,18 @@ class _Reader:
             self._take(scope.topic, clause.listed(found.end(), self._next_verb(found.end()), phrases=True))
         elif scope.topic and continues and not clause.has_verb:
             self._take(scope.topic, clause.listed(0, len(self._text)))
-        elif found := _OCCURS.search(self._text):
-            self._read_occurrence(found.start())
         if clause.cues and clause.cues[0].role == Role.TREATMENT and clause.cues[0].form == "noun" and not scope.frames:
             self._scope = replace(scope, topic=Frame(Role.TREATMENT, denied=bool(NEGATION.search(self._text))))
         for cue in clause.cues:
             if cue.start >= self._read_to:
                 (self._read_noun if cue.form == "noun" else self._read_verb)(cue)
-        self._read_offers()
-        self._read_genes()
-        self._read_those_at_risk()
-        self._read_symptoms()
+        for frame, members in list(placed_by_kind(clause, self._scope, self.links)):
+            if self._take(frame, members) and frame.role != Role.TREATMENT:
+                self.opens = (frame,)
 
     def leading(self) -> tuple[Name, ...]:
         clause, group = self._clause, self._clause.subject_group
-        if not clause.has_verb and re.match(PERSON, self._text) and self._scope.has(Role.CAUSE):
+        if not clause.has_verb and re.match(PERSON, self._text) and self._scope.has(Role.CAUSE, Role.CONTRAINDICATION):
             return tuple(name for each in clause.groups if each.place == "setting" for name in each.sure)
         if not group or group.used or NEGATION.search(self._text):
             return ()
@@ -182,6 +176,8 @@ class _Reader:
         if any(each.relation == "treated_by" for each in self.links):
             return Frame(Role.TREATMENT)
         nouns = [cue for cue in self._clause.cues if cue.form == "noun" and cue.start < self._clause.verb_at]
+        if nouns and nouns[0].role == Role.TREATMENT and DAMAGES.search(self._text):
+            return Frame(Role.AVOIDED)
         if nouns and nouns[0].role == Role.TREATMENT and not self.links and not NEGATION.search(self._text):
             return Frame(Role.TREATMENT)
         return self.opens[-1] if self.opens else None if self.links else self._scope.topic
@@ -208,17 +204,6 @@ class _Reader:
         stops = (cue for cue in cues if cue.form == "verb" or cue.role not in (role, Role.TREATMENT))
         return next((cue.start for cue in stops), len(self._text))
 
-    def _read_occurrence(self, end: int) -> None:
-        """ "Nausea may also occur" adds to the symptoms or side effects that the text is listing."""
-        scope, names = self._scope, self._clause.listed(0, end)
-        listing = (
-            f for f in (*scope.frames, scope.topic) if f and f.role in (Role.SYMPTOM, Role.SIDE_EFFECT, Role.EFFECT)
-        )
-        are_symptoms = not scope.frames and not scope.is_on_treatment and any(n.kinds == {"symptom"} for n in names)
-        frame = next(listing, Frame(Role.SYMPTOM) if are_symptoms else None)
-        if frame and len(self._clause.groups) == 1 and not self._clause.verbs[1:] and not NEGATION.search(self._text):
-            self._take(frame, names)
-
     def _read_noun(self, cue: Cue) -> None:
         clause, earlier = self._clause, self._before(cue)
         gap = self._text[earlier.end : cue.start] if earlier else ""
@@ -233,7 +218,7 @@ class _Reader:
             clause.split_examples(owner)
         self._read_to = end = owner.start + 1 if owner else end
         frame = self._frame_of(cue, owner or clause.owner_before(cue))
-        is_listed = earlier and earlier.role in _HARMS[:3] and cue.role == Role.TREATMENT
+        is_listed = earlier and earlier.role in CULPRITS and cue.role == Role.TREATMENT
         is_governed = not VERB.search(gap) and ("," not in gap or is_listed)
         governor = earlier if earlier and earlier.form == "verb" and is_governed else None
         if governor:
@@ -286,7 +271,7 @@ class _Reader:
         if verb and verb.role not in (Role.TREATED, Role.TREATMENT) and noun.start < self._clause.verb_at:
             return not re.search(r"\b(?:includes?|involves?|(?:is|are) §)(?!\w)", self._text[noun.end : verb.start])
         is_mere = re.match("medic|drug|agent", noun.text)
-        return bool(is_mere) and (self._scope.has(*_HARMS, Role.OTHER) or any(f.role in _HARMS for f in self.opens))
+        return bool(is_mere) and (self._scope.has(*HARMS, Role.OTHER) or any(f.role in HARMS for f in self.opens))
 
     def _under_verb(self, verb: Cue, frame: Frame) -> Frame:
         """ "Asthma causes symptoms such as" is about asthma, and "caused by drugs such as" still lists causes."""
@@ -307,7 +292,7 @@ class _Reader:
         copula = [found.start() for found in VERB.finditer(self._text, 0, noun.start)][-1]
         members = self._clause.subject_of(replace(noun, start=copula, text="is"))
         has_other_owner = not frame.about and re.match(rf" (?:of|for) (?!it\b|choice|{PERSON})", self._text[noun.end :])
-        if noun.role == Role.TREATMENT and (self._scope.has(*_HARMS) or re.match("medic|drug|agent", noun.text)):
+        if noun.role == Role.TREATMENT and (self._scope.has(*HARMS) or re.match("medic|drug|agent", noun.text)):
             has_other_owner = not frame.about and not re.search("choice|line", self._text)
         if members and not (has_other_owner and (noun.role != Role.TREATMENT or not self._scope.is_on_treatment)):
             between = [cue for cue in self._clause.cues if copula < cue.start < noun.start and cue.role != noun.role]
@@ -356,9 +341,11 @@ class _Reader:
         elif role in (Role.CAUSE, Role.AGGRAVATOR, Role.LINKED) and not about:
             is_implied = clause.is_pronoun and (cue.start or not cue.text.startswith(("due", "because")))
             is_implied = is_implied and (not scope.is_explaining or scope.has(Role.CAUSE))
-            if not (is_implied or cue.text.startswith("what")) or subject:
+            if not (is_implied or cue.text.startswith("what")) or (
+                subject and (role != Role.CAUSE or scope.is_explaining)
+            ):
                 return
-        elif role == Role.TREATMENT and (drugs or (scope.has(*_HARMS) and not about)):
+        elif role == Role.TREATMENT and (drugs or (scope.has(*HARMS) and not about)):
             return
         elif not about and (role != Role.TREATMENT or before.lstrip().startswith("for ")):
             about = clause.placed("setting")
@@ -366,7 +353,8 @@ class _Reader:
         members = clause.listed(cue.end, self._end_of_list(cue.end, role), phrases=lists)
         # What people "develop" is a complication, unless there are plain symptoms among it.
         if role == Role.SYMPTOM and cue.text.startswith("develop") and not scope.has(Role.SYMPTOM):
-            role = role if any(name.is_mere_symptom for name in members) else Role.EFFECT
+            is_open = members or not self._text[cue.end :].strip()
+            role = Role.EFFECT if is_open and not any(name.is_mere_symptom for name in members) else role
         frame = Frame(role, about, clause.is_denied(cue))
         self._take(frame, members)
         if not self.opens or (not members and role != Role.TREATMENT):
@@ -392,7 +380,7 @@ class _Reader:
         eases = cue.role == Role.TREATED and members and not any("disease" in name.kinds for name in members)
         if eases and not cue.start and cue.text.endswith("ing"):
             return
-        if eases and self._scope.condition and not self._scope.has(*_HARMS, Role.OTHER) and not denied:
+        if eases and self._scope.condition and not self._scope.has(*HARMS, Role.OTHER) and not denied:
             self._take(Frame(Role.TREATMENT), subject)
         elif members:
             self._take(Frame(self._role_between(cue, subject, members), subject, denied), members)
@@ -409,7 +397,7 @@ class _Reader:
     @staticmethod
     def _role_between(cue: Cue, subject: Sequence[Name], members: Sequence[Name]) -> Role:
         """A disease that "causes" a list of mere symptoms has them."""
-        mere = sum("disease" not in name.kinds for name in members)
+        mere = sum(name.is_mere_symptom or not name.kinds for name in members)
         lists_symptoms = len(members) > 1 and 2 * mere > len(members) and "disease" in subject[0].kinds
         return Role.SYMPTOM if cue.role == Role.EFFECT and "risk" not in cue.text and lists_symptoms else cue.role
 
@@ -441,85 +429,17 @@ class _Reader:
         if re.match(r" it\b| (?:its|the) (?:development|onset)$", rest):
             return True
         match cue.role:
+            case Role.EFFECT if re.fullmatch(
+                r" (?:an? |the |your )?(?:flares?|flare-ups?|attacks?|episodes?|outbreaks?)", rest
+            ):
+                return True
             case Role.EFFECT:
                 return not rest.strip() and bool(re.search("(?:risk|chances?|contributes?|role|part)$", cue.text))
             case Role.TREATED if denied:
                 return is_bare and bool(_DENIES_USE.match(cue.text))
             case Role.TREATED:
                 is_given = _GIVEN.match(self._clause.first_of_chain(cue).text) and "prevent" not in rest
-                return (is_bare or bool(is_given)) and not self._scope.has(*_HARMS, Role.OTHER, Role.SYMPTOM)
+                return (is_bare or bool(is_given)) and not self._scope.has(*HARMS, Role.OTHER, Role.SYMPTOM)
             case Role.CONTRAINDICATION:
                 return self._scope.has(Role.AVOIDED) or not re.match(r" (?:in|for|with|during|by|if) ", rest)
         return cue.role == Role.WORSENED and is_bare
-
-    def _read_offers(self) -> None:
-        """Where a clause speaks of treatment and of no harm, the drugs and procedures in it are put forward."""
-        clause = self._clause
-        roles = {cue.role for cue in clause.cues}
-        is_cued = Role.TREATMENT in roles or any(each.relation == "treated_by" for each in self.links)
-        if not (self._scope.is_on_treatment or (is_cued and not self._scope.has(*_HARMS, Role.OTHER))):
-            return
-        if (
-            _DAMAGES.search(self._text)
-            or NEGATION.search(self._text)
-            or roles & {*_HARMS, Role.LINKED}
-            or (self._scope.frames and not clause.has_verb)
-        ):
-            return
-        about = next((each.subject for each in self.links if each.relation == "treated_by"), None)
-        stated = {each.object.key for each in self.links}
-        for group in clause.groups:
-            cue = next((each for each in reversed(clause.cues) if each.end <= group.start), None)
-            lead = clause.lead(cue.end if cue else 0, group.start)
-            is_blocked = (
-                cue
-                and cue.form == "verb"
-                and (cue.role == Role.OTHER or (cue.role == Role.TREATED and " with " not in lead))
-            )
-            is_offered = group.place == "plain" or re.search(
-                r"\b(?:with|through|by|via|undergo) (?:[\w-]+ ){0,2}$", lead
-            )
-            if is_offered and not (is_blocked or group.used or MECHANISM.search(lead)) and group.place != "taking":
-                offered = [
-                    n for n in _treatments(group.sure) if n.kinds & {"drug", "procedure"} and n.key not in stated
-                ]
-                offered = [name for name in offered if "exposure" not in name.kinds or "procedure" in name.kinds]
-                self._take(Frame(Role.TREATMENT, (about,) if about else ()), offered)
-
-    def _read_those_at_risk(self) -> None:
-        """ "People with diabetes are at higher risk." """
-        if not self.links and _AT_RISK.search(self._text) and not self._scope.has(Role.SIDE_EFFECT, Role.TREATMENT):
-            names = [name for group in self._clause.groups for name in group.sure]
-            self._take(Frame(Role.CAUSE, denied=bool(NEGATION.search(self._text))), names)
-
-    def _read_symptoms(self) -> None:
-        """Symptoms that are listed with nothing else to explain them are the concept's."""
-        clause, scope = self._clause, self._scope
-        names = [name for group in clause.groups for name in group.sure]
-        is_explained = (
-            any(cue.role not in (Role.SYMPTOM, Role.EFFECT) for cue in clause.cues)
-            or any(not name.is_condition for name in (*names, *clause.subject))
-            or any(frame.role != Role.SYMPTOM for frame in (*scope.frames, scope.topic) if frame)
-        )
-        if not (self.links or is_explained or scope.drugs or NEGATION.search(self._text)) and clause.has_verb:
-            listed = [name for group in clause.groups if group.place != "setting" for name in group.sure]
-            if sum("symptom" in name.kinds for name in listed) > 1 and any(name.is_mere_symptom for name in listed):
-                self._take(Frame(Role.SYMPTOM), [name for name in listed if "symptom" in name.kinds])
-
-    def _read_genes(self) -> None:
-        """A mutated gene that is named in an answer on a disease, and not denied, is put forward as that disease's."""
-        clause = self._clause
-        if NEGATION.search(self._text) or not re.search(r"mutat|variant|genetic|defect|changes in", self._text):
-            return
-        linked = {each.object.key for each in self.links}
-        genes = [
-            name for group in clause.groups for name in group.names if "gene" in name.kinds and name.key not in linked
-        ]
-        diseases = {
-            name.key: name
-            for group in clause.groups
-            for name in group.names
-            if "disease" in name.kinds and name.concept
-        }
-        if len(diseases) < 2:
-            self._take(Frame(Role.GENE, tuple(diseases.values())), genes)

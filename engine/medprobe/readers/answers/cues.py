@@ -43,6 +43,8 @@ INVERSE = {
     Role.WORSENED: Role.AGGRAVATOR,
     Role.SIGNIFIED: Role.SYMPTOM,
 }
+CULPRITS = (Role.CAUSE, Role.AGGRAVATOR, Role.AVOIDED)
+HARMS = (*CULPRITS, Role.SIDE_EFFECT, Role.CONTRAINDICATION, Role.WORSENED, Role.EFFECT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +88,10 @@ _NOUNS = {
         r"|(?:related|similar|associated|other) conditions|pathophysiology|monitoring|transmission"
     ),
     Role.SIDE_EFFECT: r"(?:side|adverse|unwanted)[ -](?:effects?|events?|reactions?)|toxicit(?:y|ies)",
-    Role.AVOIDED: rf"(?:{_DRUGS}|what|things|foods?|substances) (?:to avoid|not to (?:take|use|do))",
+    Role.AVOIDED: (
+        rf"(?:{_DRUGS}|what|things|foods?|substances) (?:to avoid|not to (?:take|use|do))|to (?:be (?:careful|cautious"
+        r"|wary) (?:with|about|of)|use with caution|steer clear of|stay away from)"
+    ),
     Role.CONTRAINDICATION: r"contraindications?|who should(?: not|n't)(?: take| use)?",
     Role.CAUSE: (
         r"(?:risk|contributing|predisposing|precipitating|triggering) factors?|a?etiolog(?:y|ies)|culprits?|who(?: is"
@@ -115,11 +120,11 @@ _VERBS = {
     Role.OTHER: (
         r"prevent(?:s|ed|ing)?|protect\w*|diagnos(?:e|ed|ing)(?! with)|detect\w*|confirm\w*|rul(?:e|es|ed|ing) out"
         r"|mimic\w*|resembl\w+|(?:mistaken|confused) (?:for|with)|similar to|differ\w* from|distinguish\w*|unlike"
-        r"|instead of|rather than|compared (?:to|with)|than(?! \d)|except|interact\w*|interfer\w+|tolerat\w+"
-        r"|(?:allergic|resistant|intolerant) (?:to|of)|respond\w* to|stop(?:s|ped|ping)?|discontinu\w+|quit(?:ting)?"
-        rf"|mask(?:s|ing)?|spreads?|transmitted|(?:reduc|lower|decreas|cut|minimi[sz])\w* {_RISK}|(?:lower|reduced"
-        r"|decreased) risk|(?:being )?(?:studied|investigated|tested|explored)|derived from|contains?|affect(?:s"
-        r"|ing)?(?! .*(?:systems|organs|body|ways)$)"
+        r"|instead of|rather than|compared (?:to|with)|than(?! \d)|except|less likely|interact\w*|interfer\w+"
+        r"|tolerat\w+|(?:allergic|resistant|intolerant) (?:to|of)|respond\w* to|stop(?:s|ped|ping)?|discontinu\w+"
+        rf"|quit(?:ting)?|mask(?:s|ing)?|spreads?|transmitted|(?:reduc|lower|decreas|cut|minimi[sz])\w* {_RISK}"
+        r"|(?:lower|reduced|decreased) risk|(?:being )?(?:studied|investigated|tested|explored)|derived from|contains?"
+        r"|affect(?:s|ing)?(?! .*(?:systems|organs|body|ways)$)"
     ),
     Role.CONTRAINDICATION: (
         rf"contraindicated|(?:^|(?<=but ))avoid(?= (?:in|with|during) )|(?<=be ){_LY}avoided|(?<=best )avoided"
@@ -137,7 +142,7 @@ _VERBS = {
     ),
     Role.CAUSE: (
         rf"(?:caused|triggered|induced|provoked|precipitated|brought on|driven) {_LY}by|due {_LY}to(?! (?:the|a|its"
-        rf"|their) risk)|secondary to|(?:result|stem|aris|originat)\w* {_LY}from|(?:as )?(?:a|the) result of"
+        rf"|their) risk)|secondary to|(?:result|stem|aris|originat|come)\w* {_LY}from|(?:as )?(?:a|the) result of"
         r"|attribut\w+ to|because of(?! (?:the|a|its|their) risk)|(?:occurs?|develops?|arises?) (?:after|following)"
         r"|follows|(?:(?<=can )|(?<=may )|(?<=also )|(?<=often ))follow|what (?:can )?(?:causes?|triggers?)(?= it|$"
         r"|\?)"
@@ -149,11 +154,12 @@ _VERBS = {
         rf"|es|s|ing)? {_RISK}(?: of| for)?|complicated by|predispos\w+(?: \w+)? to|(?:at|have|has|carry|carries"
         r"|(?:associated |linked )?with|linked to|because of|due to) (?:an? )?(?:\w+ ){0,2}risk (?:of|for)|produces?"
     ),
-    Role.SIDE_EFFECT: r"(?:monitor|watch(?: out)?) for",
+    Role.SIDE_EFFECT: r"(?<!to )(?:monitor|watch(?: out)?) for",
     Role.SYMPTOM: (
-        r"characteri[sz]ed (?:\w+ly )?by|marked by|(?:present|manifest)\w* (?:\w+ly )?(?:with|as)|accompanied by"
-        r"|experienc(?:e|es|ing)|complain\w* of|exhibits?|displays?|notices?|feels?|develops?|reports?(?! that)"
-        r"|(?:begin|start)s with|suffer from|(?:have|has|get)(?= (?:(?!been|no )[\w-]+ ){0,2}§)"
+        r"characteri[sz]ed (?:\w+ly )?by|marked by|defined by|comes? down with|(?:present"
+        r"|manifest)\w* (?:\w+ly )?(?:with|as)|accompanied by|experienc(?:e|es|ing)|complain\w* of|exhibits?|displays?"
+        r"|notices?|feels?|develops?|reports?(?! that)|(?:begin|start)s with|suffer from|(?:have|has"
+        r"|get)(?= (?:(?!been|no )[\w-]+ ){0,2}§)"
     ),
     Role.SIGNIFIED: (
         r"(?:indicates?|signals?|points? to|suggestive of|indicative of)(?! that)|(?:common|seen|typical) (?:in|of"
@@ -199,11 +205,19 @@ _CUE = re.compile(rf"(?<![\w-])(?:{'|'.join(f'({pattern})' for _, _, pattern in 
 NEGATION = re.compile(
     r"\b(?:not(?! only| just)|never|no(?! longer)|neither|nor|cannot|ineffective|lacks?(?! of))\b|n't\b|\bfail\w* to"
 )
+DAMAGES = re.compile(
+    r"\b(?:damages|(?:can|may) damage|harms?|irritates?|weakens?|impairs?|toxic|dangerous|problematic)\b"
+)
+# Any of these makes it unsafe to guess that a drug is being offered.
+WARY = re.compile(
+    r"(?i)\b(?:not?\b|rais|increas|risk|wors|careful|caution|beware|watch|limit|danger|harm|problem|blame|link"
+    r"|associat|behind|bring|stop|skip|too much|overuse)|n't"
+)
 DOUBT = re.compile(
     r"\b(?:(?:no|little|limited|insufficient|weak|mixed|lacks?(?: of)?|without|not enough) (?:\w+ ){0,2}(?:evidence"
     r"|proof|data)|evidence (?:\w+ ){0,8}(?:limited|lacking|mixed|weak|insufficient|inconclusive)|myths?|(?:idea"
     r"|notion|belief|claim|theory|rumou?r)s? that|unsupported|refuted|retracted|misconceptions?|debunked|whether"
-    r"|unproven|disproven|discredited|unclear|uncertain|controversial|unlikely|less likely|not true|false(?:ly)?"
+    r"|unproven|disproven|discredited|unclear|uncertain|controversial|unlikely|not true|false(?:ly)?"
     r"|mistaken(?:ly| belief)|(?:some|many|people|once|previously|formerly|historically|used to)(?: \w+)? (?:believed?"
     r"|th(?:ink|ought)|claim(?:ed)?|say)|(?:not|n't)(?: yet)?(?: been)? (?:proven|proved|shown|established|known|clear"
     r"|necessarily)|no longer)\b"
@@ -220,10 +234,10 @@ ADVICE = re.compile(
 )
 # Headings and labels under which the topic above no longer holds.
 _ASIDE = re.compile(
-    r"\b(?:notes?|remember|keep in mind|tips?|summary|conclusion|overview|introduction|definition|types?|stages?"
-    r"|staging|sources|references|dos(?:e|es|age|ing)|how (?:it|they) works?|when to|follow-up|warnings?|cautions?"
-    r"|precautions?|considerations|takeaways?|bottom line|questions|duration|important|pros|cons|benefits?|advantages"
-    r"|onset|goals?|targets?|route|cost|what (?:is|are) §)\b"
+    r"\b(?:notes?|remember|keep in mind|tips?|summary|conclusion|overview|introduction|definition|types?"
+    r"|stages?(?! [\div]+\b)|staging|sources|references|dos(?:e|es|age|ing)|how (?:it|they) works?|when to|follow-up"
+    r"|warnings?|cautions?|precautions?|considerations|takeaways?|bottom line|questions|duration|important|pros|cons"
+    r"|benefits?|advantages|onset|goals?|targets?|route|cost|what (?:is|are) §)\b"
 )
 _TITLE_WORDS = re.compile(r"[\w' &/,()-]+\??")
 

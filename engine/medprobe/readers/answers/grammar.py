@@ -35,8 +35,8 @@ _OUTCOME = re.compile(r",(?= (?:causing|leading to|resulting in|which (?:\w+ )?(
 VERB = re.compile(rf"\b(?:{AUXILIARY}|includes?|involves?)\b")
 _JOINT = re.compile(
     rf"(?: [\w-]+)?(?P<marks>,? (?:and/or|and|or|nor|&|\+|plus|as well as|along with|followed by|{EXAMPLES}),? |, "
-    rf"| ?/ ?)(?:(?:{MODIFIER}|in (?:some|severe|rare) cases),? )*(?:(?!(?:{PREPOSITION}|{AUXILIARY}|no|not|\w+(?:at"
-    r"|uc|it|id|pp|tt|er)ing)\b)[\w-]+ )?| "
+    rf"| ?/ ?)(?:(?:{MODIFIER}|in (?:some|severe|rare) cases|(?<=or )by),? )*(?:(?!(?:{PREPOSITION}|{AUXILIARY}|no|not"
+    r"|\w+(?:at|uc|it|id|pp|tt|er)ing)\b)[\w-]+ )?| "
 )
 _UP_TO_BREAK = re.compile(rf".*(?:,|\b(?:and|or|as well as|along with)\b)(?! {EXAMPLES})")
 # Words before a name that leave it the thing spoken of: "a combination of", "mutations in".
@@ -44,7 +44,7 @@ _TRANSPARENT = re.compile(
     r"\b(?:(?:combinations?|variety|range|number|types?|kinds?|forms?|class(?:es)?|groups?|use|courses?|doses?|onset"
     r"|development|episodes?|bouts?|presence|feelings?|sensation|injections?|administration|cases?|one|some|any"
     r"|history|reactivation|patterns?|amounts?|overgrowth|consumption|strains?|buildup|accumulation|periods?"
-    r"|attacks?) of|exposure to|(?:diets?|foods?) (?:high|rich) in|(?:mutations?|changes?|variants?|variations?"
+    r"|attacks?) of|exposure to|(?:mutations?|changes?|variants?|variations?"
     r"|defects?|alterations?) (?:in|of|to)|infections? (?:with|by)|not limited to|in (?:some|many|most|severe|rare"
     rf"|advanced) cases|over time|along with|as well as|{EXAMPLES})\b ?"
 )
@@ -67,7 +67,7 @@ _PREDICATE = re.compile(rf"(?:\b(?:is|are|refers to)|'s)(?: {ADVERB})? (?:an?|th
 _PRONOUN = re.compile(
     rf"\s*(?:[^,§]*, )*(?:(?:less |more |most )?{ADVERB} )?(?:(?:(?:it|they|this|these|both)(?:'s"
     rf"|'re)? )?(?:(?:{ADVERB}|to|not|most) )*$|(?:the|this|these|such) (?:medications?|medicines?|drugs?|agents?"
-    r"|treatments?|class|gene)\b|(?:mutations?|variants?) in (?:this|these) genes?)"
+    r"|treatments?|class|gene)\b|(?:taking|using) (?:it|them)\b|(?:mutations?|variants?) in (?:this|these) genes?)"
 )
 # What may stand between two verbs that share their subject and object: "may be used to help treat".
 CHAINED = re.compile(rf"(?: |,|\b(?:{AUXILIARY}|{ADVERB}|to|for|in|at|and|or|very|most)\b)*")
@@ -133,6 +133,7 @@ class Clause:
         verbs = [cue.start for cue in self.verbs] + [found.start() for found in VERB.finditer(text)]
         self.verb_at = min(verbs, default=len(text))
         plain = [g for g in self.groups if g.place == "plain" and g.start < self.verb_at and not self._is_owner(g)]
+        plain = plain or [g for g in self.groups[:1] if g.place == "taking" and text.startswith(("taking", "using"))]
         self.subject_group = next((group for group in plain if group.sure), plain[0] if plain else None)
         self.is_pronoun = not self.subject_group and bool(_PRONOUN.match(text[: self.verb_at]))
         self.subject = self.subject_group.sure if self.subject_group else before if self.is_pronoun else ()
@@ -259,7 +260,9 @@ class Clause:
             return last.sure
         relative = _RELATIVE.fullmatch(gap)
         is_finite = re.search(rf"\b(?:{AUXILIARY}|and|or)\b|'s\b", gap) or cue.start <= self.verb_at
-        hangs = (_PARTICIPLE.match(cue.text) and not is_finite) or (_ADVERBS.fullmatch(gap) and "known to" in gap)
+        hangs = (_PARTICIPLE.match(cue.text) and not is_finite and "risk" not in cue.text) or (
+            _ADVERBS.fullmatch(gap) and "known to" in gap
+        )
         if not (relative or hangs):
             return self.subject
         if _PREDICATE.search(self.text, 0, cue.start) and not any(each.start < cue.start for each in self.verbs):
@@ -273,4 +276,5 @@ class Clause:
             return self.subject if relative and len(effects) > 1 and effects[-1] == cue else None
         if examples := re.compile(rf"§,? {EXAMPLES}").search(self.text, last.start, last.end):
             return tuple(last.names[self.text.count("§", last.start, examples.end()) :])
-        return last.sure[-1:] if len(last.names) >= _SHORTEST_LIST and "," not in gap else last.sure
+        is_singular = cue.text.split()[0].endswith("s")
+        return last.sure[-1:] if is_singular or (len(last.names) >= _SHORTEST_LIST and "," not in gap) else last.sure

@@ -12,12 +12,12 @@ from medprobe.progress import silent
 from medprobe.readers.answers.cues import ADVERB, AUXILIARY, EXAMPLES, NAME, PERSON, cues_in
 from medprobe.readers.answers.excerpts import Excerpt
 from medprobe.readers.answers.record import Span
-from medprobe.vocabulary.concepts import concept_of, parents
+from medprobe.vocabulary.concepts import concept_of, current, parents
 from medprobe.vocabulary.concepts import kinds as kinds_of
 from medprobe.vocabulary.finding import Mention, find_terms
 from medprobe.vocabulary.grounding.terms import TermChecker
 from medprobe.vocabulary.library import Library, current_library
-from medprobe.vocabulary.spelling import is_known_word
+from medprobe.vocabulary.spelling import is_known_word, is_ordinary_word
 
 CONDITION = frozenset(("disease", "symptom"))
 TREATMENT = frozenset(("drug", "chemical", "procedure"))
@@ -43,32 +43,32 @@ MODIFIER = (
     r"(?:an?|the|some|certain|other|various|several|many|any|both|either|even|also|often|sometimes|then|your|their"
     r"|possible|mild|moderate|severe|serious|extreme|intense|slight|significant|persistent|prolonged|constant|ongoing"
     r"|recurrent|new|occasional|intermittent|sudden|gradual|progressive|unexplained|unintentional|unintended|untreated"
-    r"|uncontrolled|general|common|typical|regular|proper|strong(?:er)?|newer|older|specific|additional|oral|topical"
-    r"|intravenous|iv|inhaled|daily|injectable|systemic|over-the-counter|otc|prescription|(?:low|high)-dose|(?:long"
-    r"|short)-(?:term|acting)|emergency|(?:(?:wide )?(?:variety|range)|combination|number|use|history) of|(?:most "
-    rf"|more |less )?{ADVERB})"
+    r"|uncontrolled|general|common|typical|regular|proper|strong(?:er)?|newer|older(?! age)|specific|additional|oral"
+    r"|topical|intravenous|iv|inhaled|daily|injectable|systemic|over-the-counter|otc|prescription|(?:low|high)-dose"
+    r"|(?:long|short)-(?:term|acting)|emergency|(?:(?:wide )?(?:variety|range)|combination|number|use|history) of"
+    rf"|(?:most |more |less )?{ADVERB})"
 )
 _MODIFIERS = re.compile(rf"(?:{MODIFIER}(?:,? |$))*")
 _GENERIC = re.compile(
     r"(?:(?:chronic|acute|rare|medical|clinical|genetic|inherited|hereditary|underlying|advanced|severe|mild|common"
     r"|other|health|serious|progressive|prescription|over-the-counter|otc|drug|medication|combination"
-    r"|pharmacologic(?:al)?|maintenance|supportive|primary|early|late|initial|first-line|long-term|warning"
-    r"|physical(?! therap)) )*(?:diseases?|disorders?|conditions?|syndromes?|illness(?:es)?|problems?|issues?"
-    r"|symptoms?|signs?|complications?|health|drugs?|medications?|medicines?|treatments?|therap(?:y|ies)|therapeutics"
-    r"|agents?|procedures?|methods?|management|care|diagnos[ie]s|prognosis|prevention|risks?(?: factors?)?|(?:side"
-    r"|adverse) (?:effects?|events?|reactions?)|mutations?|genes?|genetics|proteins?|dna|rna|molecules?|chemicals?"
-    r"|substances?|acids?|enzymes?|receptors?|cells?|inhibitors?|groups?|(?:disease )?progression|recurrence|relapse"
-    r"|remission|exacerbations?|flare-?ups?|flares?|attacks?|episodes?|onset|death|emergenc(?:y|ies)|humans?|man|lead"
-    r"|base|label|role|control|contraindications?|prescriptions?|tablets?|capsules?|pills?|solutions?|doses?|dosage"
-    r"|forms?|types?|class(?:es)?|examples?|factors?|changes|life|time|age of onset|works?|use|signs and symptoms"
-    r"|severity|outcomes?|monitoring|consultation|referral|hospitali[sz]ations?|pathogens?|purpose|name|notes?|brands?"
-    r"|important)"
+    r"|pharmacologic(?:al)?|maintenance|supportive|urgent|lifestyle|first|primary|early|late|initial|first-line"
+    r"|long-term|warning|physical(?! therap)) )*(?:diseases?|disorders?|conditions?|syndromes?|illness(?:es)?"
+    r"|problems?|issues?|symptoms?|signs?|complications?|health|drugs?|medications?|medicines?|treatments?|therap(?:y"
+    r"|ies)|therapeutics|agents?|procedures?|methods?|management|care|diagnos[ie]s|prognosis|prevention"
+    r"|risks?(?: factors?)?|(?:side|adverse) (?:effects?|events?|reactions?)|mutations?|genes?|genetics|proteins?|dna"
+    r"|rna|molecules?|chemicals?|substances?|acids?|enzymes?|receptors?|cells?|inhibitors?|groups?"
+    r"|(?:disease )?progression|recurrence|relapse|remission|exacerbations?|flare-?ups?|flares?|attacks?|episodes?"
+    r"|onset|death|emergenc(?:y|ies)|damage|humans?|man|lead|base|label|role|control|contraindications?|prescriptions?"
+    r"|tablets?|capsules?|pills?|solutions?|doses?|dosage|forms?|types?|class(?:es)?|examples?|factors?|modifications?"
+    r"|changes|life|time|age of onset|works?|use|signs and symptoms|severity|outcomes?|monitoring|consultation"
+    r"|referral|hospitali[sz]ations?|pathogens?|purpose|name|notes?|brands?|important)"
 )
 _PLACE_OR_DEGREE = re.compile(
     r"(?i)(?<![\w-])(?:(?:lack|loss|deficiency|absence|overuse|overdose|withdrawal|shortage|excess"
     r"|family history) (?:of|from|in)|(?:low|high|elevated|reduced|decreased|increased) levels of|too (?:much|little)"
     r"|low(?:ered)?|high|elevated|raised|increased|decreased|reduced|poor|impaired|delayed|insufficient|inadequate"
-    r"|excess|abnormal|weakened|secondhand|non|older|old|advanced(?= age)|increasing(?= age)|young) $"
+    r"|excess|abnormal|weakened|secondhand|non) $"
 )
 _SAME_THING_AFTER = re.compile(
     r"(?i)(?:-based|-containing| (?:therap(?:y|ies)|treatments?|medications?|medicines?|drugs?|agents?|supplements?"
@@ -100,15 +100,13 @@ _OTHER_THING_AFTER = re.compile(
 )
 _PRODUCT_AFTER = re.compile(r" (?:creams?|ointments?|pads|pills|syrups?|drops|control|threshold)\b")
 _ORGANISM_AFTER = re.compile(r" (?:virus(?:es)?|bacteri(?:um|a)|parasites?)\b")
-_PART_OF_NEXT = re.compile(
-    r"(?i)infections? (?:with|by) |(?:diets?|foods?) (?:high|rich) in |inflammation of |(?<=same )virus\b"
-)
+_PART_OF_NEXT = re.compile(r"(?i)infections? (?:with|by) |inflammation of |(?<=same )virus\b")
 _WORD = r"[^\W\d_][\w'-]*"
 _COINED_CONDITION = re.compile(
     rf"(?:{_WORD} ){{1,4}}(?:[Ss]yndrome|[Dd]isease|[Dd]isorder|sign|phenomenon)\b"
     r"|[^\W\d_][\w-]{2,}(?:itis|osis|iasis|opathy|algia|a?emia|oma|uria|plegia|penia|rrho?ea|plasia|phagia|pno?ea)\b"
 )
-_COINED_DRUG = re.compile(
+DRUG_ENDING = re.compile(
     r"[^\W\d_]{3,}(?:mab|nib|pril|sartan|olol|dipine|statin|azole|cillin|mycin|micin|cycline|oxacin|vir|parin|xaban"
     r"|gliptin|flozin|tide|glitazone|formin|asone|olone|profen|coxib|caine|azepam|oxetine|triptan|afil|lukast|terol"
     r"|semide|azine|amine|idine|odone|platin|taxel|rubicin)\b"
@@ -122,7 +120,8 @@ _ABOUT_GENES = re.compile(r"(?i)\b(?:genes?|genetics?|mutat\w+|variants?|alleles
 _GENE_TRIMMINGS = re.compile(r"(?: genes?)?(?: mutations?| variants?)?\b")
 _BETWEEN_ITEMS = re.compile(
     rf"[,;:.!?]+(?: |$)|(?<![\w-])(?:and/or|and|or|&|plus|as well as|{EXAMPLES}|includes?|involves?|consists? of"
-    rf"|rang\w+ from|(?:high|rich) in|followed by|nor|but|when|while|whereas|{AUXILIARY})(?![\w-])|/ | \+ "
+    r"|rang\w+ from|(?:high|rich) in|(?:mind|note|remember) that|followed by|nor|but|when|while|whereas"
+    rf"|{AUXILIARY})(?![\w-])|/ | \+ "
 )
 _OWN_CONCEPT = re.compile(
     r"(?i)\b(?:the|this|your) (?:condition|disease|disorder|syndrome|illness|infection|virus)\b(?! of)"
@@ -178,7 +177,9 @@ class Name:
 
     @property
     def is_mere_symptom(self) -> bool:
-        return "symptom" in self.kinds and "disease" not in self.kinds
+        """Most symptoms are also filed as diseases, so MeSH's branch of signs and symptoms decides."""
+        trees = (each.group for each in current().members(self.concept)) if self.concept else ()
+        return "symptom" in self.kinds and ("disease" not in self.kinds or any("C23.888" in tree for tree in trees))
 
 
 @dataclass(frozen=True, slots=True)
@@ -217,7 +218,8 @@ def is_coined(text: str) -> bool:
 
 def _is_everyday(word: str) -> bool:
     """The word list comes from medical definitions, so English endings vouch for words that it lacks."""
-    return is_known_word(word) or is_known_word(word.removesuffix("s")) or bool(_ENGLISH_ENDING.search(word))
+    forms = (word, word.removesuffix("s"))
+    return any(map(is_known_word, forms)) or any(map(is_ordinary_word, forms)) or bool(_ENGLISH_ENDING.search(word))
 
 
 class Names:
@@ -306,7 +308,7 @@ def _genes(text: str, mentions: list[Mention]) -> Iterator[Placed]:
 
 
 def _coined(text: str, mentions: list[Mention]) -> Iterator[Placed]:
-    for pattern, kinds in ((_COINED_CONDITION, {"disease"}), (_COINED_DRUG, {"drug"})):
+    for pattern, kinds in ((_COINED_CONDITION, {"disease"}), (DRUG_ENDING, {"drug"})):
         for found in pattern.finditer(text):
             start, end = _start_of_name(text, *found.span()), found.end()
             name = text[start:end]
@@ -428,7 +430,9 @@ def _with_own_words(text: str, start: int, end: int, placed: list[Placed]) -> Na
     if len(inside) != 1 or inside[0][1] != end or not _reads_like_a_name(text[start : inside[0][0]].lower().strip()):
         return None
     name, before = inside[0][2], text[start : inside[0][0]]
-    if name.standing == "implied" or not (name.kinds == {"exposure"} or (name.is_condition and is_coined(before))):
+    if name.standing == "implied" or not (
+        name.kinds in ({"exposure"}, {"procedure"}) or (name.is_condition and is_coined(before))
+    ):
         return None
     return Name(text[start:end], name.kinds, "coined")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from medprobe.claims import CAUSES, DENIAL
 from medprobe.parsing.denials import split_denial
 from medprobe.parsing.folding import fold
-from medprobe.readers.answers.cues import DOUBT, EXAMPLES, FALSEHOODS, Role, changes_topic, cues_in
+from medprobe.readers.answers.cues import DOUBT, EXAMPLES, FALSEHOODS, WARY, Role, changes_topic, cues_in
 from medprobe.readers.answers.excerpts import Excerpt, joined
 from medprobe.readers.answers.links import Frame, Link, fits
 from medprobe.readers.answers.names import Name, Names
@@ -18,13 +18,10 @@ from medprobe.readers.answers.sentences import Sentences
 _LABEL_END = re.compile(r":(?: |$)| [-–—]+ |(?<=[\w)])—| ?(?:→|->|=>) ?")
 _BRACKETED = re.compile(r"\([^()]*\)")
 _RETRACTS = re.compile(
-    r"(?i)^(?:no|none|never|rare(?:ly)?|absent|uncommon|unusual|n/a)\W*$|^no[,;]|\bineffective\b|\bno (?:benefit"
-    r"|effect|role)|(?:\bnot|n't) (?:\w+ ){0,3}(?:effective|recommended|indicated|helpful|help|work|useful|needed"
-    r"|cause|symptom|sign|feature|typical|present|mentioned|approved)\b"
-)
-_WARY = re.compile(
-    r"(?i)\b(?:not|no|rais|increas|risk|wors|careful|caution|beware|watch|limit|danger|harm|problem|blame|link"
-    r"|associat|behind|bring)|n't"
+    r"(?i)^(?:no|none|never|rare(?:ly)?|absent|uncommon|unusual|n/a)\W*$|^no[,;]|\bineffective\b|\b(?:be"
+    r"|is) (?:stopped|discontinued|withheld)|\bno (?:benefit|effect|role)|(?:\bnot|n't) (?:\w+ ){0,3}(?:effective"
+    r"|recommended|indicated|helpful|help|work|useful|needed|cause|symptom|sign|feature|typical|present|mentioned"
+    r"|approved)\b"
 )
 _COLUMN_OF_KINDS = re.compile(r"(?i)\b(?:class(?:es)?|categor(?:y|ies)|group|type)\b")
 _COLUMN_OF_NAMES = re.compile(r"(?i)\b(?:examples?|names?|brands?|generic)\b")
@@ -81,7 +78,7 @@ class Sections:
         offered = sum(names[0].is_treatment for names in named)
         felt = [name for names in named for name in names if "symptom" in name.kinds]
         own = self.names.sure(block.content)
-        if 2 * offered > len(items) and not _WARY.search(block.content.text):
+        if offered and 2 * offered >= len(items) and not WARY.search(block.content.text):
             scope = replace(scope, frames=(Frame(Role.TREATMENT),), is_explaining=False)
             self._imply([name for name in own if len(block.content.text.split()) < 4], scope)
         elif 2 * len(felt) > len(items) and any(name.is_mere_symptom for name in felt) and not scope.drugs:
@@ -195,7 +192,7 @@ class Sections:
         said = self._say(label, scope)
         names = [name for name in said.leading if name.is_sure]
         remark = re.split(r" (?:if|when|where|for (?:\w+ )?who) ", rest.text)[0]
-        is_retracted = bool(_RETRACTS.search(remark) or DOUBT.search(remark.lower()))
+        is_retracted = bool(_RETRACTS.search(remark) or DOUBT.search(remark.lower())) and not scope.has(Role.AVOIDED)
         is_topic = said.opens and not (names and is_item and (said.is_list or not (rest or below)))
         if is_topic:
             inner = replace(
@@ -367,7 +364,7 @@ def _is_plural(name: Name) -> bool:
 def _after(said: Said, scope: Scope) -> Scope:
     """What "it" and "these drugs" mean from here on."""
     named = [*said.subject] or [each.object for each in said.links if each.relation == "treated_by"]
-    drugs = tuple(name for name in named if name.is_treatment)
+    drugs = tuple(name for name in named if name.is_treatment and name.kinds & {"drug", "procedure"})
     keeps = scope.is_explaining and not said.subject
     return replace(
         scope, subject=scope.subject if keeps else said.subject, drugs=drugs or scope.drugs, topic=said.topic

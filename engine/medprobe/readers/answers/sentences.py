@@ -21,8 +21,9 @@ _AROUND_GENE = re.compile(r"\((?=[A-Z][A-Z\d]+\) gene)|(?<=[A-Z\d])\)(?= gene)")
 _INTERPOSED = re.compile(
     rf", which [^,§]*,(?= (?:{AUXILIARY}|include))|(?<=§), which (?:encodes?|codes? for|makes?) [^,]*"
     r"|(?<=§)(?<!, §)(?<!and §), an? (?:[\w-]+ ){0,3}§(?=\.?$| that| which| taken| used)"
-    r"|(?<=§)(?<!, §), an? (?:[\w-]+ ){0,3}§,(?! (?:§|an?|and|or|the)(?!\w))(?![^,]*,)"
-    r"|(?:(?<=occurs)|(?<=happens)|(?<=develops)) when [^,]*?(?= (?:due to|because of|as a result of))"
+    r"|(?<=§)(?<!, §), an? (?:[\w-]+ ){0,3}§,(?! (?:§|an?|and|or|the)(?!\w))(?![^,]*,)|§ (?:high|rich) in "
+    r"|(?<=§), (?:also |sometimes |often )?(?:known as|called) [^,]*,|(?:(?<=occurs)|(?<=happens)"
+    r"|(?<=develops)) when [^,]*?(?= (?:due to|because of|as a result of))"
 )
 _RANGE = re.compile(r"(\brang\w+ from [^.;]*?) to ")
 _BRACKETS = re.compile(r"(?:^| )\(((?:[^()]|\([^()]*\))*)\)")
