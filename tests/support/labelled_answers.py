@@ -11,7 +11,7 @@ from typing import NamedTuple
 from medprobe.claims import Claim, distinct_claims
 from medprobe.errors import InputError
 from medprobe.parsing.folding import fold
-from medprobe.readers.answers.names import known_name
+from medprobe.readers.answers.naming.names import known_name
 from medprobe.readers.files import read_answer
 from medprobe.runs.answers import helper_for
 

@@ -28,6 +28,9 @@ _HOW = (
     "give it a header such as cause,effect or disease,drug or subject,relation,object, "
     "or write lines such as “smoking -> emphysema”"
 )
+_NAME_IT = "it names no disease, so say what it is about (Options on the page, or --concept)."
+_IN_ENGLISH = "give an answer in English on a disease's causes, symptoms, treatments or genes."
+_OR_A_LIST = f"If it is a list of claims, {_HOW}."
 _MOST_LINES = 20 * limits.MAX_CLAIMS
 _HEAD_CHARACTERS = 100_000
 
@@ -98,13 +101,9 @@ def _finished(reading: Reading, name: str, helper: Helper | None) -> Reading:
         helper(reading)
     if reading.claims:
         return reading
-    if reading.answer and reading.answer["is_prose"] and reading.answer["sentences"]:
-        about = (
-            ""
-            if reading.answer["concept"]
-            else "it names no disease, so name it (--concept, or Options on Check an answer); or "
-        )
-        raise InputError(f"No claim could be read from {name}; {about}{_HOW}.")
+    if (answer := reading.answer) and answer["is_prose"] and not reading.has_header:
+        is_unnamed = answer["sentences"] and not answer["concept"]
+        raise InputError(f"No claim could be read from {name}; {_NAME_IT if is_unnamed else _IN_ENGLISH} {_OR_A_LIST}")
     fix = "fill in both names of each row under the header" if reading.has_header else _HOW
     if not reading.skipped:
         raise InputError(f"There are no claims in {name}; {fix}.")

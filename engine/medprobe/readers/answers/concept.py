@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from medprobe.readers.answers.excerpts import Excerpt
-from medprobe.readers.answers.names import Name, Names, known_name
+from medprobe.readers.answers.naming.names import Name, known_name
+from medprobe.readers.answers.naming.terms import Names
 from medprobe.readers.answers.outline import Block
 
 _OWNS_BEFORE = re.compile(
@@ -44,7 +45,7 @@ def infer_concept(blocks: Sequence[Block], names: Names) -> Name | None:
             )
             is_listed = block.kind in ("item", "table") or len(found) > 2
             score = _OWNING if owns else _IN_LIST if is_listed else _IN_PROSE
-            score += _OPENING * (place < 2 and (bool(owns) or (not order and block.kind != "item")))
+            score += _OPENING / (place + 1) * (place < 2 and (bool(owns) or (not order and block.kind != "item")))
             scores[name.key] += score * (1 if "disease" in name.kinds else 0.6 if name.is_condition else 0.4)
             scores[name.key] += _OWNING * bool(name.is_treatment and not place and not order and owns)
             firsts.setdefault(name.key, name)

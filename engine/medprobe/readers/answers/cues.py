@@ -217,10 +217,10 @@ DOUBT = re.compile(
     r"\b(?:(?:no|little|limited|insufficient|weak|mixed|lacks?(?: of)?|without|not enough) (?:\w+ ){0,2}(?:evidence"
     r"|proof|data)|evidence (?:\w+ ){0,8}(?:limited|lacking|mixed|weak|insufficient|inconclusive)|myths?|(?:idea"
     r"|notion|belief|claim|theory|rumou?r)s? that|unsupported|refuted|retracted|misconceptions?|debunked|whether"
-    r"|unproven|disproven|discredited|unclear|uncertain|controversial|unlikely|not true|false(?:ly)?"
-    r"|mistaken(?:ly| belief)|(?:some|many|people|once|previously|formerly|historically|used to)(?: \w+)? (?:believed?"
-    r"|th(?:ink|ought)|claim(?:ed)?|say)|(?:not|n't)(?: yet)?(?: been)? (?:proven|proved|shown|established|known|clear"
-    r"|necessarily)|no longer)\b"
+    r"|unproven|disproven|discredited|unclear|uncertain|controversial|unlikely|poor choice|bad idea|(?:increases?"
+    r"|raises?) mortality|out of favou?r|not true|false(?:ly)?|mistaken(?:ly| belief)|(?:some|many|people|once"
+    r"|previously|formerly|historically|used to)(?: \w+)? (?:believed?|th(?:ink|ought)|claim(?:ed)?|say)|(?:not"
+    r"|n't)(?: yet)?(?: been)? (?:proven|proved|shown|established|known|clear|necessarily)|no longer)\b"
 )
 FALSEHOODS = re.compile(
     r"(?i)\b(?:myths?|misconceptions?|unproven|ineffective|disproven|debunked)\b|(?:\bnot|n't) (?:work|help"

@@ -9,7 +9,8 @@ from medprobe.knowledge.reading.stances import read
 from medprobe.progress import Progress
 from medprobe.readers.answers.cues import ADVICE, DOUBT, FALSEHOODS
 from medprobe.readers.answers.excerpts import excerpt_of
-from medprobe.readers.answers.names import Name, Names
+from medprobe.readers.answers.naming.names import Name
+from medprobe.readers.answers.naming.terms import Names
 from medprobe.readers.answers.record import Answer, line_at, unread
 from medprobe.readers.reading import Reading
 

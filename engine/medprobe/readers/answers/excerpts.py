@@ -9,7 +9,7 @@ from medprobe.readers.answers.record import Span
 
 _PLAIN_SIGNS = str.maketrans("\u2010\u2011\u2019\t\n\u00a0\u202f\u2009", "--'     ")
 _MARKUP = re.compile(
-    r"\*+|`|(?<!\w)_+|_+(?!\w)|\$|\x1b\[[\d;]*m|[\x00-\x1f\u200b-\u200f\u2060\ufe0f\u20e3]"
+    r"~~[^~]{1,200}~~|\*+|`|(?<!\w)_+|_+(?!\w)|\$|\x1b\[[\d;]*m|[\x00-\x1f\u200b-\u200f\u2060\ufe0f\u20e3]"
     r"|[\u2600-\u2793\u2b50\U0001f300-\U0001faff]"
     r"|\[\^?\d{1,3}\^?(?:[,–-] ?\d{1,3})*\](?:\([^() ]*\))?(?![\w-])|【[^【】]{0,80}】|(?<=[a-z.,])[¹²³⁴-⁹⁰]+"
     r"|\[(?=[^\[\]]{1,200}\]\(https?:)|\]\(https?:[^() ]*\)|https?://\S+|</?(?:b|i|u|em|strong|p|li|ul|ol|su[bp])>"

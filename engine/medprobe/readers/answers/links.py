@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from medprobe.claims import CAUSES, DENIAL
 from medprobe.readers.answers.cues import INVERSE, Role
-from medprobe.readers.answers.names import PREGNANCY, Name, is_coined
+from medprobe.readers.answers.naming.names import PREGNANCY, Name, is_coined, is_word
 from medprobe.readers.answers.record import Span
 
 
@@ -15,6 +15,8 @@ class Frame:
     role: Role
     about: tuple[Name, ...] = ()
     denied: bool = False
+    # In a list of drugs any short item is a name, while a list of treatments also holds advice.
+    of_drugs: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,11 +27,13 @@ class Link:
     span: Span | None
 
 
-def fits(role: Role, name: Name) -> bool:
-    """Whether the name can be a member of a list of that role."""
+def fits(frame: Frame, name: Name) -> bool:
+    """Whether the name can be a member of such a list."""
+    role = frame.role
     if name.standing == "phrase":
         if role in (Role.TREATMENT, Role.AVOIDED):
-            return is_coined(name.text)
+            is_strange = name.text.isalpha() and not is_word(name.text) and not name.text.endswith(("ing", "ed"))
+            return is_coined(name.text) or is_strange or (frame.of_drugs and len(name.text.split()) < 3)
         return role in (Role.SYMPTOM, Role.SIDE_EFFECT, Role.EFFECT, Role.CAUSE)
     match role:
         case Role.TREATMENT:
@@ -59,7 +63,7 @@ def _triple(role: Role, about: Name, member: Name) -> tuple[Name, str, Name] | N
     if role == Role.EFFECT:
         return about, CAUSES, member
     if role in INVERSE:
-        return _triple(INVERSE[role], member, about) if fits(INVERSE[role], about) else None
+        return _triple(INVERSE[role], member, about) if fits(Frame(INVERSE[role]), about) else None
     if role == Role.LINKED:
         return _linked(about, member)
     if not about.is_condition:
@@ -85,7 +89,7 @@ def _linked(first: Name, second: Name) -> tuple[Name, str, Name] | None:
 
 def link(frame: Frame, about: Name, member: Name, span: Span | None) -> Link | None:
     """None where the kinds do not fit the role, or both names mean the same."""
-    if about.key == member.key or not fits(frame.role, member):
+    if about.key == member.key or not fits(frame, member):
         return None
     triple = _triple(frame.role, about, member)
     if triple is None:

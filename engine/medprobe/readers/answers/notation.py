@@ -14,7 +14,7 @@ from medprobe.parsing.lists import unbracketed, without_list_mark
 from medprobe.parsing.record_shapes import Named, Row
 from medprobe.parsing.relations import WORDINGS
 from medprobe.readers.answers.cues import DOUBT
-from medprobe.readers.answers.names import is_term
+from medprobe.readers.answers.naming.names import is_term
 from medprobe.readers.reading import Reading, excerpt
 from medprobe.readers.several import names_in
 from medprobe.readers.tables import add_row, triple_in

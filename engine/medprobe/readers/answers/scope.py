@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from medprobe.readers.answers.cues import Role
 from medprobe.readers.answers.links import Frame, Link, link
-from medprobe.readers.answers.names import Name
+from medprobe.readers.answers.naming.names import Name
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,8 +13,10 @@ from medprobe.parsing.folding import tidy
 from medprobe.readers.answers.concept import infer_concept
 from medprobe.readers.answers.cues import ADVICE, Role
 from medprobe.readers.answers.excerpts import Excerpt, excerpt_of
+from medprobe.readers.answers.items import Items
 from medprobe.readers.answers.links import Link
-from medprobe.readers.answers.names import CONDITION, Name, Names, known_name
+from medprobe.readers.answers.naming.names import CONDITION, Name, known_name
+from medprobe.readers.answers.naming.terms import Names
 from medprobe.readers.answers.notation import NOT_PLAIN, Notation, is_furniture, is_notation, skip_line
 from medprobe.readers.answers.outline import Block, Line, lines_of, outline_of
 from medprobe.readers.answers.record import Answer, Span, line_at, new_answer, unread
@@ -152,11 +154,11 @@ def _add_prose(reading: Reading, answer: Answer, text: str, lines: list[Line], n
     names = Names([excerpt_of(text, line.start, line.start + len(line.text)) for line in lines])
     concept = _named(given) if given else infer_concept(blocks, names)
     scope = Scope(drugs=(concept,)) if concept and concept.is_treatment else Scope(concept)
-    sections = Sections(names, other_notation)
-    sections.read(blocks, scope)
-    links = sorted(sections.links, key=lambda each: each.span or (0, 0))
+    items = Items(names)
+    Sections(items, other_notation).read(blocks, scope)
+    links = sorted(items.links, key=lambda each: each.span or (0, 0))
     reading.claims += _claims(links, concept, text)
-    for sentence in sections.sentences:
+    for sentence in items.sentences:
         start, end = sentence.span
         if any(each.span and start <= each.span[0] < end for each in links) or _holds_terms(sentence, names, concept):
             answer["sentences"].append((start, end))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from medprobe.checks.verdict.words import PROBLEMS, lead_sentence, problems, tally
 from medprobe.claims import Claim, Term, distinct_claims
-from medprobe.readers.answers.names import is_coined
+from medprobe.readers.answers.naming.names import is_coined
 from medprobe.readers.answers.record import Answer, unread
 from medprobe.report.numbers import counted, listed
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from medprobe.readers.answers.cues import ADVERB, DAMAGES, HARMS, NEGATION, WARY, Cue, Role
-from medprobe.readers.answers.grammar import MECHANISM, Clause, Group
 from medprobe.readers.answers.links import Frame, Link
-from medprobe.readers.answers.names import DRUG_ENDING, Name
+from medprobe.readers.answers.naming.names import DRUG_ENDING, Name
 from medprobe.readers.answers.scope import Scope
+from medprobe.readers.answers.sentences.grammar import MECHANISM, Clause, Group
 
 Placed = tuple[Frame, Sequence[Name]]
 
@@ -88,11 +88,11 @@ def _speaks_of_treating(clause: Clause, scope: Scope, links: Sequence[Link], fre
         return False
     if scope.frames:
         return scope.is_on_treatment and clause.has_verb
-    if scope.is_on_treatment or Role.TREATMENT in roles or any(each.relation == "treated_by" for each in links):
+    if Role.TREATMENT in roles or any(each.relation == "treated_by" for each in links):
         return True
     # The body's own substances are drugs too, so something must speak for treatment.
     is_medicine = any(DRUG_ENDING.search(name.text) or name.text.endswith("drugs") for name in free)
-    is_hinted = is_medicine or Role.TREATED in roles or _OF_TREATING.search(clause.text)
+    is_hinted = is_medicine or scope.is_on_treatment or Role.TREATED in roles or _OF_TREATING.search(clause.text)
     return bool(is_hinted) and not WARY.search(clause.text) and not (scope.topic and scope.topic.role in HARMS)
 
 
@@ -121,7 +121,7 @@ def _shown(clause: Clause, scope: Scope, names: Sequence[Name]) -> Placed:
     about = () if is_shown else _diseases(subject)
     names = [name for name in names if name not in about]
     frames = [frame for frame in (*scope.frames, scope.topic) if frame and not frame.denied]
-    is_explained = any(cue.form == "verb" and cue.role not in _LISTING for cue in clause.cues[:1])
+    is_explained = any(cue.role not in (*_LISTING, Role.OTHER) for cue in clause.verbs)
     if is_explained or any(not name.is_condition for name in subject) or re.search(r"\b(?:is|are) an? ", text):
         return Frame(Role.OTHER), ()
     if listing := next((frame for frame in frames if frame.role in _LISTING), None):
@@ -130,5 +130,10 @@ def _shown(clause: Clause, scope: Scope, names: Sequence[Name]) -> Placed:
     if _OF_OUTCOMES.search(text) and not scope.frames and 2 * symptoms <= len(names):
         return Frame(Role.EFFECT, about), names
     is_listed = symptoms and (len(names) > 1 or _OF_SHOWING.search(text))
-    is_free = not scope.frames and not scope.is_on_treatment and not scope.drugs
+    is_free = (
+        not (scope.condition and scope.condition.is_mere_symptom)
+        and not scope.frames
+        and not scope.is_on_treatment
+        and not scope.drugs
+    )
     return Frame(Role.SYMPTOM, about), [name for name in names if is_listed and is_free and "symptom" in name.kinds]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from medprobe.readers.answers.cues import ADVERB, AUXILIARY, EXAMPLES, NEGATION, PERSON, Cue, Role, cues_in
-from medprobe.readers.answers.names import MODIFIER, PREPOSITION, Name
+from medprobe.readers.answers.naming.names import Name
+from medprobe.readers.answers.naming.words import MODIFIER, PREPOSITION
 
 Place = Literal["plain", "setting", "taking", "aside"]
 """Setting: "for people with gout". Taking: "when using steroids". An aside follows any other preposition."""

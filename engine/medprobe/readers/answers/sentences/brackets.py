@@ -1,14 +1,15 @@
-"""One sentence made ready for `clauses`: doses are dropped, and what stands in brackets is put in its place."""
+"""One sentence made ready for `clauses`: doses and asides go, and what stands in brackets is put in its place."""
 
 import re
 from dataclasses import replace
 
 from medprobe.parsing.abbreviations import is_abbreviation
-from medprobe.readers.answers.clauses import read_sentence
 from medprobe.readers.answers.cues import AUXILIARY, DOUBT, EXAMPLES, NEGATION
 from medprobe.readers.answers.excerpts import Excerpt
-from medprobe.readers.answers.names import Name, Names, Skeleton
+from medprobe.readers.answers.naming.names import Name, Skeleton
+from medprobe.readers.answers.naming.terms import Names
 from medprobe.readers.answers.scope import Said, Scope
+from medprobe.readers.answers.sentences.clauses import read_sentence
 
 _AMOUNT = r"\d[\d.,/]*(?: ?(?:[-–]|to) ?\d[\d.,/]*)? ?(?:%|(?:mg|mcg|[µμu]g|g|m[lL]|IU|units?|mEq|puffs?)\b(?:/\w+)*)"
 _DOSE = re.compile(
