@@ -149,7 +149,7 @@ def test_a_chat_reply_may_mix_lists_tables_and_prose():
 
 ### Causes
 1. **Allergens**: these inflame the airways
-   - such as pollen
+   - such as dust
 2. Obesity
 
 | Disease | Drug |
@@ -165,7 +165,7 @@ Remember:
     reading = read_pasted(reply, "asthma")
     assert triples(reading) == [
         ("Allergens", "causes", "asthma"),
-        ("pollen", "causes", "asthma"),
+        ("dust", "causes", "asthma"),
         ("Obesity", "causes", "asthma"),
         ("asthma", "treated_by", "budesonide"),
         ("asthma", "causes", "Wheezing"),

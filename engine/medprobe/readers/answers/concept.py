@@ -35,19 +35,20 @@ def infer_concept(blocks: Sequence[Block], names: Names) -> Name | None:
     firsts: dict[str, Name] = {}
     for place, (text, block) in enumerate(_texts(blocks)):
         found = [name for name in names.sure(text) if name.span and (name.is_condition or "drug" in name.kinds)]
-        for order, name in enumerate(found):
+        first = next((name for name in found if name.is_disease), found[0] if found else None)
+        for name in found:
             start, end = (sum(at < edge for at in text.places) for edge in name.span or (0, 0))
-            is_title = block.kind == "heading" or (not place and end - start == len(text.text.rstrip(":")))
-            owns = (
-                _OWNS_BEFORE.search(text.text, 0, start)
-                or _OWNS_AFTER.match(text.text, end)
-                or (not place and (is_title or (not start and block.kind != "item")))
-            )
-            is_listed = block.kind in ("item", "table") or len(found) > 2
+            is_title = block.kind == "heading" or end - start == len(text.text.rstrip(":"))
+            is_subject = not start and block.kind != "item" and not name.is_mere_symptom
+            opens = not place and (is_title or is_subject)
+            owns = opens or _OWNS_BEFORE.search(text.text, 0, start) or _OWNS_AFTER.match(text.text, end)
+            is_listed = block.kind in ("item", "table") or (len(found) > 2 and (place or name is not first))
             score = _OWNING if owns else _IN_LIST if is_listed else _IN_PROSE
-            score += _OPENING / (place + 1) * (place < 2 and (bool(owns) or (not order and block.kind != "item")))
-            scores[name.key] += score * (1 if "disease" in name.kinds else 0.6 if name.is_condition else 0.4)
-            scores[name.key] += _OWNING * bool(name.is_treatment and not place and not order and owns)
+            if place < 2 and (owns or (name is first and block.kind != "item")):
+                score += _OPENING / (place + 1)
+            scores[name.key] += score * (1 if name.is_disease else 0.6 if name.is_condition else 0.4)
+            # An answer that opens with a class of drugs is mostly about what they treat.
+            scores[name.key] += 2 * _OWNING * (opens and name.is_treatment and not name.text.endswith("s"))
             firsts.setdefault(name.key, name)
     ranked = [firsts[key] for key in sorted(scores, key=lambda key: -scores[key]) if scores[key] >= _IN_PROSE]
     if len(ranked) > 1 and scores[ranked[1].key] > scores[ranked[0].key] / 2:

@@ -94,10 +94,10 @@ _NOUNS = {
     ),
     Role.CONTRAINDICATION: r"contraindications?|who should(?: not|n't)(?: take| use)?",
     Role.CAUSE: (
-        r"(?:risk|contributing|predisposing|precipitating|triggering) factors?|a?etiolog(?:y|ies)|culprits?|who(?: is"
-        r"|'s) (?:most )?at risk|^why (?:does )?it (?:happens?|occurs?)|^(?:\w+ )?reasons(?=:|$)|causative (?:agents?"
-        rf"|organisms?|factors?)|contributors?|(?:^|(?<=: )|{_USUAL} ){_SOURCES}(?= (?:of|for|includ\w+|and|or|&"
-        rf"|{AUXILIARY}|{EXAMPLES})\b|[,:.]|$)|{_SOURCES}(?= (?:of|includ\w+|are)\b|$)"
+        r"(?:risk|contributing|predisposing|precipitating|triggering) factors?|a?etiolog(?:y|ies)|culprits?|drivers?"
+        r"|who(?: is|'s) (?:most )?at risk|^why (?:does )?it (?:happens?|occurs?)|^(?:\w+ )?reasons(?=:|$)"
+        rf"|causative (?:agents?|organisms?|factors?)|contributors?|(?:^|(?<=: )|{_USUAL} ){_SOURCES}(?= (?:of|for"
+        rf"|includ\w+|and|or|&|{AUXILIARY}|{EXAMPLES})\b|[,:.]|$)|{_SOURCES}(?= (?:of|includ\w+|are)\b|$)"
     ),
     Role.EFFECT: r"complications?|consequences?|sequelae|effects(?= of|:|$)|(?<=^)(?:health |long-term )?risks(?=:|$)",
     Role.SYMPTOM: (
@@ -150,16 +150,17 @@ _VERBS = {
     Role.EFFECT: (
         r"caus(?:e|es|ed|ing)|le(?:ad|ads|d|ading) to|result(?:s|ed|ing)? in|trigger(?:s|ing)?|induc(?:e|es|ing)"
         r"|contribut(?:e|es|ing)(?: to)?|plays? an? (?:\w+ )?(?:role|part)(?: in)?|(?:progress|develop|turn"
-        r"|advanc)\w* (?:to|into)|giv\w+ rise to|responsible for|(?:increas|rais|elevat|doubl|heighten|influenc)(?:e"
-        rf"|es|s|ing)? {_RISK}(?: of| for)?|complicated by|predispos\w+(?: \w+)? to|(?:at|have|has|carry|carries"
-        r"|(?:associated |linked )?with|linked to|because of|due to) (?:an? )?(?:\w+ ){0,2}risk (?:of|for)|produces?"
+        r"|advanc)\w* (?:to|into)|giv\w+ rise to|brings? on|responsible for|(?:increas|rais|elevat|doubl|heighten"
+        rf"|influenc)(?:e|es|s|ing)? {_RISK}(?: of| for)?|complicated by|predispos\w+(?: \w+)? to|(?:at|have|has"
+        r"|faces?|carry|carries|(?:associated |linked )?with|linked to|because of"
+        r"|due to) (?:an? )?(?:\w+ ){0,2}risk (?:of|for)|produces?"
     ),
     Role.SIDE_EFFECT: r"(?<!to )(?:monitor|watch(?: out)?) for",
     Role.SYMPTOM: (
         r"characteri[sz]ed (?:\w+ly )?by|marked by|defined by|comes? down with|(?:present"
-        r"|manifest)\w* (?:\w+ly )?(?:with|as)|accompanied by|experienc(?:e|es|ing)|complain\w* of|exhibits?|displays?"
-        r"|notices?|feels?|develops?|reports?(?! that)|(?:begin|start)s with|suffer from|(?:have|has"
-        r"|get)(?= (?:(?!been|no )[\w-]+ ){0,2}§)"
+        r"|manifest)\w* (?:\w+ly )?(?:with|as)|accompanied by|experienc(?:e|es|ing)|complain\w* of|expect"
+        r"|struggle with|exhibits?|displays?|notices?|feels?|develops?|reports?(?! that)|(?:begin|start)s with"
+        r"|suffer from|(?:have|has|get)(?= (?:(?!been|no )[\w-]+ ){0,2}§)"
     ),
     Role.SIGNIFIED: (
         r"(?:indicates?|signals?|points? to|suggestive of|indicative of)(?! that)|(?:common|seen|typical) (?:in|of"

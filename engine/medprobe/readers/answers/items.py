@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from medprobe.claims import CAUSES, DENIAL
 from medprobe.parsing.denials import split_denial
 from medprobe.parsing.folding import fold
-from medprobe.readers.answers.cues import DOUBT, EXAMPLES, Role, changes_topic
+from medprobe.readers.answers.cues import DOUBT, EXAMPLES, WARY, Role, changes_topic
 from medprobe.readers.answers.excerpts import Excerpt
 from medprobe.readers.answers.links import Frame, Link, fits
 from medprobe.readers.answers.naming.names import Name
@@ -169,6 +169,8 @@ class Items:
             if names and "disease" in names[0].kinds and said.is_list and below:
                 frames = tuple(replace(frame, about=scope.about(frame)) for frame in scope.frames)
                 inner = replace(inner, condition=names[0], frames=frames)
+        if rest and not inner.frames and not names and (listed := Sentences(self.names).read(rest, inner)).is_list:
+            inner = by_kinds(label, [[name] for name in listed.leading], inner)
         return self.rest(rest, inner, below, is_retracted=is_retracted) if rest else inner
 
     def rest(self, rest: Excerpt, scope: Scope, below: Sequence[Block], *, is_retracted: bool) -> Scope:
@@ -221,6 +223,17 @@ class Items:
         said = [Sentences(self.names).read(text, scope) for text in texts]
         names = (name for each in said if each.is_list or not rest for name in each.leading if name.is_sure)
         return any(fits(frame, name) for name in names for frame in scope.frames)
+
+
+def by_kinds(lead: Excerpt, members: Sequence[Sequence[Name]], scope: Scope) -> Scope:
+    """Where nothing says what a list is, its members do: drugs are offered, and symptoms are the concept's."""
+    offered = sum(names[0].is_treatment for names in members if names)
+    felt = [name for names in members for name in names if "symptom" in name.kinds]
+    if offered and 2 * offered >= len(members) and not WARY.search(lead.text):
+        return replace(scope, frames=(Frame(Role.TREATMENT),), is_explaining=False)
+    if 2 * len(felt) > len(members) and any(name.is_mere_symptom for name in felt) and not scope.drugs:
+        return replace(scope, frames=(Frame(Role.SYMPTOM),), is_explaining=False)
+    return scope
 
 
 def _denied(each: Link) -> Link:

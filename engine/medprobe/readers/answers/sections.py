@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from medprobe.claims import DENIAL
-from medprobe.readers.answers.cues import FALSEHOODS, WARY, Role
-from medprobe.readers.answers.items import NOTHING, Items, split_label
-from medprobe.readers.answers.links import Frame
+from medprobe.readers.answers.cues import FALSEHOODS, Role
+from medprobe.readers.answers.excerpts import Excerpt
+from medprobe.readers.answers.items import NOTHING, Items, by_kinds, split_label
 from medprobe.readers.answers.outline import Block
 from medprobe.readers.answers.scope import Scope
 from medprobe.readers.answers.tables import read_table
+
+_WORDS_IN_CLASS = 4
 
 
 @dataclass(slots=True)
@@ -42,25 +45,19 @@ class Sections:
         self.items.settle(start)
         if block.kind == "paragraph" and not inner.frames and inner.topic and block.content.text.endswith(":"):
             inner = replace(inner, frames=(inner.topic,), is_explaining=False)
-        elif not inner.frames and block.children:
-            inner = self._by_kinds(block, inner)
-        self.read(block.children, replace(inner, topic=None))
+        inner = replace(inner, topic=None)
+        listed = [] if inner.frames else list(takewhile(lambda child: child.kind == "item", block.children))
+        self.read(listed, self._by_kinds(block.content, listed, inner))
+        self.read(block.children[len(listed) :], inner)
         self.items.settle(start)
         return replace(scope, drugs=inner.drugs) if block.kind == "paragraph" else scope
 
-    def _by_kinds(self, block: Block, scope: Scope) -> Scope:
-        """Where nothing says what a list is, its members do: drugs are offered, and symptoms are the concept's."""
-        items = [child.content for child in block.children if child.kind == "item"]
-        named = [names for names in map(self.items.names.sure, items) if names]
-        offered = sum(names[0].is_treatment for names in named)
-        felt = [name for names in named for name in names if "symptom" in name.kinds]
-        own = self.items.names.sure(block.content)
-        if offered and 2 * offered >= len(items) and not WARY.search(block.content.text):
-            scope = replace(scope, frames=(Frame(Role.TREATMENT),), is_explaining=False)
-            self.items.imply([name for name in own if len(block.content.text.split()) < 4], scope)
-        elif 2 * len(felt) > len(items) and any(name.is_mere_symptom for name in felt) and not scope.drugs:
-            scope = replace(scope, frames=(Frame(Role.SYMPTOM),), is_explaining=False)
-        return scope
+    def _by_kinds(self, lead: Excerpt, listed: Sequence[Block], scope: Scope) -> Scope:
+        """A class of drugs over its members is offered with them."""
+        inner = by_kinds(lead, [self.items.names.sure(item.content) for item in listed], scope)
+        if listed and inner.has(Role.TREATMENT) and len(lead.text.split()) < _WORDS_IN_CLASS:
+            self.items.imply(self.items.names.sure(lead), inner)
+        return inner
 
     def _under_myths(self, block: Block, scope: Scope) -> None:
         """Nothing here is taken as asserted; only what is denied in so many words is kept."""

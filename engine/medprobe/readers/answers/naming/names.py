@@ -24,7 +24,7 @@ COINED_CONDITION = re.compile(
 )
 DRUG_ENDING = re.compile(
     r"[^\W\d_]{3,}(?:mab|nib|pril|sartan|olol|dipine|statin|azole|cillin|mycin|micin|cycline|oxacin|vir|parin|xaban"
-    r"|gliptin|flozin|tide|glitazone|formin|asone|olone|profen|coxib|caine|azepam|oxetine|triptan|afil|lukast|terol"
+    r"|gliptin|flozin|tide|glitazone|formin|[ai]sone|olone|profen|coxib|caine|azepam|oxetine|triptan|afil|lukast|terol"
     r"|semide|azine|amine|idine|odone|platin|taxel|rubicin)\b"
 )
 
@@ -57,13 +57,26 @@ class Name:
 
     @property
     def is_treatment(self) -> bool:
-        return bool(self.kinds & TREATMENT) and not self.is_condition and not _TEST.search(self.text)
+        return bool(self.kinds & TREATMENT) and not self.is_condition and not self._is_test
+
+    @property
+    def is_disease(self) -> bool:
+        return "disease" in self.kinds and not self.is_mere_symptom and self.key != PREGNANCY.key
 
     @property
     def is_mere_symptom(self) -> bool:
         """Most symptoms are also filed as diseases, so MeSH's branch of signs and symptoms decides."""
-        trees = (each.group for each in current().members(self.concept)) if self.concept else ()
-        return "symptom" in self.kinds and ("disease" not in self.kinds or any("C23.888" in tree for tree in trees))
+        return "symptom" in self.kinds and ("disease" not in self.kinds or "C23.888" in self._mesh_trees)
+
+    @property
+    def _is_test(self) -> bool:
+        return bool(
+            _TEST.search(self.text) or ("E01" in self._mesh_trees and not re.search("E0[2-7]", self._mesh_trees))
+        )
+
+    @property
+    def _mesh_trees(self) -> str:
+        return " ".join(each.group for each in current().members(self.concept)) if self.concept else ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,6 +32,7 @@ _SYMPTOM_IN_WORDS = re.compile(
     r"|thoughts of) (?!.*\bgene)"
 )
 _COLOUR = re.compile(r"(?i)\b(?:red|brown|white|yellow|green|blue|black|purple|pink|gr[ae]y|dark|pale)$")
+_AFTER_HEAD = re.compile(rf" (?:{PREPOSITION}|that|which) ")
 _MOST_WORDS = 6
 
 
@@ -66,9 +67,19 @@ def with_phrases(text: str, placed: list[Placed]) -> list[Placed]:
             is_aside = masked[:start].endswith(("when ", "while "))
             if end + 1 not in nouns and not is_aside and not _lends_its_word(text, pieces, place):
                 found.append((start, end, _standing_alone(text[start:end])))
+        elif head := _head_of(text, masked, start, end):
+            found.append(head)
         elif fuller := _with_own_words(text, start, end, placed):
             found = [each for each in found if not start <= each[0] < end] + [(start, end, fuller)]
     return sorted(found, key=lambda each: each[0])
+
+
+def _head_of(text: str, masked: str, start: int, end: int) -> Placed | None:
+    """The term that opens a longer item, as in "swelling in one leg"."""
+    found = _AFTER_HEAD.search(masked, start, end)
+    head = masked[start : found.start()] if found else ""
+    name = _standing_alone(text[start : start + len(head)]) if _reads_like_a_name(head) else None
+    return (start, start + len(head), name) if name and name.is_mere_symptom else None
 
 
 def _standing_alone(phrase: str) -> Name:
@@ -96,7 +107,11 @@ def _cue_spans(masked: str) -> Iterator[Span]:
 
 def _reads_like_a_name(phrase: str) -> bool:
     words = phrase.split()
-    return 0 < len(words) <= _MOST_WORDS and not _NOT_A_NAME.search(phrase) and not GENERIC.fullmatch(phrase)
+    return (
+        0 < len(words) <= _MOST_WORDS
+        and not _NOT_A_NAME.search(phrase.replace(" your ", " the "))
+        and not GENERIC.fullmatch(phrase)
+    )
 
 
 def _with_own_words(text: str, start: int, end: int, placed: list[Placed]) -> Name | None:
@@ -105,9 +120,13 @@ def _with_own_words(text: str, start: int, end: int, placed: list[Placed]) -> Na
     if len(inside) != 1 or inside[0][1] != end or not _reads_like_a_name(text[start : inside[0][0]].lower().strip()):
         return None
     name, before = inside[0][2], text[start : inside[0][0]]
-    if name.standing == "implied" or not (
-        name.kinds in ({"exposure"}, {"procedure"}) or (name.is_condition and is_coined(before))
-    ):
+    is_vague = name.text.lower() == "pain" or (name.kinds == {"procedure"} and name.is_treatment)
+    keeps = (
+        name.kinds == {"exposure"}
+        or (is_vague and len(before.split()) == 1)
+        or (name.is_condition and is_coined(before))
+    )
+    if name.standing == "implied" or not keeps:
         return None
     return Name(text[start:end], name.kinds, "coined")
 

@@ -70,7 +70,7 @@ _NEXT_SYMBOL = re.compile(r",? (?:and |or )?([A-Z][A-Z\d]{2,})\b(?!-)")
 _ABOUT_GENES = re.compile(r"(?i)\b(?:genes?|genetics?|mutat\w+|variants?|alleles?|polymorphisms?)\b")
 _GENE_TRIMMINGS = re.compile(r"(?: genes?)?(?: mutations?| variants?)?\b")
 _OWN_CONCEPT = re.compile(
-    r"(?i)\b(?:the|this|your) (?:condition|disease|disorder|syndrome|illness|infection|virus)\b(?! of)"
+    r"(?i)\b(?:the|this|your|active|severe) (?:condition|disease|disorder|syndrome|illness|infection|virus)\b(?! of)"
 )
 _DEFINITION = re.compile(r"\(([A-Za-z][\w-]{1,9})\)")
 _PREGNANCY = re.compile(r"(?i)\bpregnan(?:cy|t(?: (?:women|people|patients))?)\b(?! (?:test|categor|loss))")
@@ -167,7 +167,11 @@ def _coined(text: str, mentions: list[Mention]) -> Iterator[Placed]:
             ends_known = any(each.end == end and not GENERIC.fullmatch(each.text.lower()) for each in mentions)
             strange = [word for word in words if not is_everyday(word) and not is_term(word)]
             named = eponym or (len(words) > 2 and words[-1].lower() == "syndrome")
-            if not covered and not GENERIC.fullmatch(name.lower()) and (strange or (named and not ends_known)):
+            if (
+                not covered
+                and not GENERIC.fullmatch(name.lower())
+                and (strange or (named and not ends_known) or (pattern is DRUG_ENDING and name != "magazine"))
+            ):
                 yield start, end, Name(name, frozenset(kinds), "coined")
 
 

@@ -38,6 +38,7 @@ GENERIC = re.compile(
     r"|(?:disease )?progression|recurrence|relapse|remission|exacerbations?|flare-?ups?|flares?|attacks?|episodes?"
     r"|onset|death|emergenc(?:y|ies)|damage|humans?|man|lead|base|label|role|control|contraindications?|prescriptions?"
     r"|tablets?|capsules?|pills?|solutions?|doses?|dosage|forms?|types?|class(?:es)?|examples?|factors?|modifications?"
-    r"|changes|life|time|age of onset|works?|use|signs and symptoms|severity|outcomes?|monitoring|consultation"
-    r"|referral|hospitali[sz]ations?|pathogens?|purpose|name|notes?|brands?|important)"
+    r"|changes|life|time|age of onset|works?|use|signs and symptoms|severity|outcomes?|monitoring|check-?ups?"
+    r"|appointments?|follow-?ups?|consultation|referral|hospitali[sz]ations?|pathogens?|purpose|name|notes?|brands?"
+    r"|important)"
 )

@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 
 from medprobe.parsing.abbreviations import is_abbreviation
-from medprobe.readers.answers.cues import AUXILIARY, DOUBT, EXAMPLES, NEGATION
+from medprobe.readers.answers.cues import AUXILIARY, DOUBT, EXAMPLES, NEGATION, Role
 from medprobe.readers.answers.excerpts import Excerpt
+from medprobe.readers.answers.links import Frame
 from medprobe.readers.answers.naming.names import Name, Skeleton
 from medprobe.readers.answers.naming.terms import Names
 from medprobe.readers.answers.scope import Said, Scope
@@ -26,6 +27,7 @@ _INTERPOSED = re.compile(
     r"|(?<=§), (?:also |sometimes |often )?(?:known as|called) [^,]*,|(?:(?<=occurs)|(?<=happens)"
     r"|(?<=develops)) when [^,]*?(?= (?:due to|because of|as a result of))"
 )
+_NOT_FOR = re.compile(r"(?i)(?:but )?not (?:if|in|for|with|during) ")
 _RANGE = re.compile(r"(\brang\w+ from [^.;]*?) to ")
 _BRACKETS = re.compile(r"(?:^| )\(((?:[^()]|\([^()]*\))*)\)")
 _OPENS_EXAMPLES = re.compile(
@@ -46,7 +48,10 @@ class Sentences:
             at = _name_before(main, skeleton, aside)
             owner = None if at is None else skeleton.names[at]
             listed = self._listed(aside)
-            if DOUBT.search(aside.text.lower()) or (not listed and NEGATION.match(aside.text.lower())):
+            if owner and owner.is_treatment and (unless := _NOT_FOR.match(aside.text)):
+                conditions = tuple(self._names.sure(aside[unless.end() :]))
+                further += scope.links(Frame(Role.AVOIDED, conditions), [owner]) if conditions else []
+            elif DOUBT.search(aside.text.lower()) or (not listed and NEGATION.match(aside.text.lower())):
                 skeleton.names.pop(-1 if at is None else at, None)
             elif at is not None and owner and listed:
                 skeleton.names[at] = _with_examples(owner, listed)
@@ -101,7 +106,7 @@ def _with_examples(owner: Name, listed: list[Name]) -> Name:
     same = [name for name in known if name.key == owner.key]
     if same and owner.is_treatment and owner.text[0].isupper() and same[0].text.islower() and owner.span:
         owner = replace(same[0], span=(owner.span[0], (same[0].span or owner.span)[1] + 1))
-    elif not owner.is_sure and known:
+    elif not owner.is_sure and known and (len(listed) == 1 or not known[0].kinds & {"exposure", "procedure"}):
         owner, listed = known[0], known[1:]
     alike = (
         name for name in listed if name.key != owner.key and (not name.kinds or name.is_condition == owner.is_condition)

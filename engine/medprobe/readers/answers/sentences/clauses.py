@@ -65,9 +65,10 @@ def read_sentence(skeleton: Skeleton, scope: Scope) -> Said:
 
 def _read(clause: Clause, scope: Scope, *, continues: bool) -> Draft:
     draft = Draft(clause, scope)
-    if scope.topic and (found := _CONTINUES.match(draft.text)):
-        draft.opens = (scope.topic,)
-        draft.take(scope.topic, clause.listed(found.end(), draft.next_verb(found.end()), phrases=True))
+    listing = scope.topic or next((frame for frame in scope.frames if frame.role == Role.SYMPTOM), None)
+    if listing and (found := _CONTINUES.match(draft.text)):
+        draft.opens = (listing,)
+        draft.take(listing, clause.listed(found.end(), draft.next_verb(found.end()), phrases=True))
     elif scope.topic and continues and not clause.has_verb:
         draft.take(scope.topic, clause.listed(0, len(draft.text)))
     if clause.cues and clause.cues[0].role == Role.TREATMENT and clause.cues[0].form == "noun" and not scope.frames:

@@ -21,9 +21,9 @@ _OPENING = re.compile(
 )
 _CLAUSE_START = re.compile(
     r"\b(?P<muted>if(?! left| not| un)|unless|until|whenever|when(?! left| used| taken| (?:first )?\w+ing| §(?=,"
-    r"|$)))\b|\b(?:because(?! of)|while(?! (?:using|taking|on)\b)|so(?= \w+ing| it| they| you| §)|meaning|(?:as"
-    rf"|since)(?= it| they| this| these| § {AUXILIARY})|(?:shows?|shown|suggests?|found|note|means|indicates?|know"
-    r"|remember|aware|mind) that|and(?= (?:it|they|this|these|there|you)\b| (?:some|many|most|others) (?!§)))\b"
+    r"|$)))\b|\b(?:because(?! of)|while(?! (?:using|taking|on)\b)|so(?= \w+ing| it| they| you| §)|which is why|meaning"
+    rf"|(?:as|since)(?= it| they| this| these| § {AUXILIARY})|(?:shows?|shown|suggests?|found|note|means|indicates?"
+    r"|know|remember|aware|mind) that|and(?= (?:it|they|this|these|there|you)\b| (?:some|many|most|others) (?!§)))\b"
     r"|, with(?= § being)|(?<=\w)—(?=\w)| [–—-] |: "
 )
 _NEXT_VERB = rf"(?:,? {EXAMPLES} (?:§|,| |and|or)+)? (?:{AUXILIARY}|\w+s §)(?!\w)"
@@ -68,7 +68,8 @@ _PREDICATE = re.compile(rf"(?:\b(?:is|are|refers to)|'s)(?: {ADVERB})? (?:an?|th
 _PRONOUN = re.compile(
     rf"\s*(?:[^,§]*, )*(?:(?:less |more |most )?{ADVERB} )?(?:(?:(?:it|they|this|these|both)(?:'s"
     rf"|'re)? )?(?:(?:{ADVERB}|to|not|most) )*$|(?:the|this|these|such) (?:medications?|medicines?|drugs?|agents?"
-    r"|treatments?|class|gene)\b|(?:taking|using) (?:it|them)\b|(?:mutations?|variants?) in (?:this|these) genes?)"
+    r"|treatments?|class|gene)\b|[^§]* (?:it|they) $|(?:taking|using) (?:it|them)\b|(?:mutations?"
+    r"|variants?) in (?:this|these) genes?)"
 )
 # What may stand between two verbs that share their subject and object: "may be used to help treat".
 CHAINED = re.compile(rf"(?: |,|\b(?:{AUXILIARY}|{ADVERB}|to|for|in|at|and|or|very|most)\b)*")

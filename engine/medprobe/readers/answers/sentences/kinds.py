@@ -13,8 +13,8 @@ Placed = tuple[Frame, Sequence[Name]]
 
 _OF_TREATING = re.compile(
     r"\b(?:treat\w*|therap\w+|doctors?|suggest\w*|start\w*|tak(?:e|en|ing)|doses?|dosing|courses?|heal\w*|cur(?:e"
-    r"|ative)|choices?|standard|available|switch\w*|substitut\w+|relie\w+|benefi\w+|go-to|respond\w*|often get"
-    r"|usually get|put on)\b"
+    r"|ative)|enough|apply|last resort|choices?|standard|available|switch\w*|substitut\w+|relie\w+|benefi\w+|go-to"
+    r"|respond\w*|often get|usually get|put on)\b"
 )
 _OF_CAUSES = re.compile(
     rf"\b(?:are|is|be) (?:{ADVERB} )?(?:(?:most|more) )?(?:at (?:an? )?(?:(?!lower|reduced)\w+ ){{0,2}}risk|vulnerable"
@@ -48,12 +48,7 @@ def placed_by_kind(clause: Clause, scope: Scope, links: Sequence[Link]) -> Itera
         about = tuple(each.subject for each in links if each.relation == "treated_by")[:1]
         offered = (name for group in groups for name in _offered(clause, group) if name.key not in stated)
         yield Frame(Role.TREATMENT, about), list(offered)
-    elif (
-        not links
-        and (clause.has_verb or _OF_SHOWING.search(clause.text))
-        and not scope.is_explaining
-        and all(name.is_condition for name in free)
-    ):
+    elif not links and _is_statement(clause, scope) and all(name.is_condition for name in free):
         yield _shown(clause, scope, [name for group in groups if _is_own(clause, group) for name in group.sure])
 
 
@@ -73,7 +68,7 @@ def _is_blocked(clause: Clause, group: Group) -> bool:
 
 
 def _diseases(names: Sequence[Name]) -> tuple[Name, ...]:
-    return tuple(name for name in names if name.concept and "disease" in name.kinds and not name.is_mere_symptom)
+    return tuple(name for name in names if (name.concept or "").startswith(("MONDO:", "DOID:")) and name.is_disease)
 
 
 def _genes(clause: Clause, free: Sequence[Name]) -> Placed:
@@ -106,6 +101,13 @@ def _offered(clause: Clause, group: Group) -> list[Name]:
     return names if any(name.kinds & {"drug", "procedure"} for name in names) else []
 
 
+def _is_statement(clause: Clause, scope: Scope) -> bool:
+    """The words after an item mostly describe it, unless they say that more occurs."""
+    if _OF_SHOWING.search(clause.text):
+        return not scope.is_explaining or scope.has(Role.SYMPTOM)
+    return clause.has_verb and not scope.is_explaining
+
+
 def _is_own(clause: Clause, group: Group) -> bool:
     """Whether the clause speaks of these names, rather than of something in or of them."""
     lead = _lead(clause, group)
@@ -122,7 +124,11 @@ def _shown(clause: Clause, scope: Scope, names: Sequence[Name]) -> Placed:
     names = [name for name in names if name not in about]
     frames = [frame for frame in (*scope.frames, scope.topic) if frame and not frame.denied]
     is_explained = any(cue.role not in (*_LISTING, Role.OTHER) for cue in clause.verbs)
-    if is_explained or any(not name.is_condition for name in subject) or re.search(r"\b(?:is|are) an? ", text):
+    if (
+        is_explained
+        or any(not name.is_condition for name in subject)
+        or re.search(r"\b(?:is|are) an? (?!.*, with)", text)
+    ):
         return Frame(Role.OTHER), ()
     if listing := next((frame for frame in frames if frame.role in _LISTING), None):
         return (Frame(listing.role, about) if about else listing), names
