@@ -1,4 +1,4 @@
-"""Group the bundled terms into concepts, and list the names of drugs and the names that hide shorter ones.
+"""Group the bundled terms into concepts, and list the brands and other names of drugs.
 
     python -m scripts.build_concepts FOLDER
 
@@ -30,6 +30,15 @@ VOCABULARIES = ("mondo", "doid", "mesh", "hpo", "chebi", "go")
 PREFIXES = ("MONDO", "DOID", "MESH", "HP", "CHEBI", "GO")
 REGISTRIES = {"UMLS": "UMLS", "UMLS_CUI": "UMLS", "OMIM": "OMIM", "Orphanet": "ORPHA", "ORDO": "ORPHA", "MESH": "MESH"}
 CHEBI_DRUG = "CHEBI:23888"
+# MeSH headings that a cross-reference or synonym ties to what is only one kind of them. Model-labelled.
+WIDER_HEADINGS = frozenset(
+    "Hernia; Seizures; Vertigo; Shock, Septic; Bacteremia; Torticollis; Dysphonia; Dyspareunia; Dyskinesias; Warts; "  # noqa: SIM905
+    "Behavioral Symptoms; Microaneurysm; Disorders of Excessive Somnolence; Growth Disorders; Intestinal Polyposis; "
+    "Stillbirth; Osteolysis; Vitamin B 6 Deficiency; Pulmonary Infarction; Carcinoma, Medullary; Bone Cysts; "
+    "Carcinoma, Giant Cell; Retinal Telangiectasis; Tracheobronchomalacia; Retroperitoneal Fibrosis; Gambling; "
+    "Nervous System Malformations; Chemical and Drug Induced Liver Injury, Chronic; Granuloma, Plasma Cell".split("; ")
+)
+RESTRICTING = re.compile(r"\b(?:isolated|familial|congenital|hereditary|inherited|type|\d+[A-Z]?$)", re.IGNORECASE)
 SHORTEST_BRAND, LONGEST_BRAND = 5, 40
 
 Pair = tuple[str, str]
@@ -58,14 +67,28 @@ class Builder:
     def concept(self, term_id: str) -> str:
         return self.groups[term_id][0] if term_id in self.groups else self.others.get(term_id, term_id)
 
-    def join(self, pairs: Iterable[Pair], *, force: bool = False) -> None:
+    def join(self, pairs: Iterable[Pair], *, force: bool = False, weak: bool = False) -> None:
         """Terms that one vocabulary keeps apart stay apart, so weak evidence only fills what stronger left open."""
         for pair in pairs:
             ones, others = (self.groups.get(term_id, [term_id]) for term_id in pair)
             free = force or {*map(prefix_of, ones)}.isdisjoint(map(prefix_of, others))
             if free and ones != others and all(term_id in self.terms for term_id in pair):
+                if weak and self.differ_in_breadth(ones + others, pair):
+                    continue
                 group = sorted(ones + others, key=lambda term_id: PREFIXES.index(prefix_of(term_id)))
                 self.groups.update(dict.fromkeys(group, group))
+
+    def differ_in_breadth(self, group: list[str], pair: Pair) -> bool:
+        """Whether the join would make a wide term one with a narrow one, as a finding with a rare disease."""
+        diseases = [self.terms[each].name for each in group if prefix_of(each) in ("MONDO", "DOID")]
+        findings = [self.terms[each].name for each in group if prefix_of(each) in ("MESH", "HP")]
+        # HPO's "Abnormal heart morphology" gathers every finding of its kind, of which a heading names but one.
+        if any(prefix_of(each) == "HP" and self.terms[each].name.startswith("Abnormal") for each in pair):
+            return True
+        if not diseases or not findings or {*map(prefix_of, pair)} == {"MESH", "HP"}:
+            return False
+        restricted = all(map(RESTRICTING.search, diseases)) and not any(map(RESTRICTING.search, findings))
+        return restricted or not WIDER_HEADINGS.isdisjoint(findings)
 
     def cross_references(self, name: str, prefix: str) -> list[Pair]:
         return one_to_one((e.id, xref) for e in self.entries[name] for xref in e.xrefs if prefix_of(xref) == prefix)
@@ -108,9 +131,9 @@ class Builder:
         self.join(self.cross_references("mondo", "DOID"))
         self.join(self.cancers())
         self.join(pair for rank, pair in named if rank < 2)
-        self.join(self.cross_references("mondo", "MESH") + self.cross_references("mesh", "CHEBI"))
-        self.join(pair for rank, pair in named if rank == 2)
-        self.join(self.cross_references("doid", "MESH") + self.cross_references("mesh", "HP"))
+        self.join(self.cross_references("mondo", "MESH") + self.cross_references("mesh", "CHEBI"), weak=True)
+        self.join((pair for rank, pair in named if rank == 2), weak=True)
+        self.join(self.cross_references("doid", "MESH") + self.cross_references("mesh", "HP"), weak=True)
         # What is left of MeSH's substances may bear ChEBI's name as a synonym.
         chebi = self.library.index("chebi")
         for entry in self.entries["mesh"]:
@@ -162,7 +185,9 @@ class Builder:
     def combination_names(self, entry: Entry) -> Iterator[str]:
         """The ingredients of "carbidopa, levodopa drug combination" in any order, however they are joined."""
         if found := re.fullmatch(r"(.+?),? (?:drug )?combinations?", entry.name.lower()):
-            parts = [strip_salt(part) or part for part in re.split(r",? and |, | - ", found[1])]
+            parts = [
+                strip_salt(part) or part for part in re.split(r",? and |, | - |(?<=[a-z]{5})-(?=[a-z]{5})", found[1])
+            ]
             for order in permutations(parts) if 1 < len(parts) < 4 else ():
                 yield from (joint.join(order) for joint in (" ", " and ", " plus ", " with ", "+"))
 

@@ -5,6 +5,7 @@
     apt-get download wamerican=2020.12.07-2
     python -m scripts.build_vocabularies FOLDER_OF_THOSE_FILES
     python -m scripts.build_concepts FOLDER_OF_THOSE_FILES
+    python -m scripts.build_other_senses
 
 Needs `dpkg-deb` and, before Python 3.14, the package backports.zstd. The same packages give the same bytes.
 """

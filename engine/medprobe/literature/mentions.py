@@ -1,12 +1,14 @@
-"""What counts as a mention of a term: whole words, within one clause, abbreviations in their own case."""
+"""What counts as a mention: whole words within one clause, singular or plural, that are no part of a longer name."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable, Collection, Sequence
+from functools import cache, cached_property
+from itertools import product, starmap
 from typing import NamedTuple
 
 from medprobe.claims import Kind, Term
+from medprobe.literature.other_senses import Places, after_non, redefined_symbols, starts_of, within_longer_names
 from medprobe.parsing.abbreviations import keeps_case
 
 Names = Callable[[Term], Sequence[str]]
@@ -21,6 +23,9 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 # The sign of "HER2-", as opposed to the hyphen of "HER2-positive" or "pre- and post-".
 _MINUS = re.compile(rb"-(?<=[A-Z0-9]-)(?![A-Za-z0-9_(\[\x80-\xff])")
 _GREEK = re.compile(r"GREEK (?:SMALL|CAPITAL) LETTER (?:FINAL )?(\w+)")
+_TAKES_ES = ("ss", "x", "sh", "ch", "us")
+# In the other number these are other words.
+_ONE_NUMBER = frozenset(("aids", "falls", "fits", "hives", "lead", "piles", "shingles"))
 _STAND_INS = {1: ord(BREAK), 2: ord("-")}
 _KEEP = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "+" else _STAND_INS.get(byte, 32) for byte in range(256)
@@ -57,16 +62,41 @@ def words_of(text: str) -> str:
     return data.replace(b"+", b" + ").translate(_KEEP).decode("utf-8")
 
 
-def record_words(title: str, abstract: str) -> str:
-    """The searchable text of a record."""
-    return words_of(f"{title}. {abstract}")
-
-
 class Form(NamedTuple):
     """One way to write a term. Unless `cased`, its words are in lower case and match any case."""
 
     words: tuple[str, ...]
     cased: bool = False
+    # A gene's symbol has no plural, and does not count in a text that defines its letters otherwise.
+    symbol: bool = False
+
+
+@cache
+def _other_numbers(word: str, cased: bool) -> tuple[str, ...]:
+    """The plurals of a singular, or the singulars of a plural. A wrong guess is no word, and so finds nothing."""
+    if len(word) < 3 or not word.isalpha() or word in _ONE_NUMBER:
+        return ()
+    if cased:
+        return (word[:-1],) if word.endswith("s") else (f"{word}s",)
+    if word.endswith("is"):
+        return (f"{word[:-2]}es",)
+    if word.endswith(_TAKES_ES):
+        return (f"{word}s" if word.endswith(("mach", "euch")) else f"{word}es",)
+    if word.endswith("ies"):
+        return (f"{word[:-3]}y",)
+    if word.endswith("es") and word[:-2].endswith(_TAKES_ES):
+        return word[:-2], word[:-1]
+    if word.endswith(("oses", "yses", "stases")):
+        return f"{word[:-2]}is", word[:-1]
+    if word.endswith("s"):
+        return (word[:-1],) if len(word) > 3 else (f"{word}es",)
+    return (f"{word[:-1]}ies" if word[-1] == "y" and word[-2] not in "aeou" else f"{word}s",)
+
+
+def in_both_numbers(form: Form) -> list[tuple[str, ...]]:
+    """The form's words, then the same with the last in its other number."""
+    words, cased, symbol = form
+    return [words] if symbol else [words, *((*words[:-1], last) for last in _other_numbers(words[-1], cased))]
 
 
 class Wording(NamedTuple):
@@ -121,29 +151,46 @@ def wording_of(term: Term, kind: Kind, names: Names, ambiguous: Ambiguous, *, li
         symbol = kind == "gene" and len(name) > 2 and name == (term.name or own)
         doubtful = cased and not symbol and ambiguous(name)
         for words in _phrases(name, cased):
-            (weak if doubtful else forms)[Form(words, cased)] = None
+            (weak if doubtful else forms)[Form(words, cased, cased and kind == "gene")] = None
     return Wording(tuple(forms), next(iter(_phrases(own, cased=False)), ()), tuple(weak))
 
 
 class Text:
-    """Words in which to find forms."""
+    """Words in which to find forms, and the gene symbols that mean something else here."""
 
-    def __init__(self, words: str) -> None:
-        self._cased = f" {' '.join(words.split())} "
-        self._lower = self._cased.lower()
+    def __init__(self, words: str, redefined: Collection[str] = ()) -> None:
+        self.cased = f" {' '.join(words.split())} "
+        self.lower = self.cased.lower()
+        self.redefined = redefined
+
+    @classmethod
+    def of_record(cls, title: str, abstract: str) -> "Text":
+        """The searchable text of a record."""
+        text = f"{title}. {abstract}"
+        return cls(words_of(text), redefined_symbols(text))
+
+    @cached_property
+    def _hidden(self) -> tuple[Places, Places]:
+        return within_longer_names(self.lower), after_non(self.cased) if " non " in self.lower else {}
+
+    def never_meant(self, *, cased: bool) -> list[str]:
+        """The phrases that stand in the text, but nowhere as a mention."""
+        text = self.cased if cased else self.lower
+        return [phrase for phrase, starts in self._hidden[cased].items() if starts.issuperset(starts_of(phrase, text))]
 
     def spans(self, forms: Sequence[Form]) -> dict[Span, tuple[str, ...]]:
-        """Each mention as (first word, one past the last), with its words in lower case."""
-        found = {}
+        """Each mention as (first word, one past the last), with its form's words in lower case."""
+        found: dict[Span, tuple[str, ...]] = {}
         for form in forms:
-            text = self._cased if form.cased else self._lower
-            needle = f" {' '.join(form.words)} "
-            start, before, counted = text.find(needle), 0, 0
-            while start >= 0:
-                before += text.count(" ", counted, start)
-                counted = start
-                found[before, before + len(form.words)] = tuple(needle.lower().split())
-                start = text.find(needle, start + 1)
+            if form.symbol and " ".join(form.words) in self.redefined:
+                continue
+            text = self.cased if form.cased else self.lower
+            for words in in_both_numbers(form):
+                phrase = f" {' '.join(words)} "
+                for start in starts_of(phrase, text):
+                    if start not in self._hidden[form.cased].get(phrase, ()):
+                        before = text.count(" ", 0, start)
+                        found.setdefault((before, before + len(words)), tuple(map(str.lower, form.words)))
         return found
 
     def mentions(self, first: Wording, second: Wording) -> tuple[list[Span], list[Span]]:
@@ -186,7 +233,11 @@ def contains(outer: Sequence[str], inner: Sequence[str]) -> bool:
 
 def can_overlap(first: Form, second: Form) -> bool:
     """Whether one stretch of text could hold both forms, so that finding each proves nothing."""
-    ones, others = [word.lower() for word in first.words], [word.lower() for word in second.words]
+    return any(starmap(_overlap, product(in_both_numbers(first), in_both_numbers(second))))
+
+
+def _overlap(first: Sequence[str], second: Sequence[str]) -> bool:
+    ones, others = [word.lower() for word in first], [word.lower() for word in second]
     if contains(ones, others) or contains(others, ones):
         return True
     sizes = range(1, min(len(ones), len(others)))

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from medprobe.literature.mentions import MARKS, Span, Text, Wording, plain_character, record_words, separate, words_of
+from medprobe.literature.mentions import MARKS, Span, Text, Wording, plain_character, separate, words_of
+from medprobe.literature.other_senses import redefined_symbols
 from medprobe.literature.records import Record
 
 Role = Literal["subject", "object"]
@@ -106,6 +107,12 @@ def _highlighted(text: str, ones: Sequence[Span], others: Sequence[Span]) -> Sen
     return Sentence(text, tuple(highlights))
 
 
+def mark_both(sentence: str, subject: Wording, object_: Wording) -> Sentence | None:
+    """The sentence with every mention of both terms marked; None unless it mentions both."""
+    mentions = Text(words_of(sentence), redefined_symbols(sentence)).mentions(subject, object_)
+    return _highlighted(sentence, *mentions) if separate(*mentions) else None
+
+
 def _cues(pattern: re.Pattern[str], sentences: Sequence[Sentence]) -> tuple[str, ...]:
     """Words within a term ("migraine without aura") and capitals ("NO") are not cues."""
     around = (text for sentence in sentences for text, role in sentence.pieces() if role is None)
@@ -121,12 +128,13 @@ def _label(record: Record) -> str:
 
 def passage_of(record: Record, subject: Wording, object_: Wording) -> Passage | None:
     """None when the title and abstract do not mention both terms."""
-    if not Text(record_words(record.title, record.abstract)).together(subject, object_):
+    whole = Text.of_record(record.title, record.abstract)
+    if not whole.together(subject, object_):
         return None
     # The record spells both terms out, so here their ambiguous abbreviations mean them too.
     subject, object_ = (wording._replace(forms=wording.forms + wording.weak) for wording in (subject, object_))
     texts = [*reversed(split_sentences(record.abstract)), record.title]
-    found = [(text, *Text(words_of(text)).mentions(subject, object_)) for text in texts]
+    found = [(text, *Text(words_of(text), whole.redefined).mentions(subject, object_)) for text in texts]
     # From the end, since an abstract closes with its findings and opens with what was known before.
     chosen = [entry for entry in found if separate(entry[1], entry[2])][:1]
     same_sentence = bool(chosen)

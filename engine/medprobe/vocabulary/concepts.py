@@ -47,7 +47,18 @@ _KIND_OF_TREE: tuple[tuple[tuple[str, ...], ConceptKind | None], ...] = (
     (("D",), "chemical"),
     (("E01", "E02", "E03", "E04", "E06", "E07", "F04.754"), "procedure"),
     (
-        ("F01.145", "F01.829.458", "G01.750", "G01.906.595", "G07.203", "I03", "J02", "N06.230", "N06.850.460"),
+        (
+            "F01.145",
+            "F01.829.458",
+            "G01.750",
+            "G01.906.595",
+            "G07.203",
+            "G07.345.249.314",
+            "I03",
+            "J02",
+            "N06.230",
+            "N06.850.460",
+        ),
         "exposure",
     ),
     (("G03", "G04", "G05", "G06", "G07", "G08", "G09", "G10", "G11", "G12", "G13", "G14", "F02"), "process"),
@@ -55,7 +66,7 @@ _KIND_OF_TREE: tuple[tuple[tuple[str, ...], ConceptKind | None], ...] = (
     (("A",), "anatomy"),
 )
 # The ontologies file these under hypertension, but what holds for them says nothing of systemic blood pressure.
-_LOCAL_PRESSURE = re.compile(r"(?:pulmonary|portal|ocular|intracranial|venous)(?: \w+)? hypertension", re.IGNORECASE)
+LOCAL_PRESSURE = re.compile(r"(?:pulmonary|portal|ocular|intracranial|venous)(?: \w+)? hypertension", re.IGNORECASE)
 _HYPERTENSION = "MONDO:0005044"
 _TABLE = BUNDLE / "concepts.tsv.xz"
 
@@ -149,7 +160,7 @@ class Concepts:
         # MeSH's tree also files a complication under its disease, so it speaks only where no ontology does.
         strict = [member for member in members if member.parents and not member.id.startswith("MESH:")]
         found = (self.of(parent) for member in strict or members for parent in member.parents)
-        misfiled = _HYPERTENSION if any(_LOCAL_PRESSURE.search(member.name) for member in members) else None
+        misfiled = _HYPERTENSION if any(LOCAL_PRESSURE.search(member.name) for member in members) else None
         return tuple(parent for parent in dict.fromkeys(found) if parent not in (concept, misfiled))
 
     def ancestors(self, concept: str) -> frozenset[str]:

@@ -45,6 +45,19 @@ MENTIONS = [
     ("HER2\u2212 tumours and pain.", "HER2-", "pain", 1),
     ("HER2+ tumours and pain.", "HER2", "pain", 1),
     ("E. coli causes sepsis.", "E. coli", "sepsis", 1),
+    ("Osimertinib in non-small cell lung cancer.", "small cell lung cancer", "osimertinib", 0),
+    ("Osimertinib in non-small cell lung cancer.", "lung cancer", "osimertinib", 1),
+    ("Etoposide in non-small cell and in small cell lung cancer.", "small cell lung cancer", "etoposide", 1),
+    ("Aspirin in non-STEMI.", "STEMI", "aspirin", 0),
+    ("Digoxin raised stroke volumes.", "stroke", "digoxin", 0),
+    ("Digoxin raised stroke volume, and strokes were rare.", "stroke", "digoxin", 1),
+    ("Lithium causes diabetes insipidus.", "diabetes", "lithium", 0),
+    ("Metformin in type 2 diabetes.", "diabetes", "metformin", 1),
+    ("Sildenafil in pulmonary hypertension.", "hypertension", "sildenafil", 0),
+    ("Heparin-induced thrombocytopenia.", "heparin", "thrombocytopenia", 1),
+    ("NSAIDs cause stenoses.", "NSAID", "stenosis", 1),
+    ("A statin and an allergy.", "statins", "allergies", 1),
+    ("Gout leads to pain.", "lead", "gout", 0),
     ("Anything and fever.", '* OR "fever" lower:', "fever", 0),
     ("Anything and fever.", "?!", "fever", 0),
 ]
@@ -64,6 +77,21 @@ def test_literal_matching_leaves_out_synonyms():
 def test_a_long_gene_symbol_keeps_its_case():
     add("c", "The impact of gout.", "IMPACT in gout.")
     assert result("c", "gout", "IMPACT", "associated_gene").count == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "gene", "count"),
+    [
+        ("In gout, 8 metabolic equivalent (MET) hours helped. MET rose.", "MET", 0),
+        ("The COPD Assessment Test (CAT) in gout.", "CAT", 0),
+        ("Catalase (CAT) in gout.", "CAT", 1),
+        ("Epidermal growth factor receptor (EGFR) in gout.", "EGFR", 1),
+        ("A gene (MET) in gout.", "MET", 1),
+        ("ACEs in gout.", "ACE", 0),
+    ],
+)
+def test_letters_defined_as_something_else_are_not_the_gene(text, gene, count):
+    assert result(add("c", text), "gout", gene, "associated_gene").count == count
 
 
 def test_an_ambiguous_abbreviation_alone_says_why_it_finds_nothing():
@@ -153,13 +181,21 @@ def test_no_source_is_not_checked_and_has_no_figures():
     assert report["overall"]["coverage"]["value"] is None
 
 
-def naive_together(text, first, second):
+def naive_together(text, first, second, longer=("pain management",)):
     """The rules on lists of words, with no index."""
     words = re.findall(r"[A-Za-z0-9]+|[.,](?= )", text)
 
     def places(term):
         wanted, seen = (term.split(), words) if term.isupper() else (term.split(), [word.lower() for word in words])
-        return [set(range(i, i + len(wanted))) for i in range(len(seen)) if seen[i : i + len(wanted)] == wanted]
+        size, singular = len(wanted), wanted[-1].removesuffix("s")
+        lasts = {wanted[-1], singular, f"{singular}s", re.sub("y$", "ies", singular)}
+        starts = [i for i in range(len(seen) - size + 1) if seen[i + size - 1] in lasts]
+        starts = [i for i in starts if seen[i : i + size - 1] == wanted[:-1] and (not i or words[i - 1] != "non")]
+        return [set(range(i, i + size)) for i in starts if not any(hides(i, i + size, name) for name in longer)]
+
+    def hides(start, end, name):
+        size = len(name.split())
+        return size > end - start and any(words[i : i + size] == name.split() for i in range(end - size, start + 1))
 
     ones, others = places(first), places(second)
     alone = [
@@ -169,7 +205,7 @@ def naive_together(text, first, second):
     return any(not one & other for one in alone[0] for other in alone[1])
 
 
-WORDS = st.sampled_from(["type", "two", "gout", "Gout", "pain", "ins", "INS", "painful"])
+WORDS = st.sampled_from(["type", "two", "gout", "Gout", "pain", "ins", "INS", "painful", "pains", "non", "management"])
 TEXTS = st.lists(st.tuples(WORDS, st.sampled_from([" ", " ", " ", ". ", ", ", "/", " ("])), min_size=1, max_size=9)
 TERMS = ["gout", "pain", "INS", "gout pain", "type two gout", "two gout", "pain pain", "pain type"]
 

@@ -16,7 +16,7 @@ from medprobe.literature.corpus import store
 from medprobe.literature.corpus.importing import locked, mend_index
 from medprobe.literature.corpus.index import Index, discard_index, open_index
 from medprobe.literature.corpus.store import CorpusInfo
-from medprobe.literature.mentions import Form, Text, Wording, can_overlap, record_words
+from medprobe.literature.mentions import Form, Text, Wording, can_overlap, in_both_numbers
 from medprobe.literature.periods import LAST_YEAR, Period, label_of, outside_labels
 from medprobe.literature.records import Record
 from medprobe.literature.sources import corpus_info
@@ -58,6 +58,11 @@ def _columns(database: sqlite3.Connection, info: CorpusInfo) -> _Columns:
     table = np.fromiter(chain.from_iterable(cursor), np.int64).reshape(-1, 4)
     columns.state[table[:, 0]], columns.year[table[:, 0]], columns.pmid[table[:, 0]] = table[:, 1:].T
     return columns
+
+
+def _words_in(forms: Sequence[Form]) -> frozenset[str]:
+    phrases = chain.from_iterable(map(in_both_numbers, forms))
+    return frozenset(" ".join(chain.from_iterable(phrases)).lower().split())
 
 
 def _shared(ones: Rows, others: Rows) -> Rows:
@@ -127,7 +132,7 @@ class Corpus:
         if (found := self._found.get(id(wording))) is None:
             rows = self._rows(wording.forms)
             state = self._columns.state[rows]
-            words = frozenset(" ".join(chain.from_iterable(form.words for form in wording.forms)).lower().split())
+            words = _words_in(wording.forms) if len(rows) else frozenset()
             found = self._found[id(wording)] = Found(
                 wording, rows[state == _STANDING], rows[state == _RETRACTED], words
             )
@@ -139,7 +144,7 @@ class Corpus:
         if not len(rows) or first.words.isdisjoint(second.words):
             return rows
         ones, others = (
-            [form for form in term.wording.forms if not rival.words.isdisjoint(map(str.lower, form.words))]
+            [form for form in term.wording.forms if not rival.words.isdisjoint(_words_in([form]))]
             for term, rival in ((first, second), (second, first))
         )
         if not any(can_overlap(one, other) for one in ones for other in others):
@@ -153,7 +158,7 @@ class Corpus:
         for done, (row, record) in enumerate(store.records_at(self._database, missing), 1):
             if done % 5000 == 0:
                 self._progress("Reading records in which one term may lie within the other", done, len(missing))
-            text = Text(record_words(record.title, record.abstract))
+            text = Text.of_record(record.title, record.abstract)
             if len(self._texts) < _TEXTS_HELD:
                 self._texts[row] = text
             yield row, text

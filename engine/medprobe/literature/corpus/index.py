@@ -2,18 +2,19 @@
 
 import shutil
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import tantivy
 
 from medprobe.errors import StorageError
-from medprobe.literature.mentions import Form, record_words
+from medprobe.literature.mentions import Form, Text, in_both_numbers
+from medprobe.literature.other_senses import tables_digest
 from medprobe.progress import Progress
 
-# Raise the number when `mentions.words_of` changes: the index is then built anew.
-_FOLDER = "index-2"
+# Raise the number when `mentions.Text` reads a record otherwise: the index is then built anew.
+_LAYOUT = 3
 _HEAP_BYTES = 200_000_000
 
 
@@ -22,10 +23,20 @@ def _schema() -> tantivy.Schema:
     builder.add_unsigned_field("row", fast=True)
     builder.add_text_field("lower", tokenizer_name="whitespace")
     builder.add_text_field("cased", tokenizer_name="whitespace")
+    # Phrases that the record holds, but never as a mention.
+    builder.add_text_field("unmeant", tokenizer_name="whitespace", index_option="basic")
     return builder.build()
 
 
 _SCHEMA = _schema()
+
+
+def _path(folder: Path) -> Path:
+    return folder / f"index-{_LAYOUT}-{tables_digest()}"
+
+
+def _unmeant(field: str, words: Iterable[str]) -> str:
+    return f"{field}:{'_'.join(words)}"
 
 
 class Index:
@@ -42,22 +53,31 @@ class Index:
         """The rows that hold any of the forms, in no order."""
         queries = []
         most = 0
-        for words, cased in forms:
+        phrases = {(words, form.cased, form.symbol) for form in forms for words in in_both_numbers(form)}
+        for words, cased, symbol in phrases:
             field = "cased" if cased else "lower"
             # Most synonyms have a word that no record uses, and finding that out costs far less than a search.
-            rarest = self._rarest(field, words)
-            if rarest:
+            if rarest := self._rarest(field, words):
                 most += rarest
-                query = (
-                    tantivy.Query.phrase_query(_SCHEMA, field, list(words))
-                    if len(words) > 1
-                    else tantivy.Query.term_query(_SCHEMA, field, words[0], "basic")
-                )
-                queries.append((tantivy.Occur.Should, query))
+                queries.append((tantivy.Occur.Should, self._query(field, words, symbol)))
         if not queries:
             return []
         query = tantivy.Query.boolean_query(queries) if len(queries) > 1 else queries[0][1]
         return [row for row, _ in self._searcher.search(query, most, count=False, order_by_field="row").hits]
+
+    def _query(self, field: str, words: tuple[str, ...], symbol: bool) -> tantivy.Query:
+        query = (
+            tantivy.Query.phrase_query(_SCHEMA, field, list(words))
+            if len(words) > 1
+            else tantivy.Query.term_query(_SCHEMA, field, words[0], "basic")
+        )
+        marks = (_unmeant(field, words), _unmeant("symbol", words)) if symbol else (_unmeant(field, words),)
+        unless = [
+            (tantivy.Occur.MustNot, tantivy.Query.term_query(_SCHEMA, "unmeant", mark, "basic"))
+            for mark in marks
+            if self._searcher.doc_freq("unmeant", mark)
+        ]
+        return tantivy.Query.boolean_query([(tantivy.Occur.Must, query), *unless]) if unless else query
 
     def _rarest(self, field: str, words: Sequence[str]) -> int:
         rarest, known = self.last_row, self._frequencies[field]
@@ -73,7 +93,7 @@ class Index:
 def open_index(folder: Path) -> Index | None:
     """None when the index is missing or cannot be read."""
     try:
-        return Index(tantivy.Index.open(str(folder / _FOLDER)))
+        return Index(tantivy.Index.open(str(_path(folder))))
     except (ValueError, OSError):
         return None
 
@@ -104,15 +124,21 @@ class IndexWriter:
         self._folder = folder
         self._last_row = index.last_row if index else 0
         with _writing(folder):
-            (folder / _FOLDER).mkdir(exist_ok=True)
-            self._writer = tantivy.Index(_SCHEMA, str(folder / _FOLDER)).writer(_HEAP_BYTES, 1)
+            _path(folder).mkdir(exist_ok=True)
+            self._writer = tantivy.Index(_SCHEMA, str(_path(folder))).writer(_HEAP_BYTES, 1)
 
     def add(self, row: int, title: str, abstract: str) -> None:
-        words = record_words(title, abstract)
+        text = Text.of_record(title, abstract)
+        unmeant = [
+            *(_unmeant("lower", phrase.split()) for phrase in text.never_meant(cased=False)),
+            *(_unmeant("cased", phrase.split()) for phrase in text.never_meant(cased=True)),
+            *(_unmeant("symbol", [symbol]) for symbol in text.redefined),
+        ]
         document = tantivy.Document()
         document.add_unsigned("row", row)
-        document.add_text("lower", words.lower())
-        document.add_text("cased", words)
+        document.add_text("lower", text.lower)
+        document.add_text("cased", text.cased)
+        document.add_text("unmeant", " ".join(unmeant))
         with _writing(self._folder):
             self._writer.add_document(document)
         self._last_row = row

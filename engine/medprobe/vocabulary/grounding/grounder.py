@@ -11,7 +11,7 @@ from medprobe.vocabulary.concepts import ConceptKind, concepts_in
 from medprobe.vocabulary.entries import Entry
 from medprobe.vocabulary.everyday import Sense, find_drug, senses_by_key
 from medprobe.vocabulary.grounding.likeness import find_contrasts
-from medprobe.vocabulary.grounding.matching import Finding, Level, find, find_by_name, is_same_wording
+from medprobe.vocabulary.grounding.matching import Finding, Level, domain_of, find, find_by_name, is_same_wording
 from medprobe.vocabulary.grounding.rewrites import Rewrite, rewrite_text, split_bracket
 from medprobe.vocabulary.index import Index, letters_key
 from medprobe.vocabulary.library import Library
@@ -27,7 +27,8 @@ _SLOT_KINDS: dict[Kind, frozenset[ConceptKind]] = {
     "process": frozenset(("process", "symptom")),
 }
 _RELATED_TERM = "a cross-referenced term, which may be narrower or broader"
-_LONGEST_DOUBTED = 3
+# What is left of "advanced disease" or "oral drugs" is no match for it.
+_SAYS_NOTHING = frozenset(("disease", "syndrome", "drug", "pharmaceutical preparations", "therapeutics", "hormone"))
 _MOST_REWRITES = 4
 _MOST_READINGS = 40
 
@@ -70,7 +71,7 @@ class Grounder:
         """The best fit of a tidy text, or None."""
         best = self.as_written(text)
         if best and best.level <= Level.VARIANT:
-            return best
+            return self._plainer(text, best) or best
         if narrower := self.usual(text, narrower=True):
             return narrower
         # A close match of the whole text competes with the nearest rewrites, but not with rewrites of those.
@@ -79,6 +80,13 @@ class Grounder:
             if found := found + list(filter(None, map(self._rewritten, readings))):
                 break
         return self._settle(found) if found else None
+
+    def _plainer(self, text: str, found: Finding) -> Finding | None:
+        """HPO's "asbestos exposure" is a line of a case history and MeSH's "Lactates" a family; facts lie elsewhere."""
+        history = found.index.source.name == "hpo" and not self.concepts.kinds(self._concept(found))
+        if history or (found.level == Level.VARIANT and text.endswith("ate") and found.wording.endswith("ates")):
+            return next(filter(None, map(self._rewritten, rewrite_text(text))), None)
+        return None
 
     def as_written(self, text: str) -> Finding | None:
         """The best fit of all the text's words."""
@@ -105,9 +113,7 @@ class Grounder:
 
     def admits(self, entry: Entry, index: Index) -> bool:
         """Whether the term can be of this kind."""
-        if self.kind == "concept" or (index.source.name in self._scope and index.source.name != "mesh"):
-            return True
-        if self._scope == ("mesh",):
+        if self.kind == "concept" or self._chosen or (index in self.indexes and index.source.name != "mesh"):
             return True
         return not _SLOT_KINDS[self.kind].isdisjoint(self.concepts.kinds(self.concepts.of(entry.id)))
 
@@ -136,8 +142,9 @@ class Grounder:
                 findings.append(found)
         if len(findings) > 1 and is_abbreviation(text):
             # In a causal graph a short form is a disease before it is a gene, and keeps all its meanings.
-            best = min(findings, key=lambda found: max(found.level, Level.SYNONYM))
-            rivals = [each for each in findings if each.index.source.domain == "condition" or each.by_own_name]
+            conditions = [each for each in findings if each.index.source.domain == "condition"]
+            named = [each for each in findings if each.by_own_name]
+            best, *rivals = [*conditions, *(named if conditions else named[:1])] or findings[:1]
             return self._one_per_concept(replace(best, entries=[e for each in (best, *rivals) for e in each.entries]))
         return min(findings, key=_rank, default=None)
 
@@ -152,7 +159,11 @@ class Grounder:
     def usual_senses(self, text: str, *, narrower: bool = False) -> list[Sense]:
         """The rows of the table of everyday words that hold the text."""
         senses = () if self._symbols_only else senses_by_key().get(letters_key(text), ())
-        return [each for each in senses if (each.fit == "narrower") == narrower and is_same_wording(text, each.wording)]
+        fitting = [
+            each for each in senses if (each.fit == "narrower") == narrower and is_same_wording(text, each.wording)
+        ]
+        # PSA is not PsA.
+        return [each for each in fitting if each.wording == text] or fitting
 
     def usual(self, text: str, *, narrower: bool = False) -> Finding | None:
         """What clinicians and patients usually mean by the text."""
@@ -168,7 +179,7 @@ class Grounder:
 
     def _vetted(self, text: str, found: Finding) -> Finding | None:
         """Another concept's own name outranks a synonym: DOID lists "Cushing's syndrome" under hyperaldosteronism."""
-        if found.by_own_name or is_abbreviation(text):
+        if found.by_own_name or is_abbreviation(text) or is_abbreviation(found.wording):
             return self._doubted(text, found)
         if found.index.source.domain == "gene" or (self._scope == ("mesh",) and not found.ambiguous):
             return found  # MeSH lists narrower names under a heading on purpose.
@@ -186,12 +197,17 @@ class Grounder:
             return replace(found, broader=True)
         return None
 
-    def _doubted(self, text: str, found: Finding) -> Finding:
+    def _doubted(self, text: str, found: Finding) -> Finding | None:
         """A few letters that are not in the table of usual senses may well mean something that no vocabulary lists."""
-        if self._symbols_only or not is_abbreviation(found.wording):
+        if self._symbols_only or not (is_abbreviation(found.wording) or is_abbreviation(text)):
             return found
-        letters = sum(map(str.isalnum, found.wording))
-        doubted = letters <= (_LONGEST_DOUBTED - 1 if found.by_own_name else _LONGEST_DOUBTED)
+        letters, domain = sum(map(str.isalnum, found.wording)), domain_of(found.entries[0], found.index)
+        if found.by_own_name or not is_abbreviation(found.wording):
+            doubted = letters <= (2 if found.by_own_name else 3)
+        elif letters <= 2 and domain == "chemical":
+            return None  # Any two letters are a dipeptide.
+        else:
+            doubted = letters <= (4 if domain == "condition" and found.wording.isalpha() else 3)
         return replace(found, doubtful=True) if doubted else found
 
     def _fallen_back(self, text: str) -> Finding | None:
@@ -227,7 +243,8 @@ class Grounder:
         if not findings:
             return None
         best = min(findings, key=lambda found: found.level)
-        rivals = [found.entries[0] for found in findings if found.level == best.level]
+        equals = [found for found in findings if found.level == best.level]
+        rivals = [found.entries[0] for found in equals if found.by_own_name] or [each.entries[0] for each in equals]
         best = self._one_per_concept(replace(best, entries=rivals))
         borrowed = self._only_related(best, unlinked) if unlinked else best
         return borrowed if borrowed and _keeps_contrasts(text, borrowed) else None
@@ -243,6 +260,10 @@ class Grounder:
         if len(targets) != 1 or (is_abbreviation(found.wording) and not all(links)):
             return None
         (link,) = targets.values()
+        # A cross-reference may lead to a wider term, but HPO's "Abnormal heart morphology" is no congenital defect.
+        wider = self._concept(found) in self.concepts.ancestors(self.concepts.of(link.entry.id))
+        if wider or found.entries[0].name.startswith("Abnormal"):
+            return None
         reason = f"{found.index.source.label} gives “{found.wording}” for {_RELATED_TERM}"
         return Finding(index, Level.APPROXIMATE, [link.entry], found.wording, reason)
 
@@ -278,8 +299,11 @@ class Grounder:
     def _rewritten(self, rewrite: Rewrite) -> Finding | None:
         found = self.as_written(rewrite.text)
         if found is None or found.level > Level.VARIANT:
-            found = self.usual(rewrite.text, narrower=True) or found
+            # A close match of a reading that is itself only close would be two steps from the text.
+            found = self.usual(rewrite.text, narrower=True) or (found if rewrite.faithful or rewrite.broader else None)
         if found is None or (rewrite.kinds and rewrite.kinds.isdisjoint(self.concepts.kinds(self._concept(found)))):
+            return None
+        if found.entries[0].name.lower() in _SAYS_NOTHING:
             return None
         level = max(found.level, Level.VARIANT if rewrite.faithful else Level.APPROXIMATE)
         reason = "; ".join(filter(None, (rewrite.reason, found.reason)))

@@ -58,6 +58,7 @@ _ROUTES = (
     "oral|intravenous|IV|intramuscular|IM|subcutaneous|sublingual|topical|inhaled|nebuli[sz]ed|intranasal|nasal|rectal"
     "|vaginal|transdermal|ophthalmic|intravitreal|intrathecal|epidural|intra-articular|injectable|systemic|parenteral"
 )
+_PARTS = "(?:(?:hand|arm|leg|finger|toe|ankle|limb|shoulder|thigh|wrist|knee|hip|jaw|lip)s?|f(?:ee|oo)t|extremities)"
 _TRIMS = (
     # Each says how much, how long or how far, and leaves the condition what it is. Left and right do not.
     _before(
@@ -75,6 +76,8 @@ _TRIMS = (
     _before("acute|chronic", _HABIT | {"symptom"}),
     _before("(?:an? )?(?:increased|higher|elevated|greater) risk (?:of|for)(?: developing)?", CONDITION),
     _before("(?:the )?(?:development|onset|presence|episodes?) of|developing|having", CONDITION, narrows=False),
+    _after("levels?|counts?", CONDITION, narrows=False),
+    _after(f"(?:in|of|on) (?:the |your |one |both )?{_PARTS}(?:,? (?:and |or )?{_PARTS})*", frozenset(("symptom",))),
     _after("episodes?|events?|attacks?|symptoms?|states?|activity|flare-ups?|flares?|exacerbations?", CONDITION),
     _before(
         f"{_ROUTES}|{_DOSE}(?: of)?|(?:very )?(?:low|high|standard|full)-(?:doses?(?: of)?|intensity|potency)|daily"
@@ -104,13 +107,17 @@ _EXAMPLES = r"e\.?g\b|such as |like |including |for example"
 _ASIDE = re.compile(rf"{_EXAMPLES}|i\.?e\b|also |especially |particularly |usually |often |if |when ", re.IGNORECASE)
 _TRAILING_EXAMPLES = re.compile(rf"(.+?),? (?:{_EXAMPLES}).+", re.IGNORECASE)
 _BRACKETED_DOSE = re.compile(rf"{_DOSE}.*|{_ROUTES}", re.IGNORECASE)
-_HARM_TO = re.compile(r"(injury|damage|infection) (?:to|with|by) (?:the )?(.+)", re.IGNORECASE)
+_TURNED = re.compile(
+    r"(\w+) (?:(?<=injury )to|(?<=damage )to|(?<=infection )(?:with|by)|in|of) (?:the |your )?(.+)", re.IGNORECASE
+)
+_NOUN_ENDINGS = {"eptic": ("epsy",), "etic": ("esia",), "toxic": ("toxicity",), "ive": ("ion",), "oid": ("oidism",)}
+_ADJECTIVE = re.compile(rf"(\w{{3,}}?)({'|'.join(_NOUN_ENDINGS)})")
 _ANION = re.compile(r"(\S{4,})ate", re.IGNORECASE)
 _SALT = re.compile(
     r"(.{6,}?)(?: (?:(?:di|mono)?hydrochloride|hcl|hydrobromide|(?:di)?mesylate|besylate|tosylate|maleate"
     r"|(?:bi)?tartrate"
     r"|succinate|fumarate|citrate|(?:bi)?sulfate|sulphate|phosphate|bromide|acetate|(?:di)?propionate|furoate|hyclate"
-    r"|oxalate|sodium|disodium|potassium|calcium|magnesium|(?:mono|di|tri|hemi)?hydrate|anhydrous))+",
+    r"|isethionate|oxalate|sodium|disodium|potassium|calcium|magnesium|(?:mono|di|tri|hemi)?hydrate|anhydrous))+",
     re.IGNORECASE,
 )
 # Here the salt is the substance: magnesium citrate is not a form of the metal.
@@ -148,8 +155,11 @@ def rewrite_text(text: str) -> Iterator[Rewrite]:
             yield _without(text, outside, CHEMICAL, narrows=True)
     elif found := _TRAILING_EXAMPLES.fullmatch(text):
         yield Rewrite(found[1], None, "the examples are left out")
-    if found := _HARM_TO.fullmatch(text):
+    if found := _TURNED.fullmatch(text):
         yield Rewrite(f"{found[2]} {found[1]}", CONDITION, f"read as “{found[2]} {found[1]}”", faithful=True)
+    if found := _ADJECTIVE.fullmatch(text):
+        for noun in _NOUN_ENDINGS[found[2].lower()]:
+            yield Rewrite(found[1] + noun, CONDITION, f"read as “{found[1]}{noun}”")
     if found := _ANION.fullmatch(text):
         yield Rewrite(f"{found[1]}ic acid", CHEMICAL, "read as its acid")
     for pattern, kinds, narrows in _TRIMS:
