@@ -39,6 +39,9 @@ WIDER_HEADINGS = frozenset(
     "Nervous System Malformations; Chemical and Drug Induced Liver Injury, Chronic; Granuloma, Plasma Cell".split("; ")
 )
 RESTRICTING = re.compile(r"\b(?:isolated|familial|congenital|hereditary|inherited|type|\d+[A-Z]?$)", re.IGNORECASE)
+# People leave out the form or the inhaler that ends a brand's full name.
+FORM = re.compile(r" (?:odt|xr|xl|er|sr|cr|la|hfa|ellipta|diskus|respimat|respiclick|flexhaler|depot|sprinkle)$")
+CONJUGATE = re.compile(r" (?:pegol|marboxil|dipotassium|mepesuccinate|tiuxetan)$")
 SHORTEST_BRAND, LONGEST_BRAND = 5, 40
 
 Pair = tuple[str, str]
@@ -158,8 +161,12 @@ class Builder:
         indexes = [self.library.index(name) for name in self.library.available()]
         meanings: dict[str, set[str]] = defaultdict(set)
         drugs: dict[str, set[str]] = {}
+        combinations = {fold(name): entry for entry in self.entries["mesh"] for name in self.combination_names(entry)}
+        salts = self.salts()
         for generic, record in self.packages.medicines().items():
-            entry = next(filter(None, map(self.substance, (generic, generic.partition(" (")[0]))), None)
+            bare = generic.partition(" (")[0]
+            entry = next(filter(None, map(self.substance, (generic, bare, strip_salt(bare) or bare))), None)
+            entry = entry or combinations.get(fold(bare)) or salts.get(bare)
             if entry is None:
                 continue
             concept = self.concept(entry.id)
@@ -167,20 +174,28 @@ class Builder:
                 self.others.setdefault(f"DRUGBANK:{record.drugbank}", concept)
             if record.prescribed:
                 drugs[concept] = set()
-            for name in record.names:
+            for name in {*record.names, *(FORM.sub("", name) for name in record.names)}:
                 plain = all(word in english for word in re.findall(r"[a-z]+", name))
                 shaped = SHORTEST_BRAND <= len(name) <= LONGEST_BRAND and re.fullmatch(r"[a-z][a-z -]+", name)
                 if shaped and not plain and not any(literal_hits(name, index) for index in indexes):
                     meanings[fold(name)].add(concept)
-        for entry in self.entries["mesh"]:
-            for name in self.combination_names(entry):
-                meanings[fold(name)] = {self.concept(entry.id)}
-                drugs[self.concept(entry.id)] = set()
+        for name, entry in combinations.items():
+            meanings[name] = {self.concept(entry.id)}
+            drugs[self.concept(entry.id)] = set()
         self.drugs = set(drugs)
         for name, (concept, *rivals) in meanings.items():
             if not rivals:
                 drugs.setdefault(concept, set()).add(name)
         return drugs
+
+    def salts(self) -> dict[str, Entry]:
+        """MeSH knows many a drug only as it is sold: cromolyn as "Cromolyn Sodium"."""
+        found: dict[str, dict[str, Entry]] = defaultdict(dict)
+        for entry in self.entries["mesh"]:
+            for name in map(str.lower, entry.names if "D" in entry.group else ()):
+                if (base := strip_salt(name) or CONJUGATE.sub("", name)) != name:
+                    found[base][entry.id] = entry
+        return {base: next(iter(entries.values())) for base, entries in found.items() if len(entries) == 1}
 
     def combination_names(self, entry: Entry) -> Iterator[str]:
         """The ingredients of "carbidopa, levodopa drug combination" in any order, however they are joined."""
@@ -190,6 +205,7 @@ class Builder:
             ]
             for order in permutations(parts) if 1 < len(parts) < 4 else ():
                 yield from (joint.join(order) for joint in (" ", " and ", " plus ", " with ", "+"))
+                yield f"{' '.join(order[:-1])} and {order[-1]}"
 
     def join_salts(self) -> None:
         """A drug's salt is the drug, but no member: its name is not another name of the drug."""

@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import cache
 from typing import Literal, NamedTuple
 
+from medprobe.parsing.abbreviations import is_abbreviation
 from medprobe.parsing.folding import fold
 from medprobe.vocabulary.index import letters_keys
 from medprobe.vocabulary.releases.catalogue import BUNDLE
@@ -42,6 +43,22 @@ def senses_by_key() -> dict[int, list[Sense]]:
     for key, sense in zip(letters_keys(normalize("\n".join(each.wording for each in senses))), senses, strict=True):
         filed[key].append(sense)
     return dict(filed)
+
+
+def spelled_out(wording: str) -> list[str]:
+    """The name of the one term that the wording means, and the first plain wording of its row."""
+    return _spellings().get(wording if is_abbreviation(wording) else wording.lower(), [])
+
+
+@cache
+def _spellings() -> dict[str, list[str]]:
+    rows = defaultdict(list)
+    for _, name, same, *_ in read_rows():
+        wordings = same.split("; ")
+        plain = [name, *[each for each in wordings if not is_abbreviation(each)][:1]]
+        for wording in wordings:
+            rows[wording if is_abbreviation(wording) else wording.lower()].append(plain)
+    return {wording: meanings[0] for wording, meanings in rows.items() if len(meanings) == 1}
 
 
 def find_drug(text: str) -> str | None:

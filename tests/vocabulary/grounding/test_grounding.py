@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from medprobe.checks.terms.run import ground_terms
 from medprobe.claims import Term
 from medprobe.errors import InputError
+from medprobe.vocabulary.concepts import concept_of
 from medprobe.vocabulary.grounding.candidates import similar_terms
 
 
@@ -93,6 +94,47 @@ def test_different_things_never_share_a_term(known, other):
     assert [name for name, term_id in grounded.items() if ground(other, vocabulary=name).id == term_id] == []
 
 
+@pytest.mark.parametrize(
+    ("text", "same_as", "broader"),
+    [
+        ("Aimovig", "erenumab", False),
+        ("galcanezumab-gnlm", "galcanezumab", False),
+        ("Pristiq", "desvenlafaxine", False),
+        ("Zestoretic", "lisinopril and hydrochlorothiazide", False),
+        ("broken hip", "hip fracture", False),
+        ("sore knees", "knee pain", False),
+        ("high prolactin levels", "hyperprolactinemia", False),
+        ("removal of the spleen", "splenectomy", False),
+        ("inflamed liver", "hepatitis", False),
+        ("skin graft", "skin transplantation", False),
+        ("portal HTN", "portal hypertension", False),
+        ("oral yeast infection", "oral candidiasis", False),
+        ("stage IV lung cancer", "lung cancer", True),
+        ("sublingual nitroglycerin 0.4 mg", "nitroglycerin", True),
+        ("osmotic laxatives", "laxatives", True),
+    ],
+)
+def test_other_words_for_a_concept(text, same_as, broader):
+    term = ground(text)
+    assert (concept_of(term.id), term.broader) == (concept_of(ground(same_as).id), broader)
+
+
+@pytest.mark.parametrize(
+    "text", ["high protein", "reduced pain", "no HTN", "hypomania", "broken promise", "zorblimab-abcd"]
+)
+def test_a_turn_of_phrase_invents_no_match(text):
+    assert ground(text).id is None
+
+
+def test_everyday_terms(real_data):
+    with (real_data / "gold" / "everyday-terms.tsv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    names = [(ground(row["text"]).name, row["name_contains"].split("|")) for row in rows]
+    fits = [any(part in name.lower() for part in parts) for name, parts in names if name]
+    assert fits.count(True) >= 0.8 * len(rows)
+    assert fits.count(False) <= 0.03 * len(rows)
+
+
 def test_a_borrowed_synonym_never_leads_to_a_subtype():
     assert ground("hemophilia", "disease", "doid").id is None
     assert ground("hemophilia", "disease").name == "hemophilia"
@@ -174,7 +216,7 @@ def test_any_text_gets_a_consistent_term(text, given_id):
     assert (term.id_note is None) == (term.id_verdict is None)
 
 
-@pytest.mark.parametrize(("kind", "f1", "precision"), [("disease", 0.70, 0.88), ("chemical", 0.86, 0.95)])
+@pytest.mark.parametrize(("kind", "f1", "precision"), [("disease", 0.73, 0.9085), ("chemical", 0.89, 0.991)])
 def test_accuracy_on_annotated_mentions(real_data, kind, f1, precision):
     with (real_data / "gold" / "mentions.tsv").open(encoding="utf-8", newline="") as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE) if row["kind"] == kind]

@@ -181,6 +181,8 @@ class Grounder:
         """Another concept's own name outranks a synonym: DOID lists "Cushing's syndrome" under hyperaldosteronism."""
         if found.by_own_name or is_abbreviation(text) or is_abbreviation(found.wording):
             return self._doubted(text, found)
+        if _falls_short(found):
+            return None
         if found.index.source.domain == "gene" or (self._scope == ("mesh",) and not found.ambiguous):
             return found  # MeSH lists narrower names under a heading on purpose.
         rivals = (find_by_name(text, index) for index in (*self.indexes, *self._lenders))
@@ -232,7 +234,7 @@ class Grounder:
         unlinked = None
         for lender in self._lenders:
             found = find(text, lender)
-            if found is None:
+            if found is None or _falls_short(found):
                 continue
             if lent := next(filter(None, (self._carried_over(found, index) for index in self.indexes)), None):
                 findings.append(lent)
@@ -332,6 +334,12 @@ def _readings(text: str) -> Iterator[list[Rewrite]]:
 def _lent(found: Finding, index: Index, entry: Entry) -> Finding:
     reason = f"{found.index.source.label} gives “{found.wording}” for the same term"
     return Finding(index, max(found.level, Level.VARIANT), [entry], found.wording, reason)
+
+
+def _falls_short(found: Finding) -> bool:
+    """HPO lists "hypomania" under mania, but such a prefix says that it is not quite the thing."""
+    prefix = found.wording.lower().removesuffix(found.entries[0].name.lower())
+    return prefix.rstrip("- ") in ("hypo", "pre", "pseudo", "sub", "non")
 
 
 def _same_sort(rival: Finding, found: Finding) -> bool:

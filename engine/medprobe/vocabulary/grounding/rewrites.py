@@ -6,13 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from medprobe.parsing.abbreviations import abbreviates, is_abbreviation
-from medprobe.vocabulary.concepts import ConceptKind
+from medprobe.vocabulary.grounding.paraphrases import CHEMICAL, CONDITION, Kinds, paraphrases
 from medprobe.vocabulary.spelling import is_ordinary_word, normalize, respell
 
-Kinds = frozenset[ConceptKind]
-
-CONDITION: Kinds = frozenset(("disease", "symptom"))
-CHEMICAL: Kinds = frozenset(("chemical",))
 _TREATMENT: Kinds = CHEMICAL | {"procedure"}
 _HABIT: Kinds = frozenset(("exposure",))
 _AGENT: Kinds = CHEMICAL | _HABIT | {"organism"}
@@ -57,7 +53,9 @@ _DOSE = r"\d[\d.,/]*(?:(?:-|\u2013| to )\d[\d.,]*)? ?(?:%|(?:mg|mcg|[µμu]g|g|m
 _ROUTES = (
     "oral|intravenous|IV|intramuscular|IM|subcutaneous|sublingual|topical|inhaled|nebuli[sz]ed|intranasal|nasal|rectal"
     "|vaginal|transdermal|ophthalmic|intravitreal|intrathecal|epidural|intra-articular|injectable|systemic|parenteral"
+    "|otic|buccal|intravesical|liposomal"
 )
+_STAGE = r"(?:stage|grade|class) (?:\d|[IV]{1,3})[ABC]?"
 _PARTS = "(?:(?:hand|arm|leg|finger|toe|ankle|limb|shoulder|thigh|wrist|knee|hip|jaw|lip)s?|f(?:ee|oo)t|extremities)"
 _TRIMS = (
     # Each says how much, how long or how far, and leaves the condition what it is. Left and right do not.
@@ -72,13 +70,24 @@ _TRIMS = (
         "|uncomplicated|regular|daily",
         CONDITION | _HABIT,
     ),
+    # A cancer's extent and markers. In the bones, brain and liver, a metastatic cancer is mostly another organ's.
+    _before(
+        f"{_STAGE}|(?:high|low)-(?:grade|risk)|locally advanced|locali[sz]ed"
+        r"|metastatic(?! (?:bone|brain|liver))|(?:un)?resectable|inoperable|relapsed|newly diagnosed|end-stage|early|late"
+        r"|(?:treatment|drug|hormone|castration)-resistant|(?:HER2|ER|HR|hormone-receptor|EGFR|ALK)-(?:positive|negative)",
+        frozenset(("disease",)),
+    ),
+    _after(_STAGE, frozenset(("disease",))),
     # An acute and a chronic disease are often two diseases, but a symptom or habit stays what it is.
     _before("acute|chronic", _HABIT | {"symptom"}),
+    _before("increased|heightened", frozenset(("symptom",))),
     _before("(?:an? )?(?:increased|higher|elevated|greater) risk (?:of|for)(?: developing)?", CONDITION),
     _before("(?:the )?(?:development|onset|presence|episodes?) of|developing|having", CONDITION, narrows=False),
     _after("levels?|counts?", CONDITION, narrows=False),
     _after(f"(?:in|of|on) (?:the |your |one |both )?{_PARTS}(?:,? (?:and |or )?{_PARTS})*", frozenset(("symptom",))),
-    _after("episodes?|events?|attacks?|symptoms?|states?|activity|flare-ups?|flares?|exacerbations?", CONDITION),
+    _after("episodes?|events?|attacks?|states?|activity|flare-ups?|flares?|exacerbations?", CONDITION),
+    # "Asthma symptoms" are asthma's, but "psychotic symptoms" are not yet a psychosis.
+    _after("(?<!ic )(?<!ive )symptoms?", CONDITION),
     _before(
         f"{_ROUTES}|{_DOSE}(?: of)?|(?:very )?(?:low|high|standard|full)-(?:doses?(?: of)?|intensity|potency)|daily"
         "|(?:extended|sustained|immediate|delayed|modified|slow)-release|(?:long|short|rapid)-acting|(?:long|short)-term"
@@ -86,19 +95,30 @@ _TRIMS = (
         "|chronic|prolonged|regular|frequent|excessive|heavy|early|emergency|urgent",
         _TREATMENT,
     ),
+    # One kind of a class of drugs, or one way to do a procedure.
+    _before(
+        r"(?:first|second|third|fourth|next)-(?:generation|line)|newer|older|conventional|traditional|potent|strong|weak"
+        r"|(?:non-?)?(?:selective|sedating|drowsy)|(?:broad|narrow)-spectrum|osmotic|bulk-forming|synthetic|generic"
+        r"|neoadjuvant|palliative|preventive|intensive|laparoscopic|robotic|minimally invasive|elective|partial|total"
+        r"|radical|\w+-based(?= chemo)",
+        _TREATMENT,
+    ),
     _after(
-        f"{_DOSE}.*|{_ROUTES}|PO|XR|XL|ER|SR|CR|tablets?|capsules?|pills?|injections?|infusions?|inhalers?|creams?|gels?"
+        f"{_DOSE}.*|{_ROUTES}|PO|XR|XL|ER|SR|CR|DR|IR|ODT|HFA|pens?|implants?|gum|powder|syrup|lozenges?|shots?|tablets?|capsules?|pills?|injections?|infusions?|inhalers?|creams?|gels?"
         "|ointments?|patch(?:es)?|sprays?|(?:eye |ear )?drops|solution|suppositor(?:y|ies)|overuse"
         "|(?:once |twice )?daily",
         CHEMICAL,
     ),
     _after(
-        "therapy|therapies|treatments?|medications?|medicines?|drugs?|agents?|supplements?|supplementation|surgery",
+        "therapy|therapies|treatments?|medications?|medicines?|drugs?|agents?|supplements?|supplementation",
         _TREATMENT,
         narrows=False,
     ),
+    _after("(?:surgery|operation|procedure)", frozenset(("procedure",)), narrows=False),
     _before("(?:the )?(?:use|intake|consumption|inhalation) of|exposure to|taking|using", _AGENT, narrows=False),
     _after("use|usage|intake|consumption|exposure", _AGENT, narrows=False),
+    _before("raw|undercooked", _HABIT),
+    _after("gas|fumes|dust|vapou?rs?", CHEMICAL),
     _after("genes?|protein|(?:gene )?(?:mutations?|variants?)", _GENE, narrows=False),
     _before("(?:mutations?|variants?) (?:in|of)(?: the)?", _GENE, narrows=False),
 )
@@ -126,6 +146,8 @@ _ION = re.compile(
     r"|bismuth|manganese|mercury)",
     re.IGNORECASE,
 )
+# The four letters that tell one maker's biologic from another's, as in "erenumab-aooe".
+_MAKERS_SUFFIX = re.compile(r"(.*(?:mab|cept|stim|ase|tin|tox|tecan|pegol|glargine))-[a-z]{4}", re.IGNORECASE)
 _LONG_WORD = re.compile(r"[a-z]{7,}")
 
 
@@ -136,7 +158,9 @@ def split_bracket(text: str) -> tuple[str, str] | None:
 
 
 def strip_salt(name: str) -> str | None:
-    """The drug of which this is a salt or hydrate."""
+    """The drug of which this is a salt, a hydrate or one maker's version."""
+    if found := _MAKERS_SUFFIX.fullmatch(name):
+        return found[1]
     found = _SALT.fullmatch(name)
     return found[1] if found and not _ION.fullmatch(found[1]) else None
 
@@ -157,6 +181,8 @@ def rewrite_text(text: str) -> Iterator[Rewrite]:
         yield Rewrite(found[1], None, "the examples are left out")
     if found := _TURNED.fullmatch(text):
         yield Rewrite(f"{found[2]} {found[1]}", CONDITION, f"read as “{found[2]} {found[1]}”", faithful=True)
+    for reading, kinds in paraphrases(text):
+        yield Rewrite(reading, kinds, f"read as “{reading}”")
     if found := _ADJECTIVE.fullmatch(text):
         for noun in _NOUN_ENDINGS[found[2].lower()]:
             yield Rewrite(found[1] + noun, CONDITION, f"read as “{found[1]}{noun}”")
