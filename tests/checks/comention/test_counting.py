@@ -1,8 +1,11 @@
 import csv
 import gzip
 import json
+import lzma
 import re
 import uuid
+from collections import defaultdict
+from functools import cache
 from itertools import combinations
 
 import pytest
@@ -15,6 +18,7 @@ from medprobe.checks.comention.run import check_literature
 from medprobe.checks.terms.run import check_terms
 from medprobe.errors import InputError
 from medprobe.literature.corpus.catalogue import add_files
+from medprobe.literature.other_senses import LONGER_NAMES
 from medprobe.literature.periods import parse_periods
 from medprobe.literature.records import Record
 from medprobe.literature.strength import fisher_p, found_in_sample, status_of
@@ -181,7 +185,20 @@ def test_no_source_is_not_checked_and_has_no_figures():
     assert report["overall"]["coverage"]["value"] is None
 
 
-def naive_together(text, first, second, longer=("pain management",)):
+@cache
+def longer_names():
+    """Each hidden phrase, with the longer names that hide it and its place in them."""
+    hidden = defaultdict(list)
+    for line in lzma.decompress(LONGER_NAMES.read_bytes()).decode().split("\n"):
+        first, second, *names = line.split("\t")
+        for rest, ranges in (name.split(":") for name in names):
+            words = [first, second, *rest.split()]
+            for start, last in (map(int, each) for each in ranges.split()):
+                hidden[tuple(words[start : last + 1])].append((words, start))
+    return hidden
+
+
+def naive_together(text, first, second):
     """The rules on lists of words, with no index."""
     words = re.findall(r"[A-Za-z0-9]+|[.,](?= )", text)
 
@@ -191,11 +208,11 @@ def naive_together(text, first, second, longer=("pain management",)):
         lasts = {wanted[-1], singular, f"{singular}s", re.sub("y$", "ies", singular)}
         starts = [i for i in range(len(seen) - size + 1) if seen[i + size - 1] in lasts]
         starts = [i for i in starts if seen[i : i + size - 1] == wanted[:-1] and (not i or words[i - 1] != "non")]
-        return [set(range(i, i + size)) for i in starts if not any(hides(i, i + size, name) for name in longer)]
+        return [set(range(i, i + size)) for i in starts if not is_hidden(seen, i, i + size)]
 
-    def hides(start, end, name):
-        size = len(name.split())
-        return size > end - start and any(words[i : i + size] == name.split() for i in range(end - size, start + 1))
+    def is_hidden(seen, start, end):
+        longer = longer_names().get(tuple(seen[start:end]), ())
+        return any(seen[start - place :][: len(name)] == name for name, place in longer if place <= start)
 
     ones, others = places(first), places(second)
     alone = [
@@ -242,6 +259,9 @@ def test_the_sample_against_a_plain_scan_and_the_gold_pairs(real_data):
         enriched[row["label"]].append(found.literature.status == "enriched")
     assert sum(enriched["curated"]) / 302 >= 0.37
     assert sum(enriched["shuffled"]) / 604 <= 0.055
+    small_cell = check_terms([claim("small cell lung cancer", "etoposide", "treated_by")])[0]
+    found, _ = check_literature(small_cell, "sample", names=search_names, ambiguous=is_ambiguous_abbreviation)
+    assert 40 < found[0].literature.subject_count < 100  # With "non-small cell lung cancer" there are about 500.
 
     with gzip.open(sample, "rt", encoding="utf-8") as file:
         records = [record for record in map(json.loads, file) if not record["title"].lower().startswith("retract")]
