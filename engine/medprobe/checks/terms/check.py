@@ -87,7 +87,7 @@ def _section(run: Run, report: VocabularyReport) -> Blocks:
         blocks.append(words.annotation_sentence(annotations))
     return [
         *blocks,
-        Table("Commonest unverified terms", words.unverified_rows(report), folded=True),
+        Table("Commonest terms that fail the paper's literal test", words.unverified_rows(report), folded=True),
         Table("Ids given for several terms", words.reused_rows(report), folded=True),
         Table("Every term", [_term_row(term, n) for _, term, n in counted_terms(run)], folded=True),
     ]
@@ -127,8 +127,8 @@ TERMS = Check[VocabularyReport, None](
     cells=lambda claim: {"GO": words.ANNOTATION_WORDS[claim.annotation] if claim.annotation else None},
     section=_section,
     method=(
-        "A term is verified when, ignoring case, it is literally a name or synonym in a medical vocabulary. Variants "
-        "and near matches are counted apart, and unverified does not mean false. An id is correct when it belongs to "
-        "the term that it was given for."
+        "A term is recognised when it is matched to one term of a medical vocabulary; one that is not may still be "
+        "real. Term accuracy is the paper's stricter rate: literally a name or synonym, ignoring case, in the "
+        "vocabulary of its kind. An id is correct when it belongs to the term that it was given for."
     ),
 )

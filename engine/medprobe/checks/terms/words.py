@@ -10,22 +10,22 @@ if TYPE_CHECKING:
     from medprobe.vocabulary.lookup import TermDetails
 
 MATCH_WORDS = {
-    "name": "Verified by name",
-    "synonym": "Verified by synonym",
+    "name": "Recognised by name",
+    "synonym": "Recognised by synonym",
     "variant": "Same term, written differently",
     "approximate": "Close match",
     "corrected": "Your correction",
     "ambiguous": "Fits several terms",
-    "none": "Not in the vocabulary",
+    "none": "Not recognised",
 }
 MATCH_MEANINGS = {
     "name": "Literally a term's name, ignoring case.",
     "synonym": "Literally one of a term's synonyms, ignoring case.",
-    "variant": "Differs only in plural, spelling, word order or numerals, or is the term's name elsewhere.",
+    "variant": "Differs only in plural, spelling or word order, or is a brand, a lay word or the term's name elsewhere.",
     "approximate": "Close enough to accept, such as an adjective for its noun or a drug without its salt. Check it.",
     "corrected": "You chose or rejected the match.",
     "ambiguous": "Several terms fit equally well, so none was chosen.",
-    "none": "Unverified, which does not mean false: no vocabulary is complete.",
+    "none": "In no vocabulary, which does not mean false: none is complete.",
 }
 ID_WORDS = {
     "correct": "Right id",
@@ -63,7 +63,8 @@ KIND_WORDS = {
 BASIS_WORDS: "dict[Basis, str]" = {"rows": "All rows", "pairs": "Distinct pairs", "terms": "Distinct terms"}
 METHOD = (
     "By name, by synonym and either are the paper's literal tests, ignoring case; a text can pass both. "
-    "Any match adds variants, close matches and your corrections. A real term does not make a claim true."
+    "They count only in the vocabulary of the term's kind. Any match adds the other vocabularies, variants, close "
+    "matches and your corrections. A real term does not make a claim true."
 )
 WITHOUT_ROOT = "The concept that was asked about is left out."
 _SYNONYMS_SHOWN = 30
@@ -73,6 +74,8 @@ Row = dict[str, str | int | None]
 
 def match_label(term: Term) -> str:
     """How a term was matched."""
+    if term.broader and term.match == "approximate":
+        return "Matched to a broader term"
     return MATCH_WORDS["corrected" if term.corrected else term.match]
 
 
