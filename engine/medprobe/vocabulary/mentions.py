@@ -53,7 +53,12 @@ def _is_safe(name: str, members: list[Entry], concepts: "Concepts") -> bool:
     entry, library = members[0], concepts.library
     if is_abbreviation(name):
         short = is_ordinary_word(name) or len(fold(name)) <= _LONGEST_UNSAFE_ABBREVIATION
-        return (name == entry.name or not short) and not has_several_meanings(name, concepts)
+        if (short and name != entry.name) or has_several_meanings(name, concepts):
+            return False
+        usual = {
+            concepts.of(each.term_id) for each in senses_by_key().get(letters_key(name), ()) if each.wording == name
+        }
+        return name == entry.name or usual <= {concepts.of(entry.id)}
     if name == entry.name:
         return True
     if entry.id.startswith("HGNC:") and literal_hits(name, library.index("chebi")):

@@ -114,8 +114,8 @@ def test_a_check_can_be_stopped():
 
 
 def test_a_correction_is_remembered_marked_and_never_verified():
-    correct("Wheezy chest", "disease", "doid:2841")
-    claims, report = check_terms([claim("wheezy  CHEST", "treated_by", "wheezy chest", "DOID:2841")])
+    correct("Whistly chest", "disease", "doid:2841")
+    claims, report = check_terms([claim("whistly  CHEST", "treated_by", "whistly chest", "DOID:2841")])
     subject = claims[0].subject
     assert (subject.id, subject.corrected, subject.verified, subject.id_verdict) == (
         "DOID:2841",
@@ -127,7 +127,7 @@ def test_a_correction_is_remembered_marked_and_never_verified():
     assert claims[0].object.id is None
     assert report["kinds"][0]["rows"]["matches"] == {"corrected": 1}
     assert counts(report["verified"]) == (0, 2)
-    assert forget("wheezy chest", "disease")
+    assert forget("whistly chest", "disease")
     assert ground_terms([subject], "disease")[0].id is None
 
 
@@ -140,5 +140,5 @@ def test_a_match_can_be_rejected():
 @pytest.mark.parametrize("term_id", ["DOID:99999999", "asthma", "MONDO:0001425", "SYMP:0000504"])
 def test_a_correction_needs_a_live_term(term_id):
     with pytest.raises(InputError):
-        correct("wheezy chest", "disease", term_id)
+        correct("whistly chest", "disease", term_id)
     assert list_corrections() == []

@@ -73,8 +73,9 @@ _TRIMS = (
     # A cancer's extent and markers. In the bones, brain and liver, a metastatic cancer is mostly another organ's.
     _before(
         f"{_STAGE}|(?:high|low)-(?:grade|risk)|locally advanced|locali[sz]ed"
-        r"|metastatic(?! (?:bone|brain|liver))|(?:un)?resectable|inoperable|relapsed|newly diagnosed|end-stage|early|late"
-        r"|(?:treatment|drug|hormone|castration)-resistant|(?:HER2|ER|HR|hormone-receptor|EGFR|ALK)-(?:positive|negative)",
+        r"|metastatic(?! (?:bone|brain|liver))|(?:un)?resectable|inoperable|relapsed|newly diagnosed"
+        r"|end-stage|early|late|(?:treatment|drug|hormone|castration)-resistant"
+        r"|(?:HER2|ER|HR|hormone-receptor|EGFR|ALK)-(?:positive|negative)",
         frozenset(("disease",)),
     ),
     _after(_STAGE, frozenset(("disease",))),
