@@ -8,8 +8,11 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from importlib import import_module
+from pathlib import Path
 
 from benchmarks.harness import Row, fresh_folders, real_data
+from medprobe.checks.terms.run import ground_terms
+from medprobe.claims import Term
 from medprobe.vocabulary.entries import Entry, decode
 from medprobe.vocabulary.library import current_library
 from medprobe.vocabulary.releases.catalogue import read_lines
@@ -17,7 +20,9 @@ from medprobe.vocabulary.releases.catalogue import read_lines
 Ground = Callable[[Sequence[str]], list[str | None]]
 
 # F1, and the precision at which it must be reached.
-_ACCURACY_TARGETS = {"disease": (0.70, 0.88), "chemical": (0.86, 0.95)}
+_ACCURACY_TARGETS = {"disease": (0.73, 0.9085), "chemical": (0.89, 0.991)}
+# Model-labelled, and written after the rules and the table of everyday words; mending its misses would spoil it.
+_UNTUNED = Path(__file__).with_name("untuned_terms.tsv")
 
 # Each measurement of ours has a new process, so that it starts with nothing in memory.
 _INDEX = "from medprobe.vocabulary.lookup import prepare; prepare()"
@@ -57,6 +62,8 @@ def run(quick: bool) -> list[Row]:
             ),
             Row("Grounding: one-time indexing of every bundled vocabulary", f"{indexing:.1f} s", "", "", None),
             *_accuracy(gilda),
+            _everyday("everyday terms, tuned on", real_data() / "gold" / "everyday-terms.tsv"),
+            _everyday("everyday terms, not tuned on", _UNTUNED),
         ]
 
 
@@ -153,11 +160,27 @@ def _accuracy(gilda: Ground) -> list[Row]:
                 f"Grounding {len(texts):,} {kind} mentions of BC5CDR in MeSH",
                 f"F1 {f1:.3f} at precision {precision:.3f}",
                 f"Gilda: F1 {peer_f1:.3f} at precision {peer_precision:.3f}",
-                f"F1 {least_f1:.2f} at precision {least_precision:.2f}",
+                f"F1 {least_f1:.2f} at precision {least_precision:.3f}",
                 f1 >= least_f1 and precision >= least_precision,
             )
         )
     return rows
+
+
+def _everyday(title: str, path: Path) -> Row:
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    terms = ground_terms([Term(row["text"]) for row in rows])
+    fits = [
+        any(part in term.name.lower() for part in row["name_contains"].split("|"))
+        for row, term in zip(rows, terms, strict=True)
+        if term.name
+    ]
+    right, wrong = fits.count(True) / len(rows), fits.count(False) / len(rows)
+    ours = f"{right:.0%} right, {wrong:.1%} wrong"
+    return Row(
+        f"Grounding {len(rows)} {title}", ours, "", "80% right, at most 3% wrong", right >= 0.8 and wrong <= 0.03
+    )
 
 
 def _score(ids: list[str | None], expected: list[str]) -> tuple[float, float]:
