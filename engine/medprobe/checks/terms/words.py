@@ -21,7 +21,7 @@ MATCH_WORDS = {
 MATCH_MEANINGS = {
     "name": "Literally a term's name, ignoring case.",
     "synonym": "Literally one of a term's synonyms, ignoring case.",
-    "variant": "Differs only in plural, spelling or word order, or is a brand, a lay word or the term's name elsewhere.",
+    "variant": "Another spelling, number or word order, a brand, a lay word, or the term's name elsewhere.",
     "approximate": "Close enough to accept, such as an adjective for its noun or a drug without its salt. Check it.",
     "corrected": "You chose or rejected the match.",
     "ambiguous": "Several terms fit equally well, so none was chosen.",
