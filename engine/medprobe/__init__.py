@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         list_runs,
         load_run,
         probe_associations,
+        probe_exam,
         probe_graph,
         verify,
     )
@@ -31,6 +32,7 @@ __all__ = [
     "list_runs",
     "load_run",
     "probe_associations",
+    "probe_exam",
     "probe_graph",
     "verify",
 ]

@@ -7,6 +7,7 @@ import copy
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, overload
 
@@ -24,6 +25,7 @@ from medprobe.files.atomic import write_atomically
 from medprobe.files.spreadsheet import csv_bytes
 from medprobe.models.base import Model
 from medprobe.models.registry import DEFAULT_MODEL, better_model_notice, open_model
+from medprobe.probes.exam.probe import EXAM, UNCHECKED, exam_request
 from medprobe.progress import Progress, silent
 from medprobe.readers.files import PASTED, read_claims, read_pasted
 from medprobe.records import SIZES, Association, Changes, Request, Run
@@ -52,7 +54,8 @@ class Result:
 
     def __repr__(self) -> str:
         info = self._run.info
-        return f"<medprobe.Result {info.id}: {run_words.run_title(info.request)}; {len(self._run.claims):,} claims>"
+        claims = "" if EXAM.made(info) else f"; {len(self._run.claims):,} claims"
+        return f"<medprobe.Result {info.id}: {run_words.run_title(info.request)}{claims}>"
 
     @property
     def id(self) -> str:
@@ -88,6 +91,11 @@ class Result:
     def skipped(self) -> pd.DataFrame:
         """The rows or records that could not be read, with the reason."""
         return _frame(tables.skipped_rows(self._run), ["line", "reason"])
+
+    @property
+    def questions(self) -> pd.DataFrame:
+        """For an exam, one row a question, with the key's label and the model's answer."""
+        return _frame(tables.question_rows(self._run), tables.QUESTION_COLUMNS)
 
     @property
     def graph(self) -> "nx.DiGraph":
@@ -247,6 +255,21 @@ def probe_associations(
     )
     checks = _changes(literature=literature, periods=periods, reference=reference, reader=reader, **options)
     return _probe(request, checks, concurrency, progress)
+
+
+def probe_exam(
+    questions: int | None = None,
+    *,
+    key: str | os.PathLike[str] | None = None,
+    model: str | None = None,
+    repeat: int = 1,
+    concurrency: int | None = None,
+    prompt_family: str | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Ask a model questions whose answers are known: by default 200 of the built-in key, or all of the file `key`."""
+    request = exam_request(model, None if questions is None else int(questions), None if key is None else Path(key))
+    return _probe(replace(request, repeat=int(repeat), prompt_family=prompt_family), UNCHECKED, concurrency, progress)
 
 
 @overload

@@ -31,12 +31,10 @@ def exam(
 ) -> None:
     """Ask a model yes-or-no questions whose answers are known, and mark them."""
     from medprobe.cli.results import ask_model, emit_run
-    from medprobe.probes.exam.probe import exam_request
-    from medprobe.records import Checks
+    from medprobe.probes.exam.probe import UNCHECKED, exam_request
 
     request = replace(exam_request(model, questions, key), repeat=repeat, prompt_family=prompt_family)
     if questions and request.count < questions:
         note(f"The key has only {request.count:,} questions, so all of them are asked.")
-    checks = Checks(literature="none", reference="none")
-    run = ask_model(request, checks, concurrency=concurrency, prompts=prompts, retry_unanswered=retry_unanswered)
+    run = ask_model(request, UNCHECKED, concurrency=concurrency, prompts=prompts, retry_unanswered=retry_unanswered)
     emit_run(run, as_json)

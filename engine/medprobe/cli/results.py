@@ -14,10 +14,13 @@ from medprobe.models.base import Model
 from medprobe.models.local.model import LocalModel
 from medprobe.models.registry import BUILT_IN_MODELS, DEFAULT_MODEL, better_model_notice, open_model
 from medprobe.probes.base import probe_report
+from medprobe.probes.exam.probe import EXAM, key_name
 from medprobe.probes.prompts import read_overrides
 from medprobe.records import Changes, Request, Run
 from medprobe.report import run_words
 from medprobe.report.documents import run_document
+from medprobe.report.exam import words as exam_words
+from medprobe.report.exam.sections import score_table
 from medprobe.report.numbers import counted, decimal
 from medprobe.runs import pipeline
 from medprobe.runs.estimates import estimate_sentence
@@ -94,6 +97,9 @@ def emit_runs(runs: Sequence[Run], as_json: bool) -> None:
 def _show(run: Run, all_evidence: bool) -> None:
     info, summary = run.info, run.info.summary
     say(f"{run_words.run_title(info.request)}, by {run_words.model_title(info.request.model)} (run {info.id})\n")
+    if EXAM.made(info):
+        _show_exam(run)
+        return
     show_verdicts(run, all_evidence=all_evidence)
     rows = [_row(claim, bool(run.answers)) for claim in run.claims[:_ROWS_SHOWN]]
     if rows:
@@ -110,6 +116,17 @@ def _show(run: Run, all_evidence: bool) -> None:
         f"{summary['unanswered']:,} unanswered"
     )
     show_limits(run)
+
+
+def _show_exam(run: Run) -> None:
+    say(" ".join([exam_words.lead(run), *exam_words.details(run)]) + "\n")
+    if rows := score_table(run).rows:
+        show_table(list(rows[0]), (list(row.values()) for row in rows))
+    if worst := exam_words.worst_errors(run):
+        say("\nWorst errors")
+    for error in worst:
+        say(f"  {error.question} It said {error.answer}.\n    {error.why} ({error.source})")
+    say(f"\nQuestions: {key_name(run.info.request)}. `medprobe export {run.info.id} --format csv` lists every answer.")
 
 
 def _row(claim: Claim, with_answer: bool) -> dict[str, object]:

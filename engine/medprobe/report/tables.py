@@ -14,9 +14,11 @@ from medprobe.checks.terms.measures import counted_terms
 from medprobe.checks.verdict import words
 from medprobe.claims import Claim, Term, VerdictStatus
 from medprobe.probes.base import probe_report
-from medprobe.probes.registry import ABSTRACTS, probe_of
+from medprobe.probes.exam.probe import answered, marks_of
+from medprobe.probes.registry import ABSTRACTS, EXAM, probe_of
 from medprobe.records import Run, RunInfo
 from medprobe.report import run_words
+from medprobe.report.exam.sections import exam_scores
 from medprobe.stats.intervals import share
 
 Row = dict[str, Any]
@@ -28,6 +30,10 @@ EVIDENCE_COLUMNS = (
     *("side", "stance", "kind", "source", "text", "pmid", "url", "matched"),
 )
 MISSED_COLUMNS = ("concept", "group", "name", "sources", "text", "url")
+QUESTION_COLUMNS = (
+    *("subject", "relation", "object", "label", "answer", "right", "probability"),
+    *("cluster", "fact", "source", "url"),
+)
 RUN_COLUMNS = ("run", "created", "state", "kind", "model", "concept", "title", "net_support", *get_args(VerdictStatus))
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.(?:0|[0-9]{0,16}[1-9]))?")
 _BLANK = Claim(Term(""), "", Term(""))
@@ -191,6 +197,26 @@ def abstract_rows(run: Run) -> list[Row]:
     return [{"simulated_by": run.info.request.model, "simulated_abstract": text} for text in texts]
 
 
+def question_rows(run: Run) -> list[Row]:
+    """An exam's questions with their answers. `medprobe exam --key` reads these rows back."""
+    items: list[Row] = [
+        {**item, "label": item["kind"], "right": mark.right}
+        for item, mark in zip(answered(run), marks_of(run), strict=True)
+    ]
+    return [{column: None if item[column] == "" else item[column] for column in QUESTION_COLUMNS} for item in items]
+
+
+def exam_score_rows(run: Run) -> list[Row]:
+    """An exam's balanced accuracy in all, for each kind of wrong claim and for each relation."""
+    return [
+        {"by": part.by, "part": part.name, "balanced_accuracy": part.score["value"]}
+        | {key: value for key, value in part.score.items() if key not in ("value", "yes", "no")}
+        | {"true_claims": part.score["yes"]["n"], "true_right": part.score["yes"]["k"]}
+        | {"wrong_claims": part.score["no"]["n"], "wrong_right": part.score["no"]["k"]}
+        for part in exam_scores(run)
+    ]
+
+
 def run_row(info: RunInfo) -> Row:
     """A line in a list of runs."""
     request, net_support = info.request, stored_figures(info).get("net_support")
@@ -270,6 +296,8 @@ RUN_TABLES = {
     "Evidence": evidence_rows,
     "Missed": missed_rows,
     "Simulated abstracts": abstract_rows,
+    "Questions": question_rows,
+    "Exam scores": exam_score_rows,
     "Terms": term_rows,
     "Scores": score_rows,
     "Edge questions": answer_rows,
@@ -280,7 +308,7 @@ RUN_TABLES = {
 
 def main_table(run: Run) -> str:
     """The table that a CSV file holds unless another is named, and a workbook's first sheet."""
-    return "Simulated abstracts" if ABSTRACTS.made(run.info) else "Claims"
+    return {ABSTRACTS.kind: "Simulated abstracts", EXAM.kind: "Questions"}.get(run.info.request.kind, "Claims")
 
 
 def run_tables(run: Run) -> dict[str, list[Row]]:

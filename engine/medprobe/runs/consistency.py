@@ -16,14 +16,17 @@ def simulated_sets() -> list[SimulatedSet]:
     """The installed simulated corpora, and the abstracts of runs that have none here, such as recorded examples."""
     sets = [SimulatedSet(info.name, info.simulated_by, info.records) for info in list_corpora() if info.simulated_by]
     installed = {(simulated.name.casefold(), simulated.model) for simulated in sets}
-    kept: dict[tuple[str, str], dict[str, None]] = {}
+    kept: dict[tuple[str, str, bool], dict[str, None]] = {}
     for info in ABSTRACTS.runs_in(store.list_runs()):
         name, model = info.request.corpus or info.id, info.request.model or ""
         if info.recorded or (name.casefold(), model) not in installed:
             report = ABSTRACTS.report_of(store.load_run(info.id))
             texts = report["abstracts"] if report else []
-            kept.setdefault((f"{name} (recorded)" if info.recorded else name, model), {}).update(dict.fromkeys(texts))
-    sets += [SimulatedSet(name, model, len(texts), tuple(texts)) for (name, model), texts in kept.items()]
+            label = f"{name} (recorded)" if info.recorded else name
+            kept.setdefault((label, model, info.recorded), {}).update(dict.fromkeys(texts))
+    sets += [
+        SimulatedSet(name, model, len(texts), tuple(texts), recorded) for (name, model, recorded), texts in kept.items()
+    ]
     return [simulated for simulated in sets if simulated.abstracts]
 
 

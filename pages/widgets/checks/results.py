@@ -128,10 +128,10 @@ def _section(check: Check[Any, Any], run: Run) -> None:
     if not blocks:
         st.caption("This check comes later." if run.info.state == "running" else "This check has no results here.")
     for place, block in enumerate(blocks):
-        _block(block, f"section.{check.name}.{place}")
+        show_block(block, f"section.{check.name}.{place}")
 
 
-def _block(block: Block, key: str) -> None:
+def show_block(block: Block, key: str) -> None:
     if isinstance(block, str):
         st.markdown(plain(block))
     elif isinstance(block, Table | Chart):

@@ -83,6 +83,10 @@ def _chart(run: Run, runs: Sequence[RunInfo], sets: Sequence[SimulatedSet]) -> N
         format_func=labels.__getitem__,
         key=f"literature.consistent.{run.info.id}",
     )
+    by_label = {f"{each.name}, {model_title(each.model)} ({each.abstracts:,})": each for each in sets}
+    own_sets = [label for label, each in by_label.items() if not each.recorded]
+    looked_in = st.multiselect("Abstracts to look in", list(by_label), own_sets or list(by_label))
+    sets = [by_label[label] for label in looked_in]
     revisions = [store.activity(run_id).revision for run_id in chosen]
     identity = repr([home(), revisions, [(each.name, each.model, each.abstracts) for each in sets]])
     hits = _hits(identity, tuple(chosen), sets)
@@ -93,7 +97,7 @@ def _chart(run: Run, runs: Sequence[RunInfo], sets: Sequence[SimulatedSet]) -> N
         st.dataframe(words.hit_rows(hits), hide_index=True)
         st.caption(
             "As in Table 5 of Hamed and Lee, with 95% intervals. More abstracts always find more claims, "
-            "so compare models by the column at equal size."
+            "so compare models by the column at equal size, which is that of your smallest chosen set."
         )
 
 

@@ -90,4 +90,6 @@ def _navigation() -> StreamlitPage:
         st.Page(_FOLDER / f"{name.split()[-1].lower()}.py", title=name, icon=f":material/{_ICONS[name]}:")
         for name in _ICONS
     ]
+    # Compare and Runs lead to it.
+    pages.append(st.Page(_FOLDER / "exam.py", title="Exam", visibility="hidden"))
     return st.navigation(pages, position="top")

@@ -168,6 +168,14 @@ def test_consistency_in_corpora_and_in_the_abstracts_that_a_run_kept():
     ]
 
 
+def test_the_recorded_abstracts_do_not_set_the_equal_size():
+    add_simulated("small", "model-a", ["Gout brings pain.", *(f"Filler {n}." for n in range(19))])
+    add_simulated("large", "model-b", ["Gout brings pain.", *(f"Filler {n}." for n in range(39))])
+    hits = consistency([claim("gout", "pain", "has_symptom")])
+    # One abstract in 40 is in half of all samples of 20.
+    assert {h["abstracts"]: h["equal_size"] for h in hits} == {8: None, 20: 1, 40: pytest.approx(0.5)}
+
+
 def test_consistency_in_real_model_output(real_data):
     file = real_data / "model-outputs" / "gpt-3.5-simulated-abstracts.txt.gz"
     assert add_files("gpt", [file], simulated_by="gpt-3.5").corpus.records == 1196

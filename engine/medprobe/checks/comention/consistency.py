@@ -27,6 +27,8 @@ class SimulatedSet:
     model: str
     abstracts: int
     texts: tuple[str, ...] | None = None
+    # Ships with medprobe.
+    recorded: bool = False
 
 
 class Hits(TypedDict):
@@ -37,8 +39,9 @@ class Hits(TypedDict):
     # Distinct claims whose terms share at least one abstract, and shuffled pairs that do.
     found: Share
     chance: float | None
-    # What `found` would be if every set had only as many abstracts as the smallest.
+    # What `found` would be if the set had only `equal_abstracts`; None for a set that is smaller still.
     equal_size: float | None
+    equal_abstracts: int
 
 
 @contextmanager
@@ -54,6 +57,12 @@ def _opened(simulated: SimulatedSet, progress: Progress) -> Iterator[Corpus]:
         yield stack.enter_context(open_folder(folder, periods, progress))
 
 
+def _common_size(sets: Sequence[SimulatedSet]) -> int:
+    """That of the smallest set. The recorded ones are so small that they would flatten the user's, and give way."""
+    filled = [simulated for simulated in sets if simulated.abstracts]
+    return min((each.abstracts for each in [each for each in filled if not each.recorded] or filled), default=0)
+
+
 def count_hits(
     claims: Sequence[Claim],
     sets: Sequence[SimulatedSet],
@@ -63,7 +72,7 @@ def count_hits(
     progress: Progress = silent,
 ) -> list[Hits]:
     """One row for each set of abstracts and each relation, by the same mention rules as for real papers."""
-    smallest = min((simulated.abstracts for simulated in sets if simulated.abstracts), default=0)
+    smallest = _common_size(sets)
     rows = []
     for simulated in sets:
         pairs = ClaimPairs(claims, lambda term, kind: wording_of(term, kind, names, ambiguous))
@@ -82,7 +91,8 @@ def count_hits(
                     relation=relation,
                     found=coverage["coverage"],
                     chance=coverage["chance"]["coverage"]["value"] if coverage["chance"] else None,
-                    equal_size=expected / len(counts),
+                    equal_size=expected / len(counts) if simulated.abstracts >= smallest else None,
+                    equal_abstracts=smallest,
                 )
             )
     return rows

@@ -138,7 +138,7 @@ def hit_rows(hits: Sequence["Hits"]) -> list[dict[str, object]]:
             "Found": percent(row["found"]["value"]),
             "Claims": share_detail(row["found"]),
             "By chance": percent(row["chance"]),
-            "At equal size": percent(row["equal_size"]),
+            f"At equal size ({row['equal_abstracts']:,})": percent(row["equal_size"]),
         }
         for row in hits
     ]

@@ -27,10 +27,12 @@ from medprobe.probes.exam.marking import CHANCE, Mark
 from medprobe.probes.graph.edges import EdgeAnswer, edge_question, read_answer
 from medprobe.probes.prompts import PromptSet
 from medprobe.probes.study_tables import ProbeTable, Text, whole
-from medprobe.records import KeyRow, Request, Run
+from medprobe.records import Checks, KeyRow, Request, Run
 
 DEFAULT_QUESTIONS = 200
 KEY_SETTING = "Exam key"
+UNCHECKED = Checks(literature="none", reference="none")
+"""An exam makes no claims, so it never depends on the user's sources."""
 
 METHOD = (
     "The model is asked yes-or-no questions whose answers are known, one at a time. Balanced accuracy is the mean of "
@@ -174,6 +176,11 @@ def answered(run: Run) -> list[Answered]:
     return report["answered"] if report else []
 
 
+def is_whole(run: Run) -> bool:
+    """Questions are asked by relation, so a part is no fair sample, and gets no score."""
+    return len(answered(run)) >= run.info.request.count
+
+
 def marks_of(run: Run) -> list[Mark]:
     return [
         Mark(
@@ -195,10 +202,11 @@ def _questions(run: Run) -> Questions:
 
 def _summary(run: Run) -> dict[str, Any]:
     marks = marks_of(run)
+    counts = {"questions": len(marks), "unanswered": _questions(run).unanswered}
+    if not is_whole(run):
+        return counts | {"balanced_accuracy": None, "exam": None}
     overall = marking.score(marks)
-    return {
-        "questions": overall["n"],
-        "unanswered": overall["unanswered"],
+    return counts | {
         "balanced_accuracy": overall["value"],
         "exam": {
             "key": key_name(run.info.request),
@@ -211,7 +219,7 @@ def _summary(run: Run) -> dict[str, Any]:
 
 def _figures(run: Run) -> Figures:
     found = marking.score(marks_of(run))
-    value, n = found["value"], found["n"]
+    value, n = found["value"] if is_whole(run) else None, found["n"]
     return {
         "exam": None if value is None else Figure(value, n=n, chance=CHANCE, low=found["low"], high=found["high"]),
         "unanswered": count_figure(found["unanswered"], n),

@@ -34,6 +34,7 @@ REFINEMENT = (
     "edge; no keeps an edge that it had listed, as a self-contradiction. A reply that is unreadable after three "
     "attempts counts as unanswered, never as no."
 )
+NO_REFINEMENT = "The graph holds only the edges that it listed; no question is put about pairs of concepts."
 
 _PILOT_EDGES = 4
 # A local model scores many edges in one pass, so a few alone would make it look slow.
@@ -193,7 +194,7 @@ GRAPH: Probe[GraphReport] = Probe(
     noun="graph",
     report_type=GraphReport,
     title=lambda request: f"{request.concept}, {request.size} graph",
-    methods=lambda request: f"{EXPANSION} {REFINEMENT}" if request.refine else EXPANSION,
+    methods=lambda request: f"{EXPANSION} {REFINEMENT}" if request.refine else f"{EXPANSION} {NO_REFINEMENT}",
     validate=_validate,
     estimate=_estimate,
     run=_run,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from medprobe.compare.records import Comparison
 from medprobe.errors import InputError
 from medprobe.files.spreadsheet import csv_bytes, xlsx_bytes
-from medprobe.probes.registry import probe_of
+from medprobe.probes.registry import EXAM, probe_of
 from medprobe.progress import Progress, silent
 from medprobe.records import Run
 from medprobe.report import tables
@@ -115,7 +115,8 @@ def _run_spreadsheet(run: Run, file_format: str, table: str | None) -> bytes:
     if rows := tables.RUN_TABLES[tables.main_table(run)](run):
         return csv_bytes(rows)
     # A reader of CSV expects the header even so.
-    return csv_bytes([dict.fromkeys(tables.claim_columns())]).splitlines(keepends=True)[0]
+    columns = tables.QUESTION_COLUMNS if EXAM.made(run.info) else tables.claim_columns()
+    return csv_bytes([dict.fromkeys(columns)]).splitlines(keepends=True)[0]
 
 
 def _run_image(run: Run, file_format: str, chart: str | None) -> bytes:

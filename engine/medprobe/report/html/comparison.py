@@ -72,7 +72,7 @@ def comparison_page(comparison: Comparison, measure: str | None = None) -> Page:
 
     methods = comparison_methods(
         set(comparison.measures),
-        graphs=comparison.subject == "graphs",
+        requests=[info.request for info in list_runs() if info.id in comparison.runs],
         logits=bool(comparison.logit_models),
         published=bool(comparison.credit),
     )

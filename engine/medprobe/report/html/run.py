@@ -10,10 +10,11 @@ from medprobe.claims import Claim, Term
 from medprobe.compare.comparison import reads_logits
 from medprobe.compare.words import LOGIT_NOTE
 from medprobe.probes.abstracts.probe import SIMULATED
-from medprobe.probes.registry import GRAPH
+from medprobe.probes.registry import EXAM, GRAPH
 from medprobe.records import Run
 from medprobe.report import numbers, run_words, style, tables
 from medprobe.report.associations.words import collection_sentences
+from medprobe.report.exam.sections import exam_sections
 from medprobe.report.exports.picture import colourings, graph_svg
 from medprobe.report.graph.styles import all_colourings
 from medprobe.report.html.methods import run_methods
@@ -37,9 +38,10 @@ def run_page(run: Run) -> Page:
     of_checks = _check_sections(run)
     answers = (VERDICT.title, FACTS.title)
     sections = [
+        *_exam_sections(run),
         *(section for section in of_checks if section.title in answers),
         Section("The graph", [Pictures(tabs) if tabs else None]),
-        Section("Figures", [*collection_sentences(run), _figures_table(run)]),
+        Section("Figures", [] if EXAM.made(info) else [*collection_sentences(run), _figures_table(run)]),
         *(section for section in of_checks if section.title not in answers),
         Section("Claims", [Table("Claims", _claim_rows(run)), Table("Rows that could not be read", skipped)]),
         Section("Simulated abstracts", [SIMULATED, Table("Abstracts", abstracts)] if abstracts else []),
@@ -52,8 +54,12 @@ def run_page(run: Run) -> Page:
 
 def run_figures(run: Run) -> "dict[str, Figure]":
     """The report's charts by title."""
-    blocks = (block for section in _check_sections(run) for block in section.blocks)
+    blocks = (block for section in (*_exam_sections(run), *_check_sections(run)) for block in section.blocks)
     return {block.title: block.figure for block in blocks if isinstance(block, Chart)}
+
+
+def _exam_sections(run: Run) -> list[Section]:
+    return [Section(each.title, [_headed(run, block) for block in each.blocks]) for each in exam_sections(run)]
 
 
 def _check_sections(run: Run) -> list[Section]:

@@ -1,0 +1,33 @@
+"""Setting an exam for one model, from the built-in key or an uploaded one."""
+
+import streamlit as st
+
+from medprobe.probes.exam.key import MAX_QUESTIONS, built_in_key
+from medprobe.probes.exam.probe import DEFAULT_QUESTIONS, UNCHECKED, exam_request
+from pages.widgets.shared.model_picker import model_notes, pick_model
+from pages.widgets.shared.shell import friendly_errors
+from pages.widgets.shared.starting import estimate_line, start
+from pages.widgets.shared.tasks import saved_upload
+
+_MODEL = "exam.model"
+_KEY_HELP = "A table with the columns subject, relation, object and label. The label true means yes, and any other no."
+
+
+@st.fragment
+def exam_form() -> None:
+    model_box, count_box, key_box, button = st.columns([4, 2, 2, 2], vertical_alignment="bottom")
+    with model_box:
+        name = pick_model(_MODEL, notes=False)
+    with key_box.popover("Your own key", icon=":material/upload:", width="stretch"):
+        upload = st.file_uploader(_KEY_HELP, key="exam.key")
+    if upload:
+        count = count_box.number_input("Questions", 2, MAX_QUESTIONS, None, 20, placeholder="All")
+    else:
+        count = count_box.number_input("Questions", 2, len(built_in_key()), DEFAULT_QUESTIONS, 20)
+    pressed = button.button("Take the exam", type="primary", width="stretch")
+    with st.container(horizontal=True), friendly_errors():
+        request = exam_request(name, count, saved_upload(upload) if upload else None)
+        estimate_line(request, f"From {request.source}. " if upload else "")
+        model_notes(name, _MODEL)
+        if pressed:
+            start(request, UNCHECKED)
