@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 import medprobe
+from medprobe.cli.results import emit_run
 from medprobe.errors import InputError, Stopped
 from medprobe.models.registry import open_model
 from medprobe.probes.exam.key import built_in_key
@@ -100,13 +101,14 @@ def test_a_local_model_answers_every_relation_from_its_logits():
     assert all(exam_question(prompts, row).prompt.yes_or_no for row in built_in_key()[:40])
 
 
-def test_the_command_takes_the_users_edge_prompt(own_key, tmp_path):
+def test_the_command_takes_the_users_edge_prompt(own_key, tmp_path, capsys):
     (tmp_path / "prompts.toml").write_text('edge = "EDGE {cause}>{effect}"', encoding="utf-8")
     with ChatServer(lambda request: "[no]" if request.text == "EDGE emphysema>smoking" else "[yes]") as server:
         arguments = ["exam", "--model", "openai:any", "--key", own_key, "--prompts", tmp_path / "prompts.toml"]
-        summary = scripted_world.medprobe(*arguments, "--json", server=server).json["summary"]
-        printed = scripted_world.medprobe(*arguments, server=server).stdout
-    assert summary["balanced_accuracy"] == pytest.approx((1 + 1 / 3) / 2)
+        status, document, _ = scripted_world.medprobe(*arguments, env=server.env)
+    assert (status, document["summary"]["balanced_accuracy"]) == (0, pytest.approx((1 + 1 / 3) / 2))
+    emit_run(store.load_run(document["run"]), as_json=False)
+    printed = capsys.readouterr().out
     assert "Scored 66.7% on 7 questions" in printed
     assert "a treatment for gout? It said yes." in printed
 
