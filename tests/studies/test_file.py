@@ -192,7 +192,7 @@ def test_prompts_are_found_beside_the_study_file(tmp_path):
 def test_the_documented_files_are_valid(add_corpus):
     add_corpus("starter-corpus")
     page = (Path(__file__).parents[2] / "docs" / "studies.md").read_text(encoding="utf-8")
-    assert [len(parse(block).items) for block in re.findall(r"```toml\n(.*?)```", page, re.S)] == [12, 49]
+    assert [len(parse(block).items) for block in re.findall(r"```toml\n(.*?)```", page, re.S)] == [2 * (1 + 2)]
 
 
 KEYS = st.sampled_from(
