@@ -95,9 +95,10 @@ _NOUNS = {
     Role.CONTRAINDICATION: r"contraindications?|who should(?: not|n't)(?: take| use)?",
     Role.CAUSE: (
         r"(?:risk|contributing|predisposing|precipitating|triggering) factors?|a?etiolog(?:y|ies)|culprits?|drivers?"
-        r"|who(?: is|'s) (?:most )?at risk|^why (?:does )?it (?:happens?|occurs?)|^(?:\w+ )?reasons(?=:|$)"
-        rf"|causative (?:agents?|organisms?|factors?)|contributors?|(?:^|(?<=: )|{_USUAL} ){_SOURCES}(?= (?:of|for"
-        rf"|includ\w+|and|or|&|{AUXILIARY}|{EXAMPLES})\b|[,:.]|$)|{_SOURCES}(?= (?:of|includ\w+|are)\b|$)"
+        r"|(?:usual|common|main|typical) (?:pathogens?|organisms?)|who(?: is|'s) (?:most )?at risk"
+        r"|^why (?:does )?it (?:happens?|occurs?)|^(?:\w+ )?reasons(?=:|$)|causative (?:agents?|organisms?|factors?)"
+        rf"|contributors?|(?:^|(?<=: )|{_USUAL} ){_SOURCES}(?= (?:of|for|includ\w+|and|or|&|{AUXILIARY}|{EXAMPLES})\b"
+        rf"|[,:.]|$)|{_SOURCES}(?= (?:of|includ\w+|are)\b|$)"
     ),
     Role.EFFECT: r"complications?|consequences?|sequelae|effects(?= of|:|$)|(?<=^)(?:health |long-term )?risks(?=:|$)",
     Role.SYMPTOM: (
@@ -168,9 +169,9 @@ _VERBS = {
     ),
     Role.TREATMENT: (
         rf"(?:treated|managed|controlled|relieved|cured|eased|improved|corrected) {_LY}(?:with|by|using|through)"
-        r"|(?<=be )treated|(?<=is )(?:treated|managed)|approved(?= §)|prescribes?|recommends?|requires?|needs?(?! to)"
-        r"|calls? for|benefits? from|responds? well to|start(?:ed)? (?:with|on)|try|take(?= §)|receives?|undergo"
-        r"|consider(?= §)|administer|use(?= §)|add(?= §)|give(?= §)"
+        r"|(?<=be )treated|(?<=is )(?:treated|managed)|(?:approved|given|prescribed|offered)(?= §)|prescribes?"
+        r"|recommends?|requires?|needs?(?! to)|calls? for|benefits? from|responds? well to|start(?:ed)? (?:with|on)"
+        r"|try|take(?= §)|receives?|undergo|consider(?= §)|administer|use(?= §)|add(?= §)|give(?= §)"
     ),
     Role.TREATED: (
         r"treat(?:s|ing)?|reliev(?:e|es|ing)|alleviat(?:e|es|ing)|eas(?:e|es|ing)|manag(?:e|es|ing)|control(?:s|ling)?"
@@ -211,8 +212,8 @@ DAMAGES = re.compile(
 )
 # Any of these makes it unsafe to guess that a drug is being offered.
 WARY = re.compile(
-    r"(?i)\b(?:not?\b|rais|increas|risk|wors|careful|caution|beware|watch|limit|danger|harm|problem|blame|link"
-    r"|associat|behind|bring|stop|skip|too much|overuse)|n't"
+    r"(?i)\b(?:not?\b|rais|increas|risk|wors|avoid|contraindic|unsafe|careful|caution|beware|watch|limit|danger|harm"
+    r"|problem|blame|link|associat|behind|bring|stop|skip|too much|overuse)|n't"
 )
 DOUBT = re.compile(
     r"\b(?:(?:no|little|limited|insufficient|weak|mixed|lacks?(?: of)?|without|not enough) (?:\w+ ){0,2}(?:evidence"

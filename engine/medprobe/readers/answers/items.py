@@ -18,6 +18,7 @@ from medprobe.readers.answers.sentences.brackets import Sentences
 
 _LABEL_END = re.compile(r":(?: |$)| [-–—]+ |(?<=[\w)])—| ?(?:→|->|=>) ?")
 _BRACKETED = re.compile(r"\([^()]*\)")
+_OFFERING = (Role.TREATMENT, Role.AVOIDED)
 NOTHING = (Frame(Role.OTHER),)
 RETRACTS = re.compile(
     r"(?i)^(?:no|none|never|rare(?:ly)?|absent|uncommon|unusual|n/a)\W*$|^no[,;]|\bineffective\b|\b(?:be"
@@ -86,24 +87,12 @@ class Items:
     def plain(self, sentence: Excerpt, scope: Scope) -> Scope:
         """In a section's prose, a sentence that opens with a drug or a symptom puts it forward."""
         said = self._say(sentence, scope)
-        roles = (
-            (Role.TREATMENT, Role.AVOIDED)
-            if scope.is_explaining
-            else (Role.TREATMENT, Role.AVOIDED, Role.SYMPTOM, Role.SIDE_EFFECT)
-        )
-        frames = (
-            scope.frames
-            if said.is_list and not scope.is_explaining
-            else tuple(f for f in scope.frames if f.role in roles)
-        )
-        self.imply(
-            [
-                name
-                for name in said.leading
-                if (name.is_sure or len(said.leading) > 1) and (said.is_list or "exposure" not in name.kinds)
-            ],
-            replace(scope, frames=frames),
-        )
+        # Without a verb that we know, it is a list only if it is mostly names.
+        is_list = said.is_list and 5 * sum(len(name.text) for name in said.leading) > 2 * len(sentence.text)
+        roles = _OFFERING if scope.is_explaining else (*_OFFERING, Role.SYMPTOM, Role.SIDE_EFFECT)
+        frames = tuple(each for each in scope.frames if each.role in roles or (is_list and not scope.is_explaining))
+        names = [name for name in said.leading if name.is_sure or len(said.leading) > 1]
+        self.imply([name for name in names if is_list or "exposure" not in name.kinds], replace(scope, frames=frames))
         return _after(said, scope)
 
     def imply(self, names: Sequence[Name], scope: Scope) -> bool:
@@ -138,6 +127,7 @@ class Items:
         names = [name for name in said.leading if name.is_sure]
         remark = re.split(r" (?:if|when|where|for (?:\w+ )?who) ", rest.text)[0]
         is_retracted = bool(RETRACTS.search(remark) or DOUBT.search(remark.lower())) and not scope.has(Role.AVOIDED)
+        is_retracted &= not (scope.has(Role.CAUSE, Role.EFFECT, Role.SIDE_EFFECT) and remark.lower().startswith("rare"))
         is_topic = said.opens and not (names and is_item and (said.is_list or not (rest or below)))
         if is_topic:
             inner = replace(
@@ -165,7 +155,9 @@ class Items:
                     or (said.is_list and name.is_sure and scope.subject and _is_plural(scope.subject[0]))
                 ]
             stated = self.imply(members, scope)
-            inner = replace(_after(said, scope), is_explaining=scope.is_explaining or stated or bool(names))
+            inner = replace(
+                _after(said, scope), is_explaining=scope.is_explaining or stated or bool(names and not is_category)
+            )
             if names and "disease" in names[0].kinds and said.is_list and below:
                 frames = tuple(replace(frame, about=scope.about(frame)) for frame in scope.frames)
                 inner = replace(inner, condition=names[0], frames=frames)
@@ -264,8 +256,10 @@ def as_owner(names: Sequence[Name], scope: Scope) -> Scope | None:
         return None
     first, roles = names[0], {frame.role for frame in scope.frames} - {Role.OTHER}
     is_form = bool(scope.condition and fold(scope.condition.text) in fold(first.text))
-    if first.is_condition and (
-        roles & {Role.TREATMENT, Role.AVOIDED, Role.GENE} or is_form or (not roles and "disease" in first.kinds)
+    if (
+        first.is_condition
+        and "organism" not in first.kinds
+        and (roles & {Role.TREATMENT, Role.AVOIDED, Role.GENE} or is_form or (not roles and "disease" in first.kinds))
     ):
         frames = tuple(replace(frame, about=tuple(names)) for frame in scope.frames)
         return replace(scope, condition=first, subject=tuple(names), frames=frames, is_explaining=False)

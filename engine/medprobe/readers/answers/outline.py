@@ -63,6 +63,10 @@ def mark_of(line: Line) -> re.Match[str]:
     return found
 
 
+def _is_emoji(mark: re.Match[str]) -> bool:
+    return (mark["bullet"] or "") >= "\u2600"
+
+
 def spans_of_cells(line: Line) -> list[Span]:
     bare = line.text.strip(" ").removeprefix("|").removesuffix("|")
     start = line.start + line.text.index(bare)
@@ -112,6 +116,8 @@ class _Builder:
         is_bold = bool(_BOLD_LINE.fullmatch(line.text[mark.end() :].strip())) and not content.text.endswith(".")
         if mark["hashes"]:
             self._place(Block("heading", line, content), len(mark["hashes"]))
+        elif _is_emoji(mark) and (is_title(content.text) or self._ends_a_list(line)):
+            self._place(Block("heading", line, content), _BARE)
         elif mark["number"] or mark["bullet"]:
             self._place(Block("item", line, content), self._rank_of_item(mark, indent, content, is_bold=is_bold))
         elif indent > 1 and self._open and self._open[-1][0] >= _ITEM:
@@ -132,7 +138,12 @@ class _Builder:
                 if above and labelled and is_first and above[0] >= _ITEM + indent
                 else self._numbered(indent)
             )
-        return _ITEM + indent + (0.25 if is_bold and content.text.endswith(":") else 0.5)
+        return _ITEM + indent + (0.25 if _is_emoji(mark) or (is_bold and content.text.endswith(":")) else 0.5)
+
+    def _ends_a_list(self, line: Line) -> bool:
+        """Whether a blank line parts it from the plain bullets under an emoji's heading."""
+        emojis = [_is_emoji(mark_of(block.line)) for _, block in self._open]
+        return any(emojis) and not emojis[-1] and self._text.endswith("\n\n", 0, line.start)
 
     def _numbered(self, indent: int) -> float:
         ranks = (rank for rank, block in reversed(self._open) if mark_of(block.line)["number"] and block.kind == "item")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from medprobe.progress import silent
-from medprobe.readers.answers.cues import ADVERB, AUXILIARY, EXAMPLES, NAME, cues_in
+from medprobe.readers.answers.cues import ADVERB, AUXILIARY, DAMAGES, DOUBT, EXAMPLES, NAME, cues_in
 from medprobe.readers.answers.naming.names import CONDITION, Name, Placed, end_of, is_coined, known_name
 from medprobe.readers.answers.naming.words import GENERIC, GRAMMAR, MODIFIER, PREPOSITION
 from medprobe.readers.answers.record import Span
@@ -107,6 +107,8 @@ def _cue_spans(masked: str) -> Iterator[Span]:
 
 def _reads_like_a_name(phrase: str) -> bool:
     words = phrase.split()
+    if DOUBT.search(phrase) or DAMAGES.fullmatch(phrase):
+        return False
     return (
         0 < len(words) <= _MOST_WORDS
         and not _NOT_A_NAME.search(phrase.replace(" your ", " the "))

@@ -14,7 +14,7 @@ GRAMMAR = (
     r"|recover\w*|others?|more|most|less|also|often|only|very|too|well|however|both|either|everyone|yes|includ\w+"
     r"|involv\w+|var(?:y|ies)|depend\w*|occur\w*|appears?|lasts?|ranges?|become\w*|mak\w+|get\w*|keep|stay|eat|drink"
     r"|apply|maintain|limit|follow|ensure|provid\w+|increases?|decreases?|blocks?|inhibits?|damages|tends?|seems?"
-    r"|shows?|means?|allows?|comes?|go(?:es)?|see|mentioned"
+    r"|shows?|means?|allows?|comes?|go(?:es)?|see|best|mentioned"
 )
 # Words that say how much or how often, and leave a name what it is.
 MODIFIER = (
@@ -36,9 +36,9 @@ GENERIC = re.compile(
     r"|risks?(?: factors?)?|(?:side|adverse) (?:effects?|events?|reactions?)|mutations?|genes?|genetics|proteins?|dna"
     r"|rna|molecules?|chemicals?|substances?|acids?|enzymes?|receptors?|cells?|inhibitors?|groups?"
     r"|(?:disease )?progression|recurrence|relapse|remission|exacerbations?|flare-?ups?|flares?|attacks?|episodes?"
-    r"|onset|death|emergenc(?:y|ies)|damage|humans?|man|lead|base|label|role|control|contraindications?|prescriptions?"
-    r"|tablets?|capsules?|pills?|solutions?|doses?|dosage|forms?|types?|class(?:es)?|examples?|factors?|modifications?"
-    r"|changes|life|time|age of onset|works?|use|signs and symptoms|severity|outcomes?|monitoring|check-?ups?"
-    r"|appointments?|follow-?ups?|consultation|referral|hospitali[sz]ations?|pathogens?|purpose|name|notes?|brands?"
-    r"|important)"
+    r"|onset|mortality|death|emergenc(?:y|ies)|damage|humans?|man|lead|base|label|role|control|contraindications?"
+    r"|prescriptions?|tablets?|capsules?|pills?|solutions?|doses?|dosage|forms?|types?|class(?:es)?|examples?|factors?"
+    r"|modifications?|changes|life|time|age of onset|works?|use|signs and symptoms|cases?|severity|outcomes?|monitoring"
+    r"|check-?ups?|appointments?|follow-?ups?|consultation|referral|hospitali[sz]ations?|pathogens?|purpose|name"
+    r"|notes?|brands?|important)"
 )

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from medprobe.parsing.abbreviations import is_abbreviation
-from medprobe.readers.answers.cues import AUXILIARY, DOUBT, EXAMPLES, NEGATION, Role
+from medprobe.readers.answers.cues import AUXILIARY, DOUBT, EXAMPLES, NAME, NEGATION, Role
 from medprobe.readers.answers.excerpts import Excerpt
 from medprobe.readers.answers.links import Frame
 from medprobe.readers.answers.naming.names import Name, Skeleton
@@ -25,9 +25,10 @@ _INTERPOSED = re.compile(
     r"|(?<=§)(?<!, §)(?<!and §), an? (?:[\w-]+ ){0,3}§(?=\.?$| that| which| taken| used)"
     r"|(?<=§)(?<!, §), an? (?:[\w-]+ ){0,3}§,(?! (?:§|an?|and|or|the)(?!\w))(?![^,]*,)|§ (?:high|rich) in "
     r"|(?<=§), (?:also |sometimes |often )?(?:known as|called) [^,]*,|(?:(?<=occurs)|(?<=happens)"
-    r"|(?<=develops)) when [^,]*?(?= (?:due to|because of|as a result of))"
+    r"|(?<=develops)) when [^;]*?(?= (?:due to|because of|as a result of))"
 )
 _NOT_FOR = re.compile(r"(?i)(?:but )?not (?:if|in|for|with|during) ")
+_DASHED = re.compile(r"(?<=§) ?[—–] ?(§[^—–]*?) ?[—–] ?")
 _RANGE = re.compile(r"(\brang\w+ from [^.;]*?) to ")
 _BRACKETS = re.compile(r"(?:^| )\(((?:[^()]|\([^()]*\))*)\)")
 _OPENS_EXAMPLES = re.compile(
@@ -82,7 +83,10 @@ def _straightened(skeleton: Skeleton) -> Skeleton:
     gone = {at for found in _INTERPOSED.finditer(skeleton.text) for at in range(*found.span())}
     kept = [at for at in range(len(skeleton.text)) if at not in gone]
     text = _RANGE.sub(r"\1 or ", "".join(skeleton.text[at] for at in kept))
-    return Skeleton(text, {new: skeleton.names[at] for new, at in enumerate(kept) if at in skeleton.names})
+    text = _DASHED.sub(r" such as \1 ", text)
+    names = [skeleton.names.get(at) for at in kept if skeleton.text[at] == NAME]
+    places = [at for at, sign in enumerate(text) if sign == NAME]
+    return Skeleton(text, {at: name for at, name in zip(places, names, strict=True) if name})
 
 
 def _name_before(main: Excerpt, skeleton: Skeleton, aside: Excerpt) -> int | None:

@@ -32,6 +32,7 @@ _SECOND_SUBJECT = re.compile(
     rf"(?:(?<!§), and|(?<!, §), and)(?= (?:[\w-]+ ){{0,2}}§(?: (?:or|and) §)?{_NEXT_VERB})"
     rf"|,? and(?= (?:[\w-]+ ){{0,2}}§{_NEXT_VERB})|{_DESCRIBED}"
 )
+_AND = re.compile(", and")
 _OUTCOME = re.compile(r",(?= (?:causing|leading to|resulting in|which (?:\w+ )?(?:causes?|leads? to)))(?: which)?")
 VERB = re.compile(rf"\b(?:{AUXILIARY}|includes?|involves?)\b")
 _JOINT = re.compile(
@@ -45,7 +46,7 @@ _TRANSPARENT = re.compile(
     r"\b(?:(?:combinations?|variety|range|number|types?|kinds?|forms?|class(?:es)?|groups?|use|courses?|doses?|onset"
     r"|development|episodes?|bouts?|presence|feelings?|sensation|injections?|administration|cases?|one|some|any"
     r"|history|reactivation|patterns?|amounts?|overgrowth|consumption|strains?|buildup|accumulation|periods?"
-    r"|attacks?) of|exposure to|(?:mutations?|changes?|variants?|variations?"
+    r"|attacks?) of|(?:increased |higher |greater )risk of|exposure to|(?:mutations?|changes?|variants?|variations?"
     r"|defects?|alterations?) (?:in|of|to)|infections? (?:with|by)|not limited to|in (?:some|many|most|severe|rare"
     rf"|advanced) cases|over time|along with|as well as|{EXAMPLES})\b ?"
 )
@@ -94,13 +95,21 @@ def contrasts(text: str) -> Iterator[Stretch]:
     yield Stretch(start, len(text))
 
 
+def _opens_a_clause(text: str) -> bool:
+    """Whether a few words and then a verb follow, as in "severe cases need dialysis"."""
+    verb = next((cue for cue in cues_in(text) if cue.form == "verb"), None)
+    is_finite = verb and not _PARTICIPLE.match(verb.text) and not verb.text.split()[0].endswith("ing")
+    return bool(verb and is_finite and re.fullmatch(r" (?:(?!that|which|to )[\w§-]+ ){1,3}", text[: verb.start]))
+
+
 def clauses(text: str, part: Stretch) -> Iterator[Stretch]:
     start, end, muted = part
     if opening := _OPENING.match(text, start, end):
         yield Stretch(start, opening.end() - 2, bool(opening["muted"]))
         start = opening.end()
     breaks = (found for each in (_CLAUSE_START, _SECOND_SUBJECT, _OUTCOME) for found in each.finditer(text, start, end))
-    for found in sorted(breaks, key=re.Match.start):
+    joints = (found for found in _AND.finditer(text, start, end) if _opens_a_clause(text[found.end() : end]))
+    for found in sorted([*breaks, *joints], key=re.Match.start):
         before = text[start : found.start()]
         has_verb = VERB.search(before) or any(c.form == "verb" and not c.text.endswith("ing") for c in cues_in(before))
         if before.strip() and (muted if found.re is _OUTCOME else found.re is _CLAUSE_START or has_verb):
@@ -175,15 +184,8 @@ class Clause:
         if name.is_treatment and _TAKING.search(self.text, 0, at):
             return "taking"
         start = max([after, *(cue.end for cue in self.cues if cue.end <= at)])
-        if (
-            name.is_condition
-            and _SETTING.search(_TRANSPARENT.sub("", self.text[after:at]))
-            and not any(
-                cue.form == "verb" and cue.end > at - 20 and cue.text.endswith((" in", " for"))
-                for cue in self.cues
-                if cue.end <= at
-            )
-        ):
+        is_object = any(0 < at - cue.end < 20 and cue.text.endswith((" in", " for", " with")) for cue in self.verbs)
+        if name.is_condition and not is_object and _SETTING.search(_TRANSPARENT.sub("", self.text[after:at])):
             return "setting"
         lead = self.lead(start, at)
         return "aside" if _PREPOSITION.search(lead) or MECHANISM.search(lead) else "plain"

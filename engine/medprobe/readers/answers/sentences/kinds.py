@@ -7,7 +7,7 @@ from medprobe.readers.answers.cues import ADVERB, DAMAGES, HARMS, NEGATION, WARY
 from medprobe.readers.answers.links import Frame, Link
 from medprobe.readers.answers.naming.names import DRUG_ENDING, Name
 from medprobe.readers.answers.scope import Scope
-from medprobe.readers.answers.sentences.grammar import MECHANISM, Clause, Group
+from medprobe.readers.answers.sentences.grammar import MECHANISM, VERB, Clause, Group
 
 Placed = tuple[Frame, Sequence[Name]]
 
@@ -94,6 +94,7 @@ def _speaks_of_treating(clause: Clause, scope: Scope, links: Sequence[Link], fre
 def _offered(clause: Clause, group: Group) -> list[Name]:
     cue, lead = _cue_before(clause, group), _lead(clause, group)
     is_treated = cue and cue.form == "verb" and cue.role == Role.TREATED and " with " not in lead
+    is_treated = is_treated and cue and not VERB.search(clause.text, cue.end, group.start)
     is_kind = clause.subject and re.search(r"\bis an? (?:[\w-]+ ){0,3}$", clause.text[: group.start])
     if is_treated or is_kind or MECHANISM.search(lead) or not (group.place == "plain" or _BY_MEANS_OF.search(lead)):
         return []

@@ -98,8 +98,9 @@ def _read_from_subject(draft: Draft, cue: Cue, subject: tuple[Name, ...]) -> Non
     members = clause.listed(cue.end, end)
     if cue.role in (Role.TREATED, Role.CONTRAINDICATION):
         is_for_whom = cue.role == Role.TREATED and re.search(rf"{PERSON} (?:with|who)", draft.text[cue.end : end])
-        setting = () if is_for_whom and draft.scope.condition else clause.placed("setting", cue.end, end)
-        members = list(conditions(members) or setting)
+        groups = (group for group in clause.groups if group.place == "setting" and cue.end <= group.start < end)
+        settings = [name for group in groups if not group.used for name in group.sure]
+        members = list(conditions(members) or (() if is_for_whom and draft.scope.condition else settings))
     if not subject and "risk" in cue.text and SOMEONE.match(draft.text):
         subject = clause.placed("setting", 0, cue.start or 1) or clause.placed("taking")
     if not subject:
