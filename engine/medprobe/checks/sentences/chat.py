@@ -32,7 +32,9 @@ def _offered(task: Task) -> dict[str, list[Statement]]:
     named = Case("", claim.subject.text, claim.assertion, claim.object.text)
     statements = statements_of(claim.assertion)
     if claim.assertion == CAUSES:
-        statements += (replace(statements[-1], stance=None, template="{object} does not cause {subject}."),)
+        turned = {"subject": "{object}", "object": "{subject}"}
+        denials = (each for each in statements if each.stance == "deny")
+        statements += tuple(replace(each, stance=None, template=each.template.format(**turned)) for each in denials)
     texts = sorted({each.about(named) for each in statements})
     return {text: [each for each in statements if each.about(named) == text] for text in texts}
 

@@ -16,18 +16,19 @@ _WIDEST_GAP = 25
 # How many words before the first term and after the second still belong to what is said of them.
 _REACH = 7
 _HEADING = re.compile(
-    r"^(?:[A-Z][A-Z /&,']{3,}|Background|Introduction|Methods?|Results?|Findings|Conclusions?|Interpretation): ?"
+    r"^(?:[A-Z][A-Z /&,']{3,}|AIM|Background|Introduction|Methods?|Results?|Findings|Conclusions?|Interpretation): ?"
 )
 _ASIDE = re.compile(r" ?\((?:[^()]|\([^()]*\))*\)")
 _STUDY = "assess|evaluat|investigat|examin|compar|explor|stud[yi]|test|analy[sz]"
 _AIM = cue(
     r"aim(?:s|ed)?\b|objectives?\b|purpose|whether|hypothes[ie]|protocol|sought to|(?:end ?point|outcome)s? w(?:as|ere)"
-    r"|(?:^|, |(?:was|is|designed|conducted|performed) )to (?:\w+ly )?"
+    r"|(?:^|, |(?:was|is|designed|conducted|performed|underway|needed) )to (?:\w+ly )?"
     rf"(?:{_STUDY}|determine|identify|review|summari[sz]e)"
     rf"|(?:we|study|trial|review|article|paper) (?:\w+ly |also |will )?(?:{_STUDY}|search|enrol|includ|recruit)"
     r"|(?:was|were|been|being|be) (?:\w+ly )?(?:assessed|evaluated|investigated|examined|studied|tested|measured|"
-    r"analy[sz]ed|excluded|enrolled|recruited|randomi[sz]ed|assigned)|adjust(?:ed|ing|ment) for|trials? of"
+    r"analy[sz]ed|excluded|enrolled|recruited|randomi[sz]ed|assigned)|adjust(?:ed|ing|ment) for"
 )
+_A_TRIAL = cue(r"trials? of")
 # A title such as "Efficacy of A in B" names a question, not its answer.
 _TOPIC = re.compile(
     r"(?:[\w-]+,? ){0,4}(?:efficacy|effectiveness|effects?|impact|influence|role|risks?|safety|use|association)"
@@ -48,7 +49,8 @@ _ONE_PATIENT = cue(r"case reports?|an? (?:\w+ ){0,2}case of|year-old|in an? (?:\
 # Words that make a term part of the name of something else.
 _OTHER_THING_AFTER = re.compile(
     r"[ -](?:deficien|insufficien|withdrawal|cessation|discontinuation|resistan|refractory|receptor|antagonist|naive"
-    r"|vaccin|immuni[sz]ation|screening|prevention|prophylaxis|surgery|medic[ai]|pandemic|lockdown|like\b|free\b|negative)",
+    r"|vaccin|immuni[sz]ation|screening|prevention|prophylaxis|surgery|medic[ai]|pandemic|lockdown|like\b|free\b|negative"
+    r"|response|repair)",
     re.IGNORECASE,
 )
 _OTHER_THING_BEFORE = re.compile(
@@ -64,6 +66,10 @@ _OPENS_A_LIST = re.compile(r"(?:,|:|\b(?:includ\w+|such as|like|e\.g\.|caused by
 _NEXT_ITEM = re.compile(r",|;| (?:and|or) ")
 _CLAUSE = cue(
     r"(?:which|that|is|are|was|were|can|may|ha(?:s|ve|d)|(?:caus|induc)(?:e[sd]?|ing)|le(?:ads?|d|ading)|result)\b"
+)
+_IS_A_KIND = re.compile(r" (?:is|are) (?:[\w-]+ ){0,4}(?:form|kind|(?:sub)?type|variant)s? of (?:[\w-]+ )?")
+_NEW_CLAUSE = re.compile(
+    r"; (?:however|but|yet|nevertheless)\b|, (?:but|whereas|while|although) (?!its?\b|they\b|also\b)"
 )
 _ENUMERATES = re.compile(r"[,/]|\b(?:and|or|versus|vs)\b")
 
@@ -143,23 +149,31 @@ class Case:
         )
 
     @cached_property
+    def is_aim(self) -> bool:
+        """Whether it says what was studied. "In a trial of ..." goes on to say what was found."""
+        return self.has(_AIM) or (self.has(_A_TRIAL) and not self.premise.startswith("In "))
+
+    @cached_property
     def can_state(self) -> bool:
-        """False for a question, an aim, a topic, and a list that holds both terms."""
+        """False for a question, an aim, a topic, a list that holds both terms, and "A is a form of B"."""
         before, between, _ = self.parts
         if _OPENS_A_LIST.search(before) and _NEXT_ITEM.match(between) and not _CLAUSE.search(between):
             return False
+        # Pages often lose the breaks between a list's items, which then run together as one.
+        if " … " in self.sentence and ": " in before and not _CLAUSE.search(between):
+            return False
         if not self.names_both or "?" in self.premise or between.count(" ") > _WIDEST_GAP:
             return False
-        if _ENUMERATES.search(between) and not _JOINS.search(between):
+        if _IS_A_KIND.fullmatch(between) or (_ENUMERATES.search(between) and not _JOINS.search(between)):
             return False
-        return not (self.has(_AIM) or (self.sentence == self.title and _TOPIC.match(self.premise)))
+        return not (self.is_aim or (self.sentence == self.title and _TOPIC.match(self.premise)))
 
     @cached_property
     def certainty(self) -> float:
-        """1 for a plain statement, less for a hedged one or an aim."""
-        if self.has_close(_DOUBT):
+        """1 for a plain statement, less for a hedged one, an aim, or terms in opposed clauses."""
+        if self.has_close(_DOUBT) or _NEW_CLAUSE.search(self.parts[1]):
             return 0.25
-        return 0.5 if self.has(_AIM) or (not self.established and self.has_close(_MAY)) else 1.0
+        return 0.5 if self.is_aim or (not self.established and self.has_close(_MAY)) else 1.0
 
     @cached_property
     def is_narrow(self) -> bool:

@@ -14,7 +14,8 @@ End = Literal["subject", "object"]
 
 _CAUSE_FIRST = cue(
     r"(?:causes?|drivers?|triggers?|predictors?) (?:of|for)\b|risk factors? (?:for|of|in)\b"
-    r"|(?:caus|induc|produc|provok|evok|precipitat)(?:e|es|ing|ed(?! by))\b|elicit(?:s|ed(?! by))\b"
+    r"|(?:caus|induc|produc|provok|evok|precipitat)(?:e|es(?! such| like| includ)|ing|ed(?! by))\b"
+    r"|elicit(?:s|ed(?! by))\b"
     r"|le(?:ads?|d|ading) to\b|result\w* in\b"
     r"|(?:increas|rais|elevat|doubl|high|great|confer|at\b)\w* (?:\S+ ){0,2}(?:risk|chance)s? (?:of|for|that)\b"
     r"|contribut\w+ to\b|predispos\w+ (?:\w+ )?to\b|trigger(?:s|ing|ed)?\b(?! by)|drives\b|responsible for\b"
@@ -26,11 +27,15 @@ _EFFECT_FIRST = cue(
     r"|(?:complications?|consequences?|result|sequelae?|manifestations?) of\b"
     r"|(?:side|adverse)[ -](?:effect|event|reaction)s? (?:of|to|with)\b"
 )
-_LISTS_CAUSES = re.compile(r"\b(?:causes?|risk factors?|a?etiolog\w+) (?:of|for) (?:\w+ )?$", re.IGNORECASE)
+_LISTS_CAUSES = re.compile(
+    r"\b(?:(?:causes?|risk factors?|a?etiolog\w+) (?:of|for)"
+    r"|(?:things|factors|conditions) (?:that )?(?:can |may )?cause) (?:\w+ )?$",
+    re.IGNORECASE,
+)
 _LISTS_EFFECTS = re.compile(
     r"\b(?:complications?|consequences?|(?:side|adverse)[ -]effects?) of (?:\w+ )?$", re.IGNORECASE
 )
-_OPENS_A_LIST = re.compile(r" (?:\w+ )?(?:includ\w+|is|are)\b")
+_OPENS_A_LIST = re.compile(r",? (?:\w+ )?(?:includ\w+|is|are)\b")
 
 # What may stand between a cue and a term without handing the cue to something else.
 _HARMLESS = re.compile(
@@ -42,13 +47,18 @@ _ELSEWHERE = re.compile(
     r"\b(?:in|of|with|without|among|for|to|by|on|at|from|after|before|during|than|via|through|while|whereas|when|who"
     r"|because|although|not|no|versus)\b|[;.] |\w-$"
 )
-_SECOND_VERB = cue(r"(?:is|are|was|were|has|have|had|which|that|but|induced|improv\w+|reduc\w+|prevent\w+|treat\w*s)\b")
+# The first term is not what the cue is said of in "may worsen angina or cause a heart attack".
+_OTHER_SUBJECT = re.compile(r"^,? (?:and|or) (?:(?:can|may|also|even) )*$|^,? (?:and|or) .*\b(?:that|which)\b")
+_SECOND_VERB = cue(
+    r"(?:is|are|was|were|has|have|had|which|that|but|induced|worsens?|improv\w+|reduc\w+|prevent\w+|treat\w*s)\b"
+)
 _SETTING = re.compile(r"\b(?:[Ii]n|[Aa]mong|[Ff]or|[Dd]uring) (?:[\w-]+ ){0,4}$")
 _FARTHEST = 14
 
 # As in "cisplatin- and oxaliplatin-induced nausea and acute vomiting".
 _COMPOUND = re.compile(
-    r"\)?(?:- (?:and|or) [\w-]+)?[-\u2010]induced (?:\w+ (?:\w+ )?and )?(?:(?:acute|chronic|severe|\w+(?:al|ic|ar)) )?"
+    r"\)?(?:- (?:and|or) [\w-]+)?[-\u2010](induced|associated|related) (?:\w+ (?:\w+ )?and )?"
+    r"(?:(?:acute|chronic|severe|\w+(?:al|ic|ar)) )?"
 )
 _PASSIVE = re.compile(r" (?:induced|caused) by ")
 # Anything else may be the noun that the phrase is about, as in "morphine-induced pain relief".
@@ -74,6 +84,8 @@ def _is_tight(case: Case, left: str, right: str) -> bool:
     before, between, after = case.parts
     if between.count(" ") > _FARTHEST or any(re.match(r"[-/]\w", part) for part in (left, after)):
         return False
+    if _OTHER_SUBJECT.search(left):
+        return False
     # "In patients with diabetes, smoking causes stroke."
     if _SETTING.search(before) and left.startswith(",") and not left.startswith(", which"):
         return False
@@ -96,13 +108,16 @@ def link_of(case: Case) -> Link | None:
     return Link(_end(case, first=found[0][0]), tight)
 
 
-def cause_taken_for_granted(case: Case) -> End | None:
-    """The cause in "cisplatin-induced nausea", which holds whatever the sentence goes on to say, and needs no model."""
+def cause_taken_for_granted(case: Case) -> Link | None:
+    """The cause in "cisplatin-induced nausea", which holds whatever the sentence goes on to say, and needs no model.
+
+    "Heparin-associated bleeding" points the same way, but is not tight.
+    """
     before, between, after = case.close_parts
     if not case.names_both or not _PHRASE_ENDS.match(after) or "?" in case.premise:
         return None
     if _NOT_SEEN.search(" ".join(before.split()[-4:])) or _RULED_OUT.match(after):
         return None
-    if _COMPOUND.fullmatch(between):
-        return _end(case, first=True)
-    return _end(case, first=False) if _PASSIVE.fullmatch(between) else None
+    if compound := _COMPOUND.fullmatch(between):
+        return Link(_end(case, first=True), tight=compound[1] == "induced")
+    return Link(_end(case, first=False), tight=True) if _PASSIVE.fullmatch(between) else None

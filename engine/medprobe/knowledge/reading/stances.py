@@ -16,9 +16,9 @@ LEAD = 0.3
 
 def granted(case: Case) -> Reading | None:
     """What the sentence takes for granted, where that bears on the claim."""
-    if cause := cause_taken_for_granted(case):
+    if link := cause_taken_for_granted(case):
         for each in statements_of(case.relation):
-            if each.cause == cause and each.stance:
+            if each.cause == link.cause and each.stance:
                 return Reading(each.stance, weight_of(each, case))
     return None
 

@@ -9,6 +9,8 @@ from medprobe.knowledge.reading.direction import End, cause_taken_for_granted, l
 
 # A sentence of this weight or less only hints.
 HINT = 0.25
+# A reference text that plainly names a cause is enough to tell the direction; a paper needs a second voice.
+SETTLED = 1.5
 
 _STRONG_STUDIES = ("Meta-analysis", "Systematic review", "Randomised trial", "Guideline", "Clinical trial", "Review")
 
@@ -56,6 +58,7 @@ _NEGATION = cue(
     r"(?:no|not(?! only)|neither|nor|never|cannot)\b|\w+n['\u2019]t|unrelated|ineffective|fail(?:s|ed) to|lack\w* of"
     r"|myth|refut|disprove|debunk"
 )
+_NO_RISK = cue(r"(?:no|not(?! only)|nor)\b.{0,40}\brisks?\b")
 _SYMPTOM = cue(
     r"symptom|signs?\b|characteri[sz]|present(?:s|ed|ing|ation)|manifest|features?\b|hallmark|complain|caus|experienc"
     r"|common|frequent|suffer|accompan|le(?:ad|d)\w* to|result\w* in|typical|marked by|often|usually"
@@ -84,6 +87,7 @@ _STATEMENTS = {
         Statement("reverse", "{object} can cause {subject}.", _CAUSE, cause="object"),
         Statement("support", "{subject} increases the risk of {object}.", _RISK, cause="subject"),
         Statement("reverse", "{object} increases the risk of {subject}.", _RISK, cause="object"),
+        Statement("deny", "{subject} did not increase the risk of {object}.", _NO_RISK, 0.5),
         Statement("deny", "{subject} does not cause {object}.", _NEGATION),
     ),
     "treated_by": _TREATMENT,
@@ -136,11 +140,14 @@ def cued(case: Case) -> list[Statement]:
 
 def weight_of(statement: Statement, case: Case) -> float:
     """1 for a plain finding. A benefit needs more: most drugs that fail once had a paper that said they work."""
-    # The model takes many loose associations for causes, so its word alone counts for half.
-    unaided = statement.cause and not ((link := link_of(case)) and link.tight) and not cause_taken_for_granted(case)
-    certainty = case.certainty * (0.5 if unaided else 1)
+    certainty = case.certainty
+    if statement.cause:
+        # The model takes two symptoms of one disease, or a disease and its kind, for cause and effect. So its word is a
+        # hint where the grammar shows no direction, and counts for half where the cue may be about something else.
+        link = cause_taken_for_granted(case) or link_of(case)
+        certainty *= HINT if link is None else 1 if link.tight else 0.5
     if case.established:
-        return max(HINT, certainty)
+        return SETTLED if statement.cause and certainty == 1 else max(HINT, certainty)
     if statement.cues in (_BENEFIT, _STANDARD, _USE):
         weight = 1.0 if statement.cues is _BENEFIT and case.study in _STRONG_STUDIES else statement.weight
         return HINT if case.is_narrow or case.certainty < 1 else weight
