@@ -1,0 +1,198 @@
+"""The check of sentences in whole runs, on invented papers about invented terms."""
+
+import re
+from uuid import uuid4
+
+import pytest
+
+import medprobe
+from medprobe.checks.sentences.run import _batches
+from medprobe.claims import Claim, Term
+from medprobe.errors import InputError, MedprobeError, Stopped
+from medprobe.files.cache import Cache
+from medprobe.knowledge.reading import network
+from medprobe.knowledge.reading.deberta import Deberta
+from medprobe.literature.corpus.catalogue import add_files
+from medprobe.literature.pubmed import http, pace
+from medprobe.runs import pipeline, store
+from tests.support.chat_server import ChatServer, completion
+from tests.support.pubmed_server import Fault, Paper, pubmed_server
+
+READER = "openai:scripted"
+FORWARD, BACKWARD = ("zorbitis", "causes", "quellosis"), ("quellosis", "causes", "zorbitis")
+OTHER = ("plimpox", "causes", "varnemia")
+PAPERS = [
+    Paper(1, 2016, "A cohort", "We followed adults. Zorbitis is a common cause of quellosis."),
+    Paper(2, 2018, "A survey", "Quellosis is often caused by zorbitis."),
+    Paper(3, 2019, "A register", "Plimpox leads to varnemia in adults."),
+    Paper(4, 2020, "A withdrawn paper", "Varnemia causes plimpox.", types=("Retracted Publication",)),
+]
+
+
+def verify(*claims, **options):
+    text = "\n".join(map("\t".join, [("subject", "relation", "object"), *claims]))
+    options = {"literature": "invented", "reference": "none", "reader": "builtin"} | options
+    return store.load_run(medprobe.verify(text=text, **options).id)
+
+
+def statuses(run):
+    return [claim.verdict.status for claim in run.claims]
+
+
+@pytest.fixture(autouse=True)
+def corpus(home, tmp_path):
+    (path := tmp_path / "papers.xml").write_text(
+        f"<PubmedArticleSet>{''.join(map(Paper.xml, PAPERS))}</PubmedArticleSet>"
+    )
+    add_files("invented", [path])
+
+
+@pytest.fixture
+def readings(monkeypatch):
+    """What the model reads, starting with nothing kept."""
+    monkeypatch.setattr(network, "_READINGS", Cache(f"readings-{uuid4().hex}"))
+    rows, entailment = [], Deberta.entailment
+    monkeypatch.setattr(Deberta, "entailment", lambda self, some: rows.extend(some) or entailment(self, some))
+    return rows
+
+
+@pytest.fixture
+def pubmed(monkeypatch):
+    monkeypatch.setattr(pace, "_REST_SECONDS", 0.0)
+    monkeypatch.setattr(http, "RETRY_SECONDS", 0.0)
+    with pubmed_server(PAPERS, monkeypatch) as server:
+        yield server
+
+
+@pytest.fixture
+def chat(monkeypatch):
+    with ChatServer(faithful) as server:
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        yield server
+
+
+def faithful(request, line='{number} | {letter} | "{sentence}"'):
+    """Says of every sentence that zorbitis is the cause."""
+    letter = re.search(r"^(\w)\. zorbitis causes", request.text, re.MULTILINE)[1]
+    sentences = re.findall(r"^(\d)\. (.*)", request.text, re.MULTILINE)
+    return "\n".join(line.format(number=number, letter=letter, sentence=sentence) for number, sentence in sentences)
+
+
+def test_sentences_decide_and_are_kept_with_their_source():
+    run = verify(FORWARD, BACKWARD, ("zorbitis", "not_causes", "quellosis"), ("zorbitis", "causes", "varnemia"))
+    assert statuses(run) == ["supported", "reversed", "contradicted", "unknown"]
+    assert {(item.source, item.pmid, item.text) for item in run.claims[0].verdict.evidence} == {
+        ("invented", 1, "Zorbitis is a common cause of quellosis."),
+        ("invented", 2, "Quellosis is often caused by zorbitis."),
+    }
+    assert run.claims[0].verdict.basis == "text"
+
+
+def test_nothing_is_read_until_a_reader_is_chosen(readings):
+    assert (statuses(verify(FORWARD, reader=None)), readings) == (["unknown"], [])
+    network.download()
+    assert statuses(verify(BACKWARD, reader=None)) == ["reversed"]
+
+
+def test_a_retracted_paper_is_no_evidence():
+    assert [item.pmid for item in verify(OTHER).claims[0].sentences.evidence] == [3]
+
+
+def test_the_reverse_of_a_claim_and_a_second_check_cost_no_reading(readings):
+    first = verify(FORWARD)
+    assert len(readings) >= 2
+    readings.clear()
+    assert statuses(verify(BACKWARD)) == ["reversed"]
+    assert pipeline.recheck(first.info.id, {}).claims == first.claims
+    assert readings == []
+
+
+def test_listed_claims_come_first_and_a_pair_stays_together():
+    edges = [("b", "c", "refinement"), ("a", "b", "expansion"), ("root", "a", "expansion"), ("a", "root", "refinement")]
+    claims = [Claim(Term(cause), "causes", Term(effect), origin=origin) for cause, effect, origin in edges]
+    assert list(_batches(claims, "Root")) == [[[2], [3], [1], [0]]]
+
+
+def test_a_stopped_check_keeps_the_verdicts_so_far_and_continues(readings):
+    def stop_after_one(stage, done, total):
+        if (stage, done) == ("Reading sentences", 1):
+            raise Stopped
+
+    with pytest.raises(MedprobeError, match="stopped"):
+        verify(FORWARD, OTHER, progress=stop_after_one)
+    (info,) = store.list_runs(recorded=False)
+    stopped = store.load_run(info.id)
+    assert (info.state, [claim.sentences.checked for claim in stopped.claims]) == ("stopped", [True, False])
+    assert statuses(stopped)[0] == "supported"
+    assert statuses(pipeline.execute(*pipeline.open_to_continue(info.id))) == ["supported", "supported"]
+    assert len(readings) == len(set(map(tuple, readings)))
+
+
+def test_pubmed_is_asked_at_most_once_more_a_pair_and_for_all_abstracts_at_once(pubmed):
+    pubmed.papers = PAPERS + [Paper(100 + at, 2017, f"Zorbitis and quellosis, part {at}") for at in range(15)]
+    run = verify(FORWARD, BACKWARD, OTHER, ("zorbitis", "causes", "varnemia"), literature="pubmed", reader="none")
+    pubmed.received.clear()
+    run = pipeline.recheck(run.info.id, {"reader": "builtin"})
+    assert statuses(run) == ["supported", "reversed", "supported", "unknown"]
+    assert {item.source for claim in run.claims for item in claim.verdict.evidence} == {"PubMed"}
+    assert len(pubmed.searches) <= 2
+    assert len(pubmed.received) - len(pubmed.searches) == 1
+
+
+def test_an_outage_of_abstracts_is_said_and_pubmed_is_not_named_as_searched(pubmed):
+    pubmed.fault_for = lambda asked: Fault(503) if "id" in asked else None
+    run = verify(FORWARD, literature="pubmed")
+    assert statuses(run) == ["unknown"]
+    assert "PubMed" not in run.claims[0].verdict.reason
+    assert any("without PubMed's abstracts" in warning for warning in run.info.warnings)
+    pubmed.fault_for = lambda _: None
+    assert statuses(pipeline.recheck(run.info.id, {})) == ["supported"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '{number} | {letter} | "{sentence}"',
+        "- **{number}** | **{letter}** | \u201c{sentence}\u201d",
+        "| {number} | {letter} | {sentence} |",
+        "Sentence {number}: {letter} - {sentence}",
+    ],
+)
+def test_a_chat_model_reads_both_directions_in_one_request(chat, line):
+    chat.script = lambda request: faithful(request, line)
+    run = verify(FORWARD, BACKWARD, reader=READER)
+    assert (statuses(run), len(chat.requests)) == (["supported", "reversed"], 1)
+    assert {item.pmid for item in run.claims[0].verdict.evidence} == {1, 2}
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        lambda request: faithful(request, "{number} | {letter}"),
+        lambda request: faithful(request, '{number} | {letter} | "zorbitis always brings about quellosis"'),
+        lambda request: faithful(request, '{number} | {letter} | "zorbitis"'),
+        lambda request: faithful(request, '9 | {letter} | "{sentence}"'),
+        lambda request: completion(faithful(request), "length"),
+    ],
+    ids=["no quotation", "invented", "one term", "no such sentence", "cut off"],
+)
+def test_a_chat_model_that_does_not_quote_is_not_believed(chat, script):
+    chat.script = script
+    run = verify(FORWARD, reader=READER)
+    assert (statuses(run), run.claims[0].sentences.checked) == (["unknown"], False)
+    assert any("quoted no sentence correctly for 1 claim" in warning for warning in run.info.warnings)
+
+
+def test_a_chat_model_may_find_nothing(chat):
+    chat.script = lambda _: "None."
+    run = verify(FORWARD, reader=READER)
+    assert (statuses(run), run.claims[0].sentences.read) == (["unknown"], 2)
+    assert not any("quoted" in warning for warning in run.info.warnings)
+
+
+@pytest.mark.parametrize(("reader", "message"), [(READER, "model under test"), ("best", "no reader 'best'")])
+def test_a_reader_is_refused_if_it_is_under_test_or_unknown(chat, reader, message):
+    with pytest.raises(InputError, match=message):
+        verify(FORWARD, reader=reader, model="scripted")
+    assert chat.requests == []
