@@ -51,6 +51,33 @@ def graph(model, concept, edges, *, ids=None, **request):
     return run
 
 
+def stored_exam(model, answers, *, key="1", repeat=1):
+    """`answers` has a word for each pair of questions: "yn" is yes to the true claim, no to its twin; "-" refuses."""
+    answered = [
+        {
+            "subject": f"cause {number}" if truth else f"effect {number}",
+            "relation": "causes",
+            "object": f"effect {number}" if truth else f"cause {number}",
+            "kind": "true" if truth else "reversed",
+            "cluster": str(number),
+            "truth": truth,
+            "answer": {"y": "yes", "n": "no", "-": "unanswered"}[letter],
+            "probability": None,
+            "source": "Invented",
+            "fact": f"Fact {number}.",
+            "url": "",
+        }
+        for number, pair in enumerate(answers.split())
+        for truth, letter in zip((True, False), pair, strict=True)
+    ]
+    request = Request("exam", model, count=len(answered), key_version=key, repeat=repeat)
+    run = Run(RunInfo(secrets.token_hex(5), request, state="done", prompt_set="chat"))
+    run.reports["probe"] = {"answered": answered, "complete": True}
+    run.info.metrics = measure(run)
+    save_run(run)
+    return run.info
+
+
 def stored_graph(*arguments, **options):
     run = graph(*arguments, **options)
     save_run(run)

@@ -8,7 +8,16 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from medprobe.stats.agreement import krippendorff_alpha, spearman
-from medprobe.stats.differences import holm, paired_t, share_difference, sign_flip_p, wilcoxon_p
+from medprobe.stats.differences import (
+    NetScore,
+    cluster_gaps,
+    holm,
+    net_difference,
+    paired_t,
+    share_difference,
+    sign_flip_p,
+    wilcoxon_p,
+)
 from medprobe.stats.intervals import share, spread
 
 quick = settings(derandomize=True, deadline=None, max_examples=40)
@@ -73,6 +82,30 @@ def test_fisher_equals_counting_the_tables(a, b):
 def test_newcombes_interval_for_his_own_example():
     found = share_difference(share(56, 70), share(48, 80))
     assert (found.low, found.high) == pytest.approx((0.0524, 0.3339), abs=5e-5)
+
+
+def test_cluster_gaps_average_to_the_difference_in_balanced_accuracy():
+    # Three true claims, of which one is gained; one wrong claim, which is gained: (1/3 + 1) / 2.
+    found = cluster_gaps([("a", True, 1), ("a", False, 1), ("b", True, 0), ("c", True, 0)])
+    assert (len(found), statistics.fmean(found)) == (3, pytest.approx(2 / 3))
+    assert cluster_gaps([("a", True, 1), ("b", True, 1)]) == []
+
+
+@pytest.mark.parametrize(
+    ("a", "b"), [((30, 2, 60), (18, 9, 70)), ((12, 3, 25), (6, 5, 30)), ((3, 0, 3), (0, 3, 3)), ((0, 0, 9), (0, 0, 9))]
+)
+def test_the_trend_test_is_near_the_exact_one_and_on_its_side(a, b):
+    right, wrong, n = (x + y for x, y in zip(a, b, strict=True))
+    expected = a[2] * (right - wrong) / n
+    exact = sum(
+        math.comb(right, r) * math.comb(wrong, w) * math.comb(n - right - wrong, a[2] - r - w)
+        for r in range(right + 1)
+        for w in range(min(wrong, a[2] - r) + 1)
+        if abs(r - w - expected) >= abs(a[0] - a[1] - expected) - 1e-9
+    ) / math.comb(n, a[2])
+    found = net_difference(NetScore(*a, -1, 1), NetScore(*b, -1, 1)).p
+    assert found == pytest.approx(exact, abs=0.04)
+    assert (found < 0.05) == (exact < 0.05)
 
 
 def test_holm_steps_down_and_keeps_the_order():
