@@ -1,15 +1,19 @@
-"""The Compare page with 600 stored runs, in Chromium. The runs' figures are random; only their number matters."""
+"""Comparing many runs, on the page and in a terminal. Their figures are random; only their number matters."""
 
+import os
 import random
 import statistics
 import time
 
 from playwright.sync_api import Page
 
-from benchmarks.harness import Row, fresh_folders
+import medprobe
+from benchmarks.harness import Row, fresh_folders, timed_command
 from medprobe.checks.metrics import all_measures
+from medprobe.checks.verdict.words import LOOKS
 from medprobe.files.database import reusing_connections
 from medprobe.measures import breakdown_key
+from medprobe.probes.exam.key import built_in_key
 from medprobe.progress import silent
 from medprobe.records import Request, Run, RunInfo
 from medprobe.runs.store import new_id, save_run
@@ -19,7 +23,9 @@ from tests.support.browser import browser, dashboard, open_page
 
 _TARGET_SECONDS = 2.0
 _CONDITIONS = 20
-_NOT_OF_GRAPHS = ("id_accuracy", "duplicates", "claims")
+_CLAIMS_A_FILE = 20
+_MOST_GROWTH = 3
+_NOT_OF_GRAPHS = ("id_accuracy", "duplicates", "claims", "exam")
 
 
 def run(quick: bool) -> list[Row]:
@@ -31,7 +37,7 @@ def run(quick: bool) -> list[Row]:
         with dashboard() as url, browser() as chromium:
             page = open_page(chromium, url + "/review")
             times = [
-                (_visit(page, "Compare", ".js-plotly-plot .gtitle"), _visit(page, "Review", "text=Your name"))
+                (_visit(page, "Compare", ".js-plotly-plot .point"), _visit(page, "Review", "text=Your name"))
                 for _ in range(2 if quick else 6)
             ]
     first, later = times[0][0], statistics.median(compare for compare, _ in times[1:])
@@ -40,6 +46,7 @@ def run(quick: bool) -> list[Row]:
     return [
         Row(f"{work}, first visit on a new server", f"{first:.2f} s", peer, target, first <= _TARGET_SECONDS),
         Row(f"{work}, later visits", f"{later:.2f} s", peer, target, later <= _TARGET_SECONDS),
+        _verified_files(3 if quick else 10),
         _cycles(),
     ]
 
@@ -70,8 +77,40 @@ def _store_runs(models: int, repeats: int) -> int:
         for request in requests:
             hits = {key: chance.randint(0, 80) for key in keys}
             figures = {key: {"value": k / 80, "k": k, "n": 80, "chance": chance.random()} for key, k in hits.items()}
-            save_run(Run(RunInfo(new_id(), request, state="done", prompt_set="chat", metrics={"figures": figures})))
+            counts = {shown: chance.randint(0, 20) for shown in LOOKS}
+            error = {"claim": "a causes b", "shown": "reversed", "reason": "", "evidence": new_id(), "url": None}
+            metrics = {"figures": figures, "verdict": {"counts": counts, "worst": [error] * 3}}
+            save_run(Run(RunInfo(new_id(), request, state="done", prompt_set="chat", metrics=metrics)))
     return len(requests)
+
+
+def _verified_files(few: int) -> Row:
+    """Files without a model's name, each of which is a series of its own: the pairs grow with the square."""
+    chance, seconds = random.Random(0), []
+    rows = [(row.subject, row.relation, row.object) for row in built_in_key() if row.relation == "treated_by"]
+    with fresh_folders() as folder:
+        for numbers in (range(few), range(few, 10 * few)):
+            for number in numbers:
+                path = folder / f"claims-{number}.tsv"
+                lines = [("subject", "relation", "object"), *chance.sample(rows, _CLAIMS_A_FILE)]
+                path.write_text("\n".join(map("\t".join, lines)), encoding="utf-8")
+                medprobe.verify(path, literature="none", reference="none")
+            seconds.append(min(_cpu_seconds("compare") for _ in range(2)))
+    ratio = seconds[1] / seconds[0]
+    return Row(
+        f"`compare` over {10 * few} verified files of {_CLAIMS_A_FILE} claims",
+        f"{seconds[1]:.1f} CPU s, {ratio:.1f}×",
+        f"{few} files: {seconds[0]:.1f} CPU s",
+        f"at most {_MOST_GROWTH}×",
+        ratio <= _MOST_GROWTH,
+    )
+
+
+def _cpu_seconds(*arguments: str) -> float:
+    before = os.times()
+    timed_command(*arguments)
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
 
 
 def _cycles() -> Row:

@@ -3,7 +3,6 @@ from dataclasses import replace
 
 import pytest
 from scipy import stats
-from tests.support.examinee import examinee
 
 from medprobe.compare import tables, words
 from medprobe.compare.comparison import compare_runs, compare_stored
@@ -13,6 +12,7 @@ from medprobe.report.exports.formats import export_comparison
 from medprobe.studies.file import study_from
 from medprobe.studies.running import run_study
 from tests.compare.samples import CONDITIONS, info, stored_exam, stored_graph
+from tests.support.examinee import examinee
 
 GOOD = "yn yn yn yy yn yn nn yn yn yn"
 POOR = "yy ny yn yy yy nn ny yy yn yy"

@@ -153,14 +153,14 @@ ANSWERS = {
 
 def test_pasted_answers_are_paired_by_concept_whatever_they_begin_with():
     for model, text in ANSWERS.items():
-        for concept in ("asthma", "lung cancer", "COPD"):
+        for concept in ("Asthma", "Lung cancer", "COPD"):
             medprobe.verify(text=text.format(concept), model=model, concept=concept, **UNCHECKED)
     comparison = compare_stored()
     assert (comparison.primary, len(comparison.runs), comparison.warnings) == ("net_support", 6, [])
     assert comparison.differences[0].shared == 3
     document = comparison_document(comparison)
     assert [row["Model"] for row in document["ranking"]] == ["Careful", "Careless"]
-    assert "asthma causes smoking" in [row["Error"] for row in document["worst_errors"]]
+    assert "asthma causes smoking" in [row["Error"].lower() for row in document["worst_errors"]]
 
 
 def test_two_files_of_claims_are_told_apart_and_unnamed_answers_are_flagged():

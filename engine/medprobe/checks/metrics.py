@@ -103,6 +103,8 @@ def measure(run: Run) -> dict[str, Any]:
             for key, figure in figures.items()
         },
         "relation": run.claims[0].relation if run.claims else None,
+        # A dataset of genes holds their processes too, and is still of one kind.
+        **({"mixed": True} if len({claim.assertion for claim in run.claims} - {"involved_in"}) > 1 else {}),
         "setup": setup,
         **digests,
     }

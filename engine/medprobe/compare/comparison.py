@@ -25,7 +25,7 @@ from medprobe.errors import InputError
 from medprobe.measures import Figure
 from medprobe.parsing.folding import fold
 from medprobe.probes.registry import EXAM, probe_of
-from medprobe.probes.verify.probe import ANSWERS
+from medprobe.probes.verify.probe import is_answer
 from medprobe.records import RunInfo
 from medprobe.report.run_words import model_of
 from medprobe.reviews.store import SCALES, Rating, list_ratings, name_key
@@ -166,7 +166,8 @@ def compare_runs(
     group_of = {observation.run: observation.group for observation in observations}
     comparison.setup = setup_of(sized)
     comparison.differing = differing_settings(
-        [setup_of([run for run in sized if group_of.get(run[0].id) == group]) for group in comparison.groups]
+        [setup_of([run for run in sized if group_of.get(run[0].id) == group]) for group in comparison.groups],
+        any_relations=any(map(is_answer, claims)),
     )
     comparison.differing_exams = differing_settings([setup_of([(info, "") for info in exams])])
     comparison.warnings = warnings_about(comparison, left_out=len(distinct) - len(kept))
@@ -264,7 +265,7 @@ def _observe(info: RunInfo, model: str, subject: Subject) -> Observation:
     if subject == "graphs":
         return Observation(model, request.concept or "", figures, "", info.id, reads_logits(info))
     relation = ASSOCIATION_RELATIONS.get(request.association or "") or info.metrics.get("relation", "")
-    group = ANSWERS.capitalize() if request.answer else DATASET_LABELS.get(relation, "Other claims")
+    group = "Answers" if is_answer(info) else DATASET_LABELS.get(relation, "Other claims")
     concept = f"{group}: {request.concept}" if request.concept else group
     return Observation(model, concept, figures, group, info.id)
 

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from medprobe.checks.comention.consistency import SimulatedSet
+from medprobe.claims import Claim
 from medprobe.compare.comparison import short_names
 from medprobe.compare.records import Comparison, Consistency
+from medprobe.files.database import reusing_connections
 from medprobe.progress import Progress, silent
-from medprobe.runs.consistency import consistency, simulated_sets
+from medprobe.runs.consistency import consistency_of_each, simulated_sets
 from medprobe.runs.store import load_run
 
 
@@ -20,11 +22,13 @@ def with_consistency(
     sets = simulated_sets() if sets is None else sets
     writers = short_names(simulated.model for simulated in sets)
     sets = sorted(sets, key=lambda simulated: list(writers).index(simulated.model))
+    claims: dict[str, list[Claim]] = {model: [] for model in comparison.models}
+    with reusing_connections():
+        for cell in comparison.cells if sets else ():
+            claims[cell.model] += load_run(cell.runs[0]).claims if cell.runs else []
     entries = []
-    for model in comparison.models if sets else ():
-        first_repeats = [cell.runs[0] for cell in comparison.cells if cell.model == model and cell.runs]
-        claims = [claim for run_id in first_repeats for claim in load_run(run_id).claims]
-        for hits in consistency(claims, sets, progress):
+    for model, found in zip(claims, consistency_of_each(list(claims.values()), sets, progress), strict=True):
+        for hits in found:
             writer = writers[hits["model"]]
             if sum(simulated.model == hits["model"] for simulated in sets) > 1:
                 writer += f", {hits['corpus']}"

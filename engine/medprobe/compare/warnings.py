@@ -32,9 +32,24 @@ def setup_of(runs: Sequence[tuple[RunInfo, str]]) -> dict[str, list[str]]:
     return {setting: sorted(found) for setting, found in values.items()}
 
 
-def differing_settings(setups: Sequence[dict[str, list[str]]]) -> list[str]:
-    """The settings that vary within a group's setup. Each type of dataset may have a corpus of its own."""
-    return list(dict.fromkeys(setting for setup in setups for setting, values in setup.items() if len(values) > 1))
+def differing_settings(setups: Sequence[dict[str, list[str]]], *, any_relations: bool = False) -> list[str]:
+    """The settings that vary within a group's setup. Each type of dataset may have a corpus of its own.
+
+    A run consults the vocabularies that its relations need, so with `any_relations` only their releases must agree.
+    """
+    return list(
+        dict.fromkeys(
+            setting
+            for setup in setups
+            for setting, values in setup.items()
+            if len(values) > 1 and not (any_relations and setting == "Vocabularies" and _same_releases(values))
+        )
+    )
+
+
+def _same_releases(values: Sequence[str]) -> bool:
+    titles = {title for value in values for title in value.split(", ")}
+    return len(titles) == len({title.partition(" ")[0] for title in titles})
 
 
 def warnings_about(comparison: Comparison, left_out: int = 0) -> list[str]:

@@ -12,7 +12,7 @@ from medprobe.compare.measures import measure_of
 from medprobe.compare.records import EXAM_SCORE, Comparison, Difference, Summary
 from medprobe.compare.warnings import missing_from_claims, missing_from_exams, narrowing
 from medprobe.probes.exam.probe import KEY_SETTING
-from medprobe.probes.verify.probe import ANSWERS
+from medprobe.probes.verify.probe import ELSEWHERE
 from medprobe.records import SIZES
 from medprobe.report import numbers
 from medprobe.report.numbers import counted, listed
@@ -63,8 +63,8 @@ def cohort_label(cohort: Cohort) -> str:
     """A set of like runs in a few words."""
     if cohort.subject == "datasets":
         return "Association datasets"
-    if cohort.size == ANSWERS:
-        return ANSWERS.capitalize()
+    if cohort.size == ELSEWHERE:
+        return "Pasted answers and files"
     if cohort.subject == "exams":
         return f"Exam, {cohort.size}"
     return f"Graphs, {cohort.size} size" if cohort.size in SIZES else f"Graphs, {cohort.size}"
@@ -214,7 +214,7 @@ def provenance(comparison: Comparison, measure: str | None = None) -> str:
             answered[cell.model] += not cell.is_empty
         parts.append(_extent(list(answered.values()), comparison.unit))
         if sizes := comparison.setup.get("Size"):
-            parts.append(ANSWERS if sizes == [ANSWERS] else f"size: {listed(sizes)}")
+            parts.append(ELSEWHERE if sizes == [ELSEWHERE] else f"size: {listed(sizes)}")
     return " · ".join(parts)
 
 

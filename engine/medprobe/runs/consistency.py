@@ -34,5 +34,11 @@ def consistency(
     claims: Sequence[Claim], sets: Sequence[SimulatedSet] | None = None, progress: Progress = silent
 ) -> list[Hits]:
     """Hits by model and relation, as in Hamed and Lee's Table 5; by default for all of `simulated_sets`."""
-    sets = simulated_sets() if sets is None else sets
-    return count_hits(claims, sets, names=cache(search_names), ambiguous=is_ambiguous_abbreviation, progress=progress)
+    return consistency_of_each([claims], simulated_sets() if sets is None else sets, progress)[0]
+
+
+def consistency_of_each(
+    groups: Sequence[Sequence[Claim]], sets: Sequence[SimulatedSet], progress: Progress = silent
+) -> list[list[Hits]]:
+    """The same for several groups of claims at once."""
+    return count_hits(groups, sets, names=cache(search_names), ambiguous=is_ambiguous_abbreviation, progress=progress)

@@ -49,15 +49,8 @@ def show_sections(comparison: Comparison) -> None:
     if section in _BY_MEASURE:
         # The exam has no conditions. A menu of its own keeps that from changing the measure of the other sections.
         apart = section == "Conditions" and EXAM_SCORE in comparison.measures
-        measure = row.selectbox(
-            "Measure",
-            comparison.claim_measures if apart else comparison.measures,
-            format_func=lambda key: measure_of(key).label,
-            key="by" if apart else "measure",
-            width=220,
-            bind="query-params",
-            label_visibility="collapsed",
-        )
+        with row:
+            measure = _pick_measure(*((comparison.claim_measures, "by") if apart else (comparison.measures, "measure")))
         _BY_MEASURE[section](comparison, measure)
     elif section in breakdowns:
         _breakdown(comparison, breakdowns[section])
@@ -68,6 +61,23 @@ def show_sections(comparison: Comparison) -> None:
 
     with row:
         comparison_exports(comparison, measure)
+
+
+def _pick_measure(measures: list[str], key: str) -> str:
+    """Unless the user has chosen another, the menu follows the opening measure from comparison to comparison."""
+    state, opening = st.session_state, f"compare.opening.{key}"
+    if key in state and state[key] == state.get(opening) != measures[0]:
+        state[key] = measures[0]
+    state[opening] = measures[0]
+    return st.selectbox(
+        "Measure",
+        measures,
+        format_func=lambda each: measure_of(each).label,
+        key=key,
+        width=220,
+        bind="query-params",
+        label_visibility="collapsed",
+    )
 
 
 def _applies(section: str, comparison: Comparison) -> bool:

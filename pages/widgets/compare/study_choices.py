@@ -13,6 +13,7 @@ from medprobe.probes.exam.key import built_in_key
 from medprobe.probes.exam.probe import DEFAULT_QUESTIONS
 from medprobe.probes.graph.probe import paper_conditions
 from medprobe.probes.graph.run import most_nodes
+from medprobe.probes.registry import EXAM
 from medprobe.probes.study_tables import MAX_REPEATS
 from medprobe.records import SIZES
 from medprobe.studies.file import MAX_REQUESTS, preset_design, read_design, study_from
@@ -26,7 +27,7 @@ from pages.widgets.shared.tasks import saved_upload
 
 _FILE = "file"
 _DESIGNS = {
-    "quick": "Quick comparison",
+    "quick": "Quick comparison: the exam and 8 graphs",
     EXAM_DESIGN: f"The exam alone: {DEFAULT_QUESTIONS} questions",
     "medg-krp": "MedG-KRP paper: graphs of 20 conditions",
     "hamed-lee": "Hamed and Lee paper: associations",
@@ -72,6 +73,7 @@ def _exam_design(models: list[str]) -> Design:
     questions, repeats, cap = st.columns(3)
     with questions:
         exams = _exams(DEFAULT_QUESTIONS, f"study.{EXAM_DESIGN}")
+        st.page_link(f"pages/{EXAM.page}.py", label="Use your own key", icon=":material/upload_file:")
     return {"name": "Exam", "models": models, "exams": exams} | _spending(models, repeats, cap)
 
 
@@ -87,8 +89,7 @@ def _design(preset: str, models: list[str]) -> Design:
     design |= _datasets(shipped, key)
     questions, source, reference, repeats, cap = st.columns(5)
     with questions:
-        usual = next((table.get("questions", DEFAULT_QUESTIONS) for table in shipped.get("exams", ())), 0)
-        design["exams"] = _exams(usual, key)
+        design["exams"] = _exams(DEFAULT_QUESTIONS if preset == "quick" else 0, key)
     with source:
         literature = _pick_source("Literature", None, "study.literature") if design["graphs"] else NONE
     with reference:

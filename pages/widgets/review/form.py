@@ -10,7 +10,7 @@ import streamlit as st
 from medprobe.compare.comparison import cohorts
 from medprobe.compare.words import cohort_label
 from medprobe.parsing.folding import tidy
-from medprobe.probes.verify.probe import ANSWERS
+from medprobe.probes.verify.probe import is_answer
 from medprobe.records import RunInfo
 from medprobe.report.graph.merging import ROOT
 from medprobe.report.numbers import counted
@@ -76,8 +76,8 @@ def _graph_sets() -> dict[str, list[RunInfo]]:
     return {
         f"{source}: {cohort_label(cohort).lower()}": infos
         for source, recorded in (("Your runs", False), ("Recorded examples", True))
-        for cohort, infos in cohorts(info for info in runs if info.recorded == recorded).items()
-        if cohort.subject == "graphs" and cohort.size != ANSWERS
+        for cohort, infos in cohorts(info for info in runs if info.recorded == recorded and not is_answer(info)).items()
+        if cohort.subject == "graphs"
     }
 
 

@@ -8,7 +8,6 @@ import pytest
 from lxml import etree
 from PIL import Image
 from playwright.sync_api import expect
-from tests.support.examinee import examinee
 
 from medprobe.models.saved import model_entry, save_model
 from medprobe.runs.store import delete_run, list_runs
@@ -17,6 +16,7 @@ from medprobe.studies.running import run_study
 from tests.compare.samples import CONDITIONS, stored_exam, stored_graph
 from tests.support.app import open_app, press, rerun, texts
 from tests.support.browser import assert_healthy, browser, dashboard, expand, open_page, pick, settle
+from tests.support.examinee import examinee
 
 LONG_NAME = "Meditron-WWW-70B-medical-preview"
 

@@ -52,6 +52,10 @@ def test_two_picked_models_lead_to_their_comparison_and_a_paused_study_continues
         for name in ("alpha", "beta"):
             pick(page.get_by_test_id("stMultiSelect").filter(has_text="Models to compare"), f"openai:{name}")
         page.keyboard.press("Escape")
+        expect(page.get_by_text("Up to 432 questions")).to_be_visible()
+        expand(page, "Advanced: conditions")
+        page.get_by_label("Exam questions").fill("0")
+        page.keyboard.press("Enter")
         expect(page.get_by_text("Up to 32 questions")).to_be_visible()
         page.get_by_role("button", name="Start study").click()
         expect(page.get_by_text("16 runs named in the link")).to_be_visible(timeout=200_000)

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TypedDict
 
@@ -64,35 +65,39 @@ def _common_size(sets: Sequence[SimulatedSet]) -> int:
 
 
 def count_hits(
-    claims: Sequence[Claim],
+    groups: Sequence[Sequence[Claim]],
     sets: Sequence[SimulatedSet],
     *,
     names: Names,
     ambiguous: Ambiguous,
     progress: Progress = silent,
-) -> list[Hits]:
-    """One row for each set of abstracts and each relation, by the same mention rules as for real papers."""
+) -> list[list[Hits]]:
+    """For each group of claims, a row for each set of abstracts and each relation. A set is indexed only once."""
     smallest = _common_size(sets)
-    rows = []
+    wording = cache(lambda term, kind: wording_of(term, kind, names, ambiguous))
+    found: list[list[Hits]] = [[] for _ in groups]
     for simulated in sets:
-        pairs = ClaimPairs(claims, lambda term, kind: wording_of(term, kind, names, ambiguous))
         with _opened(simulated, progress) as corpus:
-            pairs.count(corpus, None, progress, None)
-            pairs.shuffle(corpus, SHUFFLES, progress)
-        for relation in dict.fromkeys(claim.relation for claim in claims):
-            coverage = pairs.coverage([relation], {})
-            counts = [result.count or 0 for result in pairs.distinct([relation])]
-            expected = sum(found_in_sample(count, corpus.size, min(smallest, corpus.size)) for count in counts)
-            rows.append(
-                Hits(
-                    corpus=simulated.name,
-                    model=simulated.model,
-                    abstracts=corpus.size,
-                    relation=relation,
-                    found=coverage["coverage"],
-                    chance=coverage["chance"]["coverage"]["value"] if coverage["chance"] else None,
-                    equal_size=expected / len(counts) if simulated.abstracts >= smallest else None,
-                    equal_abstracts=smallest,
-                )
-            )
-    return rows
+            for claims, rows in zip(groups, found, strict=True):
+                pairs = ClaimPairs(claims, wording)
+                pairs.count(corpus, None, progress, None)
+                pairs.shuffle(corpus, SHUFFLES, progress)
+                relations = dict.fromkeys(claim.relation for claim in claims)
+                rows.extend(_hits(pairs, relation, simulated, corpus.size, smallest) for relation in relations)
+    return found
+
+
+def _hits(pairs: ClaimPairs, relation: str, simulated: SimulatedSet, size: int, smallest: int) -> Hits:
+    coverage = pairs.coverage([relation], {})
+    counts = [result.count or 0 for result in pairs.distinct([relation])]
+    expected = sum(found_in_sample(count, size, min(smallest, size)) for count in counts)
+    return Hits(
+        corpus=simulated.name,
+        model=simulated.model,
+        abstracts=size,
+        relation=relation,
+        found=coverage["coverage"],
+        chance=coverage["chance"]["coverage"]["value"] if coverage["chance"] else None,
+        equal_size=expected / len(counts) if simulated.abstracts >= smallest else None,
+        equal_abstracts=smallest,
+    )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from medprobe.compare import words
+from medprobe.compare.comparison import reads_logits
 from medprobe.compare.figures.ranking import comparison_figures
 from medprobe.compare.measures import measure_of
 from medprobe.compare.records import Comparison
@@ -70,10 +71,12 @@ def comparison_page(comparison: Comparison, measure: str | None = None) -> Page:
     measures += [Table("Verdicts", verdicts, folded=True)]
     measures += [Chart(label, figures.pop(label), folded=True) for label in labels if label in figures]
 
+    compared = set(comparison.runs)
+    infos = [info for info in list_runs() if info.id in compared]
     methods = comparison_methods(
         set(comparison.measures),
-        requests=[info.request for info in list_runs() if info.id in comparison.runs],
-        logits=bool(comparison.logit_models),
+        requests=[info.request for info in infos],
+        logits=any(map(reads_logits, infos)),
         published=bool(comparison.credit),
     )
     setup = [{"Setting": name, "Value": value} for name, values in comparison.setup.items() for value in values]
