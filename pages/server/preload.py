@@ -6,13 +6,13 @@ from importlib import import_module
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-# Not streamlit_agraph, whose component is registered only when it is imported within a session.
+# Not streamlit_agraph, whose component is registered only when it is imported within a session; nor pandas, which only
+# the table beneath the graph needs.
 _MODULES = (
-    "pages.widgets.explore.more",
-    "pages.widgets.checks.heading",
-    "pages.widgets.explore.graph",
+    "pages.widgets.explore.viewer",
+    "pages.widgets.explore.replay",
     "huggingface_hub.file_download",
-    "pandas",
+    "pyarrow",
 )
 
 
