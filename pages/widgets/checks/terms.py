@@ -139,7 +139,7 @@ def terms_report(run: Run) -> None:
 
 
 def vocabulary_report(report: VocabularyReport, key: str = "vocabulary") -> None:
-    """The paper's term table and chart, the id verdicts, and the commonest unverified terms."""
+    """The paper's term table and chart, the id verdicts, and the commonest terms that fail its test."""
     if not report["kinds"]:
         st.caption("There are no terms to check.")
         return
@@ -173,8 +173,8 @@ def vocabulary_report(report: VocabularyReport, key: str = "vocabulary") -> None
         st.markdown(plain(words.annotation_sentence(annotations)))
         _table(words.annotation_rows(annotations))
     if rows := words.unverified_rows(report):
-        st.markdown("##### Commonest unverified terms")
-        st.caption("These are not literally a name or synonym. Unverified does not mean false.")
+        st.markdown("##### Commonest terms that fail the paper's literal test")
+        st.caption("These are not literally a name or synonym, which does not make them false.")
         _table(rows)
     with st.expander("What these results mean"):
         meanings = ((words.MATCH_WORDS, words.MATCH_MEANINGS), (words.ID_WORDS, words.ID_MEANINGS))

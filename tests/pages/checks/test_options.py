@@ -8,7 +8,7 @@ import medprobe
 from medprobe.literature.corpus.catalogue import delete_corpus
 from medprobe.literature.records import Record
 from medprobe.probes.registry import GRAPH
-from medprobe.reference.catalogue import set_default_reference
+from medprobe.reference.catalogue import add_reference, remove_reference, set_default_reference
 from medprobe.runs import store
 from medprobe.runs.pipeline import recheck
 from tests.literature.samples import add
@@ -80,13 +80,17 @@ def test_advanced_follows_a_new_default_reference():
     assert app.session_state["explore.new.changes"] == {}
 
 
-def test_a_correction_is_checked_although_the_corpus_is_gone():
-    run_id = medprobe.verify(text=CLAIMS, **CHOSEN).id
+def test_a_correction_is_checked_although_the_corpus_and_the_reference_are_gone(tmp_path):
+    (edges := tmp_path / "edges.csv").write_text("cause,effect\ngout,pain\n", encoding="utf-8")
+    add_reference("ours", [edges])
+    run_id = medprobe.verify(text=CLAIMS, **CHOSEN | {"reference": "ours"}).id
     delete_corpus("mine")
+    remove_reference("ours")
     app = open_app("associations", run=run_id)
     app.toggle[0].set_value(True).run()
     press(app, "No term fits")
     assert not app.error
+    assert store.load_run(run_id).info.state == "done"
     assert store.load_run(run_id).claims[0].subject.corrected
     assert store.load_run(run_id, check=1).claims[0].literature.count == 1
 

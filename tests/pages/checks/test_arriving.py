@@ -1,0 +1,60 @@
+"""Verdicts that a run does not have yet: those of an older run, and those that a reader is still working on."""
+
+import threading
+import time
+import zipfile
+from pathlib import Path
+
+import medprobe
+from medprobe.literature.records import Record
+from medprobe.probes.registry import GRAPH
+from medprobe.runs import jobs, store
+from tests.literature.samples import add
+from tests.support.app import open_app, press, rerun, texts
+from tests.support.chat_server import ChatServer
+from tests.support.scripted_world import MODEL
+
+
+def wait_for(app, words):
+    for _ in range(600):
+        if words in texts(rerun(app)):
+            return
+        time.sleep(0.2)
+    raise AssertionError(texts(app))
+
+
+def test_a_run_of_the_first_release_gets_its_verdicts(home):
+    with zipfile.ZipFile(Path(__file__).parents[2] / "upgrade" / "format-1.zip") as archive:
+        archive.extractall(home)
+    [graph] = GRAPH.runs_in(store.list_runs(recorded=False))
+    app = open_app("explore", run=graph.id)
+    assert "link has a verdict yet" in texts(app)
+    press(app, "Give them verdicts")
+    assert "Sources agree with" in texts(app)
+    assert store.load_run(graph.id).claims[0].verdict.status == "supported"  # smoking causes asthma
+
+
+def test_verdicts_show_while_the_reader_works_which_is_stopped_and_continued(monkeypatch):
+    add("mine", Record("An invented title", "Gout causes insomnia.", 7, 2016))
+    run_id = medprobe.verify(text="smoking -> asthma\ngout -> insomnia", literature="mine").id
+    asked, go_on = threading.Event(), threading.Event()
+
+    def read(request):
+        asked.set()
+        go_on.wait(240)
+        letter = next(line[0] for line in request.text.splitlines() if line[3:].lower() == "gout causes insomnia.")
+        return f"1. {letter}: Gout causes insomnia."
+
+    with ChatServer(read) as server:
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        jobs.start_check(run_id, {"reader": MODEL}, {})
+        assert asked.wait(240)
+        app = open_app("explore", run=run_id)
+        wait_for(app, "Sources agree with 1 of")
+        press(app, "Stop")
+        wait_for(app, "The new check did not finish")
+        go_on.set()
+        press(app, "Continue")
+        wait_for(app, "Sources agree with 2 of")
+    assert len(server.requests) == 1
