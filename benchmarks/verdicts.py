@@ -2,6 +2,8 @@
 
 python -m benchmarks verdicts       # both settings, each in an empty home; the reader takes long on a CPU
 python -m benchmarks.verdicts [--literature sample --reader builtin]    # in detail, with this home's sources
+
+fresh-claims.tsv, for --claims, holds model-labelled claims that share no pair with the first set.
 """
 
 import argparse
@@ -42,7 +44,7 @@ import sys, time
 import medprobe
 from medprobe.checks import registry
 for name in sys.argv[2:]:
-    registry.unregister(name)
+    registry.unregister(getattr(registry, name))
 medprobe.verify(sys.argv[1], literature="none", model=str(time.time()))
 print(time.process_time())
 """
@@ -163,7 +165,7 @@ def added_time(folder: Path, count: int, repeats: int) -> Row:
     def seconds(*left_out: str) -> float:
         return float(subprocess.check_output([sys.executable, "-c", _VERIFY, os.fspath(path), *left_out]))
 
-    pairs = [(seconds(), seconds("facts", "sentences", "verdict")) for _ in range(repeats)]
+    pairs = [(seconds(), seconds("FACTS", "VERDICT")) for _ in range(repeats)]
     ours, without = (min(column) for column in zip(*pairs, strict=True))
     return Row(
         f"`verify` on {count:,} claims, with bundled verdicts",

@@ -55,6 +55,8 @@ _ADJECTIVES = {
     "tuberculous": "tuberculosis",
     "uremic": "uremia",
 }
+# MONDO's relations use it for any diarrhea, even cholera's.
+_DYSENTERY = "MONDO:0001517"
 _PAGE = "https://purl.obolibrary.org/obo/"
 _PROMINENCE = {"cause": 0.8, "effect": 0.7, "complication": 0.7, "symptom": 1.0}
 
@@ -85,7 +87,7 @@ def read_relations(mondo_json: str, entries: Sequence[Entry], lists: Lists) -> I
             for other in others if label in _RELATIONS else ():
                 ends = End(entry.name, entry.id), End(other.name, other.id)
                 (relation, text), (first, second) = _RELATIONS[label], ends[::-1] if "arises" in label else ends
-                if not lists.are_kin(first, second):
+                if not lists.are_kin(first, second) and other.id != _DYSENTERY:
                     yield Statement(first, relation, second, text, _url(entry), 1.0, 0.6)
     for entry in entries:
         if gene := _GENE.search(entry.definition):
@@ -114,11 +116,20 @@ def _premise(name: str, sentence: str, *, first: bool) -> str:
     return sentence if name.lower() in sentence.lower()[: len(name) + 10] else f"{name}: {sentence}"
 
 
+def _is_lacking(other: End, sentence: str, lists: Lists) -> bool:
+    """In "vitamin B12 or folic acid deficiency", the vitamin is the cure."""
+    shares_head = re.search(rf"{re.escape(other.name)}(?:,| or| and) [\w ,-]*deficienc", sentence)
+    return bool(shares_head) and "chemical" in lists.concepts.kinds(lists.concepts.of(other.id))
+
+
 def find_candidates(entry: Entry, lists: Lists) -> Iterator[Candidate]:
     disease, name = End(entry.name, entry.id), entry.name[0].upper() + entry.name[1:]
     for place, sentence in enumerate(sentences_of(entry.definition)):
         plain = without_asides(sentence)
         if place and not (_SAME_TOPIC.match(plain) or plain.lower().startswith(name.lower())):
+            continue
+        # Some definitions were cut at a "<", or garbled.
+        if ")" in plain:
             continue
         cues = list(_CUE.finditer(plain))
         for cue, end in zip(cues, [*(each.start() for each in cues[1:]), len(plain)], strict=False):
@@ -129,7 +140,7 @@ def find_candidates(entry: Entry, lists: Lists) -> Iterator[Candidate]:
                 continue
             premise = _premise(name, _LOOSE_END.sub("", plain[:end]) + ".", first=not place)
             for other in lists.terms(plain[cue.end() : end], AGENTS if kind == "cause" else CONDITIONS):
-                if lists.are_kin(disease, other):
+                if lists.are_kin(disease, other) or _is_lacking(other, plain, lists):
                     continue
                 first, second = (other, disease) if kind == "cause" else (disease, other)
                 relation = {

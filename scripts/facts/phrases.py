@@ -43,6 +43,7 @@ _VAGUE = re.compile(
     r"|hyperplasia|necrosis|fibrosis|degeneration|dysplasia|defects?|injury|death|mass|recurrence|relapse|behaviou?rs?"
     r"|humans?|animals?|hormones?|antibodies|antigens?|substances?|treatments?|therapy|surgery|course|progression|stress"
     r"|dissection|cavity|rupture|stenosis|occlusion|obstruction|larvae?|primates|food|water|blood|fluid|dust|pressure"
+    r"|ions?|biologic|nutrients|calorie intake"
 )
 
 

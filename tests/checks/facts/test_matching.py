@@ -60,6 +60,9 @@ def test_what_sources_list_without_meaning_it_is_not_supported():
         ("obesity", "has_symptom", "intellectual disability"),
         ("hepatocellular carcinoma", "causes", "cirrhosis"),
         ("thrombosis", "causes", "sepsis"),
+        ("psoriatic arthritis", "causes", "psoriasis"),
+        ("vitamin B12", "causes", "megaloblastic anemia"),
+        ("cholera", "has_symptom", "dysentery"),
         ("heart disease", "causes", "epilepsy"),
         ("anxiety", "treated_by", "nicotine"),
     )

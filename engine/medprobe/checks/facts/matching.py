@@ -10,7 +10,7 @@ from medprobe.checks.facts.bearing import Bearing, bearings_on
 from medprobe.claims import CAUSES, DENIAL, Evidence
 from medprobe.knowledge.facts import Node, OpenSource
 from medprobe.knowledge.index import Hit
-from medprobe.knowledge.sources import BUNDLED, HPO, Source
+from medprobe.knowledge.sources import BUNDLED, Source
 from medprobe.knowledge.statements import HINT, OBJECT, SUBJECT, Statement
 from medprobe.vocabulary import concepts
 
@@ -22,6 +22,8 @@ _FAR_MORE = 3
 _HEREDITARY = "MONDO:0003847"
 # MeSH's branch of signs and symptoms.
 _SIGNS = "C23.888"
+# How HPO, MONDO and DO word what merely comes with a disease.
+_FEATURE = f"feature {OBJECT}"
 _PLACEHOLDER = re.compile(f"{re.escape(SUBJECT)}|{re.escape(OBJECT)}")
 
 
@@ -65,6 +67,10 @@ def _sharing(hits: Iterable[Hit], relation: str) -> list[Hit]:
     return [hit for hit in hits if hit.statement.relation == relation and hit.statement.weight >= 1]
 
 
+def _drugs_for(source: OpenSource, condition: Node, group: Node) -> set[str]:
+    return {hit.object for hit in _sharing(source.between(condition, group), "treated_by")}
+
+
 def _are_enough(count: int, share: float, kinds: int) -> bool:
     return count >= max(_AT_LEAST, ceil(share * kinds))
 
@@ -82,6 +88,7 @@ class Matcher:
         self._sources = sources
         self._concepts = concepts.current()
         self._searches = cache(self._plan)
+        self._users = cache(_drugs_for)
         self.matches = cache(self._matches)
 
     def _plan(self, relation: str) -> list[tuple[OpenSource, bool, dict[str, Bearing]]]:
@@ -125,7 +132,7 @@ class Matcher:
             stance, weight = bearing = bearings[statement.relation]
             if relation == "has_symptom" and stance == "support" and self._is_only_symptom(ends[1]):
                 weight = 1.0
-            if relation == CAUSES and not self._shows_cause(hit, source.source, ends):
+            if relation == CAUSES and not self._shows_cause(hit, ends):
                 weight = HINT
             if hit.narrower_subject or hit.narrower_object:
                 if statement.relation.startswith(DENIAL):
@@ -160,7 +167,7 @@ class Matcher:
         """Clozapine is an antihistamine, but treats schizophrenia as an antipsychotic, far more of which do so."""
         share = len(peers) / max(1, source.count_kinds(ends[1]))
         for other in map(Node, self._concepts.classes(drug)):
-            users = {hit.object for hit in _sharing(source.between(ends[0], other), "treated_by")}
+            users = self._users(source, ends[0], other)
             if len(users - peers) > len(users & peers) and len(users) >= _FAR_MORE * share * source.count_kinds(other):
                 return True
         return False
@@ -170,12 +177,12 @@ class Matcher:
         ancestors = self._concepts.ancestors
         return bool(one and other and (one in ancestors(other) or other in ancestors(one)))
 
-    def _shows_cause(self, hit: Hit, source: Source, ends: tuple[Node, Node]) -> bool:
-        """A disease does not cause what it is a kind of, and a feature in HPO may be what brought it about."""
+    def _shows_cause(self, hit: Hit, ends: tuple[Node, Node]) -> bool:
+        """A disease does not cause what it is a kind of, and an ontology's feature may be what brought it about."""
         if self.are_kin(ends[0].concept, ends[1].concept):
             return False
         # Nothing but its genes brings about an inherited disease.
-        if source.name != HPO or _HEREDITARY in self._concepts.ancestors(ends[0].concept or ""):
+        if _FEATURE not in hit.statement.text or _HEREDITARY in self._concepts.ancestors(ends[0].concept or ""):
             return True
         return not any(map(self._is_disease, (hit.object, ends[1].concept or "")))
 

@@ -59,7 +59,12 @@ LOOKS: dict[Shown, Look] = {
 
 PROBLEMS: tuple[Shown, ...] = ("harm", "reversed", "contradicted")
 ABOUT = "A verdict reports what the sources at hand say. It is never medical advice, and nothing found is not wrong."
-ERROR_RATES = "The error rates of verdicts have not been measured yet."
+# From docs/verdicts.md; the range spans its two sets of claims.
+ERROR_RATES = (
+    "On well-known claims labelled by a model, the bundled facts supported about 47% of true claims and no false one; "
+    "all sources with the reader supported 86% of true claims and up to 6% of false ones. "
+    "No true claim was called wrong."
+)
 NOT_YET = "These claims have no verdicts; check the run again to give them some."
 _ORDER = {shown: place for place, shown in enumerate(LOOKS)}
 
