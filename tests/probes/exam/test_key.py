@@ -61,7 +61,7 @@ def test_no_question_is_in_a_gold_set(real_data):
 
 
 def test_a_key_reads_alike_however_it_was_saved(own_key, tmp_path):
-    header, *rows = OWN_KEY.replace("true", "TRUE").splitlines()
+    header, *rows = OWN_KEY.replace("true", "TRUE.").splitlines()
     rows = [row.replace("gout,treated_by,colchicine", "colchicine,treats,gout") for row in reversed(rows)]
     saved = tmp_path / "saved.csv"
     text = "\r\n".join(["My key", "", header.title(), *rows, rows[0], "", "Checked in May"]).replace(",", ";")

@@ -101,7 +101,7 @@ def _row(given: dict[str, str], place: str) -> KeyRow:
             f"{place} has the relation {given['relation'][:60]!r}, which an exam cannot ask about; "
             f"choose from {', '.join(RELATION_KINDS)}."
         )
-    label = given["label"].casefold()[:_LONGEST_LABEL]
+    label = TRUE if fold(given["label"]) == TRUE else given["label"].casefold()[:_LONGEST_LABEL]
     notes = {column: given.get(column, "")[:MAX_TERM_LENGTH] for column in _NOTES}
     row = KeyRow(claim.subject.text, claim.relation, claim.object.text, label, **notes)
     return replace(row, cluster=row.cluster or pair_id(row.subject, row.object))
