@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from medprobe.literature.mentions import MARKS, Form, in_both_numbers, words_of
-from medprobe.literature.other_senses import GENE_SYMBOLS, LONGER_NAMES
+from medprobe.literature.other_senses import GENE_SYMBOLS, LONGER_NAMES, LONGEST_NAME
 from medprobe.parsing.abbreviations import is_abbreviation
 from medprobe.vocabulary.concepts import LOCAL_PRESSURE, current, reachable
 from medprobe.vocabulary.entries import EXACT, NAME, UNSCOPED, Entry, decode
@@ -20,7 +20,6 @@ from medprobe.vocabulary.mentions import is_prose
 from medprobe.vocabulary.releases.catalogue import read_lines
 from scripts.build_vocabularies import write
 
-LONGEST = 7
 # "Heparin-induced thrombocytopenia" speaks of both.
 JOINING = frozenset(("induced", "associated", "related", "due", "with", "and", "or", "in", "to", "by", "after"))
 # "Metformin therapy" and "cocaine use" are metformin and cocaine.
@@ -45,7 +44,7 @@ def names(vocabulary: str) -> Iterator[tuple[str, str]]:
 def file_names(meanings: dict[Words, set[str]], named: Iterator[tuple[str, str]]) -> None:
     for name, term_id in named:
         words = tuple(words_of(name).lower().split())
-        if 0 < len(words) <= LONGEST and set(MARKS).isdisjoint(words):
+        if 0 < len(words) <= LONGEST_NAME and set(MARKS).isdisjoint(words):
             for form in in_both_numbers(Form(words)):
                 meanings[form].add(concepts.of(term_id))
 

@@ -2,18 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
-from functools import cache, cached_property
-from itertools import product, starmap
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache
+from itertools import chain, product, starmap
 from typing import NamedTuple
 
 from medprobe.claims import Kind, Term
-from medprobe.literature.other_senses import Places, after_non, redefined_symbols, starts_of, within_longer_names
+from medprobe.literature.other_senses import LONGEST_NAME, Span, after_non, redefined_symbols, within_longer_names
 from medprobe.parsing.abbreviations import keeps_case
 
 Names = Callable[[Term], Sequence[str]]
 Ambiguous = Callable[[str], bool]
-Span = tuple[int, int]
 
 # Stands for punctuation that ends a clause, so that "the heart. Failure to" is not "heart failure".
 BREAK = "|"
@@ -155,42 +155,66 @@ def wording_of(term: Term, kind: Kind, names: Names, ambiguous: Ambiguous, *, li
     return Wording(tuple(forms), next(iter(_phrases(own, cased=False)), ()), tuple(weak))
 
 
-class Text:
-    """Words in which to find forms, and the gene symbols that mean something else here."""
+@lru_cache(maxsize=64)
+def _by_last_word(forms: tuple[Form, ...]) -> dict[str, list[tuple[str, int, Form]]]:
+    """Each phrase of the forms, with a space on each side, and its number of words."""
+    phrases: dict[str, list[tuple[str, int, Form]]] = {}
+    for form in forms:
+        for words in in_both_numbers(form):
+            phrases.setdefault(words[-1].lower(), []).append((f" {' '.join(words)} ", len(words), form))
+    return phrases
 
-    def __init__(self, words: str, redefined: Collection[str] = ()) -> None:
+
+def _starts_of(phrase: str, text: str) -> Iterator[int]:
+    """Every place of the phrase, overlapping ones included."""
+    start = text.find(phrase)
+    while start >= 0:
+        yield start
+        start = text.find(phrase, start + 1)
+
+
+class Text:
+    """Words in which to find forms. `source` is the whole text, which may define a gene's letters otherwise."""
+
+    def __init__(self, words: str, source: str = "") -> None:
         self.cased = f" {' '.join(words.split())} "
         self.lower = self.cased.lower()
-        self.redefined = redefined
+        self._words = self.lower.split()
+        self.source = source
 
     @classmethod
     def of_record(cls, title: str, abstract: str) -> "Text":
         """The searchable text of a record."""
         text = f"{title}. {abstract}"
-        return cls(words_of(text), redefined_symbols(text))
+        return cls(words_of(text), text)
 
     @cached_property
-    def _hidden(self) -> tuple[Places, Places]:
-        return within_longer_names(self.lower), after_non(self.cased) if " non " in self.lower else {}
+    def redefined(self) -> set[str]:
+        """The gene symbols that mean something else here."""
+        return redefined_symbols(self.source)
 
     def never_meant(self, *, cased: bool) -> list[str]:
         """The phrases that stand in the text, but nowhere as a mention."""
-        text = self.cased if cased else self.lower
-        return [phrase for phrase, starts in self._hidden[cased].items() if starts.issuperset(starts_of(phrase, text))]
+        if not (hidden := set(_hidden(self._words, cased))):
+            return []
+        text, words = (self.cased, self.cased.split()) if cased else (self.lower, self._words)
+        phrases = Counter(f" {' '.join(words[start:end])} " for start, end in hidden)
+        return [phrase for phrase, times in phrases.items() if times == len(list(_starts_of(phrase, text)))]
 
     def spans(self, forms: Sequence[Form]) -> dict[Span, tuple[str, ...]]:
-        """Each mention as (first word, one past the last), with its form's words in lower case."""
+        """Each mention, with its form's words in lower case."""
         found: dict[Span, tuple[str, ...]] = {}
-        for form in forms:
-            if form.symbol and " ".join(form.words) in self.redefined:
-                continue
-            text = self.cased if form.cased else self.lower
-            for words in in_both_numbers(form):
-                phrase = f" {' '.join(words)} "
-                for start in starts_of(phrase, text):
-                    if start not in self._hidden[form.cased].get(phrase, ()):
-                        before = text.count(" ", 0, start)
-                        found.setdefault((before, before + len(words)), tuple(map(str.lower, form.words)))
+        for last, phrases in _by_last_word(tuple(forms)).items():
+            for phrase, size, form in phrases if last in self.lower else ():
+                if form.symbol and phrase.strip() in self.redefined:
+                    continue
+                text = self.cased if form.cased else self.lower
+                for start in _starts_of(phrase, text):
+                    first = text.count(" ", 0, start)
+                    left = max(0, first - LONGEST_NAME + 1)
+                    near = self._words[left : first + max(size, LONGEST_NAME)]
+                    if (first - left, first - left + size) not in _hidden(near, form.cased):
+                        found.setdefault((first, first + size), tuple(map(str.lower, form.words)))
         return found
 
     def mentions(self, first: Wording, second: Wording) -> tuple[list[Span], list[Span]]:
@@ -201,6 +225,10 @@ class Text:
     def together(self, first: Wording, second: Wording) -> bool:
         """Whether two separate stretches of the text mention the two terms."""
         return separate(*self.mentions(first, second))
+
+
+def _hidden(words: list[str], cased: bool) -> Iterable[Span]:
+    return after_non(words) if cased else chain(after_non(words), within_longer_names(words))
 
 
 def separate(ones: Sequence[Span], others: Sequence[Span]) -> bool:

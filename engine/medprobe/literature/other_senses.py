@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import compress, count, pairwise
 from zlib import crc32
 
 from medprobe.files.folders import DATA
@@ -19,12 +19,12 @@ LONGER_NAMES = DATA / "vocabularies" / "longer-names.tsv.xz"
 # A line: a symbol of letters only, then the names of the genes that bear it.
 GENE_SYMBOLS = DATA / "vocabularies" / "gene-symbols.tsv.xz"
 
+LONGEST_NAME = 7
 _LONGEST_OPPOSITE = 8
-_NON = re.compile(r" [Nn](?:on|ON)(?= )")
 _BRACKETED = re.compile(r"\(([A-Z]{2,8})[),;]")
 
-Places = dict[str, set[int]]
-"""Phrases with a space on each side, and where in the text each starts."""
+Span = tuple[int, int]
+"""The first word, and one past the last."""
 
 
 @cache
@@ -39,15 +39,12 @@ def _longer_names() -> dict[tuple[str, ...], str]:
 
 
 @cache
-def _starting_with(start: tuple[str, ...]) -> dict[str, list[tuple[str, list[tuple[int, str]]]]]:
-    """By third word, or "" for none: each longer name, and the offset and text of each phrase that it hides."""
+def _starting_with(start: tuple[str, ...]) -> dict[str, list[tuple[list[str], str]]]:
+    """By third word, or "" for none: the rest of each longer name, and what it hides."""
     found = defaultdict(list)
     for listed in _longer_names()[start].split("\t"):
         rest, _, ranges = listed.partition(":")
-        words = [*start, *rest.split()]
-        bounds = [(int(first), int(last)) for first, last in ranges.split()]
-        hidden = [(len(" ".join(["", *words[:a]])), f" {' '.join(words[a : b + 1])} ") for a, b in bounds]
-        found[words[2] if rest else ""].append((f" {' '.join(words)} ", hidden))
+        found[rest.partition(" ")[0]].append((rest.split(), ranges))
     return dict(found)
 
 
@@ -57,41 +54,21 @@ def _gene_names() -> dict[str, str]:
     return {symbol: names for symbol, _, names in (line.partition("\t") for line in lines)}
 
 
-def starts_of(phrase: str, text: str) -> Iterator[int]:
-    """Every place of the phrase, overlapping ones included."""
-    start = text.find(phrase)
-    while start >= 0:
-        yield start
-        start = text.find(phrase, start + 1)
+def after_non(words: list[str]) -> Iterator[Span]:
+    """The phrases that "non" turns into their opposite. The words are in lower case."""
+    if "non" in words:
+        for start in (place for place, word in enumerate(words, 1) if word == "non"):
+            yield from ((start, end) for end in range(start + 1, min(start + _LONGEST_OPPOSITE, len(words)) + 1))
 
 
-def after_non(text: str) -> Places:
-    """The phrases that "non" turns into their opposite. The text has one space around each word."""
-    places = defaultdict(set)
-    for found in _NON.finditer(text):
-        start = end = found.end()
-        for _ in range(_LONGEST_OPPOSITE):
-            if (end := text.find(" ", end + 1)) < 0:
-                break
-            places[text[start : end + 1]].add(start)
-    return places
-
-
-def within_longer_names(text: str) -> Places:
-    """The names inside a longer name that is no kind of them, as "stroke" in "stroke volume", or after "non".
-
-    The text is in lower case, with one space around each word.
-    """
-    places = defaultdict(set, after_non(text))
-    for pair in _longer_names().keys() & pairwise(text.split()):
-        by_third, opening = _starting_with(pair), f" {pair[0]} {pair[1]} "
-        for start in starts_of(opening, text):
-            third = text[start + len(opening) : text.find(" ", start + len(opening))]
-            for name, hidden in (*by_third.get("", ()), *by_third.get(third, ())):
-                if text.startswith(name, start):
-                    for offset, phrase in hidden:
-                        places[phrase].add(start + offset)
-    return places
+def within_longer_names(words: list[str]) -> Iterator[Span]:
+    """The names inside a longer name that is no kind of them, as "stroke" in "stroke volume"."""
+    for start in compress(count(), map(_longer_names().__contains__, pairwise(words))):
+        by_third = _starting_with((words[start], words[start + 1]))
+        third = words[start + 2] if start + 2 < len(words) else "."
+        for rest, ranges in (*by_third.get("", ()), *by_third.get(third, ())):
+            if words[start + 2 : start + 2 + len(rest)] == rest:
+                yield from ((start + int(each[0]), start + int(each[1]) + 1) for each in ranges.split())
 
 
 def redefined_symbols(text: str) -> set[str]:

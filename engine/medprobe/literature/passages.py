@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from medprobe.literature.mentions import MARKS, Span, Text, Wording, plain_character, separate, words_of
-from medprobe.literature.other_senses import redefined_symbols
 from medprobe.literature.records import Record
 
 Role = Literal["subject", "object"]
@@ -109,7 +108,7 @@ def _highlighted(text: str, ones: Sequence[Span], others: Sequence[Span]) -> Sen
 
 def mark_both(sentence: str, subject: Wording, object_: Wording) -> Sentence | None:
     """The sentence with every mention of both terms marked; None unless it mentions both."""
-    mentions = Text(words_of(sentence), redefined_symbols(sentence)).mentions(subject, object_)
+    mentions = Text(words_of(sentence), sentence).mentions(subject, object_)
     return _highlighted(sentence, *mentions) if separate(*mentions) else None
 
 
@@ -134,7 +133,7 @@ def passage_of(record: Record, subject: Wording, object_: Wording) -> Passage | 
     # The record spells both terms out, so here their ambiguous abbreviations mean them too.
     subject, object_ = (wording._replace(forms=wording.forms + wording.weak) for wording in (subject, object_))
     texts = [*reversed(split_sentences(record.abstract)), record.title]
-    found = [(text, *Text(words_of(text), whole.redefined).mentions(subject, object_)) for text in texts]
+    found = [(text, *Text(words_of(text), whole.source).mentions(subject, object_)) for text in texts]
     # From the end, since an abstract closes with its findings and opens with what was known before.
     chosen = [entry for entry in found if separate(entry[1], entry[2])][:1]
     same_sentence = bool(chosen)

@@ -1,5 +1,6 @@
 """The wordings under which a concept can safely be looked for in running text."""
 
+import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -20,7 +21,7 @@ _MAX_LENGTH = 80
 _LONGEST_UNSAFE_ABBREVIATION = 3
 _CLINICAL = ("doid", "mondo", "hpo", "symp", "mesh")
 # Inverted headings, editors' remarks and systematic chemistry are not how papers write.
-_NOT_PROSE = (", ", "(", "[", ";", ":", " - ", " NOS", "/")
+_NOT_PROSE = re.compile(r", |[(\[;:/]| - | NOS")
 
 
 @lru_cache(maxsize=20_000)
@@ -46,7 +47,7 @@ def safe_names(term_id: str, concepts: "Concepts") -> tuple[str, ...]:
 
 def is_prose(name: str) -> bool:
     """Whether a sentence could hold the name as it stands."""
-    return len(name) <= _MAX_LENGTH and not any(mark in name for mark in _NOT_PROSE)
+    return len(name) <= _MAX_LENGTH and not _NOT_PROSE.search(name)
 
 
 def _is_safe(name: str, members: list[Entry], concepts: "Concepts") -> bool:
