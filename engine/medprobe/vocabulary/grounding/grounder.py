@@ -179,12 +179,14 @@ class Grounder:
 
     def _vetted(self, text: str, found: Finding) -> Finding | None:
         """Another concept's own name outranks a synonym: DOID lists "Cushing's syndrome" under hyperaldosteronism."""
-        if found.by_own_name or is_abbreviation(text) or is_abbreviation(found.wording):
+        if is_abbreviation(text) or is_abbreviation(found.wording):
             return self._doubted(text, found)
         if _falls_short(found):
             return None
         if found.index.source.domain == "gene" or (self._scope == ("mesh",) and not found.ambiguous):
             return found  # MeSH lists narrower names under a heading on purpose.
+        if found.by_own_name:
+            return found
         rivals = (find_by_name(text, index) for index in (*self.indexes, *self._lenders))
         named = [rival for rival in rivals if rival and not rival.ambiguous and _same_sort(rival, found)]
         concepts = [self._concept(rival) for rival in named]
