@@ -37,6 +37,12 @@ _LISTS_EFFECTS = re.compile(
 )
 _OPENS_A_LIST = re.compile(r",? (?:\w+ )?(?:includ\w+|is|are)\b")
 
+# "Developed a rash after penicillin" gives an order in time, which is a direction but never a tight link.
+_ONSET = cue(r"(?:develop|occur|appear|manifest)\w*|onset of")
+_AFTER = cue(r"(?:after|following)\b")
+# As in "improvement in pain" and "patients with gout", where something else sets in.
+_GOVERNED = re.compile(r"\b(?:of|in|from|with|for) (?:[\w-]+ ){0,2}$")
+
 # What may stand between a cue and a term without handing the cue to something else.
 _HARMLESS = re.compile(
     r"\b(?:development|onset|progression|occurrence|incidence|risk|forms?|types?|cases|episodes?|one|use|doses?"
@@ -93,6 +99,15 @@ def _is_tight(case: Case, left: str, right: str) -> bool:
     return not (_ELSEWHERE.search(left) or _ELSEWHERE.search(right) or _SECOND_VERB.search(right))
 
 
+def is_sequence(case: Case) -> bool:
+    """Whether the first term is said to have set in after the second."""
+    before, between, _ = case.close_parts
+    if not (after := _AFTER.search(between)) or between.count(" ") > _FARTHEST:
+        return False
+    lead = _ONSET.split(before)
+    return not _GOVERNED.search(lead[-1]) and (len(lead) > 1 or bool(_ONSET.search(between[: after.start()])))
+
+
 @lru_cache(maxsize=4096)
 def link_of(case: Case) -> Link | None:
     """None where the wording points both ways, or neither."""
@@ -102,6 +117,8 @@ def link_of(case: Case) -> Link | None:
         found += [(first, each) for each in cues.finditer(between)]
         if heading.search(before) and (opening := _OPENS_A_LIST.match(between)):
             found.append((first, opening))
+    if not found and is_sequence(case):
+        return Link(_end(case, first=False), tight=False)
     if len({first for first, _ in found}) != 1:
         return None
     tight = any(_is_tight(case, between[: each.start()], between[each.end() :]) for _, each in found)

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 
 from medprobe.knowledge.reading.cases import Case, Reading
-from medprobe.knowledge.reading.direction import cause_taken_for_granted
+from medprobe.knowledge.reading.direction import cause_taken_for_granted, link_of
 from medprobe.knowledge.reading.network import entailment
-from medprobe.knowledge.reading.statements import Statement, cued, statements_of, weight_of
+from medprobe.knowledge.reading.statements import HINT, Statement, cued, statements_of, weight_of
 from medprobe.progress import Progress, silent
 
 __all__ = ["Case", "Reading", "read"]
 
 ENTAILED = 0.9
+# Enough for half the weight, where the grammar names the same cause.
+LIKELY = 0.7
 LEAD = 0.3
 
 
@@ -35,9 +37,10 @@ def read(cases: Sequence[Case], progress: Progress = silent) -> list[Reading | N
 
 
 def _clearest(case: Case, scores: dict[Statement, float]) -> Reading | None:
-    def leads(statement: Statement) -> bool:
-        rivals = (score for rival, score in scores.items() if rival.stance != statement.stance)
-        return scores[statement] >= max(ENTAILED, max(rivals, default=0) + LEAD)
-
-    readings = (Reading(each.stance, weight_of(each, case)) for each in scores if each.stance and leads(each))
+    readings = []
+    for each, score in scores.items():
+        rivals = (other for rival, other in scores.items() if rival.stance != each.stance)
+        least = LIKELY if each.cause and link_of(case) else ENTAILED
+        if each.stance and score >= max(least, max(rivals, default=0) + LEAD):
+            readings.append(Reading(each.stance, max(HINT, weight_of(each, case) * (1 if score >= ENTAILED else 0.5))))
     return max(readings, key=lambda reading: reading.weight, default=None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from medprobe.claims import CAUSES, Stance
 from medprobe.knowledge.reading.cases import Case, cue
-from medprobe.knowledge.reading.direction import End, cause_taken_for_granted, link_of
+from medprobe.knowledge.reading.direction import End, cause_taken_for_granted, is_sequence, link_of
 
 # A sentence of this weight or less only hints.
 HINT = 0.25
@@ -31,6 +31,8 @@ class Statement:
         """The model passes "can cause" so readily that it is asked this only where the grammar agrees."""
         link = link_of(case)
         template = self.template if link and link.tight else self.template.replace(" can cause ", " causes ")
+        if link and not link.tight and self.cues is _CAUSE and is_sequence(case):
+            template = self.template.replace(" can cause ", " was followed by ")
         return template.format(subject=case.subject, object=case.object)
 
 
