@@ -50,7 +50,7 @@ def source_labels() -> dict[str, str]:
         source.name: f"{source.name} ({words.records(source.corpus.records)})" if source.corpus else "Live PubMed"
         for source in list_sources()
     }
-    return labels | {NONE: "None (leave claims unchecked)"}
+    return labels | {NONE: "None (no papers)"}
 
 
 def source_note(name: str) -> None:

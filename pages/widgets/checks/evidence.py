@@ -22,7 +22,7 @@ from pages.widgets.shared.tasks import task_progress
 GET_EVIDENCE, TASK = "Get the evidence", "download.evidence"
 # The run to check again once the download has ended.
 _WAITING = "evidence.waiting"
-_MENU, _CHOSEN = "evidence.menu", "evidence.chosen"
+_OPEN = "evidence.open"
 _MANY_UNKNOWN = 1 / 3
 
 
@@ -46,20 +46,28 @@ def evidence_offer(run: Run, info: RunInfo) -> None:
             if st.button("Give them verdicts", type="primary"):
                 check_again(run)
         elif counts["unknown"] >= _MANY_UNKNOWN * sum(counts.values()):
-            menu = st.popover(GET_EVIDENCE, icon=":material/travel_explore:", key=_MENU, on_change="rerun")
-            if menu.open:
-                with menu, st.container(width=640, gap="xsmall"):
-                    st.markdown("The sources at hand say nothing on many of these claims. More may settle them.")
-                    _own_papers(run)
-                    _downloads(run)
-                    _pubmed(run)
-            if action := st.session_state.pop(_CHOSEN, None):
-                action()
+            if st.button(GET_EVIDENCE, icon=":material/travel_explore:"):
+                st.session_state[_OPEN] = True
+            if st.session_state.get(_OPEN):
+                _ways(run)
             if st.session_state.get(_WAITING) == info.id:
                 status = task_progress(TASK)
                 if status and status.state == "done":
                     del st.session_state[_WAITING]
                     check_again(run, reader=_reader(run))
+
+
+def _close() -> None:
+    st.session_state[_OPEN] = False
+
+
+@st.dialog(GET_EVIDENCE, width="medium", on_dismiss=_close)
+def _ways(run: Run) -> None:
+    with st.container(gap="xsmall"), friendly_errors():
+        st.markdown("The sources at hand say nothing on many of these claims. More may settle them.")
+        _own_papers(run)
+        _downloads(run)
+        _pubmed(run)
 
 
 def _reader(run: Run) -> str:
@@ -75,8 +83,8 @@ def _own_papers(run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         for name in corpora:
             _choice(f"Read the corpus {name}", partial(check_again, run, literature=name, reader=_reader(run)))
-        label = "Add your papers in Settings"
-        st.page_link("pages/settings.py", label=label, icon=":material/upload:", query_params={"section": "Literature"})
+        settings = partial(st.switch_page, "pages/settings.py", query_params={"section": "Literature"})
+        _choice("Add your papers in Settings", settings)
     if corpora:
         reader_notes(_reader(run))
 
@@ -106,5 +114,7 @@ def _pubmed(run: Run) -> None:
 
 
 def _choice(label: str, action: Callable[[], None]) -> None:
-    """A button that closes the menu, and so is no longer on the page when its action is due."""
-    st.button(plain(label), on_click=lambda: st.session_state.update({_MENU: False, _CHOSEN: action}))
+    if st.button(plain(label)):
+        _close()
+        action()
+        st.rerun()

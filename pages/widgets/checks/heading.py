@@ -70,9 +70,14 @@ def actions(run: Run, info: RunInfo) -> None:
     again = st.popover("Check again", icon=":material/fact_check:", key="explore.again", on_change="rerun")
     if again.open:
         with again, friendly_errors():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                pressed = st.button("Check", type="primary")
+                st.caption("The model is not asked again, and the present result is kept.")
+            problem = st.container()
             chosen = choose_checks(f"explore.again.{info.id}", pipeline.last_checks(info.id))
-            if st.button("Check", type="primary", help="The model is not asked again."):
-                check_again(run, **chosen)
+            if pressed:
+                with problem, friendly_errors():
+                    check_again(run, **chosen)
     earlier_checks(info)
     run_exports(run)
 

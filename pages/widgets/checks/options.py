@@ -51,9 +51,12 @@ def touched(key: str) -> dict[str, Any]:
 def choose_checks(key: str, current: Checks, options: Sequence[Option] = ()) -> dict[str, Any]:
     """A field for each of `options`, or for all, starting from `current`. Gives what the user changed."""
     changes = touched(key)
-    with st.container(width=420):
-        for option in sorted(options or all_options(), key=lambda option: option.type is bool):
-            default = _DEFAULTS[option.name]() if option.name in _DEFAULTS else option.default
+    # Side by side, so that they and their button fit a small window.
+    columns = st.container(width=640 if options else 920, key=f"options-{key}").columns(2 if options else 3)
+    for option in sorted(options or all_options(), key=lambda option: (option.type is bool, option.name != "reader")):
+        default = _DEFAULTS[option.name]() if option.name in _DEFAULTS else option.default
+        is_source = option.name in _MENUS or option.metavar == "MODEL"
+        with columns[0 if option.name == "literature" else 1 if is_source else -1]:
             value = _field(option, key, [changes.get(option.name), current.get(option.name), default])
             if option.name == "literature":
                 source_choice_notes(value, key, lambda name: changes.update(literature=name))
@@ -83,7 +86,7 @@ def _field(option: Option, form: str, values: Sequence[object]) -> Any:
         return st.selectbox(label, list(labels), format_func=labels.__getitem__, key=key, help=about, on_change=keep)
     state[key] = next((value for value in values if value is not None), None)
     if option.type is bool:
-        return st.checkbox(about, key=key, on_change=keep)
+        return st.checkbox(about, key=key, on_change=keep, wrap=True)
     if option.type is str:
         return st.text_input(label, key=key, help=about, on_change=keep)
     step = 1 if option.type is int else 0.01

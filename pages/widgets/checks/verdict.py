@@ -5,6 +5,7 @@ from html import escape
 from typing import Literal
 
 import streamlit as st
+from streamlit.elements.lib.column_types import ColumnConfig
 
 from medprobe.checks.facts.words import MISSED_NOTE, missed_lines
 from medprobe.checks.registry import FACTS
@@ -26,9 +27,13 @@ def lead(claims: Sequence[Claim], noun: str = "claim", whose: str = "the model's
     headline(words.lead_sentence(words.tally(claims), noun, whose))
 
 
+def error_note() -> str:
+    return plain(f"{words.ABOUT} {words.ERROR_RATES}")
+
+
 def error_rates() -> None:
     """For wherever verdicts are explained."""
-    st.caption(plain(f"{words.ABOUT} {words.ERROR_RATES}"))
+    st.caption(error_note())
 
 
 def verdict_panel(claim: Claim, *, running: bool = False) -> None:
@@ -75,11 +80,16 @@ def problem_list(
         st.caption(f"The table has the other {len(problems) - most:,}.")
 
 
+def verdict_column() -> ColumnConfig:
+    """For cells that each hold a list of one marked label."""
+    colours = {f"{look.mark} {look.label}": look.colour for look in words.LOOKS.values()}
+    return st.column_config.MultiselectColumn(options=list(colours), color=list(colours.values()), help=error_note())
+
+
 def verdict_table(
     columns: dict[str, list[object]], key: str, on_select: Callable[[], None], height: int | Literal["auto"] = "auto"
 ) -> None:
     """A table of claims whose Verdict column is coloured. A click selects a cell."""
-    colours = {f"{look.mark} {look.label}": look.colour for look in words.LOOKS.values()}
     st.dataframe(
         {title: [[cell] for cell in cells] if title == "Verdict" else cells for title, cells in columns.items()},
         key=key,
@@ -88,10 +98,7 @@ def verdict_table(
         hide_index=True,
         placeholder="",
         height=height,
-        column_config={
-            "Verdict": st.column_config.MultiselectColumn(options=list(colours), color=list(colours.values())),
-            "Confidence": st.column_config.NumberColumn(format="%.2f"),
-        },
+        column_config={"Verdict": verdict_column(), "Confidence": st.column_config.NumberColumn(format="%.2f")},
     )
 
 

@@ -5,11 +5,13 @@ import streamlit as st
 from medprobe.checks.comention import words
 from medprobe.checks.comention.figures import trend_figure
 from medprobe.checks.context import NCBI_KEY
+from medprobe.checks.verdict.words import marked_label
 from medprobe.claims import Claim, distinct_claims
 from medprobe.records import Run
 from medprobe.report.style import PLOTLY_CONFIG
 from medprobe.runs.passages import claim_lists, trend_for
 from pages.widgets.checks.comention import evidence_panel
+from pages.widgets.checks.verdict import error_note, verdict_column
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, session_keys
 
@@ -42,7 +44,7 @@ def claims_section(run: Run) -> None:
     if not claims:
         st.caption(f"{meaning} This run has none.")
         return
-    left, right = st.columns([1.15, 1], gap="medium")
+    left, right = st.columns([1.4, 1], gap="medium")
     with left:
         st.caption(f"{meaning} Select a row to read its evidence.")
         event = st.dataframe(
@@ -52,20 +54,24 @@ def claims_section(run: Run) -> None:
             selection_mode="single-row-required",
             key=f"literature.table.{run.info.id}.{name}.{len(claims)}",
             column_config={
-                "By chance": st.column_config.NumberColumn(format="%.1f", help="Records to expect by chance.")
+                "Verdict": verdict_column(),
+                "By chance": st.column_config.NumberColumn(format="%.1f", help="Records to expect by chance."),
             },
         )
         claim = claims[next(iter(event["selection"]["rows"]), 0)]
-        with friendly_errors():
-            _trend(run, claim)
     with right:
         st.markdown(f"#### {plain(words.claim_title(claim))}")
+        if claim.verdict.status != "not_checked":
+            st.markdown(f"**{plain(marked_label(claim.verdict))}.** {plain(claim.verdict.reason)}", help=error_note())
         evidence_panel(run, claim)
+    with left, friendly_errors():
+        _trend(run, claim)
 
 
 def _columns(claims: list[Claim], *, with_status: bool) -> dict[str, list[object]]:
     columns: dict[str, list[object]] = {
         "Claim": [words.claim_title(claim) for claim in claims],
+        "Verdict": [[marked_label(claim.verdict)] for claim in claims],
         "Records": [claim.literature.count for claim in claims],
         "By chance": [claim.literature.expected for claim in claims],
     }

@@ -51,19 +51,24 @@ def by_period(run: Run, report: LiteratureReport, runs: Sequence[RunInfo]) -> No
     comparable, suggested = comparable_runs(run.info, runs)
     labels = {info.id: run_label(info) for info in comparable}
     others = []
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.subheader("Claims found in each period", anchor=False)
     if labels:
-        others = st.multiselect(
-            "Show beside it",
-            list(labels),
-            [info.id for info in suggested[:_MOST_COMPARED]],
-            format_func=labels.__getitem__,
-            max_selections=_MOST_COMPARED,
-            key=f"literature.beside.{run.info.id}",
-            help="Runs that were checked against the same source, with the same periods.",
+        others = (
+            row.popover("Other runs in the chart")
+            .container(width=720)
+            .multiselect(
+                "Show beside it",
+                list(labels),
+                [info.id for info in suggested[:_MOST_COMPARED]],
+                format_func=labels.__getitem__,
+                max_selections=_MOST_COMPARED,
+                key=f"literature.beside.{run.info.id}",
+                help="Runs that were checked against the same source, with the same periods.",
+            )
         )
     shown = _named([run, *map(loaded, others)])
-    st.subheader("Claims found in each period", anchor=False)
-    equal_size = st.toggle(
+    equal_size = row.toggle(
         "At equal size",
         key="literature.equal",
         help="More records find more claims. This is what to expect if each period were as small as the smallest.",

@@ -6,6 +6,8 @@ from functools import partial
 
 import streamlit as st
 
+from medprobe.checks.verdict.measures import stored_digest
+from medprobe.checks.verdict.words import lead_sentence
 from medprobe.records import RunInfo
 from medprobe.report.run_words import STATES, model_title, run_title
 from medprobe.runs import store
@@ -62,8 +64,10 @@ def _description(info: RunInfo) -> str:
 
 def _row(info: RunInfo) -> None:
     title, facts = _description(info).split("\n", 1)
+    digest = stored_digest(info) if info.state == "done" else None
+    verdicts = f" · {plain(lead_sentence(digest['counts'], whose=''))}" if digest else ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{plain(title)}**  \n:small[{plain(facts)}]", width="stretch")
+        st.markdown(f"**{plain(title)}**{verdicts}  \n:small[{plain(facts)}]", width="stretch")
         if st.button("Open", key=f"runs.open.{info.id}"):
             open_page_of(info)
         if not info.recorded and info.state != "running":

@@ -62,11 +62,11 @@ def test_prepare_demo_includes_it():
 def test_a_run_of_unknowns_offers_the_users_corpus_and_then_a_download_that_settles_it():
     add("mine", Record("Gout", "Gout brings pain.", 7, 2016))
     run_id = medprobe.verify(text="Quux fever is treated with zorbamycin", literature="none").id
-    app = open_app("associations", {"evidence.menu": True}, run=run_id)
+    app = open_app("associations", run=run_id)
     assert "say nothing on 1" in texts(app)
+    press(app, "Get the evidence")
     labels = [button.label for button in app.button]
     assert labels.index("Read the corpus mine") < labels.index("Get them and check again")
-    app.session_state["evidence.menu"] = True
     press(app, "Get them and check again")
     for job in (thread for thread in threading.enumerate() if thread.name == "medprobe-job"):
         job.join()
