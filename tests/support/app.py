@@ -39,5 +39,5 @@ def texts(app):
     """All the page's words, without Markdown's escapes."""
     kinds = (app.subheader, app.markdown, app.caption, app.info, app.warning, app.error, app.success)
     words = [element.value for kind in kinds for element in kind] + [each.proto.body for each in app.get("html")]
-    words = [each for each in words if not each.startswith("<style>")]
+    words = [each for each in words if not each.startswith(("<style>", "<script>"))]
     return " ".join(words).replace("\\", "").replace("\u2060", "")

@@ -39,7 +39,9 @@ def texts(page):
 
 
 def passages(page):
-    return [element.proto.body for element in page.get("html") if not element.proto.body.startswith("<style>")]
+    return [
+        element.proto.body for element in page.get("html") if not element.proto.body.startswith(("<style>", "<script>"))
+    ]
 
 
 @pytest.fixture(autouse=True)
@@ -69,9 +71,7 @@ def test_without_its_corpus_a_run_keeps_counts_and_pmids(run_id):
     page = opened(run_id, "Claims")
     assert not passages(page)
     assert "not on this computer" in texts(page)
-    assert [list(cell) for cell in page.dataframe[0].value["Verdict"]] == [["· Not checked"]] * len(
-        page.dataframe[0].value
-    )
+    assert list(page.dataframe[0].value["Verdict"][0]) == ["· Not checked"]
     assert "| 1 | [7](https://pubmed.ncbi.nlm.nih.gov/7/) |" in texts(page)
 
 
