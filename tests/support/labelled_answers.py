@@ -50,7 +50,7 @@ def real_answers(folder: Path) -> list[Labelled]:
     ]
 
 
-def invented_answers(name: str) -> list[Labelled]:
+def invented_answers(name: str = "invented") -> list[Labelled]:
     answers = []
     for each in tomllib.loads((_INVENTED / f"{name}.toml").read_text(encoding="utf-8"))["answers"]:
         lines = (line.split(" > ") for line in each["claims"].replace("@", each["concept"]).splitlines())

@@ -69,7 +69,7 @@ def _refuse_too_many_lines(text: str, row: str, allowed: int = limits.MAX_CLAIMS
         raise too_many_rows()
 
 
-def _add_text(reading: Reading, text: str, name: str, concept: str | None) -> None:
+def _add_text(reading: Reading, text: str, name: str, concept: str | None, *, is_answer: bool = False) -> None:
     written, text = text, blank_reasoning(text)
     head = text[:_HEAD_CHARACTERS].lstrip()
     if opening := dot.OPENING.match(text):
@@ -91,7 +91,7 @@ def _add_text(reading: Reading, text: str, name: str, concept: str | None) -> No
     text = add_json(reading, text)
     # One match for each arrow, or else for the line.
     _refuse_too_many_lines(text, r"(?m)->|→|^(?![^\n]*(?:->|→)|\|).*?\w")
-    add_text(reading, text, concept, written)
+    add_text(reading, text, concept, written, is_answer=is_answer)
     reading.claims.sort(key=lambda claim: claim.line or 0)
     reading.skipped.sort(key=lambda item: item.line or 0)
 
@@ -149,7 +149,7 @@ def read_answer(text: str, concept: str | None = None, helper: Helper | None = N
     if len(text) > limits.MAX_ANSWER_CHARACTERS:
         raise too_long(len(text))
     reading, text = Reading(), _with_plain_breaks(text)
-    _add_text(reading, text, "the text", concept)
+    _add_text(reading, text, "the text", concept, is_answer=True)
     if reading.answer is None:
         keep_text(reading, new_answer(text, concept))
     return _finished(reading, "the text", helper)

@@ -19,7 +19,6 @@ from pages.widgets.shared.shell import friendly_errors, session_keys
 from pages.widgets.shared.shown_run import show_run
 
 _EXTRACTOR = "answer.extractor"
-_CONCEPT = "answer.concept"
 
 
 def answer_form() -> None:
@@ -34,15 +33,17 @@ def answer_form() -> None:
     with side:
         submitted = st.button("Check the answer", type="primary", width="stretch")
         with st.popover("Options", width="stretch"):
-            author = _options()
+            concept, author = _options()
     st.caption(f":material/privacy_tip: {PATIENT_WARNING}")
     if submitted:
         with friendly_errors():
-            check_text(text, st.session_state[_CONCEPT], author)
+            check_text(text, concept, author)
 
 
-def _options() -> str:
-    st.text_input("What is it about?", key=_CONCEPT, max_chars=MAX_TERM_LENGTH, placeholder="Taken from the text")
+def _options() -> tuple[str, str]:
+    # The box empties with each check, so that one answer's concept never passes to the next.
+    key = f"answer.concept.{st.query_params.get('run')}"
+    concept = st.text_input("What is it about?", key=key, max_chars=MAX_TERM_LENGTH, placeholder="Taken from the text")
     author = st.text_input("Which chatbot wrote it?", max_chars=100, placeholder="For the record")
     hosted = [name for name in known_models() if not name.startswith("local:")]
     extractor = st.selectbox(
@@ -55,7 +56,7 @@ def _options() -> str:
     )
     if extractor:
         model_notes(extractor, _EXTRACTOR)
-    return author
+    return concept, author
 
 
 def check_text(text: str, concept: str | None, author: str | None, source: str = PASTED) -> None:

@@ -1,6 +1,7 @@
 """What a text is about: the disease that it names first, most often, and as the owner of symptoms and treatments."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -37,7 +38,7 @@ def infer_concept(blocks: Sequence[Block], names: Names) -> Name | None:
         found = [name for name in names.sure(text) if name.span and (name.is_condition or "drug" in name.kinds)]
         first = next((name for name in found if name.is_disease), found[0] if found else None)
         for name in found:
-            start, end = (sum(at < edge for at in text.places) for edge in name.span or (0, 0))
+            start, end = (bisect_left(text.places, edge) for edge in name.span or (0, 0))
             is_title = block.kind == "heading" or end - start == len(text.text.rstrip(":"))
             is_subject = not start and block.kind != "item" and not name.is_mere_symptom
             opens = not place and (is_title or is_subject)

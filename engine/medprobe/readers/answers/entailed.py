@@ -8,7 +8,7 @@ from medprobe.knowledge.reading.cases import Case
 from medprobe.knowledge.reading.stances import read
 from medprobe.progress import Progress
 from medprobe.readers.answers.cues import ADVICE, DOUBT, FALSEHOODS
-from medprobe.readers.answers.excerpts import excerpt_of
+from medprobe.readers.answers.excerpts import LONGEST_SENTENCE, excerpt_of
 from medprobe.readers.answers.naming.names import Name
 from medprobe.readers.answers.naming.terms import Names
 from medprobe.readers.answers.record import Answer, line_at, unread
@@ -46,7 +46,8 @@ def _cases(reading: Reading, answer: Answer) -> Iterator[tuple[Case, Claim]]:
     for start, end in unread(answer, reading.claims):
         sentence = excerpt_of(text, start, end)
         if (
-            (myths and myths.start() < end)
+            end - start > LONGEST_SENTENCE
+            or (myths and myths.start() < end)
             or DOUBT.search(sentence.text.lower())
             or ADVICE.search(sentence.text.lower())
         ):

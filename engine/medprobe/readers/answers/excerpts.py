@@ -14,6 +14,8 @@ _MARKUP = re.compile(
     r"|\[\^?\d{1,3}\^?(?:[,–-] ?\d{1,3})*\](?:\([^() ]*\))?(?![\w-])|【[^【】]{0,80}】|(?<=[a-z.,])[¹²³⁴-⁹⁰]+"
     r"|\[(?=[^\[\]]{1,200}\]\(https?:)|\]\(https?:[^() ]*\)|https?://\S+|</?(?:b|i|u|em|strong|p|li|ul|ol|su[bp])>"
 )
+# A longer sentence is left unread: its names could be paired in too many ways.
+LONGEST_SENTENCE = 1_000
 _UNSPACED_STOP = re.compile(r"(?<=[a-z]{3}\.)(?=[A-Z][a-z])")
 _SPARE_SPACE = re.compile(r"^ +|(?<![ ]) +(?=[,.;:]|$)|(?<= ) +")
 

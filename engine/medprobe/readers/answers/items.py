@@ -8,7 +8,7 @@ from medprobe.claims import CAUSES, DENIAL
 from medprobe.parsing.denials import split_denial
 from medprobe.parsing.folding import fold
 from medprobe.readers.answers.cues import DOUBT, EXAMPLES, WARY, Role, changes_topic
-from medprobe.readers.answers.excerpts import Excerpt
+from medprobe.readers.answers.excerpts import LONGEST_SENTENCE, Excerpt
 from medprobe.readers.answers.links import Frame, Link, fits
 from medprobe.readers.answers.naming.names import Name
 from medprobe.readers.answers.naming.terms import Names
@@ -271,7 +271,7 @@ def as_owner(names: Sequence[Name], scope: Scope) -> Scope | None:
 
 def split_label(sentence: Excerpt) -> tuple[Excerpt, Excerpt]:
     masked = _BRACKETED.sub(lambda found: "_" * len(found[0]), sentence.text)
-    found = _LABEL_END.search(masked)
+    found = len(masked) <= LONGEST_SENTENCE and _LABEL_END.search(masked)
     # Two dashes enclose an aside.
     if not found or (
         found[0].strip() != ":" and (masked.count(found[0]) > 1 or len(masked[: found.start()].split()) > 8)

@@ -146,13 +146,17 @@ def _unfamiliar_triple(line: str) -> list[str] | None:
     return None
 
 
-def is_notation(line: str) -> bool:
-    """Whether a line would count towards a text being a list of claims."""
+def is_notation(line: str, *, sentences: bool) -> bool:
+    """Whether a line would count towards a text being a list of claims; with `sentences`, "a causes b" does."""
     if len(line) > _LONGEST_LINE:
         return False
     text = _DECORATION.sub("", split_denial(without_list_mark(without_controls(line)))[0]).strip()
     return bool(
-        _ARROW.search(text) or _plain_statements(text) or _labelled(text) or triple_in(line) or _unfamiliar_triple(line)
+        _ARROW.search(text)
+        or (sentences and _plain_statements(text))
+        or _labelled(text)
+        or triple_in(line)
+        or _unfamiliar_triple(line)
     )
 
 

@@ -37,11 +37,16 @@ def too_long(length: int) -> InputError:
     )
 
 
-def add_text(reading: Reading, text: str, concept: str | None = None, written: str | None = None) -> None:
-    """Add the claims in `text`. `written` is the text before any part of it, such as JSON, was blanked out."""
+def add_text(
+    reading: Reading, text: str, concept: str | None = None, written: str | None = None, *, is_answer: bool = False
+) -> None:
+    """Add the claims in `text`. `written` is the text before any part of it, such as JSON, was blanked out.
+
+    In a file, lines such as "a causes b" are a list whose names stay as written; in an answer they are prose.
+    """
     lines = [line for line in lines_of(text) if line.text.strip()]
     is_short = len(text) <= MAX_ANSWER_CHARACTERS
-    is_list = _is_list(lines, len(reading.claims))
+    is_list = _is_list(lines, len(reading.claims), sentences=not is_answer)
     if not is_list and not is_short:
         raise too_long(len(text))
     notation = Notation(reading, in_list=is_list, can_defer=is_short)
@@ -96,13 +101,17 @@ def _has_header(rows: Sequence[Line]) -> bool:
     return any(is_header(cells) for _, cells in split_rows([row.text for row in rows[:3]], "|"))
 
 
-def _is_list(lines: Sequence[Line], found: int) -> bool:
+def _is_list(lines: Sequence[Line], found: int, *, sentences: bool) -> bool:
     """Whether at least half of the text spells its claims out."""
     listed, prose = found, 0
     sample = islice((line for line in lines if not is_furniture(line.text)), _SAMPLED_LINES)
     for in_table, group in groupby(sample, key=_is_row):
         run = list(group)
-        count = len(run) if in_table and _names_its_claims(run) else sum(is_notation(line.text) for line in run)
+        count = (
+            len(run)
+            if in_table and _names_its_claims(run)
+            else sum(is_notation(line.text, sentences=sentences) for line in run)
+        )
         listed, prose = listed + count, prose + len(run) - count
     return listed >= prose
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from medprobe.checks.verdict.words import PROBLEMS, lead_sentence, problems, tally
+from medprobe.checks.verdict.words import lead_sentence, problems, tally
 from medprobe.claims import Claim, Term, distinct_claims
 from medprobe.readers.answers.naming.names import is_coined
 from medprobe.readers.answers.record import Answer, unread
@@ -58,7 +58,6 @@ def caution(answer: Answer, claims: Sequence[Claim]) -> str | None:
 def no_problems(answer: Answer, claims: Sequence[Claim]) -> str:
     """For an answer without problems, which is not the same as a correct one."""
     counts, left = tally(claims), len(unread(answer, claims))
-    assert not any(counts[shown] for shown in PROBLEMS)
     open_claims = counts["unknown"] + counts["not_checked"] + counts["mixed"]
     gaps = [f"{counted(open_claims, 'claim is', 'claims are')} not settled"] * bool(open_claims)
     gaps += [f"{counted(left, 'sentence is', 'sentences are')} unread"] * bool(left)

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 from medprobe.parsing.abbreviations import abbreviates, is_abbreviation
 from medprobe.readers.answers.cues import EXAMPLES, NAME, cues_in
-from medprobe.readers.answers.excerpts import Excerpt
+from medprobe.readers.answers.excerpts import LONGEST_SENTENCE, Excerpt
 from medprobe.readers.answers.naming.names import (
     COINED_CONDITION,
     CONDITION,
@@ -81,6 +82,7 @@ class Names:
 
     def __init__(self, texts: Sequence[Excerpt]) -> None:
         self._texts = texts
+        self._mentions = cache(find_terms)
         self._defined: dict[str, Name] = {}
         for found in (found for text in texts for found in _DEFINITION.finditer(text.text)):
             before = found.string[max(0, found.start() - 90) : found.start()].rstrip()
@@ -102,7 +104,9 @@ class Names:
 
     def sure(self, text: Excerpt) -> list[Name]:
         """The known and the coined names."""
-        return [replace(name, span=text[start:end].span) for start, end, name in self._sure(text.text)]
+        return [
+            replace(name, span=text[start:end].span) for start, end, name in self._sure(text.text[:LONGEST_SENTENCE])
+        ]
 
     def skeleton(self, text: Excerpt) -> Skeleton:
         pieces, names, position = "", {}, 0
@@ -115,7 +119,7 @@ class Names:
     def _sure(self, text: str, *, implied: bool = False) -> list[Placed]:
         """Where two overlap, the earlier source here wins."""
         placed: list[Placed] = []
-        mentions = find_terms(text)
+        mentions = self._mentions(text)
         own = ((*found.span(), Name(found[0], CONDITION, "implied")) for found in _OWN_CONCEPT.finditer(text))
         defined = (
             (*found.span(), name)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from medprobe.parsing.abbreviations import is_abbreviation
 from medprobe.readers.answers.cues import AUXILIARY, DOUBT, EXAMPLES, NAME, NEGATION, Role
-from medprobe.readers.answers.excerpts import Excerpt
+from medprobe.readers.answers.excerpts import LONGEST_SENTENCE, Excerpt
 from medprobe.readers.answers.links import Frame
 from medprobe.readers.answers.naming.names import Name, Skeleton
 from medprobe.readers.answers.naming.terms import Names
@@ -41,6 +41,8 @@ class Sentences:
         self._names = names
 
     def read(self, sentence: Excerpt, scope: Scope) -> Said:
+        if len(sentence.text) > LONGEST_SENTENCE:
+            return Said()
         sentence = sentence.without(_DOSE).without(_AROUND_GENE)
         asides = [sentence[found.start(1) : found.end(1)] for found in _BRACKETS.finditer(sentence.text)]
         main = sentence.without(_BRACKETS).tidied()

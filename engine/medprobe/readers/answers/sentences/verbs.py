@@ -18,7 +18,10 @@ from medprobe.readers.answers.sentences.draft import Draft, conditions, treatmen
 from medprobe.readers.answers.sentences.grammar import CHAINED
 
 _RELIEVES = re.compile("reliev|control|reduc|eas|manag|slow|improv|alleviat|lower|suppress")
-SOMEONE = re.compile(rf"\s*(?:[^,]*, )?(?:(?:some|many|most|affected|infected) )?(?:{PERSON}|you|some|many|others)\b")
+SOMEONE = re.compile(
+    rf"\s*(?:[^,]*, )?(?:(?:later|{ADVERB}) )?(?:(?:some|many|most|affected|infected) )?(?:{PERSON}|you|some|many"
+    r"|others)\b"
+)
 _NO_OBJECT = re.compile(
     rf"(?:\W|\b(?:{ADVERB}|at all|here|either|symptoms?|the|your|worse|too|overall|survival|outcomes?|prognosis"
     rf"|mortality|disease|progression)\b)*(?: in {PERSON}\b.*)?"

@@ -1,0 +1,57 @@
+"""A chat model finds the claims, through the command line and the API."""
+
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+import medprobe
+from medprobe.cli.app import build_app
+from medprobe.errors import ModelError
+from tests.support.chat_server import ChatServer
+
+TEXT = "Gout hurts. The old standby here is **colchicine**.\nVaccines have nothing to do with it."
+LISTED = [
+    ("Gout", "treated_by", "colchicine", "The old standby here is colchicine"),
+    ("Vaccines", "not_causes", "Gout", "Vaccines have nothing to do with it"),
+    ("Gout", "treated_by", "allopurinol", "The old standby here"),
+    ("Gout", "treated_by", "colch", "colch"),
+    ("Gout", "rhymes_with", "Vaccines", "Vaccines"),
+]
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    def serve(reply):
+        server = ChatServer(lambda request: reply)
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        return server
+
+    return serve
+
+
+def test_only_claims_in_the_texts_own_words_are_kept(serve, tmp_path):
+    reply = json.dumps([dict(zip(("subject", "relation", "object", "quote"), row, strict=True)) for row in LISTED])
+    (tmp_path / "answer.md").write_text(TEXT, encoding="utf-8")
+    arguments = ["verify", str(tmp_path / "answer.md"), "--extractor", "openai:scripted", "--reference", "none"]
+    with serve(f"Here you are:\n```json\n{reply}\n```") as server:
+        result = CliRunner().invoke(build_app(), [*arguments, "--json"])
+    claims = json.loads(result.stdout)["claims"]
+    assert [(claim["relation"], TEXT[slice(*claim["span"])]) for claim in claims] == [
+        ("treated_by", "colchicine"),
+        ("not_causes", "Vaccines"),
+    ]
+    assert "Dropped 3 claims" in result.output
+    assert TEXT in server.requests[0].text
+
+
+def test_a_reply_without_a_list_names_the_fix(serve):
+    with serve("I cannot help with that."), pytest.raises(ModelError, match="stronger extractor"):
+        medprobe.verify(text=TEXT, extractor="openai:scripted")
+
+
+def test_without_an_extractor_nothing_is_sent(serve):
+    with serve("[]") as server:
+        result = medprobe.verify(text="# Gout\n## Drugs\n- Colchicine", reference="none")
+    assert (len(result.claims), server.requests) == (1, [])

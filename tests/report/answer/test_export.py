@@ -1,0 +1,54 @@
+"""What is said of a checked answer, in the page that is exported."""
+
+import re
+
+import pytest
+
+from medprobe.readers.files import read_answer
+from medprobe.records import Checks
+from medprobe.report.exports.formats import export_run
+from medprobe.runs import pipeline, store
+from medprobe.runs.verifying import open_reading
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def exported(own_facts):
+    own_facts(
+        ("gout", "treated_by", "colchicine"),
+        ("gout", "should_avoid", "niacin"),
+        ("gout", "causes", "cataract"),
+    )
+
+    def exported(text):
+        run = open_reading(read_answer(text), source="a test", checks=Checks(reference="none"))
+        pipeline.execute(run, None)
+        return export_run(store.load_run(run.info.id), "html").decode()
+
+    return exported
+
+
+def test_problems_come_first_and_the_worst_of_them_first(exported):
+    page = exported("# Gout\n## Treatment\n- Colchicine\n- Zorblaxin\n- Niacin\n## Causes\n- Cataract")
+    entries = re.findall(r'<span class="badge"[^>]*>.*?</span> <b>(.*?)</b>', page)
+    named = [re.search("Niacin|Cataract|Zorblaxin|Colchicine", entry)[0] for entry in entries]
+    assert named == ["Niacin", "Cataract", "Zorblaxin", "Colchicine"]
+    assert page.index("Zorblaxin") < page.index("<h2>The answer</h2>") < page.index("Colchicine")
+    assert set(re.findall('href="#(claim-.)"', page)) == set(re.findall('id="(claim-.)"', page)) != set()
+
+
+def test_no_problems_does_not_read_as_correct_when_most_is_unread(exported):
+    page = exported("Gout is treated with colchicine. Obesity has a long story. So does kidney disease.")
+    body = page.partition("<body>")[2].partition("<footer")[0]
+    assert "1 of the 3 sentences with medical terms; 2 are unread" in body
+    assert "Most of this answer could not be read" in body
+    assert "does not make the answer correct" in body
+    assert "%" not in body
+
+
+def test_markup_stays_text_and_nothing_is_fetched(exported):
+    page = exported(f"# Gout {MARKUP}\n## Treatment\n- Colchicine </style>\n\n| {MARKUP} | b |\n| c | d |")
+    assert page.count("&lt;img src=x onerror=alert(1)&gt;") == 2
+    assert not re.search("<img|<script", page)
+    assert page.count("</style>") == 1
