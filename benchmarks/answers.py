@@ -15,7 +15,7 @@ _PASTES = 5
 
 
 def _sets() -> dict[str, list[Labelled]]:
-    invented = {name: invented_answers(name) for name in ("invented", "later")}
+    invented = {name: invented_answers(name) for name in ("invented", "unseen")}
     return {"real": real_answers(real_data() / "answers"), **invented}
 
 
@@ -65,7 +65,7 @@ def run(quick: bool) -> list[Row]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", nargs="*", metavar="SET", help="real, invented or later; default: all")
+    parser.add_argument("sets", nargs="*", metavar="SET", help="real, invented or unseen; default: all")
     parser.add_argument("--reader", action="store_true", help="with the built-in reader, which must be installed")
     parser.add_argument("--errors", action="store_true", help="list what was missed or misread")
     arguments = parser.parse_args()
