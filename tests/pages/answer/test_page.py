@@ -45,7 +45,7 @@ def test_a_pasted_answer_is_marked_and_a_click_opens_its_verdict(own_facts):
 
 
 def shown_concept(app):
-    return answer_of(store.load_run(app.query_params["run"][0]))["concept"]
+    return answer_of(store.load_run(app.query_params["run"]))["concept"]
 
 
 def paste(app, text):

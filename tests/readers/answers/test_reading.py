@@ -96,7 +96,8 @@ def test_denials_warnings_and_side_effects_keep_their_meaning(sentence, claims):
         "It is often confused with: / - Pneumonia / - Cough",
         "Your doctor may order: / - Echocardiogram / - Blood tests",
         "These medications are associated with rashes: / - Gabapentin",
-        "## Treatment / - Diltiazem (not recommended) / - ~~Timolol~~ / - Stop atenolol / - Celecoxib is a poor choice.",
+        "## Treatment / - Diltiazem (not recommended) / - ~~Timolol~~ / - Stop atenolol",
+        "## Treatment / - Celecoxib is a poor choice.",
         "*This is not medical advice.*",
     ],
 )
