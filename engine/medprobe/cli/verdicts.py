@@ -11,6 +11,8 @@ from medprobe.claims import Claim, Evidence, distinct_claims
 from medprobe.cli.output import say
 from medprobe.knowledge.catalogue import missing_sources
 from medprobe.records import Run
+from medprobe.report.answer import words as answer_words
+from medprobe.runs.answers import answer_of
 
 _MOST_EXPLAINED = 10
 _MOST_MISSED = 8
@@ -38,9 +40,12 @@ def show_verdicts(run: Run, *, all_evidence: bool = False) -> None:
         if run.claims and run.info.is_finished:
             say(f"These claims have no verdicts yet; `medprobe check {run.info.id}` gives them some.\n")
         return
-    _say(words.lead_of(run))
+    claims, problems, leads = distinct_claims(run.claims), words.problems(run.claims), [words.lead_of(run)]
+    if answer := answer_of(run):
+        problems, leads = answer_words.answer_problems(claims), answer_words.opening(answer, run.claims)
+    for lead in leads:
+        _say(lead)
     say("")
-    claims, problems = distinct_claims(run.claims), words.problems(run.claims)
     every = all_evidence or len(claims) <= _MOST_EXPLAINED
     for claim in sorted(claims, key=words.worst_first) if every else problems[:_MOST_EXPLAINED]:
         _explain(claim, claim.verdict.evidence if all_evidence else words.best_of_each_side(claim.verdict))

@@ -20,9 +20,8 @@ def _checked() -> Run:
 
 
 def show_example() -> None:
-    st.info(
-        "**An invented example.** No chatbot wrote it, and errors were planted in it on purpose.",
-        icon=":material/science:",
+    st.markdown(
+        ":blue-badge[:material/science: An invented example] No chatbot wrote it, and errors were planted in it."
     )
     waiting = (
         "Checking the example" if is_ready() else "Getting the medical vocabularies ready, which is needed only once"

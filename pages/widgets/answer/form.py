@@ -26,7 +26,7 @@ def answer_form() -> None:
     text = box.text_area(
         "A chatbot's answer",
         key="answer.text",
-        height=84,
+        height=96,
         label_visibility="collapsed",
         placeholder=f"Paste any chatbot's answer here, as it was written (up to {MAX_ANSWER_CHARACTERS:,} characters)",
     )

@@ -8,7 +8,7 @@ from medprobe.report.answer.marking import STYLE
 
 _SCRIPT = """
 export default function ({ data, parentElement, setTriggerValue }) {
-  const root = parentElement.querySelector("div");
+  const root = parentElement.querySelector("#text");
   const focused = parentElement.activeElement?.dataset.row;
   root.innerHTML = data;
   root.querySelector(`[data-row="${focused}"]`)?.focus({ preventScroll: true });
@@ -29,5 +29,5 @@ def marked_text(html: str, key: str, on_open: Callable[[int], None]) -> None:
         if (row := st.session_state[key].get("opened")) and str(row).isdecimal():
             on_open(int(row))
 
-    component = st.components.v2.component("marked_answer", html="<div></div>", css=STYLE, js=_SCRIPT)
+    component = st.components.v2.component("marked_answer", html='<div id="text"></div>', css=STYLE, js=_SCRIPT)
     component(key=key, data=html, on_opened_change=opened)

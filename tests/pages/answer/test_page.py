@@ -27,7 +27,7 @@ def test_a_pasted_answer_is_marked_and_a_click_opens_its_verdict(own_facts):
     build_indexes()
     with dashboard() as url, browser() as chromium:
         page = open_page(chromium, url + "/answer")
-        expect(page.get_by_text("An invented example.")).to_be_visible()
+        expect(page.get_by_text("An invented example")).to_be_visible()
         expect(page.get_by_text("Leave out anything about a real patient")).to_be_visible()
         page.get_by_label("A chatbot's answer").fill(ANSWER)
         page.get_by_role("button", name="Check the answer").click()
@@ -35,6 +35,7 @@ def test_a_pasted_answer_is_marked_and_a_click_opens_its_verdict(own_facts):
         text, evidence = page.locator(".answer"), page.locator(".evidence")
         expect(evidence).to_contain_text("Niacin", ignore_case=True)
         expect(text.locator("a.problem")).to_have_text("Niacin")
+        expect(text.locator("a.problem")).not_to_have_css("background-color", "rgba(0, 0, 0, 0)")
 
         text.get_by_role("link", name="Colchicine").click()
         expect(evidence.locator(".verdict")).to_contain_text("Sources agree")

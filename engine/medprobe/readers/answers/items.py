@@ -176,7 +176,8 @@ class Items:
             names = [
                 name
                 for name in names
-                if name.is_sure and (lists or (scope.has(Role.TREATMENT, Role.AVOIDED) and not name.is_condition))
+                if name.is_sure
+                and (lists or (scope.has(*_OFFERING) and name.is_treatment and name.kinds != {"chemical"}))
             ]
         elif not any(name.is_sure for name in names) and len(names) < 2 and not said.is_list:
             names = []

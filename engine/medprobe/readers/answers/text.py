@@ -183,12 +183,14 @@ def _holds_terms(sentence: Excerpt, names: Names, concept: Name | None) -> bool:
 
 
 def _claims(links: Sequence[Link], concept: Name | None, text: str) -> list[Claim]:
-    """One wording for each term, so that "HF" and "heart failure" make one node. A line states a claim once."""
+    """One wording for each condition, so that "HF" and "heart failure" make one node. A line states a claim once."""
     wordings = {concept.key: concept.text} if concept else {}
     claims: dict[object, Claim] = {}
     for each in links:
-        ends = (wordings.setdefault(name.key, name.text)[:MAX_TERM_LENGTH] for name in (each.subject, each.object))
-        subject, object_ = map(Term, ends)
+        subject, object_ = (
+            Term((wordings.setdefault(name.key, name.text) if name.is_condition else name.text)[:MAX_TERM_LENGTH])
+            for name in (each.subject, each.object)
+        )
         claim = Claim(subject, each.relation, object_, line=each.span and line_at(text, each.span[0]), span=each.span)
         claims.setdefault((claim.key, claim.line), claim)
     return list(claims.values())

@@ -65,6 +65,13 @@ def no_problems(answer: Answer, claims: Sequence[Claim]) -> str:
     return f"The sources flag nothing here. That does not make the answer correct: {listed(gaps)}."
 
 
+def opening(answer: Answer, claims: Sequence[Claim]) -> list[str]:
+    """All that is said before the problems, where there is no page to spread it over."""
+    all_clear = None if answer_problems(claims) else no_problems(answer, claims)
+    said = (coverage(answer, claims), outcome(claims), caution(answer, claims), all_clear, origin(answer))
+    return list(filter(None, said))
+
+
 def origin(answer: Answer) -> str:
     how = "taken from the text" if answer["inferred"] else "as given"
     about = f"Read as an answer about {answer['concept']} ({how}). " if answer["concept"] else ""

@@ -70,7 +70,10 @@ def _read_about_subject(draft: Draft, cue: Cue, subject: tuple[Name, ...]) -> No
     if role == Role.SIDE_EFFECT or (role == Role.SYMPTOM and (drugs or scope.has(Role.SIDE_EFFECT))):
         role, about = Role.SIDE_EFFECT, drugs
     elif role == Role.SYMPTOM and not any("disease" in name.kinds for name in about):
-        role, about = Role.EFFECT if scope.has(Role.EFFECT) else role, clause.placed("setting", 0, cue.start or 1)
+        role, about = (
+            Role.EFFECT if scope.has(Role.EFFECT) and not scope.has(role) else role,
+            clause.placed("setting", 0, cue.start or 1),
+        )
     elif role in (Role.CAUSE, Role.AGGRAVATOR, Role.LINKED) and not about:
         is_implied = clause.is_pronoun and (cue.start or not cue.text.startswith(("due", "because")))
         is_implied = is_implied and (not scope.is_explaining or scope.has(Role.CAUSE))
@@ -113,6 +116,9 @@ def _read_from_subject(draft: Draft, cue: Cue, subject: tuple[Name, ...]) -> Non
     eases = cue.role == Role.TREATED and members and not any("disease" in name.kinds for name in members)
     if eases and not cue.start and cue.text.endswith("ing"):
         return
+    eases = eases or (
+        cue.role == Role.TREATED and members and _RELIEVES.match(cue.text) and draft.scope.has(Role.TREATMENT)
+    )
     if eases and draft.scope.condition and not draft.scope.has(*HARMS, Role.OTHER) and not denied:
         draft.take(Frame(Role.TREATMENT), subject)
     elif members:

@@ -1,4 +1,4 @@
-"""A chat model finds the claims, through the command line and the API."""
+"""Answers on the command line and in the API, read by the rules or by a chat model."""
 
 import json
 
@@ -49,6 +49,12 @@ def test_only_claims_in_the_texts_own_words_are_kept(serve, tmp_path):
 def test_a_reply_without_a_list_names_the_fix(serve):
     with serve("I cannot help with that."), pytest.raises(ModelError, match="stronger extractor"):
         medprobe.verify(text=TEXT, extractor="openai:scripted")
+
+
+def test_the_terminal_leads_with_how_much_was_read_and_lists_invented_names():
+    text = "Gout has a long story.\n## Drugs\n" + "".join(f"- Zorblax{letter}\n" for letter in "abcdefghijk")
+    shown = CliRunner().invoke(build_app(), ["verify", "-", "--reference", "none"], input=text).stdout
+    assert shown.index("Read 11 claims from 11 of the 12 sentences") < shown.index("Zorblaxa") < shown.index("Subject")
 
 
 def test_without_an_extractor_nothing_is_sent(serve):
