@@ -59,6 +59,9 @@ def test_names_and_relations_are_found_under_any_key(text):
         ),
         ('from,to,answer,probability\n"a","b","yes",""\n"b","a","no",""', "a causes b; b not_causes a"),
         ('[{"disease": "a", "drug": "b", "is_true": false}]', "a not_treated_by b"),
+        ("cause,effect,causes?\na,b,no\na,c,yes", "a not_causes b; a causes c"),
+        ("disease,drug,Effective?\na,b,no\na,c,yes", "a not_treated_by b; a treated_by c"),
+        ("disease,drug,contraindicated\na,b,yes\na,c,no", "a not_treated_by b; a treated_by c"),
         ("disease,drug,status\na,b,contraindicated\na,c,approved", "a should_avoid b; a treated_by c"),
         ("from,to,how\na,b,worsens\nc,d,causes", "a worsens b; c causes d"),
         ("disease,drug\na,b; c", "a treated_by b; a treated_by c"),
@@ -92,6 +95,14 @@ def test_what_is_no_claim_is_listed(rows, reason):
     reading = read_pasted(f"disease,drug\na,b\n{rows}")
     assert said(reading) == "a treated_by b"
     assert reason in reading.skipped[0].reason
+
+
+@pytest.mark.parametrize(
+    ("cells", "warns"), [("status\na,b,refuted", 1), ("verdict\na,b,false", 1), ("notes\na,b,old", 0)]
+)
+def test_a_remark_that_may_deny_its_row_is_pointed_out(cells, warns):
+    reading = read_pasted(f"cause,effect,{cells}")
+    assert (said(reading), len(reading.warnings)) == ("a causes b", warns)
 
 
 def test_each_of_several_names_keeps_its_id():

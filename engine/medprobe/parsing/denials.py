@@ -31,6 +31,7 @@ _TRAILING = re.compile(
 _LEADING = re.compile(
     r"(?i)[*_\[(]{0,2}(?:myth|misconception|false|untrue|not true|incorrect|wrong)[*_]{0,2}[:\])][*_]{0,2} "
 )
+_STRUCK_OUT = re.compile(r"~~([^~]+)~~(?:$|[.:]| [-–—(])")
 _LONGEST = 5000
 
 _YES = re.compile(r"(?:true|yes|y|t|1|1\.0|x|✓|✔|✅)(?:[.,!:;] ?.*)?")
@@ -41,8 +42,16 @@ _NEUTRAL = re.compile(r"|-|n/?a|nan|none|null|affirmed|asserted|positive|present
 _KEY_FILLER = re.compile(r"^(?:is|was|model|llm|final)|(?:flag|status)$")
 _KEYS_THAT_DENY = frozenset(["negated", "negation", "neg", "negative", "not", "denied", "false", "myth", "excluded"])
 _KEYS_THAT_AFFIRM = frozenset(
-    ["answer", "response", "reply", "true", "truth", "holds", "causal", "asserted", "exists", "valid", "correct"]
+    [
+        *("answer", "response", "reply", "yesno", "true", "truth", "truefalse", "holds", "asserted", "exists", "valid"),
+        *("correct", "causal", "effective", "works", "indicated"),
+        # Without the question mark these head a column of names.
+        *("cause?", "causes?", "treats?", "symptom?", "associated?", "related?", "linked?"),
+    ]
 )
+# These may hold names too, so only a yes denies.
+_KEYS_THAT_OPPOSE = frozenset(["contraindicated", "ineffective", "refuted", "debunked"])
+_KEYS_OF_REMARKS = re.compile(r"(?i)(?:.*[ _])?(?:status|verdict|result|decision|conclusion|notes?|comments?|remarks?)")
 _KEYS_IN_WORDS = frozenset(["polarity", "assertion", "qualifier", "modality", "factuality", "stance", "certainty"])
 
 
@@ -50,6 +59,8 @@ def split_denial(text: str) -> tuple[str, Attitude]:
     """A statement without its remark: "a causes b (myth)" gives ("a causes b", "denied")."""
     if found := _LEADING.match(text):
         return text[found.end() :], "denied"
+    if found := _STRUCK_OUT.match(text):
+        return found[1], "denied"
     if len(text) <= _LONGEST and (found := _TRAILING.search(text)) and found.start():
         return text[: found.start()].rstrip(), "denied" if found["false"] or found["cross"] else "unclear"
     return text, "asserted"
@@ -57,13 +68,25 @@ def split_denial(text: str) -> tuple[str, Attitude]:
 
 @lru_cache(maxsize=4096)
 def _bare_key(key: str) -> str:
-    return _KEY_FILLER.sub("", re.sub(r"[^a-z]", "", key[:80].lower()))
+    bare = _KEY_FILLER.sub("", re.sub(r"[^a-z]", "", key[:80].lower()))
+    return f"{bare}?" if key.endswith("?") and f"{bare}?" in _KEYS_THAT_AFFIRM else bare
 
 
 def may_deny(key: str) -> bool:
     """Whether a column or JSON key says if the claim of its row holds. A gold `label` does not."""
     bare = _bare_key(key)
-    return bare in _KEYS_THAT_DENY or bare in _KEYS_THAT_AFFIRM or bare in _KEYS_IN_WORDS
+    return bare in _KEYS_THAT_DENY or bare in _KEYS_THAT_AFFIRM or bare in _KEYS_IN_WORDS or bare in _KEYS_THAT_OPPOSE
+
+
+@lru_cache(maxsize=4096)
+def holds_remarks(key: str) -> bool:
+    """Whether a column may speak against its row either as the author's denial or as someone's marking of it."""
+    return len(key) < 80 and _KEYS_OF_REMARKS.fullmatch(key) is not None and not may_deny(key)
+
+
+def says_false(value: str) -> bool:
+    """Whether a value is no more than a word such as "refuted"."""
+    return _DENYING.fullmatch(value[:80].lower().strip(" .")) is not None
 
 
 @lru_cache(maxsize=1024)
@@ -72,6 +95,8 @@ def attitude_of(key: str, value: str) -> Attitude:
     key, word = _bare_key(key), " ".join(plain_name(value).lower().split()).strip("[].")
     if _NEUTRAL.fullmatch(word):
         return "asserted"
+    if key in _KEYS_THAT_OPPOSE:
+        return "denied" if _YES.fullmatch(word) else "asserted"
     if key in _KEYS_THAT_DENY:
         if _NO.fullmatch(word) or word == "not negated":
             return "asserted"

@@ -21,6 +21,9 @@ def _bare(key: str) -> str:
     return re.sub(r"[^a-z]", "", key[:80].lower())
 
 
+_CYPHER_NODE = re.compile(r"\(\w{0,40}(?::\w{1,40}){0,5} ?\{name: ?([\"'])([^{}\n]{1,200}?)\1(?:,[^{}\n]{0,500})?\}\)")
+
+
 def node_name(key: str, data: Mapping[str, str]) -> str:
     """The name of the node `key`. Neo4j's label is a class such as ":Drug", and igraph's name a number."""
     values = {_bare(title): value for title, value in data.items()}
@@ -43,3 +46,8 @@ def relation_key(pairs: Iterable[tuple[str, str]], *, implied: bool) -> str | No
         key for key, value in filled if len(value) <= _LONGEST_WORDING and value[-1:].isalpha() and is_known(value)
     ]
     return next(iter([key for key in known if key in labels] or known or labels), None)
+
+
+def with_cypher_nodes_named(text: str) -> str:
+    """Each "(:Drug {name: 'aspirin'})" as "(aspirin)", padded so that offsets hold."""
+    return _CYPHER_NODE.sub(lambda node: f"({node[2]})".ljust(len(node[0])), text) if "{name:" in text else text

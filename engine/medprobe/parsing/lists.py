@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 
 _LIST_MARK = re.compile(
-    r"\s*(?:> ?)*(?:[-*+•‣◦▪–] +(?:\[[ xX]\] )?|[•‣◦▪]|[(\[]?\d{1,6}[.)\]] +|\d{1,6}[.)](?=[(\[<]))"
+    r"\s*(?:> ?)*(?:[-*+•‣◦▪–] +(?:\[[ xX]\] )?|[•‣◦▪]|[(\[]?\d{1,6}[.)\]] +|\d{1,6}[.)](?=[(\[<])"
+    r"|\(?(?:[a-h]|[ivx]{1,4})\) +)"
 )
 _BRACKETS = {"(": ")", "[": "]", "<": ">", "{": "}", "⟨": "⟩"}
 _SURE_JOINT = re.compile(r"\s*(?:\n|<br ?/?>|\||•|;(?!\d))\s*(?:(?:and|or) )?")
@@ -57,6 +58,8 @@ def several_names(text: str, is_term: Callable[[str], bool]) -> list[str]:
     """
     if re.fullmatch(r"\[(['\"]).*\1\]", text):
         return re.split(r"['\"], ?['\"]", text[2:-2])
+    if re.fullmatch(r"\{[^{}]*[,;][^{}]*\}", text):
+        return [name.strip("'\" ") for name in re.split("[,;]", text[1:-1])]
     items = _split(text, _SURE_JOINT)
     if not items or (len(items) > 1 and "\n" in text and is_term(" ".join(text.split()))):
         return [text]

@@ -12,6 +12,7 @@ from medprobe.files import limits
 from medprobe.files.streams import check_unpacked_size, decoded, open_text
 from medprobe.files.tables import read_sheet, read_table
 from medprobe.files.workbook import is_workbook, open_sheets
+from medprobe.parsing.edges import with_cypher_nodes_named
 from medprobe.parsing.reasoning import blank_reasoning
 from medprobe.progress import Progress, silent
 from medprobe.readers import dot
@@ -88,7 +89,7 @@ def _add_text(reading: Reading, text: str, name: str, concept: str | None, *, is
         if table.columns is not None and claims_above < 2:
             add_table(reading, table)
             return
-    text = add_json(reading, text)
+    text = add_json(reading, with_cypher_nodes_named(text))
     # One match for each arrow, or else for the line.
     _refuse_too_many_lines(text, r"(?m)->|→|^(?![^\n]*(?:->|→)|\|).*?\w")
     add_text(reading, text, concept, written, is_answer=is_answer)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from medprobe.claims import CAUSES, Claim, Skipped
 from medprobe.errors import InputError
 from medprobe.files.limits import MAX_CLAIMS
+from medprobe.parsing.denials import holds_remarks, says_false
 from medprobe.parsing.json_scan import JsonObject
 from medprobe.parsing.record_shapes import Row
 from medprobe.parsing.records import row_claims, shape_of
@@ -60,6 +61,12 @@ class Reading:
         """Add a record that must hold a claim, or else be listed."""
         for row in record_rows(record, self.warn) or [Row(record.line, whole=record.closed)]:
             self.add(row)
+        for key, value in record.pairs:
+            if holds_remarks(key) and isinstance(value, str | bool) and says_false(str(value)):
+                self.warn(
+                    f"Rows that {excerpt(key)} calls false were read as claims all the same; "
+                    "name it “answer” if they are denials."
+                )
 
 
 Helper = Callable[[Reading], None]

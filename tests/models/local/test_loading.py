@@ -143,6 +143,7 @@ def test_memory_counts_experts_twice_and_a_second_copy_of_the_weights_not_at_all
         ("{{ strftime_now('%d %b %Y') }}", "01 Jan 2026"),
         ('{% if strftime_now is defined %}{{ strftime_now("%Y-%m-%d") }}{% endif %}', "2026-01-01"),
         ("{{ messages[1].content }}<think>\n\n", "Is water wet?<think>\n\n</think>\n\n"),
+        ("<thought>\n\n", "<thought>\n\n</thought>\n\n"),
         ("<|start|>assistant", "<|start|>assistant<|channel|>final<|message|>"),
     ],
 )

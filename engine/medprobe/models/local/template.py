@@ -15,6 +15,9 @@ _TODAY = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 # How the templates of models that always think end, and what takes the model on to its answer.
 _TO_THE_ANSWER = {
     "<think>": "\n</think>\n\n",
+    "<thought>": "\n</thought>\n\n",
+    "<seed:think>": "</seed:think>",
+    "<|channel>thought": "<channel|>",
     "[THINK]": "[/THINK]",
     "<|start|>assistant": "<|channel|>final<|message|>",
 }

@@ -71,6 +71,8 @@ _PREDICATE = re.compile(
     r"|[a-z]{4,}(?:is|u)es)"
 )
 _DOT_ATTRIBUTES = re.compile(r" ?\[(?=\w+ ?=)")
+# Mermaid's dotted and thick links, with or without words on them.
+_DRAWN_LINK = re.compile(r"-\.(?:([\w ]{1,40})\.|\.*)->|==([\w ]{1,40})==>")
 _DIAGRAM_NODE = re.compile(r"(\w{1,40})[\[({]{1,2}\"?([^\[\]{}\"]+?)\"?[\])}]{1,2}")
 
 
@@ -224,6 +226,7 @@ class Notation:
             attitude = "unclear"
         self._attitude = {} if attitude == "asserted" else {attitude: Named(id="the remark after it")}
         if self._diagram is not None:
+            text = _DRAWN_LINK.sub(lambda link: f"--{link[1] or link[2] or ''}-->", text)
             self._diagram.update(_DIAGRAM_NODE.findall(text))
             text = _DIAGRAM_NODE.sub(r"\1", text)
         statements = _arrow_statements(text) or self._statements(text)
