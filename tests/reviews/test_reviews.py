@@ -48,6 +48,11 @@ def test_a_later_rating_replaces_the_earlier_whatever_the_spelling():
     assert len(list_ratings("REVIEWER A")) == 1
 
 
+def test_a_name_is_one_reviewer_however_its_accents_are_stored(file):
+    save_ratings([Rating("Zo\u00eb", "m", "M\u00e9ni\u00e8re", 2, 2)])
+    assert import_ratings(file(HEADER + "Me\u0301nie\u0300re,m,Zoe\u0308,２．０,2\n")).counts["unchanged"] == 1
+
+
 def test_one_bad_rating_saves_none():
     with pytest.raises(InputError, match="accuracy is 5"):
         save_ratings([Rating("x", "m", "Gout", 2, 2), Rating("x", "m", "Asthma", 5, 2)])

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -197,7 +198,7 @@ def _score(cell: str, scale: Scale) -> float | None:
     """A number, the name of a level, or both, as in "3 - Mostly accurate"."""
     if cell.casefold() in _EMPTY:
         return None
-    text = tidy(cell[:200])
+    text = tidy(unicodedata.normalize("NFKC", cell[:200]))
     parts = _SCORE.fullmatch(text) or _LABELLED_SCORE.fullmatch(text)
     label = ((parts["label"] or "") if parts else text).casefold().strip(" ).").removesuffix(" comprehensive")
     named = LEVELS[scale].index(label) + 1.0 if label in LEVELS[scale] else None

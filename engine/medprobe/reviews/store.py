@@ -7,6 +7,7 @@ counts. Undoing a batch hides its versions.
 import hashlib
 import json
 import sqlite3
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
@@ -124,7 +125,7 @@ Histories = dict[str, list[Version]]
 
 def name_key(name: str) -> str:
     """Case and spacing do not tell two reviewers or models apart; punctuation does (1.7B, 17B)."""
-    return tidy(name).casefold()
+    return unicodedata.normalize("NFC", tidy(name)).casefold()
 
 
 def validated(rating: Rating) -> Rating:

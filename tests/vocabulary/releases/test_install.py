@@ -275,3 +275,7 @@ def test_fuzzed_gaf_gives_three_fields_a_gene(noise, place):
     text = gaf(("BRCA1", "involved_in", "GO:0006281"))
     lines = read_gaf((text[:place] + noise + text[place:]).split("\n"), Parsed())
     assert all(line.count("\t") == 2 and "\n" not in line for line in lines)
+
+
+def test_a_real_gaf_excerpt_gives_its_one_gene_with_processes(real_data):
+    assert add_vocabulary("go-annotations", real_data / "ontologies" / "human-excerpt.gaf.gz").terms == 1
