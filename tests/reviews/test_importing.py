@@ -126,6 +126,13 @@ def test_a_plain_table_always_replaces_its_own_earlier_rows(load):
         assert [rating.accuracy for rating in list_ratings()] == [accuracy]
 
 
+def test_a_dated_row_replaces_only_what_is_older(load):
+    row = {"condition": "Gout", "model": "m", "reviewer": "x", "comprehensiveness": 1}
+    for accuracy, saved, expected in [(1, "", 1), (2, "2020-01-02", 1), (3, "2999-01-02", 3), (4, "2998-01-02", 3)]:
+        load([row | {"accuracy": accuracy, "saved": saved}])
+        assert [rating.accuracy for rating in list_ratings()] == [expected]
+
+
 def test_two_homes_converge_on_the_newer_rating(twenty, load, home, monkeypatch):
     old = exported()
     change_first()

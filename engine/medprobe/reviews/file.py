@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
@@ -225,9 +224,8 @@ def _edges(cell: str) -> tuple[tuple[str, str], ...]:
 
 
 def _time(cell: str) -> str:
-    """Empty for a time in the future, or one that a spreadsheet has rewritten so that it is no longer ISO."""
+    """Empty for a time that a spreadsheet has rewritten so that it is no longer ISO."""
     try:
-        time = moment(cell)
+        return moment(cell).isoformat(timespec="seconds")
     except ValueError:
         return ""
-    return time.isoformat(timespec="seconds") if time < datetime.now(UTC) + timedelta(days=1) else ""

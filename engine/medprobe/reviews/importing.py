@@ -136,7 +136,7 @@ def _change(row: Row, history: Sequence[Version], runs: Collection[str], overwri
 
 def _edited_from(version: Version, time: datetime) -> bool:
     """Whether the version came from the same copy as a row of that time, which has then been edited further."""
-    return version.edited_from is not None and (not version.edited_from or moment(version.edited_from) == time)
+    return moment(version.edited_from) == time if version.edited_from else False
 
 
 def _time_of(row: Row, stored: Rating) -> datetime | None:
