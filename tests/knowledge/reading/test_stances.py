@@ -105,6 +105,19 @@ def test_two_effects_of_one_cause_are_not_enough_to_support_a_link(sentence):
     assert reading is None or reading.weight < 1
 
 
+@pytest.mark.parametrize(
+    ("sentence", "claim"),
+    [
+        ("Its features include acne that begins early, hernia, deafness, and squint.", "acne|has_symptom|deafness"),
+        ("Gout and acne are caused by mutations of ABC1 and ABC2, respectively.", "acne|associated_gene|ABC1"),
+        ("Variants of ABC1 are implicated in gout-related nephropathy.", "gout|associated_gene|ABC1"),
+        ("Nettle is widely used in folk medicine to treat gout.", "gout|treated_by|Nettle"),
+    ],
+)
+def test_terms_that_the_sentence_does_not_join_and_folk_use_give_no_support(sentence, claim):
+    assert stance_of(sentence, claim, established=True) is None
+
+
 def test_a_kind_of_a_thing_is_not_its_symptom():
     assert stance_of("Gout is the most common form of arthritis.", "Gout|has_symptom|arthritis") is None
     assert stance_of("Gout is characterized by arthritis.", "Gout|has_symptom|arthritis") == "support"

@@ -58,12 +58,16 @@ _OTHER_THING_BEFORE = re.compile(
     r"|quitting|family history of|(?:vaccin\w+|screening|surgery) (?:for|against))[ -]\[?$",
     re.IGNORECASE,
 )
+_ONLY_MODIFIES = re.compile(r"-(?:related|associated) \w")
 _JOINS = cue(
     r"(?:is|are|was|were|be|has|have|had|can|may|in|of|to|for|by|with|from|after|on|as|among|during|that|which)\b"
     r"|\w+(?:ed|ing)\b|caus|risk|includ|increas|reduc|induc|improv|prevent|treat|lead"
 )
 _OPENS_A_LIST = re.compile(r"(?:,|:|\b(?:includ\w+|such as|like|e\.g\.|caused by|due to)) (?:\w+ )?$")
 _NEXT_ITEM = re.compile(r",|;| (?:and|or) ")
+# However long the items between are, as in "include obesity that begins early, hernia, and deafness".
+_GIVES_EXAMPLES = re.compile(r"\b(?:includ\w+|such as):? (?:[\w-]+ ){0,2}$")
+_ENDS_WITH_AN_ITEM = re.compile(r"(?!.*\b(?:caus|induc|lead|result|risk|includ|such as)).*, (?:and |or )?(?:\w+ )?")
 _CLAUSE = cue(
     r"(?:which|that|is|are|was|were|can|may|ha(?:s|ve|d)|(?:caus|induc)(?:e[sd]?|ing)|le(?:ads?|d|ading)|result)\b"
 )
@@ -146,6 +150,7 @@ class Case:
             self.places is None
             or any(_OTHER_THING_BEFORE.search(part) for part in (before, between))
             or any(_OTHER_THING_AFTER.match(part) for part in (between, after))
+            or _ONLY_MODIFIES.match(after)
         )
 
     @cached_property
@@ -159,6 +164,8 @@ class Case:
         before, between, _ = self.parts
         if _OPENS_A_LIST.search(before) and _NEXT_ITEM.match(between) and not _CLAUSE.search(between):
             return False
+        if _GIVES_EXAMPLES.search(before) and _ENDS_WITH_AN_ITEM.fullmatch(between):
+            return False
         # Pages often lose the breaks between a list's items, which then run together as one.
         if " … " in self.sentence and ": " in before and not _CLAUSE.search(between):
             return False
@@ -171,7 +178,9 @@ class Case:
     @cached_property
     def certainty(self) -> float:
         """1 for a plain statement, less for a hedged one, an aim, or terms in opposed clauses."""
-        if self.has_close(_DOUBT) or _NEW_CLAUSE.search(self.parts[1]):
+        _, between, after = self.parts
+        # The model cannot tell which goes with which in "A and B ... C and D, respectively".
+        if self.has_close(_DOUBT) or _NEW_CLAUSE.search(between) or "respectively" in after:
             return 0.25
         return 0.5 if self.is_aim or (not self.established and self.has_close(_MAY)) else 1.0
 

@@ -55,6 +55,7 @@ _STANDARD = cue(
     r"|(?:is|are|been|widely|commonly|often|frequently|drugs?|agents?|medications?) (?:\w+ly )?(?:used|prescribed)"
     r"|(?:is|are) (?:\w+ly )?treated|used (?:to treat|for|in the)|established|indicated (?:for|in)"
 )
+_FOLK_USE = cue(r"herb|phyto(?:med|ther)|traditional|folk|ayurved|homeopath|(?:alternative|complementary) (?:med|ther)")
 _USE = cue(r"treat|therap|receiv|prescri|manag|medic[ai]|drugs?\b|used?\b|given|tak(?:e|ing)")
 _NEGATION = cue(
     r"(?:no|not(?! only)|neither|nor|never|cannot)\b|\w+n['\u2019]t|unrelated|ineffective|fail(?:s|ed) to|lack\w* of"
@@ -142,6 +143,9 @@ def cued(case: Case) -> list[Statement]:
 
 def weight_of(statement: Statement, case: Case) -> float:
     """1 for a plain finding. A benefit needs more: most drugs that fail once had a paper that said they work."""
+    # That a remedy is popular does not make it a standard treatment.
+    if statement.cues in (_STANDARD, _USE) and case.has(_FOLK_USE):
+        return HINT
     certainty = case.certainty
     if statement.cause:
         # The model takes two symptoms of one disease, or a disease and its kind, for cause and effect. So its word is a
