@@ -69,7 +69,7 @@ def _selections(page: Page) -> tuple[float, float]:
     """Median seconds from a click on a node, and on one of its edges, to their panels."""
     nodes, edges = [], []
     for label, (x, y) in list(drawn_nodes(page).items())[1 : 1 + _CLICKS]:
-        frame, name = graph_frame(page).bounding_box(), label.lstrip("≈? ")
+        frame, name = graph_frame(page).bounding_box(), label.split()[0].rstrip("…")
         nodes.append(_click(page, frame["x"] + x, frame["y"] + y, f"Links of {name}"))
         box = page.get_by_role("button", name=re.compile(" · ")).first
         box.scroll_into_view_if_needed()

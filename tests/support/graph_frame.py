@@ -16,7 +16,7 @@ _DRAWN = f"""() => {{
     const inFrame = (x, y) => Object.values(network.canvasToDOM({{x, y}}));
     return network && network.body.data.nodes.get().filter(node => node.label).map(node => {{
         const {{width, height}} = network.body.nodes[node.id].shape, edge = network.body.data.edges.get(node.id);
-        const text = id => network.body.data.nodes.get(id).label.replaceAll('\\\\n', ' ');
+        const text = id => network.body.data.nodes.get(id).label.replaceAll('\\n', ' ');
         return {{
             label: text(node.id), ends: edge && [text(edge.from), text(edge.to)], at: inFrame(node.x, node.y),
             box: [-0.5, 0.5].flatMap(side => inFrame(node.x + side * width, node.y + side * height)),

@@ -113,6 +113,11 @@ def draw_graph(
         _agraph(data=data, config=json.dumps(config), key=key, on_change=clicked)
 
 
+def _at(point: Point) -> dict[str, int]:
+    """Whole numbers, since the component would read 6e-15 as 6."""
+    return {"x": round(point[0]), "y": round(point[1])}
+
+
 def _ink_and_paper() -> tuple[str, str]:
     return ("#FAFAFA", "#262A33") if is_dark() else (style.INK, "#F4F6F9")
 
@@ -123,8 +128,7 @@ def _node(node: DrawnNode, label: Label, font: float, *, selected: bool) -> dict
     text, fill = (paper, ink) if node.root else (ink, paper)
     return {
         "label": "\n".join(label.lines),
-        "x": label.centre[0],
-        "y": label.centre[1],
+        **_at(label.centre),
         "shape": "box",
         "margin": PADDING * font,
         "borderWidth": 4 if selected else 1.2,
@@ -155,8 +159,7 @@ def _mark(edge: DrawnEdge, centre: Point, font: float, *, selected: bool) -> dic
     size = font * (1 if bold and edge.mark else 0.75)
     return {
         "label": edge.mark or " ",
-        "x": centre[0],
-        "y": centre[1],
+        **_at(centre),
         "shape": "circle",
         "margin": size * 0.25,
         "widthConstraint": size,
