@@ -5,6 +5,7 @@ import streamlit as st
 from pages.widgets.compare.choice import choose_comparison
 from pages.widgets.compare.sections import show_sections
 from pages.widgets.compare.studies import exam_button, follow_studies, study_panel
+from pages.widgets.shared.pictures import loading_plotly
 from pages.widgets.shared.shell import friendly_errors, setup_page
 
 setup_page("Compare")
@@ -14,7 +15,9 @@ with row, friendly_errors():
 with friendly_errors():
     follow_studies()
 with friendly_errors():
-    comparison = choose_comparison()
+    choices = st.container()
+    with loading_plotly(), choices:
+        comparison = choose_comparison()
     if not is_open:
         with row:
             exam_button(comparison)

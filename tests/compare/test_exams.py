@@ -85,6 +85,14 @@ def test_the_exam_is_primary_once_two_models_took_it():
     assert (comparison.concepts, comparison.warnings) == (sorted(CONDITIONS), [])
 
 
+def test_the_worst_errors_keep_a_place_for_the_models_own_claims():
+    own = info("a", "Gout", {"net_support": -1})
+    error = {"claim": "gout causes beer", "shown": "contradicted", "reason": "", "evidence": "Invented.", "url": None}
+    own.metrics["verdict"] = {"counts": {"contradicted": 1}, "worst": [error]}
+    rows = tables.error_rows(compare_runs([own, stored_exam("a", "nn yy yy yy")]))
+    assert [row["Kind"] for row in rows] == [*["Exam: accepted a reversed claim"] * 2, "Sources disagree"]
+
+
 @pytest.mark.parametrize("with_graphs", [False, True])
 def test_exams_reach_every_export(with_graphs):
     for model, answers in (("good", GOOD), ("<b>poor", POOR)):

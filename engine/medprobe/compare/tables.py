@@ -102,10 +102,10 @@ def _exam_figures(score: Score) -> dict[str, Any]:
 def overview_rows(comparison: Comparison) -> Rows:
     """One row a measure and one column a model: the mean with its interval, n and chance."""
     rows: dict[tuple[str, str], dict[str, Any]] = {}
-    logit_models = comparison.logit_models
+    logit_models, models = comparison.logit_models, words.models_in_rank(comparison)
     for summary in comparison.summaries:
         blank = {"Measure": measure_of(summary.measure).label, **_group(summary.group)}
-        row = rows.setdefault((summary.measure, summary.group), blank | dict.fromkeys(comparison.models, "–"))
+        row = rows.setdefault((summary.measure, summary.group), blank | dict.fromkeys(models, "–"))
         details = [words.interval_text(summary)] if summary.low is not None else []
         details.append(f"n = {summary.count:,}")
         if summary.chance is not None:

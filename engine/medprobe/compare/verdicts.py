@@ -1,7 +1,7 @@
 """What each model got right and wrong: its claims by verdict, and its worst errors."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -44,15 +44,19 @@ def verdict_counts(comparison: Comparison) -> dict[str, dict[Shown, int]]:
 
 
 def worst_errors(comparison: Comparison, model: str) -> list[Mistake]:
-    """Harm, then reversals, then the rest; of equals, its own claims before its exam answers. Loads the exam."""
+    """Harm, then reversals, then the rest, with at least one of its own claims and one exam answer. Loads the exam."""
     runs = [run for cell in comparison.cells if cell.model == model for run in cell.runs]
     # One fact refutes the same claim in all its spellings.
     by_evidence: dict[str, Mistake] = {}
     for mistake in _of_claims(runs, comparison.digests):
         by_evidence.setdefault(mistake.evidence, mistake)
-    found = list(by_evidence.values())
-    found += [error for sitting in comparison.exams if sitting.model == model for error in _of_exam(sitting.runs[0])]
-    return sorted(found, key=lambda mistake: PROBLEMS.index(mistake.shown))[:WORST_KEPT]
+    exam = [error for sitting in comparison.exams if sitting.model == model for error in _of_exam(sitting.runs[0])]
+    own = _gravest_first(by_evidence.values())
+    return _gravest_first([*own[:1], *exam[:1], *_gravest_first([*own[1:], *exam[1:]])][:WORST_KEPT])
+
+
+def _gravest_first(mistakes: Iterable[Mistake]) -> list[Mistake]:
+    return sorted(mistakes, key=lambda mistake: PROBLEMS.index(mistake.shown))
 
 
 def _of_claims(runs: Sequence[str], digests: Mapping[str, Digest]) -> Iterator[Mistake]:

@@ -247,13 +247,9 @@ def cautions(comparison: Comparison, measure: str) -> list[str]:
 def unmeasured(comparison: Comparison, measure: str) -> list[str]:
     """The models that a measure's chart lacks."""
     measured = {summary.model for summary in comparison.summaries_of(measure)}
-    missing = [model for model in comparison.models if model not in measured]
-    return lacking(missing, "The exam was not taken by" if measure == EXAM_SCORE else "Not measured for")
-
-
-def lacking(models: Sequence[str], what: str) -> list[str]:
-    """A sentence that names these models, if there are any."""
-    return [f"{what} {_named(models)}."] if models else []
+    if not (missing := [model for model in comparison.models if model not in measured]):
+        return []
+    return [f"{'The exam was not taken by' if measure == EXAM_SCORE else 'Not measured for'} {_named(missing)}."]
 
 
 def setting_notes(comparison: Comparison, setting: str) -> list[str]:
@@ -276,8 +272,8 @@ def sources_line(comparison: Comparison, measure: str) -> str:
     if measure == EXAM_SCORE:
         judged = [key + (" (model-labelled)" if key.startswith("built-in") else "") for key in setup[KEY_SETTING]]
     elif measure in (each.key for each in VERDICT.measures):
-        installed = {name for names in setup.get("Sources of facts", ()) for name in names.split(", ") if name}
-        judged = ["bundled facts", *([counted(len(installed), "added source")] if installed else [])]
+        sources = {name for names in setup.get("Sources of facts", ()) for name in names.split(", ") if name}
+        judged = [f"{counted(len(sources), 'source')} of facts" if sources else "curated facts"]
         judged += ["sentences from the literature"] if set(setup.get("Reader", ())) - {NONE} else []
     else:
         setting = measure_of(measure).depends_on

@@ -49,11 +49,7 @@ def _charts(comparison: Comparison, measure: str) -> None:
         with column:
             if has_verdicts:
                 chart(verdict_figure(comparison), "verdicts", camera=False)
-                counted = verdict_counts(comparison)
-                lacking = words.lacking(
-                    [model for model in comparison.models if model not in counted], "No claims from"
-                )
-                st.caption(plain(" ".join([ABOUT, *lacking, words.provenance(comparison, NET_SUPPORT)])))
+                st.caption(plain(f"{ABOUT} {words.provenance(comparison, NET_SUPPORT)}"))
             elif (figure := exam_figure(comparison)) is not None:
                 chart(figure, "kinds", camera=False)
                 st.caption(plain(f"{words.EXAM_KINDS_NOTE} {words.provenance(comparison, EXAM_SCORE)}"))

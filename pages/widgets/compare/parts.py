@@ -37,7 +37,8 @@ def show_warnings(comparison: Comparison) -> None:
 
 def pair_sentences(comparison: Comparison, measure: str) -> None:
     """Each pair's outcome; of many pairs, only the first that are decided."""
-    differences = comparison.differences_of(measure)
+    place = {summary.model: rank for rank, summary in enumerate(words.ranked(comparison, measure))}
+    differences = sorted(comparison.differences_of(measure), key=lambda d: (d.group, sorted((place[d.a], place[d.b]))))
     shown = differences
     if len(differences) > _MOST_SENTENCES:
         shown = [difference for difference in differences if words.ordered_pair(difference)][:_MOST_SENTENCES]

@@ -2,6 +2,8 @@
 
 import json
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from string import Template
@@ -14,12 +16,29 @@ from medprobe.report import style
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+_LOADED = "pictures.plotly"
+
 
 @cache
 def camera_script() -> str:
     """Makes the camera of every chart save on white."""
     script = Template(Path(__file__).with_suffix(".js").read_text(encoding="utf-8"))
-    return f"<script>{script.substitute(ink=style.INK, font=style.PAPER_FONT)}</script>"
+    return f'<span class="camera"></span><script>{script.substitute(ink=style.INK, font=style.PAPER_FONT)}</script>'
+
+
+@contextmanager
+def loading_plotly() -> Iterator[None]:
+    """Has the browser load Plotly's large script during the block, rather than after it, by showing an empty chart."""
+    slot = st.empty()
+    if not st.session_state.get(_LOADED):
+        st.session_state[_LOADED] = True
+        hidden = {"visible": False}
+        blank = {"data": [{}], "layout": {"height": 10, "xaxis": hidden, "yaxis": hidden}}
+        slot.plotly_chart(blank, config={"staticPlot": True})
+    try:
+        yield
+    finally:
+        slot.empty()
 
 
 def save_picture(figure: "Figure", name: str, image_format: str) -> None:

@@ -52,7 +52,7 @@ def setup_page(title: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute", key="masthead"):
         if LOGIN_IN_FORCE.is_set():
             st.html(SIGNED_IN, unsafe_allow_javascript=True)
-        st.html(camera_script(), unsafe_allow_javascript=True, width="content")
+        st.html(camera_script(), unsafe_allow_javascript=True)
         st.title(title, anchor=False, width="content")
         st.caption(NOTICE, width="content")
         indexing_status()

@@ -11,7 +11,7 @@ from medprobe.compare import words
 from medprobe.compare.figures.layout import error_bars, hover, measure_axis, model_marker, named_rows
 from medprobe.compare.measures import measure_of
 from medprobe.compare.records import EXAM_SCORE, NET_SUPPORT, Cell, Comparison, Summary
-from medprobe.compare.tables import exam_rows
+from medprobe.compare.tables import Rows, exam_rows
 from medprobe.compare.verdicts import verdict_counts
 from medprobe.probes.exam.marking import CHANCE
 from medprobe.report import numbers, style
@@ -104,7 +104,7 @@ def _mean(summary: Summary, row: int, marker: dict[str, Any], place: float, text
         "mode": "markers+text",
         "marker": marker,
         "text": [f"<b>{words.mean_text(summary)}</b> (n = {summary.count:,})"],
-        "textposition": "top right" if place < 0.25 else "top left" if place > 0.85 else "top center",
+        "textposition": "top right" if place < 0.35 else "top left" if place > 0.85 else "top center",
         "textfont": {"size": text_size},
         "cliponaxis": False,
         "showlegend": False,
@@ -115,13 +115,15 @@ def _mean(summary: Summary, row: int, marker: dict[str, Any], place: float, text
 def verdict_figure(comparison: Comparison, most: int | None = None, text_size: int = 15) -> go.Figure | None:
     """Each model's claims stacked by verdict, in the order of the ranking. None without verdicts."""
     counts = verdict_counts(comparison)
-    models = [model for model in words.models_in_rank(comparison) if model in counts][:most]
-    if not models:
+    if not counts:
         return None
-    totals = [sum(counts[model].values()) for model in models]
+    # Every model has a row, so that this chart reads across from the ranking.
+    models = words.models_in_rank(comparison)[:most]
+    totals = [sum(counts.get(model, {}).values()) for model in models]
     traces = []
     for shown in _STACKED:
-        own, look = [(counts[model][shown], total) for model, total in zip(models, totals, strict=True)], LOOKS[shown]
+        own = [(counts[model][shown], n) if n else (0, 1) for model, n in zip(models, totals, strict=True)]
+        look = LOOKS[shown]
         fill = _PALE.get(shown, look.colour)
         bar = {
             "type": "bar",
@@ -135,17 +137,18 @@ def verdict_figure(comparison: Comparison, most: int | None = None, text_size: i
             "insidetextanchor": "middle",
             "textangle": 0,
             "textfont": {"color": style.ink_on(fill), "size": text_size - 1},
-            **hover([f"{look.label}: {numbers.out_of(k, n)} ({numbers.percent(k / n)})" for k, n in own]),
+            **hover([f"{look.label}: {numbers.out_of(k, n)} ({numbers.percent(k / n)})" if k else "" for k, n in own]),
         }
         traces += [bar] if any(k for k, _ in own) else []
     ends = [
-        {"x": 1, "y": row, "xanchor": "left", "showarrow": False, "text": f" n = {total:,}"}
+        {"xref": "paper", "x": 1 if total else 0, "y": row, "xanchor": "left", "showarrow": False}
+        | {"text": f" n = {total:,}" if total else " No checked claims"}
         for row, total in enumerate(totals)
     ]
     layout = style.base_layout(
         height=plot_height(len(models)) + 80,
         margin={"t": 26, "r": 6 * text_size},
-        legend={"y": 1, "xref": "container", "traceorder": "normal", "font": {"size": text_size - 2}},
+        legend={"y": 1, "traceorder": "normal", "font": {"size": text_size - 2}},
         xaxis={"title": {"text": "Distinct claims, by verdict"}, "tickformat": "~%", "range": [0, 1]},
         yaxis=named_rows(models, text_size),
         barmode="stack",
@@ -188,10 +191,16 @@ def exam_figure(comparison: Comparison, *, by_relation: bool = False, text_size:
         margin={"t": 26},
         legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "font": {"size": text_size - 2}},
         xaxis=measure_axis(EXAM_SCORE) | {"range": [least - 0.02, 1.02], "zeroline": False},
-        yaxis=named_rows(parts, text_size),
+        yaxis=named_rows(parts, text_size)
+        | {"ticktext": [f"{style.escape(part)} <br>n = {_span(rows, part)} " for part in parts]},
         scattermode="group",
         scattergap=0.25,
         showlegend=True,
         **_baseline(*_BASELINES[EXAM_SCORE], text_size),
     )
     return go.Figure(traces, layout)
+
+
+def _span(rows: Rows, part: str) -> str:
+    sizes = [row["n"] for row in rows if row["Questions"] == part]
+    return " to ".join(f"{size:,}" for size in dict.fromkeys((min(sizes), max(sizes))))

@@ -44,7 +44,7 @@ def _ranking(comparison: Comparison, key: str) -> go.Figure:
 
 
 def _verdicts(comparison: Comparison) -> go.Figure:
-    rows = len(verdict_counts(comparison))
+    rows = len(comparison.models)
     return _slide(
         verdict_figure(comparison, _MOST_ROWS, _text_size(rows)),
         words.VERDICTS_TITLE,
@@ -94,6 +94,7 @@ def _slide(chart: go.Figure | None, title: str, meaning: str, notes: Sequence[st
         paper_bgcolor="white",
         font={"color": style.INK, "family": style.PAPER_FONT, "size": 19},
         margin={"t": top, "b": bottom, "l": _names_width(figure), "r": max(_EDGE, figure.layout.margin.r + 20)},
+        xaxis={"title": {"standoff": 8, "font": {"size": 18}}},
         yaxis={"automargin": False},
     )
     left = _EDGE - figure.layout.margin.l
@@ -108,7 +109,7 @@ def _slide(chart: go.Figure | None, title: str, meaning: str, notes: Sequence[st
             text=text, font=font, align="left", xanchor="left", yanchor="top", showarrow=False, **place
         )
     if legend_above:
-        figure.update_layout(legend={"xref": "container", "x": _EDGE / WIDTH, "font": {"size": 16}})
+        figure.update_layout(legend={"font": {"size": 16}})
     return figure
 
 
