@@ -97,8 +97,8 @@ def escape(text: str) -> str:
 
 
 def wrap(text: str, width: int) -> str:
-    """Escaped text broken into lines, as Plotly never wraps by itself."""
-    return "<br>".join(escape(line) for line in textwrap.wrap(text, width))
+    """Escaped text broken into lines, as Plotly never wraps by itself. A name with hyphens stays whole."""
+    return "<br>".join(escape(line) for line in textwrap.wrap(text, width, break_on_hyphens=False))
 
 
 def base_layout(title: str | None = None, height: int = 380, **overrides: Any) -> dict[str, Any]:

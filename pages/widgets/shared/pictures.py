@@ -23,7 +23,7 @@ _LOADED = "pictures.plotly"
 def camera_script() -> str:
     """Makes the camera of every chart save on white."""
     script = Template(Path(__file__).with_suffix(".js").read_text(encoding="utf-8"))
-    return f'<span class="camera"></span><script>{script.substitute(ink=style.INK, font=style.PAPER_FONT)}</script>'
+    return f'<script>{script.substitute(ink=style.INK, font=style.PAPER_FONT)}</script><span class="camera"></span>'
 
 
 @contextmanager

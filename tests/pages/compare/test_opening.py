@@ -105,7 +105,8 @@ def test_slides_the_camera_back_and_the_folded_form_in_the_dark_theme():
             files[kind] = saved(page, page.get_by_role("menuitem", name=f"Ranking ({kind})"))
         assert assert_dark_on_white_with_a_clear_edge(files["PNG"]).size == (2560, 1440)
         said = list(etree.fromstring(files["SVG"]).itertext())
-        assert {LONG_NAME, sentence} <= {text.strip() for text in said}
+        assert LONG_NAME in [text.strip() for text in said]
+        assert sentence in " ".join(said)
         assert re.search(r"n = 24.*built-in key", " ".join(said))
 
         expand(page, "Compare your own models")

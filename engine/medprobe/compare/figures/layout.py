@@ -66,7 +66,7 @@ def named_rows(labels: Sequence[str], text_size: int = 15) -> dict[str, Any]:
     return {
         "tickmode": "array",
         "tickvals": list(range(len(labels))),
-        "ticktext": [style.wrap(label, 600 // text_size) + " " for label in labels],
+        "ticktext": [style.wrap(label, 40) + " " for label in labels],
         "range": [len(labels) - 0.5, -0.5],
         "showgrid": False,
         "zeroline": False,
