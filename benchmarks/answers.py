@@ -21,17 +21,17 @@ def _sets() -> dict[str, list[Labelled]]:
 
 def _seconds_to_verdicts(text: str, pastes: int) -> tuple[float, float]:
     """From the click to the last verdict on a warm server, and the same for a bare page's button."""
-    from benchmarks.dashboard import appears, bare_click
-    from medprobe.vocabulary.lookup import prepare
+    from benchmarks.dashboard import bare_page
+    from medprobe.runs.indexing import build_indexes
     from tests.support.browser import browser, dashboard, open_page, settle
 
     with fresh_folders() as folder, browser() as chromium:
-        bare, seconds = bare_click(chromium, folder), []
-        prepare()
+        bare, seconds = bare_page(chromium, folder)[1], []
+        build_indexes()
         with dashboard() as url:
             for paste in range(pastes):
                 page = open_page(chromium, url + "/answer")
-                appears(page, "Problems")
+                page.get_by_text("Problems (").wait_for()
                 # Another last line each time, or the stored run would answer.
                 page.get_by_label("A chatbot's answer").fill(f"{text}\n({paste})")
                 page.keyboard.press("Control+Enter")
@@ -40,7 +40,8 @@ def _seconds_to_verdicts(text: str, pastes: int) -> tuple[float, float]:
                 page.get_by_role("button", name="Check the answer").click()
                 page.wait_for_function(
                     "() => { const shown = document.body.textContent;"
-                    "return shown.includes('about Heart failure') && !/not checked|verdict yet/.test(shown) }",
+                    "return shown.includes('about Heart failure')"
+                    " && /Problems \\(/.test(shown) && !/not checked|verdict yet/i.test(shown) }",
                     polling="raf",
                 )
                 seconds.append(time.perf_counter() - started)

@@ -5,6 +5,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import psutil
 from playwright.sync_api import Browser, Page
@@ -42,7 +43,11 @@ def _click(page: Page, x: float, y: float, text: str) -> float:
     return seconds
 
 
-def _bare(chromium: Browser, command: list[str]) -> tuple[float, float]:
+def bare_page(chromium: Browser, folder: Path) -> tuple[float, float]:
+    """The seconds until a bare page shows, and until its button answers."""
+    (folder / "bare.py").write_text(_BARE, encoding="utf-8")
+    flags = ["--server.headless=true", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
+    command = [sys.executable, "-m", "streamlit", "run", str(folder / "bare.py"), *flags, "--server.port"]
     with dashboard(command=command) as url:
         started = time.perf_counter()
         page = open_page(chromium, url, size=_WINDOW, wait=False)
@@ -92,10 +97,7 @@ def _while_a_model_works(chromium: Browser, url: str, page: Page, model: str) ->
 
 def run(quick: bool) -> list[Row]:
     with fresh_folders() as folder, browser() as chromium:
-        (folder / "bare.py").write_text(_BARE, encoding="utf-8")
-        flags = ["--server.headless=true", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
-        command = [sys.executable, "-m", "streamlit", "run", str(folder / "bare.py"), *flags, "--server.port"]
-        starts = [(*_bare(chromium, command), _first_graph(chromium)) for _ in range(1 if quick else _STARTS)]
+        starts = [(*bare_page(chromium, folder), _first_graph(chromium)) for _ in range(1 if quick else _STARTS)]
         bare_first, bare_click, first = map(statistics.median, zip(*starts, strict=True))
         build_indexes()
         with dashboard() as url:

@@ -17,6 +17,7 @@ from medprobe.runs.answers import answer_of
 from medprobe.runs.store import Activity
 from pages.widgets.answer.editing import claim_editor, concept_control
 from pages.widgets.answer.marked import marked_text
+from pages.widgets.checks.evidence import evidence_offer
 from pages.widgets.checks.verdict import error_rates, verdict_panel
 from pages.widgets.shared.run_status import follow, show_activity
 from pages.widgets.shared.safe_text import plain
@@ -34,12 +35,12 @@ _LAYOUT = """<style>
 def follow_answer(info: RunInfo) -> None:
     def show(activity: Activity) -> None:
         show_activity(activity)
-        show_answer(on_show(activity))
+        show_answer(on_show(activity), activity.info)
 
     follow(info, show)
 
 
-def show_answer(run: Run) -> None:
+def show_answer(run: Run, stored: RunInfo | None = None) -> None:
     if (answer := answer_of(run)) is None:
         return
     st.html(_LAYOUT)
@@ -62,15 +63,18 @@ def show_answer(run: Run) -> None:
         if not problems:
             st.markdown(plain(words.no_problems(answer, run.claims) if run.info.is_finished else "None so far."))
         _evidence(run, chosen)
+        if stored:
+            evidence_offer(run, stored)
     claim_editor(run, answer)
     st.caption(plain(words.origin(answer)))
     error_rates()
 
 
 def _summary(run: Run, answer: Answer) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        leads = (words.coverage(answer, run.claims), words.outcome(run.claims))
-        st.html("".join(f'<p class="lead">{escape(lead, quote=False)}</p>' for lead in leads))
+    leads, controls = st.columns([5, 2], vertical_alignment="center")
+    coverage, outcome = escape(words.coverage(answer, run.claims)), escape(words.outcome(run.claims))
+    leads.html(f'<p class="lead">{coverage}</p><p style="margin:0;font-size:1.1rem">{outcome}</p>')
+    with controls, st.container(horizontal=True, horizontal_alignment="right"):
         concept_control(run, answer)
         known = formats.FORMATS["html"]
         st.download_button(
