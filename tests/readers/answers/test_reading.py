@@ -3,6 +3,7 @@
 import random
 import re
 from contextlib import suppress
+from textwrap import indent
 
 import pytest
 
@@ -161,9 +162,11 @@ def test_prose_past_the_limit_is_refused(read):
         read("Here is what we know of it.\n" * (MAX_ANSWER_CHARACTERS // 20))
 
 
-@pytest.mark.parametrize("saved", [lambda text: text.replace("\n", "\r\n"), "\ufeff{}\n\n".format])
+@pytest.mark.parametrize(
+    "saved", [lambda text: text.replace("\n", "\r\n"), "\ufeff{}\n\n".format, lambda text: indent(text, "    ")]
+)
 def test_an_answer_reads_alike_however_it_was_saved(saved):
-    text = invented_answers()[0].text
+    text = invented_answers()[3].text
     assert stated(saved(text)) == stated(text)
 
 

@@ -8,6 +8,8 @@ from medprobe.readers.files import read_answer
 from medprobe.records import Checks
 from medprobe.report.exports.formats import export_run
 from medprobe.runs import pipeline, store
+from medprobe.runs.answers import answer_of
+from medprobe.runs.bundles.importing import import_run
 from medprobe.runs.verifying import open_reading
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -52,3 +54,15 @@ def test_markup_stays_text_and_nothing_is_fetched(exported):
     assert page.count("&lt;img src=x onerror=alert(1)&gt;") == 2
     assert not re.search("<img|<script", page)
     assert page.count("</style>") == 1
+
+
+def test_the_text_outlives_another_check_and_travels_in_a_bundle(tmp_path, monkeypatch):
+    text = "# Gout\n## Treatment\n- Colchicine"
+    run = open_reading(read_answer(text), source="a test", checks=Checks(reference="none"))
+    pipeline.execute(run, None)
+    checked = pipeline.recheck(run.info.id, {"literature": "none"})
+    (tmp_path / "bundle").write_bytes(export_run(checked, "bundle"))
+    monkeypatch.setenv("MEDPROBE_HOME", str(tmp_path / "elsewhere"))
+    import_run(tmp_path / "bundle", lambda run: None)
+    imported = store.load_run(store.list_runs(recorded=False)[0].id)
+    assert answer_of(imported)["text"][slice(*imported.claims[0].span)] == "Colchicine"

@@ -120,7 +120,7 @@ class _Builder:
             self._place(Block("heading", line, content), _BARE)
         elif mark["number"] or mark["bullet"]:
             self._place(Block("item", line, content), self._rank_of_item(mark, indent, content, is_bold=is_bold))
-        elif indent > 1 and self._open and self._open[-1][0] >= _ITEM:
+        elif any(_ITEM <= rank < _ITEM + indent - 1 for rank, _ in self._open):
             self._place(Block("item", line, content), _ITEM + indent + 0.5)
         elif is_bold:
             self._place(Block("heading", line, content), _BOLD)
