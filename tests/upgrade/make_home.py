@@ -9,16 +9,23 @@ from pathlib import Path
 
 from medprobe.cli.app import build_app
 from medprobe.models.saved import model_entry, save_model
+from medprobe.reviews.store import Rating, save_draft
+from medprobe.runs import store
 from tests.support.chat_server import ChatServer
 from tests.support.scripted_world import MODEL, script
 from tests.support.vocabulary_files import obo
 
+_RATING_COLUMNS = "condition,model,reviewer,accuracy,comprehensiveness\n"
 FILES = {
     "corpus.jsonl": '{"pmid": "1", "year": 2016, "title": "Invented", "abstract": "Smoking and asthma."}\n',
     "edges.csv": "cause,effect\nsmoking,asthma\nasthma,cough\n",
     "symp.obo": obo("id: SYMP:9000001\nname: invented itch"),
     "claims.csv": "disease,disease_id,drug\nasthma,DOID:9351,aspirin\n",
-    "ratings.csv": "condition,model,reviewer,accuracy,comprehensiveness\nAsthma,some model,R1,3.5,2\n",
+    "ratings.csv": _RATING_COLUMNS + "Asthma,some model,R1,3.5,2\n",
+    "later.csv": _RATING_COLUMNS + "Asthma,some model,R2,2,1\nAsthma,some model,R3,1,1\n",
+    "facts.csv": "subject,relation,object\nsmoking,causes,asthma\n",
+    "answer.md": "Gout is common, and painful. In many people, gout causes obesity.\n",
+    "key.csv": "subject,relation,object,label\nsmoking,causes,asthma,true\nasthma,causes,smoking,reversed\n",
     "study.toml": f'name = "Small"\nmodels = ["{MODEL}"]\nconcepts = ["Asthma"]\nsize = "quick"\n',
 }
 COMMANDS = [
@@ -29,9 +36,15 @@ COMMANDS = [
     "reference map wheeze cough",
     "vocabulary add symp symp.obo",
     "vocabulary correct zzqx DOID:2841",
+    "knowledge add ours facts.csv",
     "study study.toml --yes --no-pilot",
     "verify claims.csv",
+    "verify claims.csv --literature none",
+    "verify answer.md",
+    f"exam --model {MODEL} --key key.csv",
     "reviews import ratings.csv",
+    "reviews import later.csv",
+    "reviews withdraw --reviewer R3",
 ]
 
 
@@ -45,6 +58,7 @@ def main(target: Path) -> None:
         for command in COMMANDS:
             build_app()(command.split(), standalone_mode=False)
         save_model(model_entry("ollama", "some-model"))
+        save_draft(Rating("R4", "", "", 3, None, store.list_runs(recorded=False)[-1].id, "Unsaved"))
         with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
             for path in sorted(home.rglob("*")):
                 if path.is_file() and path.suffix != ".lock":
