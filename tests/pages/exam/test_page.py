@@ -7,7 +7,7 @@ def test_an_exam_is_taken_and_shown(exam_server):
     app.number_input[0].set_value(40)
     press(app, "Take the exam")
     shown = texts(app)
-    assert "Scored 50% on 40 questions" in shown
+    assert "scored 50% on 40 questions" in shown
     assert "which a coin could also do" in shown
     assert shown.count("**It said yes.**") == 3
 
@@ -17,4 +17,4 @@ def test_refusals_are_stated_and_can_be_asked_again(exam_server):
     assert "8 questions got a refusal or no readable answer" in texts(app)
     exam_server.script = lambda request: "[yes]"
     press(app, "Ask the unanswered questions again")
-    assert "Scored 50% on 8 questions" in texts(app)
+    assert "scored 50% on 8 questions" in texts(app)

@@ -58,7 +58,7 @@ def test_an_own_key_is_marked_exported_and_travels_without_its_file(exam_server,
         ("Is CFTR a known gene for cystic fibrosis?", "no"),
     ]
     report = export_run(run, "html").decode()
-    assert "Scored 54.2% on 7 questions" in report
+    assert "scored 54.2% on 7 questions" in report
     assert "<b>x</b>" not in report
     assert "built-in key" not in report
     table = result.export(tmp_path / "answers.csv")
@@ -109,7 +109,7 @@ def test_the_command_takes_the_users_edge_prompt(own_key, tmp_path, capsys):
     assert (status, document["summary"]["balanced_accuracy"]) == (0, pytest.approx((1 + 1 / 3) / 2))
     emit_run(store.load_run(document["run"]), as_json=False)
     printed = capsys.readouterr().out
-    assert "Scored 66.7% on 7 questions" in printed
+    assert "scored 66.7% on 7 questions" in printed
     assert "a treatment for gout? It said yes." in printed
 
 

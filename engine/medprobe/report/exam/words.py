@@ -9,6 +9,7 @@ from medprobe.probes.exam.marking import score
 from medprobe.probes.exam.probe import Answered, answered, is_whole, marks_of
 from medprobe.records import Run
 from medprobe.report.numbers import counted, interval, listed, out_of, percent, share_with_counts
+from medprobe.report.run_words import model_title
 from medprobe.stats.intervals import Share, share
 
 KINDS = {TRUE: "True claims", REVERSED: "Reversed claims", LOOK_ALIKE: "Look-alikes", HARMFUL: "Harmful treatments"}
@@ -94,8 +95,8 @@ def lead(run: Run) -> str:
         beside = "worse than a coin or always saying yes (50%)"
     else:
         beside = f"which a coin could also do ({interval(least, most)})"
-    bounds = interval(found["low"], found["high"])
-    return f"Scored {percent(value)} on {counted(len(marks), 'question')} (95% interval {bounds}), {beside}."
+    model, bounds = model_title(run.info.request.model), interval(found["low"], found["high"])
+    return f"{model} scored {percent(value)} on {counted(len(marks), 'question')} (95% interval {bounds}), {beside}."
 
 
 def details(run: Run) -> list[str]:
