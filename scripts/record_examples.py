@@ -31,8 +31,8 @@ from medprobe.runs.encoding import to_json
 from medprobe.studies.running import run_study_file
 
 STUDY = Path(__file__).with_name("examples.toml")
-# The first screen opens the first example, and at this size the whole graph reads at a glance.
-FIRST = "example-smollm2-1.7b-renal-artery-stenosis-medium-graph"
+# The first screen opens this one: it reads at a glance, and has errors that a bundled source can be quoted against.
+FIRST = "example-smollm2-360m-lung-cancer-medium-graph"
 
 
 def _shippable_findings(findings: Findings) -> Findings:
