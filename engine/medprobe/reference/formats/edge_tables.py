@@ -199,7 +199,7 @@ class TableReader:
             # Hetionet writes "Disease::DOID:2841".
             short = row[id_column].rpartition("::")[2]
             is_gene = kind is not None and row[kind].lower().rpartition(":")[2] == "gene"
-            written = {title: _name(row[place]) for title, place in titles.items()}
+            written: dict[str, str] = {title: _name(row[place]) for title, place in titles.items()}
             name = node_name(short, written) if all(map(written.get, ("name", "label"))) else max(written.values())
             symbol = is_gene and " " not in name
             concept = self._builder.concept(
