@@ -116,6 +116,12 @@ def test_nobody_is_ahead_on_a_measure_that_saying_yes_wins(measure):
     assert "ahead" not in difference["sentence"] + document["verdicts"][measure] + words.headline(comparison, measure)
 
 
+def test_runs_without_verdicts_say_how_to_get_a_ranking():
+    comparison = compare_runs([info(model, "Gout", {"term_accuracy": (1, 2)}) for model in "ab"])
+    assert (comparison.primary, comparison_document(comparison)["ranking"]) == (None, [])
+    assert "check these runs again" in notes_on(comparison_figures(comparison)["Term accuracy"])
+
+
 def test_refusals_are_stated_on_every_chart_of_the_claims(server):
     def script(request):
         shy = request.body["model"] == "shy" and any(name in request.text for name in list(TEXTBOOK)[1:4])

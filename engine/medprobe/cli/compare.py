@@ -78,7 +78,7 @@ def _show_comparison(comparison: "Comparison") -> None:
 
     say(words.provenance(comparison))
     first, *others = comparison.measures
-    say(f"\n{words.headline(comparison)}")
+    say("\n" + " ".join([words.headline(comparison), *words.standing(comparison, first)]))
     _show_measure(comparison, first)
     _show_rows(tables.exam_rows(comparison))
     _show_rows(tables.verdict_rows(comparison))

@@ -18,6 +18,7 @@ from medprobe.report import numbers
 from medprobe.report.numbers import counted, listed
 
 _MOST_NAMED = 4
+_NO_PRIMARY = "To tell which model is better, give the exam, or check these runs again so that they have verdicts."
 LOGIT_NOTE = (
     "follows the prompt's wording when yes and no are read from a small model's logits, "
     "and is not comparable with a chat model's"
@@ -225,12 +226,11 @@ def _extent(counts: Sequence[int], unit: str) -> str:
 
 def standing(comparison: Comparison, measure: str) -> list[str]:
     """That a measure is not the one that says who is better."""
-    primary = comparison.primary
-    return (
-        [f"This measure is secondary; {topic_of(primary)} says who is better."]
-        if primary and measure != primary
-        else []
-    )
+    if comparison.primary is None:
+        return [_NO_PRIMARY] if comparison.runs and comparison.setup else []
+    if measure == comparison.primary:
+        return []
+    return [f"This measure is secondary; {topic_of(comparison.primary)} says who is better."]
 
 
 def cautions(comparison: Comparison, measure: str) -> list[str]:
