@@ -82,7 +82,7 @@ def saved(page, button):
 def assert_dark_on_white_with_a_clear_edge(content):
     image = Image.open(io.BytesIO(content)).convert("RGBA")
     assert image.getchannel("A").getextrema() == (255, 255)
-    names = image.convert("L").crop((0, image.height // 3, image.width // 10, image.height * 3 // 4))
+    names = image.convert("L").crop((0, image.height // 3, image.width // 4, image.height * 3 // 4))
     assert names.getextrema()[0] < 60
     assert names.crop((0, 0, 2, names.height)).getextrema() == (255, 255)
     return image

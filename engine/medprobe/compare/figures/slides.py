@@ -118,7 +118,7 @@ def _names_width(figure: go.Figure) -> int:
     axis = figure.layout.yaxis
     lines = [line for name in axis.ticktext for line in name.split("<br>")]
     widths = [sum(_letter_width(letter) for letter in line) for line in lines]
-    return round(_EDGE + max(widths) * axis.tickfont.size)
+    return round(_EDGE + max(widths) * float(axis.tickfont.size))
 
 
 def _letter_width(letter: str) -> float:
