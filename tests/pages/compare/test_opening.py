@@ -1,6 +1,7 @@
 """What Compare opens with, what it saves, and what it keeps."""
 
 import io
+import json
 import re
 from pathlib import Path
 
@@ -146,3 +147,11 @@ def test_slides_the_camera_back_and_the_folded_form_in_the_dark_theme():
         expect(chart).not_to_contain_text("third")
         assert page.url == address
         assert_healthy(page)
+
+
+def test_an_empty_home_opens_on_the_four_recorded_exams():
+    app = open_app("compare")
+    assert app.selectbox("measure").value == "exam"
+    ranking = json.loads(app.get("plotly_chart")[0].proto.spec)["layout"]["yaxis"]["ticktext"]
+    assert {name.strip() for name in ranking} == {"SmolLM2-135M", "SmolLM2-360M", "SmolLM2-1.7B", "SmolLM3-3B"}
+    assert (list(app.warning), "Worst errors" in texts(app)) == ([], True)
