@@ -46,7 +46,7 @@ def test_pasting_generating_and_uploading(tmp_path):
         assert server.requests == []
         page.get_by_role("button", name="Generate").click()
         expect(page.get_by_text("the model only repeats itself")).to_be_visible()
-        page.get_by_label("Search", exact=True).fill("lisinopril")
+        page.get_by_role("textbox", name="Search").fill("lisinopril")
         page.keyboard.press("Enter")
         expect(page.get_by_text("is diabetes mellitus; hypertension is")).to_be_visible()
         assert "about Asthma" in server.requests[0].text
