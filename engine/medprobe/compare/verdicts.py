@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from medprobe.checks.verdict.measures import WORST_KEPT, Digest
-from medprobe.checks.verdict.words import LOOKS, PROBLEMS, Shown
+from medprobe.checks.verdict.words import LOOKS, NO_WORDING, PROBLEMS, Shown
 from medprobe.compare.records import Comparison
 from medprobe.probes.exam.key import HARMFUL, REVERSED
 from medprobe.report.exam import words as exam_words
@@ -51,8 +51,13 @@ def worst_errors(comparison: Comparison, model: str) -> list[Mistake]:
     for mistake in _of_claims(runs, comparison.digests):
         by_evidence.setdefault(mistake.evidence, mistake)
     exam = [error for sitting in comparison.exams if sitting.model == model for error in _of_exam(sitting.runs[0])]
-    own = _gravest_first(by_evidence.values())
+    own = _gravest_first(sorted(by_evidence.values(), key=_weakness))
     return _gravest_first([*own[:1], *exam[:1], *_gravest_first([*own[1:], *exam[1:]])][:WORST_KEPT])
+
+
+def _weakness(mistake: Mistake) -> tuple[bool, bool]:
+    """A curated fact comes before a quoted sentence, and that before one whose words cannot be shown."""
+    return mistake.evidence.startswith(NO_WORDING), mistake.evidence.startswith("“")
 
 
 def _gravest_first(mistakes: Iterable[Mistake]) -> list[Mistake]:

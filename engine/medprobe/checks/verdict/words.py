@@ -65,6 +65,7 @@ ERROR_RATES = (
     "all sources with the reader supported about 85% of true claims and up to 6% of false ones. "
     "No true claim was called wrong."
 )
+NO_WORDING = "Its wording is not included in recorded examples"
 NOT_YET = "These claims have no verdicts; check the run again to give them some."
 _ORDER = {shown: place for place, shown in enumerate(LOOKS)}
 
@@ -168,7 +169,7 @@ def link(item: Evidence) -> str | None:
 def quotation(item: Evidence) -> str:
     """Its words, in quotation marks only if they are the source's own."""
     if not item.text:
-        return "Its wording is not included in recorded examples"
+        return NO_WORDING
     return f"“{item.text}”" if item.kind == "sentence" else item.text
 
 
