@@ -166,9 +166,11 @@ def add(
         return _info(source)
     table = read_table(path, progress)
     write_statements(_path(source.name), source.name, "", _statements_of(table.claims))
-    first = table.skipped[0] if table.skipped else None
-    skipped = first and f"{counted(len(table.skipped), 'row')} gave no fact (line {first.line}: {first.reason})."
-    return _info(source, [*table.warnings, *filter(None, [skipped])])
+    notes = list(table.warnings)
+    if table.skipped:
+        first = table.skipped[0]
+        notes.append(f"{counted(len(table.skipped), 'row')} gave no fact (line {first.line}: {first.reason}).")
+    return _info(source, notes)
 
 
 def remove(name: str) -> None:

@@ -151,7 +151,7 @@ def _build(statements: Iterable[Statement], progress: Progress, stage: str) -> b
     rows = np.array(cells, np.int32).reshape(-1, 7)
 
     placer = Placer(progress)
-    own, above, wordings = [], [], {}
+    own, above, wordings = [], [], dict[str, int]()
     for done, (end, kind) in enumerate(ends):
         if done % _STEP == 0:
             progress(stage, done, len(ends))
