@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from medprobe.literature.mentions import MARKS, Span, Text, Wording, plain_character, separate, words_of
+from medprobe.literature.mentions import MARKS, Text, Wording, plain_character, separate, words_of
+from medprobe.literature.other_senses import Span
 from medprobe.literature.records import Record
 
 Role = Literal["subject", "object"]
