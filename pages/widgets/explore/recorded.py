@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from medprobe.models.registry import BEST_MODEL
 from medprobe.probes.registry import GRAPH
 from medprobe.runs.examples import recorded_runs
 from pages.widgets.shared.safe_text import plain
@@ -9,9 +10,9 @@ from pages.widgets.shared.shown_run import run_menu, show_run
 
 
 def _examples(model: str | None) -> dict[str, str]:
-    """A run's id by concept: this model's if it was recorded, and otherwise that of the first example's model."""
+    """A run's id by concept: this model's if it was recorded, and otherwise the best built-in model's."""
     infos = GRAPH.runs_in(list(recorded_runs().values()))
-    models = [model, *(info.request.model for info in infos)]
+    models = [model, BEST_MODEL, *(info.request.model for info in infos)]
     infos.sort(key=lambda info: (models.index(info.request.model), info.request.size != "medium"))
     return dict(sorted({info.request.concept or "": info.id for info in reversed(infos)}.items()))
 
