@@ -54,9 +54,14 @@ def _papers(measures: dict[str, str], run: Run) -> None:
         figure_metrics(run, measures)
     st.caption(plain(f"These say nothing on whether a claim is right. {provenance(run)}"))
     literature_offer(run, run.info)
-    for warning in (PATHS.report_of(run) or {}).get("warnings", ()):
+    paths = PATHS.report_of(run)
+    for warning in paths.get("warnings", []) if paths else []:
         st.warning(plain(warning), icon=":material/info:")
-    sections = {TERMS.title: terms_report, COMENTION.title: partial(_section, COMENTION), PATHS.title: reference_report}
+    sections: Sections = {
+        TERMS.title: terms_report,
+        COMENTION.title: partial(_section, COMENTION),
+        PATHS.title: reference_report,
+    }
     section_tabs(run, sections, "papers.section")
 
 

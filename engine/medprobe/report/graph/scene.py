@@ -101,7 +101,8 @@ def _breadth(text: str) -> float:
 
 def _wrapped(name: str, breadth: float, lines: int) -> tuple[str, ...]:
     """A word is broken only if it is wider than a line. What finds no room gives way to an ellipsis."""
-    text, rest = [], name
+    text: list[str] = []
+    rest = name
     while _breadth(rest) > breadth:
         last = len(text) == lines - 1
         room = breadth - last * _breadth("…")
