@@ -21,8 +21,8 @@ _MOST_CASES = 40
 def add_entailed(reading: Reading, answer: Answer, progress: Progress) -> None:
     """Add what an unread sentence plainly says of two terms in it."""
     found = list(islice(_cases(reading, answer), _MOST_CASES))
-    for (case, claim), stance in zip(found, read([case for case, _ in found], progress), strict=True):
-        if stance and stance.stance == "support" and case.firmness == 1:
+    for (_, claim), stance in zip(found, read([case for case, _ in found], progress), strict=True):
+        if stance and stance.stance == "support" and stance.weight >= 1:
             reading.claims.append(claim)
     reading.claims.sort(key=lambda claim: claim.span or (0, 0))
     answer["found_by"] += " and the built-in reader"
