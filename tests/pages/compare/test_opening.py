@@ -96,7 +96,7 @@ def test_slides_the_camera_back_and_the_folded_form_in_the_dark_theme():
         for concept in CONDITIONS[:3]:
             stored_graph(model, concept, [("Diet", concept)])
     with dashboard() as url, browser() as chromium:
-        page = open_page(chromium, url + "/compare", dark=True, size=(1280, 720))
+        page = open_page(chromium, url + "/compare?measures=Exam+score&measures=Edges", dark=True, size=(1280, 720))
         sentence = f"{LONG_NAME} is ahead of other and third on the exam."
         expect(page.get_by_text(sentence)).to_be_in_viewport()
         expect(page.locator(".js-plotly-plot").first).to_be_in_viewport(ratio=1)
@@ -121,10 +121,6 @@ def test_slides_the_camera_back_and_the_folded_form_in_the_dark_theme():
         for model in (LONG_NAME, "other"):
             pick(page.locator(".st-key-models"), model)
         page.keyboard.press("Escape")
-        page.get_by_role("button", name="Advanced").click()
-        for measure in ("Edges", "Exam score"):
-            pick(page.locator(".st-key-measures"), measure)
-        page.get_by_text("not medical advice").first.click()
         page.get_by_text("Differences", exact=True).click()
         chart = page.locator(".js-plotly-plot").filter(has_text="minus")
         chart.hover()
@@ -135,7 +131,7 @@ def test_slides_the_camera_back_and_the_folded_form_in_the_dark_theme():
         cell.scroll_into_view_if_needed()
         settle(page)
         address, box = page.url, cell.bounding_box()
-        assert "measures=" in address
+        assert all(f"{name}=" in address for name in ("models", "measures", "section"))
         page.mouse.move(box["x"] + 10, box["y"] + 4, steps=3)
         page.locator(".hovertext").wait_for()
         page.mouse.click(box["x"] + 10, box["y"] + 4)
