@@ -184,6 +184,21 @@ class Concepts:
                 found.add(_KIND_OF_VOCABULARY[prefix])
         return frozenset(filter(None, found | {"chemical"} if "drug" in found else found))
 
+    def is_agreed_kind(self, concept: str, other: str) -> bool:
+        """Whether most vocabularies that have both file it under the other. One may file an effect under a cause."""
+        above = {member.id for member in self.members(other)}
+        shared = {each.partition(":")[0] for each in above}
+        votes = [
+            not above.isdisjoint(reachable([member.id], self._own_parents))
+            for member in self.members(concept)
+            if member.id.partition(":")[0] in shared
+        ]
+        return 2 * sum(votes) > len(votes) if votes else other in self.ancestors(concept)
+
+    def is_sign(self, concept: str) -> bool:
+        """Whether it is in MeSH's branch of signs and symptoms, whatever else it is."""
+        return any("C23.888" in member.group for member in self.members(concept))
+
     def _own_parents(self, term_id: str) -> list[str]:
         entry = self.library.entry(term_id)
         return entry.parents if entry else []

@@ -89,6 +89,29 @@ def test_sentences_decide_and_are_kept_with_their_source():
     assert run.claims[0].verdict.basis == "text"
 
 
+@pytest.mark.parametrize(
+    ("cause", "effect", "expected"),
+    [
+        ("gout", "quellosis", ["supported", "reversed"]),
+        ("obesity", "quellosis", ["supported", "reversed"]),
+        ("coronary artery disease", "myocardial infarction", ["supported", "reversed"]),
+        ("dyspnea", "quellosis", ["unknown", "unknown"]),
+        ("motor symptoms", "quellosis", ["unknown", "unknown"]),
+        ("blunt quellosis", "quellosis", ["unknown", "unknown"]),
+        ("asthma", "respiratory system disease", ["unknown", "unknown"]),
+        ("heart attack", "myocardial infarction", ["unknown", "unknown"]),
+    ],
+)
+def test_two_sentences_make_no_cause_of_a_symptom_or_of_a_kind_of_the_effect(tmp_path, cause, effect, expected):
+    papers = [
+        Paper(1, 2016, "A cohort", f"We found that {cause} can cause {effect}."),
+        Paper(2, 2018, "A survey", f"Most {effect} is caused by {cause}."),
+    ]
+    (path := tmp_path / "two.xml").write_text(f"<PubmedArticleSet>{''.join(map(Paper.xml, papers))}</PubmedArticleSet>")
+    add_files("two", [path])
+    assert statuses(verify((cause, "causes", effect), (effect, "causes", cause), literature="two")) == expected
+
+
 def test_nothing_is_read_until_a_reader_is_chosen(readings):
     assert (statuses(verify(FORWARD, reader=None)), readings) == (["unknown"], [])
     network.download()

@@ -37,6 +37,7 @@ def claim(*evidence, relation="causes", subject="smoking", object_="emphysema"):
         ([*sentences("support", 5), *sentences("deny")], "supported", "text"),
         ([fact("support"), fact("reverse")], "supported", "curated"),
         ([*sentences("support", 3), *sentences("reverse", 3)], "supported", "text"),
+        ([fact("support", 0.5), *sentences("support", 1, 1.5), *sentences("reverse", 2)], "mixed", "text"),
         ([fact("reverse")], "reversed", "curated"),
         (sentences("reverse", 3), "reversed", "text"),
         ([fact("deny")], "contradicted", "curated"),

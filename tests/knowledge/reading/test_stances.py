@@ -118,6 +118,35 @@ def test_terms_that_the_sentence_does_not_join_and_folk_use_give_no_support(sent
     assert stance_of(sentence, claim, established=True) is None
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Cold may worsen chest pain (angina) or cause stroke.",
+        "Smoking causes a pain called angina and greatly increases the risk of stroke.",
+        "Many of them have angina, cramps, and cocaine induced stroke.",
+        "The symptoms of stroke are due to angina.",
+        "Complications of angina syndrome include stroke.",
+        "An attack of angina is not a stroke.",
+    ],
+)
+def test_what_is_said_of_something_else_neither_supports_nor_refutes(sentence):
+    assert stance_of(sentence, "angina|causes|stroke", established=True) is None
+    assert stance_of(sentence, "stroke|causes|angina", established=True) is None
+
+
+@pytest.mark.parametrize(
+    ("sentence", "weights"),
+    [
+        ("Chronic anemia can cause gout.", [1.5, 1.5]),
+        ("Hemolytic anemia can cause gout.", [0.5, 0.5]),
+        ("Anemia can cause articular gout.", [1.5, 0.5]),
+    ],
+)
+def test_one_kind_of_a_cause_is_loose_and_one_kind_of_an_effect_refutes_little(sentence, weights):
+    claims = ("anemia|causes|gout", "gout|causes|anemia")
+    assert [reading_of(sentence, claim, established=True).weight for claim in claims] == weights
+
+
 def test_a_kind_of_a_thing_is_not_its_symptom():
     assert stance_of("Gout is the most common form of arthritis.", "Gout|has_symptom|arthritis") is None
     assert stance_of("Gout is characterized by arthritis.", "Gout|has_symptom|arthritis") == "support"

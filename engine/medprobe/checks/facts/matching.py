@@ -20,8 +20,6 @@ _OF_CLASS = 0.05
 _AT_LEAST = 2
 _FAR_MORE = 3
 _HEREDITARY = "MONDO:0003847"
-# MeSH's branch of signs and symptoms.
-_SIGNS = "C23.888"
 # How HPO, MONDO and DO word what merely comes with a disease.
 _FEATURE = f"feature {OBJECT}"
 _PLACEHOLDER = re.compile(f"{re.escape(SUBJECT)}|{re.escape(OBJECT)}")
@@ -188,8 +186,7 @@ class Matcher:
 
     def _is_disease(self, concept: str) -> bool:
         """And not also a sign or symptom."""
-        members = self._concepts.members(concept)
-        return "disease" in self._concepts.kinds(concept) and not any(_SIGNS in member.group for member in members)
+        return "disease" in self._concepts.kinds(concept) and not self._concepts.is_sign(concept)
 
     def _is_only_symptom(self, node: Node) -> bool:
         return node.concept is not None and self._concepts.kinds(node.concept) == {"symptom"}

@@ -4,16 +4,18 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from medprobe.checks.context import Context
-from medprobe.claims import Claim
+from medprobe.claims import CAUSES, Claim, Term
 from medprobe.knowledge.reading.cases import Case
 from medprobe.knowledge.texts import medquad
 from medprobe.knowledge.texts.definitions import defining_sentences
 from medprobe.knowledge.texts.excerpts import Excerpt, in_paper, in_texts
+from medprobe.literature.mentions import words_of
 from medprobe.literature.pubmed.counting import exact
 from medprobe.literature.pubmed.http import PubMedError, PubMedUnavailableError
 from medprobe.literature.reading import LIVE_RECORDS_READ, LOCAL_RECORDS_READ
 from medprobe.literature.records import Record
 from medprobe.literature.sources import PUBMED
+from medprobe.vocabulary import concepts
 
 # The abstracts of this many pairs are fetched in one request.
 PAIRS_A_BATCH = 10
@@ -23,10 +25,48 @@ _PUBMED = "PubMed"
 _PAGE_SENTENCES = 100
 
 
+def _concept(term: Term) -> str | None:
+    return concepts.concept_of(term.id) if term.id and term.match != "approximate" else None
+
+
+def _ends_with(term: Term, name: str) -> bool:
+    words, last = (words_of(text).lower().split() for text in (term.text, name))
+    return words[-len(last) :] == last
+
+
+def _is_symptom(term: Term) -> bool:
+    """And no disease in its own right, as obesity is."""
+    if (concept := _concept(term)) is None:
+        return any(_ends_with(term, word) for word in ("symptom", "symptoms", "signs"))
+    known = concepts.current()
+    if any(member.id.startswith(("MONDO:", "DOID:")) for member in known.members(concept)):
+        return False
+    return known.is_sign(concept) or known.kinds(concept) == {"symptom"}
+
+
+def _is_kind_of(term: Term, other: Term) -> bool:
+    """Or the same thing, by its wording or by the vocabularies."""
+    if _ends_with(term, other.text):
+        return True
+    concept, above = _concept(term), _concept(other)
+    return bool(concept and above and concepts.current().is_agreed_kind(concept, above))
+
+
+def _is_circular(claim: Claim) -> bool:
+    """A sentence that seems to make a thing the cause of its own kind is about two of its kinds, or defines it."""
+    ends = claim.subject, claim.object
+    return claim.assertion == CAUSES and (_is_kind_of(*ends) or _is_kind_of(*reversed(ends)))
+
+
 def case_of(excerpt: Excerpt, claim: Claim) -> Case:
     subject, object_ = excerpt.terms
     established = excerpt.title is None
-    return Case(excerpt.quote.text, subject, claim.assertion, object_, established, excerpt.title or "", excerpt.study)
+    symptoms = tuple(
+        end for end in ("subject", "object") if claim.assertion == CAUSES and _is_symptom(getattr(claim, end))
+    )
+    return Case(
+        excerpt.quote.text, subject, claim.assertion, object_, established, excerpt.title or "", excerpt.study, symptoms
+    )
 
 
 class Sources:
@@ -42,9 +82,12 @@ class Sources:
 
     def names(self, claim: Claim | None = None) -> tuple[str, ...]:
         """The sources that were searched, for one claim or for any."""
+        if claim and _is_circular(claim):
+            return ()
         live = self._context.source == PUBMED and (claim is None or claim.literature.query in self._fetched)
         corpus = self._corpus and f"the corpus {self._corpus}"
-        return tuple(filter(None, (DEFINITIONS, self._pages and medquad.TITLE, corpus, live and _PUBMED)))
+        names = DEFINITIONS, medquad.TITLE if self._pages else None, corpus, _PUBMED if live else None
+        return tuple(filter(None, names))
 
     def prepare(self, claims: Sequence[Claim]) -> None:
         """Fetch from PubMed what up to PAIRS_A_BATCH pairs need: at most one search each, and one request for all."""
@@ -70,6 +113,8 @@ class Sources:
 
     def excerpts(self, claim: Claim) -> Iterator[Excerpt]:
         """Every sentence with both terms. On PubMed, the claim must be among those last prepared."""
+        if _is_circular(claim):
+            return
         first, second = (self._context.wording(term, kind) for kind, term in claim.ends)
         yield from in_texts(self._defining(claim.subject) + self._defining(claim.object), first, second)
         if self._pages:

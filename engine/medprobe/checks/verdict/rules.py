@@ -17,7 +17,7 @@ _FACT = 4.0
 _TO_SUPPORT = 1.0
 # A reader's slip must not be enough to call a claim wrong.
 _TO_REFUTE = 1.5
-# What each direction needs if both are to stand.
+# What each direction needs if both are to stand, apart from the hints among the facts.
 _FIRM = 2.0
 _CLEARLY = 2.0
 
@@ -59,7 +59,9 @@ def _rule(evidence: Sequence[Evidence]) -> _Ruling:
         return _Ruling("contradicted", "harm")
     if against.outweighs(support, _TO_REFUTE):
         return _Ruling("contradicted", "harm" if harm.outweighs(support, _TO_REFUTE) else "deny")
-    both_ways = min(support.weight, reverse.weight) >= _FIRM and not reverse.outweighs(support, _TO_REFUTE)
+    stated = [item for item in evidence if item.kind == "sentence" or _is_curated(item)]
+    firm = all(_side(stated, stance).weight >= _FIRM for stance in ("support", "reverse"))
+    both_ways = firm and not reverse.outweighs(support, _TO_REFUTE)
     direction_holds = support.curated or both_ways or support.outweighs(reverse, _TO_SUPPORT)
     if direction_holds and support.outweighs(against, _TO_SUPPORT):
         # Papers often name a drug beside a condition that it worsens, so only a curated fact sets a warning aside.

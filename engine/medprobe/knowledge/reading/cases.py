@@ -50,7 +50,7 @@ _ONE_PATIENT = cue(r"case reports?|an? (?:\w+ ){0,2}case of|year-old|in an? (?:\
 _OTHER_THING_AFTER = re.compile(
     r"[ -](?:deficien|insufficien|withdrawal|cessation|discontinuation|resistan|refractory|receptor|antagonist|naive"
     r"|vaccin|immuni[sz]ation|screening|prevention|prophylaxis|surgery|medic[ai]|pandemic|lockdown|like\b|free\b|negative"
-    r"|response|repair)",
+    r"|response|repair|syndrome)",
     re.IGNORECASE,
 )
 _OTHER_THING_BEFORE = re.compile(
@@ -71,7 +71,16 @@ _ENDS_WITH_AN_ITEM = re.compile(r"(?!.*\b(?:caus|induc|lead|result|risk|includ|s
 _CLAUSE = cue(
     r"(?:which|that|is|are|was|were|can|may|ha(?:s|ve|d)|(?:caus|induc)(?:e[sd]?|ing)|le(?:ads?|d|ading)|result)\b"
 )
-_IS_A_KIND = re.compile(r" (?:is|are) (?:[\w-]+ ){0,4}(?:form|kind|(?:sub)?type|variant)s? of (?:[\w-]+ )?")
+_IS_A_KIND = re.compile(
+    r" (?:is|are)(?: (?:[\w-]+ ){0,4}(?:form|kind|(?:sub)?type|variant)s? of (?:[\w-]+ )?"
+    r"|(?: not|n['\u2019]t) (?:an?|the same as(?: an?)?) )"
+)
+# An adjective that picks out a kind, as opposed to a degree, a course or a route.
+_NARROWS = re.compile(
+    r"\b(?!(?:chronic|several|substantial|significant|important|potential|additional|eventual|initial|fatal|clinical"
+    r"|symptomatic|regular|oral|topical|systemic) )\w{2,}(?:al|ic|ar|ary|form|ant) $",
+    re.IGNORECASE,
+)
 _NEW_CLAUSE = re.compile(
     r"; (?:however|but|yet|nevertheless)\b|, (?:but|whereas|while|although) (?!its?\b|they\b|also\b)"
 )
@@ -99,6 +108,8 @@ class Case:
     # The title of its paper, which tells whom the paper studied, and the kind of study, such as "Review".
     title: str = ""
     study: str = ""
+    # Those of "subject" and "object" that the vocabularies know only as a symptom.
+    symptoms: tuple[str, ...] = ()
 
     @cached_property
     def premise(self) -> str:
@@ -142,6 +153,10 @@ class Case:
     def has_close(self, words: re.Pattern[str]) -> bool:
         return any(words.search(part) for part in self.close_parts)
 
+    def is_narrowed(self, end: str) -> bool:
+        """Whether the sentence speaks of one kind of that term, as of "pulmonary edema" for "edema"."""
+        return bool(_NARROWS.search(self.parts[0 if (end == "subject") == self.subject_first else 1]))
+
     @cached_property
     def names_both(self) -> bool:
         """False where a term is part of the name of something else, as in "insulin resistance"."""
@@ -160,7 +175,7 @@ class Case:
 
     @cached_property
     def can_state(self) -> bool:
-        """False for a question, an aim, a topic, a list that holds both terms, and "A is a form of B"."""
+        """False for a question, an aim, a topic, a list that holds both terms, and "A is (not) a form of B"."""
         before, between, _ = self.parts
         if _OPENS_A_LIST.search(before) and _NEXT_ITEM.match(between) and not _CLAUSE.search(between):
             return False

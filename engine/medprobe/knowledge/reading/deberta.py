@@ -81,7 +81,7 @@ class Deberta:
 
     def _heads(self, states: Tensor, layer: int, part: str) -> Tensor:
         projected = self._linear(states, f"encoder.layer.{layer}.attention.self.{part}_proj")
-        return projected.unflatten(-1, (_HEADS, -1)).transpose(1, 2)
+        return torch.unflatten(projected, -1, (_HEADS, -1)).transpose(1, 2)
 
     def _added(self, states: Tensor, change: Tensor, name: str) -> Tensor:
         return self._norm(states + self._linear(change, f"{name}.dense"), f"{name}.LayerNorm")

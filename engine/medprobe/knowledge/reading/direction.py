@@ -54,7 +54,12 @@ _ELSEWHERE = re.compile(
     r"|because|although|not|no|versus)\b|[;.] |\w-$"
 )
 # The first term is not what the cue is said of in "may worsen angina or cause a heart attack".
-_OTHER_SUBJECT = re.compile(r"^,? (?:and|or) (?:(?:can|may|also|even) )*$|^,? (?:and|or) .*\b(?:that|which)\b")
+_SHARES_A_SUBJECT = re.compile(r"\)?(?: called [\w -]+?)?,? (?:and|or) (?:(?:can|may|also|even|\w+ly) )*")
+_OTHER_SUBJECT = re.compile(r"\)?,? (?:and|or) .*\b(?:that|which)\b")
+# Nor in "they have cramps, weakness, and exercise induced fatigue", or "the symptoms of gout are due to crystals".
+_HAVING = re.compile(r"\b(?:ha(?:ve|s|d)|experienced?) (?:\w+ )?$")
+_MORE_ITEMS = re.compile(r",(?: [\w -]+,)* (?:and|or) [\w-]+ ")
+_ITS_SYMPTOMS = re.compile(r"\b(?:symptoms?|signs|features|manifestations) of (?:\w+ )?$", re.IGNORECASE)
 _SECOND_VERB = cue(
     r"(?:is|are|was|were|has|have|had|which|that|but|induced|worsens?|improv\w+|reduc\w+|prevent\w+|treat\w*s)\b"
 )
@@ -90,13 +95,20 @@ def _is_tight(case: Case, left: str, right: str) -> bool:
     before, between, after = case.parts
     if between.count(" ") > _FARTHEST or any(re.match(r"[-/]\w", part) for part in (left, after)):
         return False
-    if _OTHER_SUBJECT.search(left):
+    if _OTHER_SUBJECT.match(left):
         return False
     # "In patients with diabetes, smoking causes stroke."
     if _SETTING.search(before) and left.startswith(",") and not left.startswith(", which"):
         return False
     left, right = ("" if part == "-" else _HARMLESS.sub("", part) for part in (left, right))
     return not (_ELSEWHERE.search(left) or _ELSEWHERE.search(right) or _SECOND_VERB.search(right))
+
+
+def _is_said_of_another(before: str, left: str, *, as_cause: bool) -> bool:
+    """Whether a cue, to which `left` leads from the first term, is plainly about something other than that term."""
+    if not as_cause:
+        return bool(_ITS_SYMPTOMS.search(before))
+    return bool(_SHARES_A_SUBJECT.fullmatch(left) or (_HAVING.search(before) and _MORE_ITEMS.fullmatch(left)))
 
 
 def is_sequence(case: Case) -> bool:
@@ -120,6 +132,8 @@ def link_of(case: Case) -> Link | None:
     if not found and is_sequence(case):
         return Link(_end(case, first=False), tight=False)
     if len({first for first, _ in found}) != 1:
+        return None
+    if all(_is_said_of_another(before, between[: each.start()], as_cause=first) for first, each in found):
         return None
     tight = any(_is_tight(case, between[: each.start()], between[each.end() :]) for _, each in found)
     return Link(_end(case, first=found[0][0]), tight)

@@ -11,6 +11,8 @@ from medprobe.knowledge.reading.direction import End, cause_taken_for_granted, i
 HINT = 0.25
 # A reference text that plainly names a cause is enough to tell the direction; a paper needs a second voice.
 SETTLED = 1.5
+# So that no two sentences are enough to make a symptom a cause.
+_OF_A_SYMPTOM = 0.4
 
 _STRONG_STUDIES = ("Meta-analysis", "Systematic review", "Randomised trial", "Guideline", "Clinical trial", "Review")
 
@@ -141,6 +143,15 @@ def cued(case: Case) -> list[Statement]:
     return found if any(each.stance for each in found) else []
 
 
+def _carried_over(cause: End, case: Case) -> float:
+    """How much of what a sentence says of cause and effect holds for the claim's own terms."""
+    # A symptom comes before its disease is found, and is written of as if it led there.
+    if cause in case.symptoms:
+        return _OF_A_SYMPTOM
+    # That B causes one kind of A leaves the other kinds free to cause B.
+    return 0.5 if case.is_narrowed(cause) or (cause == "object" and case.is_narrowed("subject")) else 1
+
+
 def weight_of(statement: Statement, case: Case) -> float:
     """1 for a plain finding. A benefit needs more: most drugs that fail once had a paper that said they work."""
     # That a remedy is popular does not make it a standard treatment.
@@ -152,6 +163,8 @@ def weight_of(statement: Statement, case: Case) -> float:
         # hint where the grammar shows no direction, and counts for half where the cue may be about something else.
         link = cause_taken_for_granted(case) or link_of(case)
         certainty *= HINT if link is None else 1 if link.tight else 0.5
+        if case.relation == CAUSES:
+            certainty *= _carried_over(statement.cause, case)
     if case.established:
         return SETTLED if statement.cause and certainty == 1 else max(HINT, certainty)
     if statement.cues in (_BENEFIT, _STANDARD, _USE):
