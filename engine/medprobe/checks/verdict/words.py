@@ -62,7 +62,7 @@ ABOUT = "A verdict reports what the sources at hand say. It is never medical adv
 # From docs/verdicts.md; the 6% is of claims that the rules were not tuned on.
 ERROR_RATES = (
     "On well-known claims labelled by a model, the bundled facts supported about 47% of true claims and no false one; "
-    "all sources with the reader supported about 85% of true claims and up to 6% of false ones. "
+    "all sources with the reader supported 81 to 85% of true claims and up to 6% of false ones. "
     "No true claim was called wrong."
 )
 NO_WORDING = "Its wording is not included in recorded examples"
