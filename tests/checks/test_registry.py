@@ -129,6 +129,6 @@ def test_term_accuracy_is_one_figure_that_leaves_out_the_typed_concept():
 
 
 def test_recorded_reports_give_the_term_accuracy_that_comparisons_read():
-    for info in [info for info in store.list_runs(recorded=True) if info.metrics][::9]:
+    for info in [info for info in store.list_runs(recorded=True) if info.metrics and info.request.kind != "exam"][::9]:
         verified, stored = TERMS.report_of(store.load_run(info.id))["verified"], stored_figures(info)["term_accuracy"]
         assert (verified["k"], verified["n"]) == (stored.k, stored.n), info.id

@@ -30,7 +30,9 @@ FILTERS: dict[str, Callable[[Claim], bool]] = {
 }
 
 
-def matching(claims: Sequence[Claim], search: str, show: str, verdicts: Collection[str] = ()) -> list[int]:
+def matching(
+    claims: Sequence[Claim], search: str, show: str = "All claims", verdicts: Collection[str] = ()
+) -> list[int]:
     """The places, worst first, of the claims that pass the filter `show` and have `search` in a name or id.
 
     With `verdicts`, only those that are shown as one of them.
