@@ -128,8 +128,9 @@ def test_slides_the_camera_back_and_the_folded_form_in_the_dark_theme():
 
         page.get_by_text("Conditions", exact=True).first.click()
         cell = page.locator(".heatmap-label").first
-        cell.scroll_into_view_if_needed()
+        cell.wait_for()
         settle(page)
+        page.locator(".js-plotly-plot").filter(has_text="Edges by condition").scroll_into_view_if_needed()
         address, box = page.url, cell.bounding_box()
         assert all(f"{name}=" in address for name in ("models", "measures", "section"))
         page.mouse.move(box["x"] + 10, box["y"] + 4, steps=3)
