@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -32,7 +32,7 @@ def _texts(blocks: Sequence[Block]) -> Iterator[tuple[Excerpt, Block]]:
 
 def infer_concept(blocks: Sequence[Block], names: Names) -> Name | None:
     """None for a text that only lists names. A drug is the concept of an answer that is about one."""
-    scores: dict[str, float] = Counter()
+    scores: dict[str, float] = defaultdict(float)
     firsts: dict[str, Name] = {}
     for place, (text, block) in enumerate(_texts(blocks)):
         found = [name for name in names.sure(text) if name.span and (name.is_condition or "drug" in name.kinds)]

@@ -146,7 +146,7 @@ class Items:
             is_category = not any(name.concept or name.is_treatment for name in names) and (
                 is_heading or self._holds_members(rest, below, scope)
             )
-            members = said.leading if is_item and not is_category and not is_retracted else ()
+            members = list(said.leading if is_item and not is_category and not is_retracted else ())
             if scope.is_explaining:
                 members = [
                     name

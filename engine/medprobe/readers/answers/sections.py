@@ -38,10 +38,10 @@ class Sections:
         for place, sentence in enumerate(sentences):
             is_last = place == len(sentences) - 1
             below = block.children if is_last else []
-            listed = block.kind != "paragraph" and not place
+            is_item = block.kind != "paragraph" and not place
             if block.kind == "paragraph" and split_label(sentence)[1]:
                 inner = replace(inner, frames=scope.frames, is_explaining=scope.is_explaining)
-            inner = self.items.sentence(sentence, inner, below, is_item=listed, is_heading=block.kind == "heading")
+            inner = self.items.sentence(sentence, inner, below, is_item=is_item, is_heading=block.kind == "heading")
         self.items.settle(start)
         if block.kind == "paragraph" and not inner.frames and inner.topic and block.content.text.endswith(":"):
             inner = replace(inner, frames=(inner.topic,), is_explaining=False)

@@ -171,7 +171,7 @@ def _add_prose(reading: Reading, answer: Answer, text: str, lines: list[Line], n
         start, end = sentence.span
         if any(each.span and start <= each.span[0] < end for each in links) or _holds_terms(sentence, names, concept):
             answer["sentences"].append((start, end))
-    answer["concept"], answer["inferred"] = concept and concept.text, bool(concept) and not given
+    answer["concept"], answer["inferred"] = concept.text if concept else None, bool(concept) and not given
 
 
 def _holds_terms(sentence: Excerpt, names: Names, concept: Name | None) -> bool:

@@ -120,7 +120,8 @@ def _read_predicate(draft: Draft, noun: Cue, frame: Frame) -> None:
     """ "Smoking is a major cause of emphysema." """
     copula = [found.start() for found in VERB.finditer(draft.text, 0, noun.start)][-1]
     members = draft.clause.subject_of(replace(noun, start=copula, text="is"))
-    has_other_owner = not frame.about and re.match(rf" (?:of|for) (?!it\b|choice|{PERSON})", draft.text[noun.end :])
+    is_owned = re.match(rf" (?:of|for) (?!it\b|choice|{PERSON})", draft.text[noun.end :])
+    has_other_owner = not frame.about and bool(is_owned)
     if noun.role == Role.TREATMENT and (draft.scope.has(*HARMS) or re.match("medic|drug|agent", noun.text)):
         has_other_owner = not frame.about and not re.search("choice|line", draft.text)
     if members and not (has_other_owner and (noun.role != Role.TREATMENT or not draft.scope.is_on_treatment)):

@@ -113,12 +113,11 @@ def _read_from_subject(draft: Draft, cue: Cue, subject: tuple[Name, ...]) -> Non
         _read_without_subject(draft, cue, members, end)
         return
     # Easing a symptom is how a section on treatment says that the drug treats the concept.
-    eases = cue.role == Role.TREATED and members and not any("disease" in name.kinds for name in members)
+    is_treating = cue.role == Role.TREATED and bool(members)
+    eases = is_treating and not any("disease" in name.kinds for name in members)
     if eases and not cue.start and cue.text.endswith("ing"):
         return
-    eases = eases or (
-        cue.role == Role.TREATED and members and _RELIEVES.match(cue.text) and draft.scope.has(Role.TREATMENT)
-    )
+    eases |= is_treating and bool(_RELIEVES.match(cue.text)) and draft.scope.has(Role.TREATMENT)
     if eases and draft.scope.condition and not draft.scope.has(*HARMS, Role.OTHER) and not denied:
         draft.take(Frame(Role.TREATMENT), subject)
     elif members:
