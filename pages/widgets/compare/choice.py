@@ -25,8 +25,9 @@ _RECORDED = "Recorded examples"
 _RATINGS = "Ratings"
 _PUBLISHED = "Published figures"
 _PAPERS = ("MedG-KRP: causal graphs", "Hamed and Lee: associations")
-# Every choice is kept in the address, so that Back and a copied link give the same comparison.
+# Every choice is kept in the address, so that a copied link gives the same comparison.
 _ADDRESS: Final = "query-params"
+_LEFT = "compare.left"
 
 Sets = dict[Cohort, list[RunInfo]]
 Build = Callable[[Collection[str] | None], Comparison]
@@ -74,6 +75,17 @@ def choose_comparison() -> Comparison:
             0, f"Left out as deleted, or not stored here: {gone} of the link's {len(chosen)} runs."
         )
     return comparison
+
+
+def keep_choices() -> None:
+    """For the way back: `st.switch_page` rewrites this page's address in the history before it leaves."""
+    st.session_state[_LEFT] = {name: st.query_params.get_all(name) for name in st.query_params}
+
+
+def restore_choices() -> None:
+    """Back arrives at that rewritten address, which names only the run that was opened."""
+    if (left := st.session_state.pop(_LEFT, None)) is not None and "run" in st.query_params:
+        st.switch_page("pages/compare.py", query_params=left)
 
 
 def _sources(own: Sets, recorded: Sets, ratings: list[Rating], chosen: list[str]) -> list[str]:

@@ -18,6 +18,7 @@ from medprobe.reviews.store import SCALES
 from medprobe.reviews.summary import agreement
 from medprobe.reviews.words import agreement_sentence
 from medprobe.runs.store import activity
+from pages.widgets.compare.choice import keep_choices
 from pages.widgets.compare.concept import one_concept
 from pages.widgets.compare.overview import overview
 from pages.widgets.compare.parts import chart, pair_sentences, show_warnings, table
@@ -113,6 +114,7 @@ def _conditions(comparison: Comparison, measure: str) -> None:
         )
         for point in event["selection"]["points"]:
             if (run_id := point["customdata"][0]) in comparison.runs:
+                keep_choices()
                 open_page_of(activity(run_id).info)
     else:
         chart(figure, "heat")

@@ -4,6 +4,7 @@ import io
 import json
 import re
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from lxml import etree
@@ -142,7 +143,7 @@ def test_slides_the_camera_back_and_the_folded_form_in_the_dark_theme():
         chart = page.locator(".js-plotly-plot").filter(has_text="Edges by condition")
         expect(chart).to_contain_text("Narrowed to 2 of")
         expect(chart).not_to_contain_text("third")
-        assert page.url == address
+        assert parse_qs(urlsplit(page.url).query) == parse_qs(urlsplit(address).query)
         assert_healthy(page)
 
 
