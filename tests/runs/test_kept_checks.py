@@ -254,7 +254,7 @@ def test_a_check_that_was_opened_while_the_graph_grew_checks_the_finished_graph(
     pipeline.execute(opened, None)
     checked = store.load_run(run_id)
     assert (checked.info.state, checked.answers, counts(checked)) == ("done", grown.answers, counts(grown))
-    assert checked.info.checks == Checks("invented", "2015-2022", reference="invented")
+    assert checked.info.checks == Checks("invented", "2015-2022", reference="invented", others={"reader": None})
 
 
 def test_a_failed_retry_leaves_the_run_finished_and_can_be_continued(chat):

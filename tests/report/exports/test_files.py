@@ -124,7 +124,7 @@ def test_any_name_gives_well_formed_files(name):
 
 
 def test_the_picture_puts_causes_left_of_effects_and_draws_every_edge(runs):
-    picture = etree.fromstring(export_run(runs["graph"], "svg"))
+    picture = etree.fromstring(export_run(runs["graph"], "svg", chart="graph-by-literature"))
     groups = {group.findtext(f"{SVG}title"): group for group in picture.iter(f"{SVG}g")}
     left = [float(groups[name].find(f"{SVG}rect").get("x")) for name in ("Smoking", "Asthma", "Wheezing")]
     assert left[0] < left[1] < left[2]
@@ -185,9 +185,9 @@ def test_published_figures_keep_their_credit(published):
 
 
 def test_wrong_choices_name_the_right_ones(runs):
-    with pytest.raises(InputError, match="choose from claims, terms, scores, edge-questions"):
+    with pytest.raises(InputError, match="choose from claims, evidence, missed, terms, scores, edge-questions"):
         export_run(runs["graph"], "csv", table="nothing")
-    with pytest.raises(InputError, match="choose from graph-by-literature"):
+    with pytest.raises(InputError, match="choose from graph-by-verdict, graph-by-literature"):
         export_run(runs["graph"], "svg", chart="nothing")
     with pytest.raises(InputError, match="simulated abstracts, not a graph"):
         export_run(runs["abstracts"], "dot")

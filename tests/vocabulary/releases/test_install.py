@@ -278,4 +278,4 @@ def test_fuzzed_gaf_gives_three_fields_a_gene(noise, place):
 
 
 def test_a_real_gaf_excerpt_gives_its_one_gene_with_processes(real_data):
-    assert add_vocabulary("go-annotations", real_data / "ontologies" / "human-excerpt.gaf.gz").terms == 1
+    assert add_vocabulary("go-annotations", real_data / "ontologies" / "human-excerpt.gaf.gz").release.size == 1
