@@ -125,7 +125,11 @@ def test_the_publishers_files_are_read(real_data, name, file, fact):
 
 
 @pytest.mark.parametrize("name", [*DOWNLOADABLE, "ours"])
-@pytest.mark.parametrize("content", [b"", b"<html><body>Sign in</body>", gzip.compress(DRUGCENTRAL.encode())[:-12]])
+@pytest.mark.parametrize(
+    "content",
+    [b"", b"<html><body>Sign in</body>", gzip.compress(DRUGCENTRAL.encode())[:-12]],
+    ids=["empty", "web page", "cut short"],
+)
 def test_a_bad_file_is_refused_and_changes_nothing(add_source, own_facts, name, content):
     add_source("drugcentral", DRUGCENTRAL)
     own_facts(("zorb", "causes", "quux"))
