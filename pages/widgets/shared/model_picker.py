@@ -10,6 +10,7 @@ from medprobe.files.preferences import preference, set_preference
 from medprobe.models.local.model import LocalModel
 from medprobe.models.registry import BUILT_IN_MODELS, FirstChoice, find_model, first_choice, known_models, open_model
 from medprobe.models.remote.model import RemoteModel
+from medprobe.models.remote.outcomes import NEEDS_KEY, REFUSED_KEY
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, is_shared_server, session_keys
 
@@ -138,10 +139,19 @@ def key_input(address: str, key: str, label: str = "API key") -> None:
     )
 
 
-def ask_for_keys(names: Sequence[str], place: str) -> bool:
-    """A field for each server that needs a key and has none, and whether there is such a server."""
-    models = [open_model(name, keys=session_keys()) for name in names]
-    lacking = dict.fromkeys(model.endpoint for model in models if isinstance(model, RemoteModel) and model.lacks_key)
+def ask_for_keys(names: Sequence[str], place: str, failure: str = "") -> bool:
+    """A field for each server that needs a key and has none, and whether there is such a server.
+
+    That a server of the user's own wants a key, or another one, is known only from a run's `failure`.
+    """
+    keys = session_keys()
+    models = [open_model(name, keys=keys) for name in names]
+    lacking = dict.fromkeys(
+        model.endpoint
+        for model in models
+        if isinstance(model, RemoteModel)
+        and (model.lacks_key or REFUSED_KEY in failure or (NEEDS_KEY in failure and model.endpoint not in keys))
+    )
     for address in lacking:
         key_input(address, f"{place}.key.{address}", plain(f"API key for {address}"))
     return bool(lacking)

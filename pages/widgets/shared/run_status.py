@@ -70,7 +70,7 @@ def show_activity(activity: Activity) -> None:
         resume = st.button("Continue", key=f"continue.{info.id}", type="primary")
     if probe_of(info.request).asks_model and not info.is_finished and info is not activity.draft:
         with suppress(InputError):  # pressing Continue says what is wrong with the model
-            ask_for_keys([info.request.model or ""], f"continue.{info.id}")
+            ask_for_keys([info.request.model or ""], f"continue.{info.id}", info.message or "")
     if resume:
         with friendly_errors():
             jobs.continue_run(info.id, session_keys())

@@ -93,7 +93,7 @@ def test_a_model_is_added_and_tested_and_its_key_stays_in_its_session(home, inde
         expect(other.get_by_text("needs an API key")).to_be_visible()
         other.reload()
         expect(other.get_by_role("combobox", name="Model", exact=True)).to_have_value(re.compile("clinic-7b"))
-        other.get_by_label("API key for").fill(KEY)
+        other.locator('input[aria-label^="API key for"]').fill(KEY)
         other.keyboard.press("Tab")
         expect(other.get_by_label("API key")).to_have_count(0)
         press(other, "Continue")

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Setting = Literal["temperature", "system"]
 
+NEEDS_KEY = "needs an API key"
+REFUSED_KEY = "refused the API key"
 _LEAST_CAP, _GENEROUS_CAP = 1_000, 16_000
 
 _FINISHES: dict[str, Finish] = {
@@ -218,7 +220,7 @@ def _failure(
     if status == 402 or _NO_CREDIT.search(signs):
         return Halt(f"The account at {address} has no credit left; add some, then continue the run.")
     if status == 401 or _BAD_KEY.search(signs):
-        return Halt(f"{address} {'refused the API key' if server.key else 'needs an API key'}; {server.key_advice}.")
+        return Halt(f"{address} {REFUSED_KEY if server.key else NEEDS_KEY}; {server.key_advice}.")
     if status in (200, 400, 403) and _FILTERED.search(signs):
         return Reply(said[:200], "filtered")
     if status == 413 or _TOO_LONG.search(signs):
