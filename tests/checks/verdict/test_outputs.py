@@ -44,7 +44,7 @@ def table(tmp_path):
 
 
 def command(*arguments):
-    done = CliRunner().invoke(build_app(), list(map(str, arguments)), catch_exceptions=False)
+    done = CliRunner(env={"COLUMNS": "200"}).invoke(build_app(), list(map(str, arguments)), catch_exceptions=False)
     return done.stdout
 
 
