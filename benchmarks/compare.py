@@ -14,11 +14,10 @@ from medprobe.checks.verdict.words import LOOKS
 from medprobe.files.database import reusing_connections
 from medprobe.measures import breakdown_key
 from medprobe.probes.exam.key import built_in_key
-from medprobe.progress import silent
 from medprobe.records import Request, Run, RunInfo
+from medprobe.runs.indexing import build_indexes
 from medprobe.runs.store import new_id, save_run
 from medprobe.stats.graphs import graph_attributes
-from medprobe.vocabulary.lookup import prepare
 from tests.support.browser import browser, dashboard, open_page
 
 _TARGET_SECONDS = 2.0
@@ -33,7 +32,7 @@ def run(quick: bool) -> list[Row]:
     with fresh_folders():
         count = _store_runs(models, repeats)
         # Otherwise the one-time indexing would run beside the measurement.
-        prepare(silent)
+        build_indexes()
         with dashboard() as url, browser() as chromium:
             page = open_page(chromium, url + "/review")
             times = [

@@ -9,8 +9,8 @@ from benchmarks.harness import Row, fresh_folders
 from medprobe.models.registry import open_entry
 from medprobe.models.saved import model_entry
 from medprobe.records import Checks, Request
+from medprobe.runs.indexing import build_indexes
 from medprobe.runs.pipeline import execute, open_run
-from medprobe.vocabulary.lookup import prepare
 from tests.support.chat_server import ChatRequest, ChatServer
 
 LATENCY = 0.2
@@ -47,7 +47,7 @@ def run(quick: bool) -> list[Row]:
     pairs = nodes * (nodes - 1)
     bound = (expansions + math.ceil(pairs / CONCURRENCY)) * LATENCY
     with fresh_folders(), ChatServer(_script(), latency=LATENCY) as server:
-        prepare()
+        build_indexes()
         started = time.perf_counter()
         model = open_entry(model_entry("vllm", "scripted", server.url), concurrency=CONCURRENCY)
         request, checks = Request("graph", concept="Asthma", depth=depth), Checks("none", reference="none")
@@ -60,7 +60,7 @@ def run(quick: bool) -> list[Row]:
         sequential = _sequential_seconds_each(server, sample) * asked
     return [
         Row(
-            f"A graph of {nodes} nodes ({asked:,} questions), stored and grounded, from a loopback server with "
+            f"A graph of {nodes} nodes ({asked:,} questions), stored and checked, from a loopback server with "
             f"{LATENCY * 1000:.0f} ms latency, {CONCURRENCY} at a time",
             f"{ours:.1f} s, {ours / bound:.2f}× the bound of {bound:.1f} s",
             f"the sequential loop: {sequential:.0f} s, scaled from {sample} questions",
