@@ -10,8 +10,12 @@ pytest_plugins = [
 
 @pytest.fixture(scope="session")
 def shared_cache(tmp_path_factory):
-    """One cache for the whole session, so that the bundled vocabularies are indexed once."""
-    return Path(os.environ.get("MEDPROBE_TEST_CACHE") or tmp_path_factory.mktemp("cache"))
+    """One cache for all of a worker's tests, so that it indexes the bundled vocabularies once."""
+    root = Path(os.environ.get("MEDPROBE_TEST_CACHE") or tmp_path_factory.mktemp("cache"))
+    # Tests empty and damage their cache, so workers cannot share one. A run without workers takes the first one's.
+    folder = root / os.environ.get("PYTEST_XDIST_WORKER", "gw0")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 @pytest.fixture(autouse=True)
