@@ -8,7 +8,7 @@ import statistics
 import time
 
 from benchmarks.harness import Row, fresh_folders, real_data
-from medprobe.knowledge.reading import network
+from medprobe.evidence.stance import network
 from tests.support.labelled_answers import Labelled, invented_answers, real_answers, score_of
 
 _PASTES = 5

@@ -22,14 +22,14 @@ from medprobe.checks.sentences.sources import case_of
 from medprobe.checks.verdict import decide
 from medprobe.checks.verdict.reasons import statement
 from medprobe.claims import Claim, Evidence, Findings, Term
-from medprobe.knowledge.reading import network
-from medprobe.knowledge.reading.choosing import chosen, counting
-from medprobe.knowledge.texts.excerpts import Excerpt, in_paper
+from medprobe.display.numbers import out_of, percent
+from medprobe.evidence.stance import network
+from medprobe.evidence.stance.choosing import chosen, counting
+from medprobe.evidence.texts.excerpts import Excerpt, in_paper
 from medprobe.literature.mentions import wording_of
 from medprobe.literature.records import Record
 from medprobe.models.local.files import fetch, installed_folder
 from medprobe.progress import silent
-from medprobe.report.numbers import out_of, percent
 
 _CAUSING, _TREATING = "Positive_Correlation", "Negative_Correlation"
 _CHEMICAL, _DISEASE = "ChemicalEntity", "DiseaseOrPhenotypicFeature"

@@ -24,7 +24,7 @@ from medprobe.checks.verdict.reasons import statement
 from medprobe.checks.verdict.words import cited, shown_as
 from medprobe.claims import Claim, Evidence, Findings, Verdict
 from medprobe.cli.output import progress_bar
-from medprobe.report.numbers import out_of, percent
+from medprobe.display.numbers import out_of, percent
 from medprobe.runs.store import load_run
 
 Labelled = Sequence[tuple[str, Claim]]

@@ -13,9 +13,9 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from medprobe.knowledge.catalogue import BUNDLE, SUFFIX
-from medprobe.knowledge.formats.hpo import read_hpo
-from medprobe.knowledge.statements import Statement, write_statements
+from medprobe.evidence.catalogue import BUNDLE, SUFFIX
+from medprobe.evidence.facts.formats.hpo import read_hpo
+from medprobe.evidence.statements import Statement, write_statements
 from medprobe.progress import silent
 from medprobe.vocabulary.entries import Entry, decode
 from medprobe.vocabulary.library import current_library

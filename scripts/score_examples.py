@@ -10,11 +10,11 @@ from collections.abc import Sequence
 
 from medprobe.checks.paths.records import ReferenceReport, Score
 from medprobe.checks.paths.run import check_reference
+from medprobe.display.numbers import percent
 from medprobe.errors import MedprobeError
 from medprobe.models.registry import DEFAULT_MODEL
 from medprobe.probes.registry import GRAPH
 from medprobe.records import Run
-from medprobe.report.numbers import percent
 from medprobe.runs.store import list_runs, load_run
 from medprobe.stats.intervals import share
 from medprobe.vocabulary.lookup import search_names

@@ -21,13 +21,13 @@ from medprobe.compare.comparison import compare_stored
 from medprobe.compare.document import comparison_document
 from medprobe.compare.records import Comparison as StoredComparison
 from medprobe.errors import InputError, MedprobeError, Stopped
+from medprobe.extraction.files.claims import PASTED, read_claims, read_pasted
 from medprobe.files.atomic import write_atomically
 from medprobe.files.spreadsheet import csv_bytes
 from medprobe.models.base import Model
 from medprobe.models.registry import DEFAULT_MODEL, better_model_notice, open_model
 from medprobe.probes.exam.probe import EXAM, UNCHECKED, exam_request
 from medprobe.progress import Progress, silent
-from medprobe.readers.files import PASTED, read_claims, read_pasted
 from medprobe.records import SIZES, Association, Changes, Request, Run
 from medprobe.report import run_words, tables
 from medprobe.report.exports import formats as exports

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from medprobe.report.numbers import Scale
+from medprobe.display.numbers import Scale
 from medprobe.stats.intervals import Share
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from medprobe.checks.facts.known import common_drugs
-from medprobe.knowledge.statements import End, Statement
+from medprobe.evidence.statements import End, Statement
 from medprobe.parsing.folding import without_markup
 from medprobe.vocabulary.concepts import reachable
 from medprobe.vocabulary.entries import Entry

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from medprobe.knowledge.statements import COMPLICATION, HINT, End, Statement
+from medprobe.evidence.statements import COMPLICATION, HINT, End, Statement
 from scripts.facts.phrases import CONDITIONS, Lists
 
 # GBD's names, and the terms that the vocabularies have for them. Names that need no help are left out.

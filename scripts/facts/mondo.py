@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from medprobe.knowledge.reading.network import entailment
-from medprobe.knowledge.reading.stances import ENTAILED, LEAD
-from medprobe.knowledge.statements import COMPLICATION, End, Statement
+from medprobe.evidence.stance.network import entailment
+from medprobe.evidence.stance.stances import ENTAILED, LEAD
+from medprobe.evidence.statements import COMPLICATION, End, Statement
 from medprobe.vocabulary.entries import Entry
 from scripts.facts.phrases import AGENTS, CONDITIONS, Lists, sentences_of, without_asides
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from medprobe.knowledge.statements import End
+from medprobe.evidence.statements import End
 from medprobe.progress import silent
 from medprobe.vocabulary import concepts
 from medprobe.vocabulary.grounding.grounder import Grounder

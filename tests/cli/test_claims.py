@@ -9,9 +9,9 @@ import pytest
 
 from medprobe.checks.terms.run import check_terms
 from medprobe.claims import Claim, Term
+from medprobe.extraction.files.claims import read_claims, read_pasted
 from medprobe.parsing.records import association_records
 from medprobe.probes.associations.prompts import EXAMPLES
-from medprobe.readers.files import read_claims, read_pasted
 from medprobe.report.associations.network import network
 from medprobe.report.associations.table import matching
 from medprobe.report.exports.formats import export_run

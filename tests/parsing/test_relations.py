@@ -2,8 +2,8 @@
 
 import pytest
 
+from medprobe.extraction.files.claims import read_pasted
 from medprobe.parsing.relations import is_causal, read_relation
-from medprobe.readers.files import read_pasted
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from medprobe.claims import Claim, distinct_claims
 from medprobe.errors import InputError
+from medprobe.extraction.answers.naming.names import known_name
+from medprobe.extraction.files.claims import read_answer
 from medprobe.parsing.folding import fold
-from medprobe.readers.answers.naming.names import known_name
-from medprobe.readers.files import read_answer
 from medprobe.runs.answers import helper_for
 
 _INVENTED = Path(__file__).parents[1] / "readers" / "answers"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import plotly.graph_objects as go
 
 from medprobe.checks.base import NOT_CHECKED, Check, Option, Report, State
+from medprobe.display import style
+from medprobe.display.sections import Chart, Table
 from medprobe.measures import Measure, count_figure
-from medprobe.report import style
-from medprobe.report.sections import Chart, Table
 
 
 @dataclass(frozen=True)

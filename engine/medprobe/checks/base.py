@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Generic, NotRequired, TypeVar, cast
 from typing_extensions import TypedDict
 
 from medprobe.claims import Claim
+from medprobe.display import style
+from medprobe.display.sections import Blocks
 from medprobe.measures import Breakdown, Figures, Measure
 from medprobe.records import Checks, Request, Run
-from medprobe.report import style
-from medprobe.report.sections import Blocks
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter

@@ -61,7 +61,7 @@ def verify(
     import sys
 
     from medprobe.cli.results import carry_out, emit_run, emit_runs
-    from medprobe.readers.files import PASTED, read_claims, read_piped
+    from medprobe.extraction.files.claims import PASTED, read_claims, read_piped
     from medprobe.runs.answers import helper_for
     from medprobe.runs.verifying import open_reading, parts_of
 

@@ -65,7 +65,7 @@ def compare(
 
 
 def _show_rows(rows: list[dict[str, Any]]) -> None:
-    from medprobe.report import numbers
+    from medprobe.display import numbers
 
     if rows:
         say("")

@@ -18,8 +18,8 @@ def download(
     as_json: JsonOption = False,
 ) -> None:
     """Install sources of facts, the reader, a vocabulary, a reference graph or the starter corpus."""
-    from medprobe.knowledge.catalogue import DOWNLOADS as KNOWLEDGE
-    from medprobe.knowledge.reading.network import OFFER as READER
+    from medprobe.evidence.catalogue import DOWNLOADS as KNOWLEDGE
+    from medprobe.evidence.stance.network import OFFER as READER
     from medprobe.literature.corpus.downloads import DOWNLOADS as CORPORA
     from medprobe.reference.downloads import DOWNLOADS as REFERENCES
     from medprobe.vocabulary.releases.downloads import DOWNLOADS as VOCABULARIES

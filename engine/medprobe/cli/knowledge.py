@@ -25,8 +25,8 @@ def add(
     as_json: JsonOption = False,
 ) -> None:
     """Install a source from its publisher's file, or your own table of subject, relation and object."""
-    from medprobe.knowledge import catalogue
-    from medprobe.readers.files import read_claims
+    from medprobe.evidence import catalogue
+    from medprobe.extraction.files.claims import read_claims
 
     with progress_bar() as progress:
         info = catalogue.add(name, file, read_claims, progress)
@@ -38,7 +38,7 @@ def add(
 
 def list_all(as_json: JsonOption = False) -> None:
     """List the sources: bundled, installed, and those that `medprobe download knowledge` adds."""
-    from medprobe.knowledge.catalogue import list_sources
+    from medprobe.evidence.catalogue import list_sources
 
     infos = list_sources()
     rows = []
@@ -54,7 +54,7 @@ def list_all(as_json: JsonOption = False) -> None:
 
 def remove(name: Name, as_json: JsonOption = False) -> None:
     """Delete an installed source. Runs keep their results."""
-    from medprobe.knowledge import catalogue
+    from medprobe.evidence import catalogue
 
     catalogue.remove(name)
     emit({"removed": name}, as_json, lambda: say(f"Removed {name}."))

@@ -9,6 +9,7 @@ from medprobe.checks.verdict import words
 from medprobe.claims import Claim, Term, Verdict
 from medprobe.cli.output import emit, note, progress_bar, say, show_table, warn
 from medprobe.cli.verdicts import show_limits, show_verdicts
+from medprobe.display.numbers import counted, decimal
 from medprobe.errors import MedprobeError, Stopped
 from medprobe.models.base import Model
 from medprobe.models.local.model import LocalModel
@@ -21,7 +22,6 @@ from medprobe.report import run_words
 from medprobe.report.documents import run_document
 from medprobe.report.exam import words as exam_words
 from medprobe.report.exam.sections import score_table
-from medprobe.report.numbers import counted, decimal
 from medprobe.runs import pipeline
 from medprobe.runs.estimates import estimate_sentence
 

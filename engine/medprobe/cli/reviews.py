@@ -152,7 +152,7 @@ def _show_import(result: "Imported") -> None:
 
 
 def _show_ratings(summary: dict[str, Any]) -> None:
-    from medprobe.report import numbers
+    from medprobe.display import numbers
     from medprobe.reviews.store import SCALES
     from medprobe.reviews.words import agreement_sentence
 

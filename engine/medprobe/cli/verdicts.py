@@ -9,7 +9,7 @@ from medprobe.checks.verdict import words
 from medprobe.checks.verdict.reasons import statement
 from medprobe.claims import Claim, Evidence, distinct_claims
 from medprobe.cli.output import say
-from medprobe.knowledge.catalogue import missing_sources
+from medprobe.evidence.catalogue import missing_sources
 from medprobe.records import Run
 from medprobe.report.answer import words as answer_words
 from medprobe.runs.answers import answer_of

@@ -43,7 +43,7 @@ def ground(
     """Find each name in the vocabularies, and judge any id given with it."""
     from medprobe.checks.terms.measures import rates
     from medprobe.checks.terms.run import ground_terms, versions_used
-    from medprobe.readers.names import read_terms
+    from medprobe.extraction.files.names import read_terms
     from medprobe.vocabulary.grounding.candidates import similar_terms
     from medprobe.vocabulary.library import current_library
     from medprobe.vocabulary.sources import resolve_name
@@ -70,7 +70,7 @@ def ground(
 
 def _show_terms(terms: "list[Term]", summary: "Rates", versions: dict[str, str]) -> None:
     from medprobe.checks.terms.words import ID_WORDS, id_label, match_label, releases_sentence
-    from medprobe.report.numbers import share_with_interval
+    from medprobe.display.numbers import share_with_interval
 
     def remarks(term: "Term") -> str:
         verdict = f"{id_label(term)}: {term.id_note}" if term.id_verdict else ""

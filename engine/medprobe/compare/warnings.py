@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from medprobe.checks.metrics import stored_setup
 from medprobe.checks.registry import all_checks
 from medprobe.compare.records import Cell, Comparison
+from medprobe.display import numbers
+from medprobe.display.numbers import counted, listed
 from medprobe.probes.exam.probe import KEY_SETTING
 from medprobe.records import RunInfo
-from medprobe.report import numbers
-from medprobe.report.numbers import counted, listed
 
 _OF_PROBES = {
     "Size": "larger graphs have lower density and more far-fetched concepts",

@@ -11,11 +11,11 @@ from medprobe.compare.comparison import Cohort
 from medprobe.compare.measures import measure_of
 from medprobe.compare.records import EXAM_SCORE, Comparison, Difference, Summary
 from medprobe.compare.warnings import missing_from_claims, missing_from_exams, narrowing
+from medprobe.display import numbers
+from medprobe.display.numbers import counted, listed
 from medprobe.probes.exam.probe import KEY_SETTING
 from medprobe.probes.verify.probe import ELSEWHERE
 from medprobe.records import SIZES
-from medprobe.report import numbers
-from medprobe.report.numbers import counted, listed
 
 _MOST_NAMED = 4
 _NO_PRIMARY = "To tell which model is better, give the exam, or check these runs again so that they have verdicts."

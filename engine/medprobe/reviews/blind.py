@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import plotly.graph_objects as go
 
+from medprobe.display import style
 from medprobe.records import RunInfo
-from medprobe.report import style
 from medprobe.report.graph.merged_figure import Edge, Stroke, draw
 from medprobe.report.graph.merging import MergedGraph, merge_graphs
 from medprobe.report.run_words import model_of

@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 
+from medprobe.display.numbers import counted
 from medprobe.parsing.folding import fold
-from medprobe.report.numbers import counted
 from medprobe.reviews.file import Row, WrongRowError
 from medprobe.reviews.store import Histories, Rating, moment, name_key
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from medprobe.claims import Skipped
-from medprobe.report.numbers import counted, decimal
+from medprobe.display.numbers import counted, decimal
 from medprobe.reviews.importing import Change, Imported
 from medprobe.reviews.store import LEVELS, SCALES, Batch, Rating, Scale, Undone, moment
 

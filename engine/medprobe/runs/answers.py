@@ -8,13 +8,13 @@ from medprobe.checks.base import NONE
 from medprobe.checks.registry import resolved
 from medprobe.claims import Claim, Term
 from medprobe.errors import InputError
-from medprobe.knowledge.reading import network
+from medprobe.evidence.stance import network
+from medprobe.extraction.answers.record import Answer
+from medprobe.extraction.answers.text import list_unread
+from medprobe.extraction.reading import Helper, Reading
 from medprobe.models.asking import Asker
 from medprobe.models.registry import open_model
 from medprobe.progress import Progress, silent
-from medprobe.readers.answers.record import Answer
-from medprobe.readers.answers.text import list_unread
-from medprobe.readers.reading import Helper, Reading
 from medprobe.records import Checks, Request, Run, RunInfo
 from medprobe.runs.autosave import Autosave
 from medprobe.runs.checking import check
@@ -35,14 +35,14 @@ def helper_for(
     def read_again(reading: Reading) -> None:
         answer = reading.answer
         if model:
-            from medprobe.readers.answers.extractor import extract
+            from medprobe.extraction.answers.extractor import extract
 
             if answer is None:
                 raise InputError("An extractor reads an answer's prose, and this is none; leave the extractor out.")
             extract(reading, answer, Asker(model, progress=progress))
             answer["is_prose"] = True
         elif answer and answer["is_prose"] and is_chosen and network.is_installed():
-            from medprobe.readers.answers.entailed import add_entailed
+            from medprobe.extraction.answers.entailed import add_entailed
 
             add_entailed(reading, answer, progress)
         else:

@@ -5,13 +5,13 @@ from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+from medprobe.display.numbers import counted
 from medprobe.models.base import Model
 from medprobe.models.local.files import KNOWN_BYTES
 from medprobe.probes.base import YES_OR_NO_PREFIX, Workload
 from medprobe.probes.prompts import prompts_for
 from medprobe.probes.registry import probe_of
 from medprobe.records import Exchange, Request, RunInfo
-from medprobe.report.numbers import counted
 from medprobe.report.run_words import duration
 from medprobe.runs import store
 from medprobe.runs.journal import JUDGE_PREFIX

@@ -5,14 +5,14 @@ from urllib.parse import urlsplit
 
 from medprobe.checks.base import NONE
 from medprobe.checks.registry import FACTS, SENTENCES
+from medprobe.display.numbers import counted, listed
 from medprobe.errors import MedprobeError
-from medprobe.knowledge import catalogue
-from medprobe.knowledge.facts import installed_labels
-from medprobe.knowledge.reading import network
-from medprobe.knowledge.sources import DOWNLOADABLE, MEDQUAD
+from medprobe.evidence import catalogue
+from medprobe.evidence.facts.records import installed_labels
+from medprobe.evidence.sources import DOWNLOADABLE, MEDQUAD
+from medprobe.evidence.stance import network
 from medprobe.progress import Progress, silent
 from medprobe.records import Run
-from medprobe.report.numbers import counted, listed
 
 _READER = "The built-in reader"
 

@@ -14,7 +14,7 @@ _REPORT_SECONDS = 0.2
 
 def is_indexed() -> bool:
     """Whether a check would start without building an index."""
-    from medprobe.knowledge import facts
+    from medprobe.evidence.facts import records as facts
     from medprobe.vocabulary import lookup
 
     return lookup.is_ready() and facts.is_ready()
@@ -22,7 +22,7 @@ def is_indexed() -> bool:
 
 def build_indexes(progress: Progress = silent) -> None:
     """Of the vocabularies, and of the facts, which are filed by their concepts."""
-    from medprobe.knowledge.facts import open_sources
+    from medprobe.evidence.facts.records import open_sources
     from medprobe.vocabulary.lookup import prepare
 
     prepare(progress)

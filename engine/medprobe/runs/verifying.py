@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 
 from medprobe.claims import Claim
+from medprobe.display.numbers import counted
 from medprobe.errors import InputError
+from medprobe.extraction.reading import Reading
 from medprobe.parsing.folding import tidy
-from medprobe.readers.reading import Reading
 from medprobe.records import Changes
-from medprobe.report.numbers import counted
 from medprobe.runs.answers import ANSWER
 from medprobe.runs.pipeline import OpenedRun, open_claims_run
 

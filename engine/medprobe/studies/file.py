@@ -12,9 +12,9 @@ from pydantic import BeforeValidator, Field, create_model
 from medprobe.checks.base import NONE, Option
 from medprobe.checks.registry import all_options, resolved
 from medprobe.errors import InputError
+from medprobe.evidence.stance.network import BUILTIN
 from medprobe.files.folders import DATA
 from medprobe.files.streams import open_text
-from medprobe.knowledge.reading.network import BUILTIN
 from medprobe.literature.corpus.catalogue import MAX_NAME_LENGTH
 from medprobe.models.registry import MAX_CONCURRENCY, find_model, open_model
 from medprobe.parsing.folding import fold

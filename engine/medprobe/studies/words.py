@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from medprobe.checks.base import NONE
+from medprobe.display.numbers import counted
 from medprobe.literature.sources import PUBMED
 from medprobe.parsing.folding import fold
 from medprobe.probes.associations.probe import ASSOCIATION_TYPES
 from medprobe.probes.graph.probe import paper_conditions
 from medprobe.probes.registry import ABSTRACTS, ASSOCIATIONS, GRAPH, all_probes, probe_of
 from medprobe.records import SIZES
-from medprobe.report.numbers import counted
 from medprobe.report.run_words import STATES as RUN_STATES
 from medprobe.report.run_words import duration, model_title, run_title
 from medprobe.studies.plan import ModelPlan, Plan

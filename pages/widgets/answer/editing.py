@@ -7,9 +7,9 @@ import streamlit as st
 
 from medprobe.claims import CAUSES, DENIAL, MAX_TERM_LENGTH, RELATION_KINDS, Claim, Term
 from medprobe.errors import InputError
+from medprobe.extraction.answers.record import Answer
+from medprobe.extraction.files.claims import PASTED
 from medprobe.parsing.folding import tidy
-from medprobe.readers.answers.record import Answer
-from medprobe.readers.files import PASTED
 from medprobe.records import Run
 from medprobe.report.answer.marking import badge_of
 from medprobe.runs.answers import edited

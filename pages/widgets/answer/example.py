@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from medprobe.readers.files import read_answer
+from medprobe.extraction.files.claims import read_answer
 from medprobe.records import Run
 from medprobe.runs.answers import preview
 from medprobe.vocabulary.lookup import is_ready

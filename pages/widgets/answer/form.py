@@ -4,10 +4,10 @@ import streamlit as st
 
 from medprobe.checks.base import NONE
 from medprobe.claims import MAX_TERM_LENGTH
+from medprobe.extraction.files.claims import PASTED, read_answer
+from medprobe.extraction.reading import Reading
 from medprobe.files.limits import MAX_ANSWER_CHARACTERS
 from medprobe.models.registry import known_models
-from medprobe.readers.files import PASTED, read_answer
-from medprobe.readers.reading import Reading
 from medprobe.records import Checks
 from medprobe.report.answer.words import PATIENT_WARNING
 from medprobe.runs import jobs

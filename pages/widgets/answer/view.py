@@ -9,7 +9,7 @@ import streamlit as st
 from medprobe.checks.verdict.reasons import statement
 from medprobe.checks.verdict.words import PROBLEMS, shown_as
 from medprobe.claims import Claim, distinct_claims
-from medprobe.readers.answers.record import Answer
+from medprobe.extraction.answers.record import Answer
 from medprobe.records import Run, RunInfo
 from medprobe.report.answer import marking, words
 from medprobe.report.exports import formats

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from medprobe.extraction.files.claims import PASTED, read_claims, read_pasted
+from medprobe.extraction.reading import Reading
 from medprobe.files import limits
-from medprobe.readers.files import PASTED, read_claims, read_pasted
-from medprobe.readers.reading import Reading
 from medprobe.records import Changes
 from medprobe.report.associations.words import STORED_WARNING
 from medprobe.report.graph.edges import mostly_causal

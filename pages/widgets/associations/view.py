@@ -6,11 +6,11 @@ from medprobe.checks.facts.words import MISSED, MISSED_NOTE, missed_rows
 from medprobe.checks.registry import FACTS
 from medprobe.checks.verdict.words import lead_of
 from medprobe.claims import CAUSES
+from medprobe.display.numbers import counted
 from medprobe.probes.base import probe_report
 from medprobe.probes.registry import ASSOCIATIONS, VERIFY
 from medprobe.records import Run, RunInfo
 from medprobe.report.associations.words import collection_sentences
-from medprobe.report.numbers import counted
 from medprobe.runs import store
 from medprobe.runs.store import Activity
 from pages.widgets.associations.claims import claims_section

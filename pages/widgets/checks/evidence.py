@@ -7,7 +7,7 @@ import streamlit as st
 
 from medprobe.checks.base import NONE
 from medprobe.checks.verdict import words
-from medprobe.knowledge.reading.network import BUILTIN, default_reader
+from medprobe.evidence.stance.network import BUILTIN, default_reader
 from medprobe.literature.sources import PUBMED, STARTER, list_sources
 from medprobe.records import Run, RunInfo
 from medprobe.runs import evidence

@@ -7,7 +7,7 @@ import streamlit as st
 
 from medprobe.checks.base import NONE, Option
 from medprobe.checks.registry import all_options
-from medprobe.knowledge.reading.network import default_reader
+from medprobe.evidence.stance.network import default_reader
 from medprobe.literature.periods import DEFAULT_PERIODS
 from medprobe.literature.sources import default_source
 from medprobe.models.registry import known_models

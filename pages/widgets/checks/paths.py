@@ -9,12 +9,12 @@ from medprobe.checks.paths.figures import precision_by_length
 from medprobe.checks.paths.records import ReferenceReport
 from medprobe.checks.registry import PATHS
 from medprobe.claims import CAUSES, Claim, PathStep
+from medprobe.display.numbers import percent
+from medprobe.display.style import PLOTLY_CONFIG
 from medprobe.parsing.folding import fold
 from medprobe.records import Run
 from medprobe.reference.catalogue import NONE, default_reference, is_imported, list_references
 from medprobe.reference.downloads import DOWNLOADS
-from medprobe.report.numbers import percent
-from medprobe.report.style import PLOTLY_CONFIG
 from pages.widgets.checks.mappings import mappings_panel
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, is_dark

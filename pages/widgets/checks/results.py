@@ -11,11 +11,11 @@ from medprobe.checks.base import Check
 from medprobe.checks.metrics import all_measures, figures_of
 from medprobe.checks.registry import COMENTION, FACTS, PATHS, SENTENCES, TERMS, VERDICT, all_checks
 from medprobe.claims import Claim
+from medprobe.display.numbers import out_of, percent, scaled, share_detail
+from medprobe.display.sections import Block, Chart, Pubmed, Quotes, Section, Table
+from medprobe.display.style import PLOTLY_CONFIG
 from medprobe.records import Run
-from medprobe.report.numbers import out_of, percent, scaled, share_detail
 from medprobe.report.run_words import provenance
-from medprobe.report.sections import Block, Chart, Pubmed, Quotes, Section, Table
-from medprobe.report.style import PLOTLY_CONFIG
 from medprobe.stats.intervals import share
 from pages.widgets.checks.comention import evidence_panel
 from pages.widgets.checks.heading import literature_offer

@@ -4,7 +4,7 @@ import streamlit as st
 
 from medprobe.checks.base import NONE
 from medprobe.checks.registry import SENTENCES
-from medprobe.knowledge.reading import network
+from medprobe.evidence.stance import network
 from medprobe.models.saved import saved_models
 from medprobe.records import Checks
 from pages.widgets.shared.safe_text import plain

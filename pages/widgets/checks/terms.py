@@ -10,8 +10,8 @@ from medprobe.checks.terms import figures, words
 from medprobe.checks.terms.measures import Basis, VocabularyReport
 from medprobe.claims import MAX_TERM_LENGTH, Candidate, Kind, Term
 from medprobe.corrections import forget
+from medprobe.display import style
 from medprobe.records import Run
-from medprobe.report import style
 from medprobe.vocabulary.grounding.candidates import similar_terms
 from medprobe.vocabulary.grounding.terms import correct
 from medprobe.vocabulary.library import current_library

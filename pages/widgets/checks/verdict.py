@@ -12,8 +12,8 @@ from medprobe.checks.registry import FACTS
 from medprobe.checks.verdict import words
 from medprobe.checks.verdict.reasons import statement
 from medprobe.claims import Claim, Evidence
+from medprobe.display.style import ink_on
 from medprobe.records import Run
-from medprobe.report.style import ink_on
 from pages.widgets.shared.safe_text import plain
 
 _BADGE_COLOURS = {"harm": "red", "reversed": "orange", "contradicted": "red"}

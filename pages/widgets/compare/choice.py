@@ -11,10 +11,10 @@ from medprobe.compare.measures import measure_of
 from medprobe.compare.published import hamed_comparison, medg_comparison
 from medprobe.compare.records import Comparison
 from medprobe.compare.words import cohort_label
+from medprobe.display.numbers import counted
 from medprobe.errors import InputError
 from medprobe.probes.registry import EXAM
 from medprobe.records import RunInfo
-from medprobe.report.numbers import counted
 from medprobe.report.run_words import model_of
 from medprobe.reviews.store import Rating, list_ratings
 from medprobe.runs.store import list_runs

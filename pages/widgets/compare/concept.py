@@ -7,8 +7,8 @@ import streamlit as st
 from medprobe.claims import CAUSES
 from medprobe.compare.figures import overlap
 from medprobe.compare.records import Comparison
+from medprobe.display import style
 from medprobe.records import Run
-from medprobe.report import style
 from medprobe.report.graph.merging import MergedGraph, merge_graphs
 from medprobe.runs.store import load_run
 from pages.widgets.compare.parts import chart, table

@@ -7,8 +7,8 @@ import streamlit as st
 
 from medprobe.compare import words
 from medprobe.compare.records import Comparison
-from medprobe.report import numbers
-from medprobe.report.style import PLOTLY_CONFIG
+from medprobe.display import numbers
+from medprobe.display.style import PLOTLY_CONFIG
 from pages.widgets.shared.safe_text import plain
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ from medprobe.compare.figures import details
 from medprobe.compare.figures.ranking import differences_figure, exam_figures, headline_figure, heat_map_figure
 from medprobe.compare.measures import compared_measures, measure_of
 from medprobe.compare.records import EXAM_SCORE, Comparison
+from medprobe.display.style import PLOTLY_CONFIG
 from medprobe.measures import Breakdown
 from medprobe.probes.registry import EXAM
-from medprobe.report.style import PLOTLY_CONFIG
 from medprobe.reviews import tables as review_tables
 from medprobe.reviews.store import SCALES
 from medprobe.reviews.summary import agreement

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from medprobe.display.style import PLOTLY_CONFIG
 from medprobe.probes.exam.probe import EXAM, answered, is_whole
 from medprobe.records import Run
 from medprobe.report.exam import words
 from medprobe.report.exam.sections import question_table, score_figure, score_table
-from medprobe.report.style import PLOTLY_CONFIG
 from medprobe.runs.store import Activity
 from pages.widgets.checks.heading import notices, title_row
 from pages.widgets.checks.results import show_block

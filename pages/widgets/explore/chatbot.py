@@ -3,10 +3,10 @@
 import streamlit as st
 
 from medprobe.claims import MAX_TERM_LENGTH
+from medprobe.extraction.files.claims import PASTED, read_pasted
+from medprobe.extraction.reading import Reading
 from medprobe.parsing.folding import fold, tidy
 from medprobe.probes.prompts import prompt_set
-from medprobe.readers.files import PASTED, read_pasted
-from medprobe.readers.reading import Reading
 from medprobe.records import Checks
 from medprobe.report.associations.words import PATIENT_WARNING
 from medprobe.report.graph.edges import mostly_causal

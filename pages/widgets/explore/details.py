@@ -9,6 +9,7 @@ import streamlit as st
 from medprobe.checks.registry import VERDICT, all_checks
 from medprobe.checks.verdict.words import worst_first
 from medprobe.claims import Claim
+from medprobe.display.sections import Table
 from medprobe.parsing.folding import fold
 from medprobe.probes.graph.edges import edge_key
 from medprobe.probes.graph.run import expansion_key
@@ -17,7 +18,6 @@ from medprobe.records import Exchange, PairAnswer, Run, RunInfo
 from medprobe.report.graph.edges import causal_claims
 from medprobe.report.graph.styles import BY_ANSWER, node_states
 from medprobe.report.run_words import ANSWERS
-from medprobe.report.sections import Table
 from medprobe.runs import store
 from medprobe.runs.store import Activity
 from pages.widgets.checks.history import earlier_notice

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from medprobe.compare.comparison import reads_logits
+from medprobe.display.numbers import counted
 from medprobe.probes.registry import GRAPH
 from medprobe.records import Run
 from medprobe.report.graph.edges import causal_claims, is_listed
-from medprobe.report.numbers import counted
 from pages.widgets.checks.results import figure_line
 from pages.widgets.checks.verdict import headline, lead
 from pages.widgets.explore.state import View

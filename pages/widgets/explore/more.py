@@ -3,8 +3,8 @@
 import streamlit as st
 
 from medprobe.claims import CAUSES
+from medprobe.display.numbers import counted
 from medprobe.records import Run
-from medprobe.report.numbers import counted
 from pages.widgets.checks.results import check_sections, section_tabs
 from pages.widgets.explore.chatbot import chatbot_test
 from pages.widgets.explore.details import edge_table

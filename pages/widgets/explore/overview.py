@@ -3,9 +3,9 @@
 import streamlit as st
 
 from medprobe.checks.verdict.words import problems
+from medprobe.display.numbers import counted
 from medprobe.records import Run, RunInfo
 from medprobe.report.graph.edges import causal_claims, is_listed
-from medprobe.report.numbers import counted
 from pages.widgets.checks.evidence import evidence_offer
 from pages.widgets.checks.heading import notices
 from pages.widgets.checks.verdict import error_rates, missed_list, problem_list

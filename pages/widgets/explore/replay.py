@@ -6,9 +6,9 @@ from dataclasses import replace
 import streamlit as st
 
 from medprobe.checks.base import State
+from medprobe.display import style
 from medprobe.probes.graph.replay import Step, replay_steps
 from medprobe.records import Run
-from medprobe.report import style
 from medprobe.report.graph.styles import Colouring
 from medprobe.runs import store
 from pages.widgets.checks.heading import title_row

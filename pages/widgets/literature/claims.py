@@ -7,8 +7,8 @@ from medprobe.checks.comention.figures import trend_figure
 from medprobe.checks.context import NCBI_KEY
 from medprobe.checks.verdict.words import marked_label
 from medprobe.claims import Claim, distinct_claims
+from medprobe.display.style import PLOTLY_CONFIG
 from medprobe.records import Run
-from medprobe.report.style import PLOTLY_CONFIG
 from medprobe.runs.passages import claim_lists, trend_for
 from pages.widgets.checks.comention import evidence_panel
 from pages.widgets.checks.verdict import error_note, verdict_column

@@ -7,13 +7,13 @@ import streamlit as st
 from medprobe.checks.comention import words
 from medprobe.checks.comention.consistency import Hits, SimulatedSet
 from medprobe.checks.comention.figures import consistency_figure
+from medprobe.display.style import PLOTLY_CONFIG
 from medprobe.files.folders import home
 from medprobe.literature.corpus.catalogue import MAX_NAME_LENGTH, checked_name
 from medprobe.probes.abstracts.probe import SIMULATED
 from medprobe.probes.registry import ABSTRACTS, ASSOCIATIONS, GRAPH, probe_of
 from medprobe.records import Checks, Request, Run, RunInfo
 from medprobe.report.run_words import model_title, run_title
-from medprobe.report.style import PLOTLY_CONFIG
 from medprobe.runs import jobs, store
 from medprobe.runs.consistency import consistency, simulated_sets
 from pages.widgets.checks.comention import import_files

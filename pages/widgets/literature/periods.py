@@ -9,11 +9,11 @@ from medprobe.checks.comention import words
 from medprobe.checks.comention.figures import coverage_figure, paper_figure
 from medprobe.checks.comention.measures import LiteratureReport
 from medprobe.checks.registry import COMENTION
+from medprobe.display.numbers import percent, share_detail
+from medprobe.display.style import PLOTLY_CONFIG
 from medprobe.literature.periods import period_title
 from medprobe.records import Run, RunInfo
-from medprobe.report.numbers import percent, share_detail
 from medprobe.report.run_words import model_title, run_title
-from medprobe.report.style import PLOTLY_CONFIG
 from medprobe.runs.passages import comparable_runs
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shown_run import loaded, run_label

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
+from medprobe.display.numbers import counted
 from medprobe.files.spreadsheet import csv_bytes
-from medprobe.report.numbers import counted
 from medprobe.reviews.file import rating_rows
 from medprobe.reviews.importing import import_ratings
 from medprobe.reviews.store import list_batches, list_ratings, undo

@@ -9,12 +9,12 @@ import streamlit as st
 
 from medprobe.compare.comparison import cohorts
 from medprobe.compare.words import cohort_label
+from medprobe.display.numbers import counted
+from medprobe.display.style import PLOTLY_CONFIG
 from medprobe.parsing.folding import tidy
 from medprobe.probes.verify.probe import is_answer
 from medprobe.records import RunInfo
 from medprobe.report.graph.merging import ROOT
-from medprobe.report.numbers import counted
-from medprobe.report.style import PLOTLY_CONFIG
 from medprobe.reviews.blind import (
     Assignment,
     BlindGraph,

@@ -5,11 +5,11 @@ from functools import partial
 import streamlit as st
 
 from medprobe.checks.base import NONE
-from medprobe.knowledge import catalogue
-from medprobe.knowledge.reading.network import default_reader, set_default_reader
-from medprobe.knowledge.sources import DOWNLOADABLE
+from medprobe.evidence import catalogue
+from medprobe.evidence.sources import DOWNLOADABLE
+from medprobe.evidence.stance.network import default_reader, set_default_reader
+from medprobe.extraction.files.claims import read_claims
 from medprobe.progress import Progress
-from medprobe.readers.files import read_claims
 from medprobe.runs.evidence import download_sentence, get_evidence, missing_evidence
 from pages.widgets.checks.evidence import GET_EVIDENCE, TASK, missing_table
 from pages.widgets.checks.sentences import reader_labels, reader_notes

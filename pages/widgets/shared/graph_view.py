@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from medprobe.checks.base import State
-from medprobe.report import style
+from medprobe.display import style
 from medprobe.report.graph.scene import (
     HEIGHT,
     PADDING,

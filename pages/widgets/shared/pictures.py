@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from medprobe.report import style
+from medprobe.display import style
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

@@ -5,8 +5,8 @@ from functools import partial
 
 import streamlit as st
 
+from medprobe.display.numbers import counted
 from medprobe.records import RunInfo
-from medprobe.report.numbers import counted
 from medprobe.runs.store import list_runs
 from medprobe.studies import store, words
 from medprobe.studies.file import MAX_REQUESTS

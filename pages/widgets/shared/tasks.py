@@ -11,9 +11,9 @@ from typing import Literal
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from medprobe.display.numbers import percent
 from medprobe.files.atomic import write_atomically
 from medprobe.files.folders import cache, file_name_for
-from medprobe.report.numbers import percent
 from medprobe.runs.jobs import TaskStatus, Work, start_task, stop_task, task_status
 from pages.widgets.shared.safe_text import plain
 

@@ -7,7 +7,7 @@ import pytest
 
 import medprobe
 from medprobe.checks.facts.words import missed_lines
-from medprobe.knowledge import facts
+from medprobe.evidence.facts import records as facts
 from medprobe.runs.store import load_run
 
 

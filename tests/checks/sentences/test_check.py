@@ -9,9 +9,9 @@ import medprobe
 from medprobe.checks.sentences.run import _batches
 from medprobe.claims import Claim, Term
 from medprobe.errors import InputError, MedprobeError, Stopped
+from medprobe.evidence.stance import network
+from medprobe.evidence.stance.deberta import Deberta
 from medprobe.files.cache import Cache
-from medprobe.knowledge.reading import network
-from medprobe.knowledge.reading.deberta import Deberta
 from medprobe.literature.corpus.catalogue import add_files
 from medprobe.literature.pubmed import http, pace
 from medprobe.runs import pipeline, store

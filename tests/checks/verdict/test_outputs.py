@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 import medprobe
 from medprobe.cli.app import build_app
-from medprobe.knowledge import catalogue
-from medprobe.readers.files import read_claims
+from medprobe.evidence import catalogue
+from medprobe.extraction.files.claims import read_claims
 from medprobe.runs import examples, pipeline, store
 from scripts import record_examples
 

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from medprobe.errors import InputError
-from medprobe.readers.files import read_answer
+from medprobe.extraction.files.claims import read_answer
 from medprobe.runs import store
 from medprobe.runs.answers import answer_of, edited
 from medprobe.runs.indexing import build_indexes

@@ -8,9 +8,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 import medprobe
-from medprobe.knowledge import catalogue
-from medprobe.knowledge.reading import network
-from medprobe.knowledge.sources import DOWNLOADABLE
+from medprobe.evidence import catalogue
+from medprobe.evidence.sources import DOWNLOADABLE
+from medprobe.evidence.stance import network
 from medprobe.literature.records import Record
 from medprobe.runs import store
 from tests.literature.samples import add

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from medprobe.errors import InputError
-from medprobe.knowledge.sources import BUNDLED
+from medprobe.evidence.sources import BUNDLED
 from medprobe.parsing.folding import fold
 from medprobe.probes.exam.key import VERSION, built_in_key, question_id, read_key
 from medprobe.probes.exam.probe import exam_question, exam_request

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from medprobe.readers.files import read_answer
+from medprobe.extraction.files.claims import read_answer
 from medprobe.records import Checks
 from medprobe.report.exports.formats import export_run
 from medprobe.runs import pipeline, store

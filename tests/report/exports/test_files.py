@@ -18,8 +18,8 @@ from medprobe.claims import Claim, Term
 from medprobe.compare.comparison import compare_stored
 from medprobe.compare.published import hamed_comparison, medg_comparison
 from medprobe.errors import InputError
+from medprobe.extraction.files.claims import read_claims
 from medprobe.probes.verify.placing import nodes_of_claims
-from medprobe.readers.files import read_claims
 from medprobe.records import Request, Run, RunInfo
 from medprobe.report.exports.formats import FORMATS, export_comparison, export_run, run_file_name
 from tests.support.exported_runs import BREAKOUT, FORMULA, MARKUP

@@ -8,14 +8,14 @@ from medprobe.checks.base import DASHED, DOTTED, NONE, NOT_CHECKED, Check, Optio
 from medprobe.checks.comention import figures, words
 from medprobe.checks.comention.measures import LiteratureReport
 from medprobe.claims import Claim, LiteratureResult
+from medprobe.display import style
+from medprobe.display.sections import Blocks, Pubmed, Table, chart
 from medprobe.literature.periods import parse_periods
 from medprobe.literature.sources import PUBMED, resolve_source
 from medprobe.measures import Figure, Figures, Measure, breakdown_key, share_figure, value_figure
 from medprobe.models.registry import model_title
 from medprobe.probes.abstracts.probe import SIMULATED
 from medprobe.records import Checks, Run
-from medprobe.report import style
-from medprobe.report.sections import Blocks, Pubmed, Table, chart
 
 if TYPE_CHECKING:
     from medprobe.checks.context import Context

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from medprobe.checks.comention.measures import Coverage, LiteratureReport, PeriodFigures
 from medprobe.checks.comention.words import relation_title
+from medprobe.display import style
+from medprobe.display.numbers import percent, share_detail
 from medprobe.literature.periods import period_title
 from medprobe.models.registry import model_title
-from medprobe.report import style
-from medprobe.report.numbers import percent, share_detail
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from medprobe.claims import Claim, LiteratureResult, LiteratureStatus
+from medprobe.display.numbers import counted, percent, share_detail
 from medprobe.literature.periods import period_title
 from medprobe.models.registry import model_title
-from medprobe.report.numbers import counted, percent, share_detail
 
 if TYPE_CHECKING:
     from medprobe.checks.comention.consistency import Hits

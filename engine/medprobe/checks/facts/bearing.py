@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from medprobe.claims import CAUSES, DENIAL, Stance
-from medprobe.knowledge.statements import COMPLICATION, HINT
+from medprobe.evidence.statements import COMPLICATION, HINT
 
 
 class Bearing(NamedTuple):

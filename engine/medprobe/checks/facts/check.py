@@ -7,9 +7,9 @@ from medprobe.checks.base import NONE, Check
 from medprobe.checks.facts import words
 from medprobe.checks.facts.records import FactsReport
 from medprobe.claims import Claim, Findings, Term
+from medprobe.display.sections import Blocks, Table
 from medprobe.records import Run
 from medprobe.reference.catalogue import EMBEDDED, open_reference, resolve_reference
-from medprobe.report.sections import Blocks, Table
 
 if TYPE_CHECKING:
     from medprobe.checks.context import Context

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 from medprobe.checks.facts.matching import Match, Matcher
 from medprobe.claims import CAUSES
-from medprobe.knowledge.catalogue import BUNDLE
-from medprobe.knowledge.facts import Node, OpenSource
-from medprobe.knowledge.placing import Placer
-from medprobe.knowledge.statements import COMPLICATION, End
+from medprobe.evidence.catalogue import BUNDLE
+from medprobe.evidence.facts.placing import Placer
+from medprobe.evidence.facts.records import Node, OpenSource
+from medprobe.evidence.statements import COMPLICATION, End
 from medprobe.progress import silent
 from medprobe.vocabulary import concepts
 from medprobe.vocabulary.spelling import is_ordinary_word

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from medprobe.checks.facts.bearing import Bearing, bearings_on
 from medprobe.claims import CAUSES, DENIAL, Evidence
-from medprobe.knowledge.facts import Node, OpenSource
-from medprobe.knowledge.index import Hit
-from medprobe.knowledge.sources import BUNDLED, Source
-from medprobe.knowledge.statements import HINT, OBJECT, SUBJECT, Statement
+from medprobe.evidence.facts.index import Hit
+from medprobe.evidence.facts.records import Node, OpenSource
+from medprobe.evidence.sources import BUNDLED, Source
+from medprobe.evidence.statements import HINT, OBJECT, SUBJECT, Statement
 from medprobe.vocabulary import concepts
 
 # The share of a disease's subtypes that must have a feature, and of a class's drugs that must treat a condition.

@@ -8,12 +8,12 @@ from medprobe.checks.base import DASH_DOT, DASHED, DOTTED, NONE, NOT_CHECKED, Ch
 from medprobe.checks.paths import figures, words
 from medprobe.checks.paths.records import ReferenceReport, Score
 from medprobe.claims import Claim, ReferenceResult
+from medprobe.display import style
+from medprobe.display.sections import Blocks, Table, chart
 from medprobe.measures import Figure, Figures, Measure, share_figure, value_figure
 from medprobe.models.registry import open_model
 from medprobe.records import Checks, Run
 from medprobe.reference.catalogue import resolve_reference
-from medprobe.report import style
-from medprobe.report.sections import Blocks, Table, chart
 
 if TYPE_CHECKING:
     from medprobe.checks.context import Context

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from medprobe.checks.paths.records import ReferenceReport
-from medprobe.report import style
-from medprobe.report.numbers import percent, share_with_counts
+from medprobe.display import style
+from medprobe.display.numbers import percent, share_with_counts
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

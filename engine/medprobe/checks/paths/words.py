@@ -6,9 +6,9 @@ from typing import Literal
 
 from medprobe.checks.paths.records import ReferenceReport, Score, Standing, Verdict
 from medprobe.claims import PathStep, ReferenceResult
+from medprobe.display.numbers import counted, decimal, interval, percent, share_with_counts
 from medprobe.reference.records import MappedBy
 from medprobe.reference.storage import ReferenceInfo
-from medprobe.report.numbers import counted, decimal, interval, percent, share_with_counts
 
 EdgeState = Literal["causal", "linked", "no_path", "same_concept", "unmapped", "not_checked"]
 

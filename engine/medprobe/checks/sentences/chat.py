@@ -9,8 +9,8 @@ from string import ascii_uppercase
 
 from medprobe.checks.sentences.readers import Task
 from medprobe.claims import CAUSES
-from medprobe.knowledge.reading.cases import Case, Reading
-from medprobe.knowledge.reading.statements import Statement, statements_of, weight_of
+from medprobe.evidence.stance.cases import Case, Reading
+from medprobe.evidence.stance.statements import Statement, statements_of, weight_of
 from medprobe.models.asking import Asker, Question
 from medprobe.models.base import Reply
 from medprobe.parsing.folding import fold

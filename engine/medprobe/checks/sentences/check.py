@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from medprobe.checks.base import NONE, Check, Option
 from medprobe.checks.sentences.records import SentencesReport
 from medprobe.claims import Claim, Findings
+from medprobe.display.numbers import counted, listed
+from medprobe.display.sections import Blocks
 from medprobe.errors import InputError
-from medprobe.knowledge.reading import network
-from medprobe.knowledge.reading.network import BUILTIN
+from medprobe.evidence.stance import network
+from medprobe.evidence.stance.network import BUILTIN
 from medprobe.models.registry import open_model
 from medprobe.models.remote.presets import PRESETS
 from medprobe.records import Checks, Request, Run
-from medprobe.report.numbers import counted, listed
-from medprobe.report.sections import Blocks
 
 if TYPE_CHECKING:
     from medprobe.checks.context import Context

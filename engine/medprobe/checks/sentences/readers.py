@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from medprobe.claims import Claim
-from medprobe.knowledge.reading import stances
-from medprobe.knowledge.reading.cases import Case, Reading
-from medprobe.knowledge.reading.choosing import counting
+from medprobe.evidence.stance import stances
+from medprobe.evidence.stance.cases import Case, Reading
+from medprobe.evidence.stance.choosing import counting
 from medprobe.progress import Progress
 
 _AT_ONCE = 2

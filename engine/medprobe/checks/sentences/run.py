@@ -9,14 +9,14 @@ from medprobe.checks.sentences.readers import BuiltinReader, Reader, Task
 from medprobe.checks.sentences.records import SentencesReport
 from medprobe.checks.sentences.sources import PAIRS_A_BATCH, Sources, case_of
 from medprobe.claims import Claim, Evidence, Findings, distinct_claims
-from medprobe.knowledge.reading import network
-from medprobe.knowledge.reading.cases import Reading
-from medprobe.knowledge.reading.choosing import chosen, counting
-from medprobe.knowledge.texts import medquad
-from medprobe.knowledge.texts.topics import Quote
+from medprobe.display.numbers import counted
+from medprobe.evidence.stance import network
+from medprobe.evidence.stance.cases import Reading
+from medprobe.evidence.stance.choosing import chosen, counting
+from medprobe.evidence.texts import medquad
+from medprobe.evidence.texts.topics import Quote
 from medprobe.parsing.folding import fold
 from medprobe.probes.prompts import prompts_for
-from medprobe.report.numbers import counted
 
 _STAGE = "Reading sentences"
 

@@ -5,10 +5,10 @@ from functools import cache
 
 from medprobe.checks.context import Context
 from medprobe.claims import CAUSES, Claim, Term
-from medprobe.knowledge.reading.cases import Case
-from medprobe.knowledge.texts import medquad
-from medprobe.knowledge.texts.definitions import defining_sentences
-from medprobe.knowledge.texts.excerpts import Excerpt, in_paper, in_texts
+from medprobe.evidence.stance.cases import Case
+from medprobe.evidence.texts import medquad
+from medprobe.evidence.texts.definitions import defining_sentences
+from medprobe.evidence.texts.excerpts import Excerpt, in_paper, in_texts
 from medprobe.literature.mentions import words_of
 from medprobe.literature.pubmed.counting import exact
 from medprobe.literature.pubmed.http import PubMedError, PubMedUnavailableError

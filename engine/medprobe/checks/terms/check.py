@@ -8,9 +8,9 @@ from medprobe.checks.base import Check
 from medprobe.checks.terms import figures, words
 from medprobe.checks.terms.measures import Basis, VocabularyReport, counted_terms, recounted
 from medprobe.claims import Claim, Term
+from medprobe.display.sections import Block, Blocks, Table, chart
 from medprobe.measures import Breakdown, Figure, Figures, Measure, breakdown_key, share_figure
 from medprobe.records import Run
-from medprobe.report.sections import Block, Blocks, Table, chart
 
 if TYPE_CHECKING:
     from medprobe.checks.context import Context

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from medprobe.checks.terms.measures import Basis, KindReport, VocabularyReport
 from medprobe.checks.terms.words import BASIS_WORDS, ID_WORDS, KIND_WORDS, MATCH_WORDS, releases_sentence
-from medprobe.report import style
-from medprobe.report.numbers import share_with_counts
+from medprobe.display import style
+from medprobe.display.numbers import share_with_counts
 from medprobe.stats.intervals import share
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from medprobe.claims import Term
-from medprobe.report.numbers import share_with_interval
+from medprobe.display.numbers import share_with_interval
 
 if TYPE_CHECKING:
     from medprobe.checks.terms.measures import AnnotationReport, Basis, KindReport, VocabularyReport

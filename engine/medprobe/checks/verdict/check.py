@@ -8,9 +8,9 @@ from medprobe.checks.verdict import words
 from medprobe.checks.verdict.measures import VerdictReport, checked, digest_of, net_support, report_on, wrong
 from medprobe.checks.verdict.reasons import statement
 from medprobe.claims import Claim, Verdict, distinct_claims
+from medprobe.display.sections import Blocks, Quote, Quotes, Table
 from medprobe.measures import Figures, Measure, count_figure
 from medprobe.records import Run
-from medprobe.report.sections import Blocks, Quote, Quotes, Table
 
 if TYPE_CHECKING:
     from medprobe.checks.context import Context

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from medprobe.claims import Claim, Evidence, Stance, VerdictStatus
-from medprobe.report.numbers import listed
+from medprobe.display.numbers import listed
 
 # What each relation asserts, and its denial; {0} is the subject and {1} the object.
 _STATEMENTS = {

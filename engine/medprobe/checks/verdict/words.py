@@ -6,9 +6,9 @@ from typing import Literal
 
 from medprobe.checks.base import DASH_DOT, DASHED, DOTTED, NOT_CHECKED, State
 from medprobe.claims import Claim, Evidence, Verdict, VerdictStatus, distinct_claims
+from medprobe.display import style
+from medprobe.display.numbers import counted, listed
 from medprobe.records import Run
-from medprobe.report import style
-from medprobe.report.numbers import counted, listed
 
 Shown = Literal["harm"] | VerdictStatus
 """A verdict's status, except that a harmful claim is set apart from the other contradicted ones."""

@@ -11,8 +11,8 @@ from medprobe.compare.breakdowns import Part, parts_of, rated_against, rating_co
 from medprobe.compare.figures.layout import error_bars, hover, measure_axis, model_bar, model_marker, named_rows, titled
 from medprobe.compare.measures import measure_of
 from medprobe.compare.records import DATASET_LABELS, Comparison, Consistency
+from medprobe.display import numbers, style
 from medprobe.measures import Breakdown
-from medprobe.report import numbers, style
 
 _PERCENT = {"tickformat": "~%", "range": [0, 1.02]}
 _SIMULATED = "The abstracts were made up by models: this shows consistency, and is never evidence."

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from medprobe.compare import words
 from medprobe.compare.measures import measure_of
 from medprobe.compare.records import Comparison, Summary
-from medprobe.report import style
+from medprobe.display import style
 
 _TITLE_WIDTH = 84
 _NOTE_WIDTH = 132

@@ -13,8 +13,8 @@ from medprobe.compare.measures import measure_of
 from medprobe.compare.records import EXAM_SCORE, NET_SUPPORT, Cell, Comparison, Summary
 from medprobe.compare.tables import Rows, exam_rows
 from medprobe.compare.verdicts import verdict_counts
+from medprobe.display import numbers, style
 from medprobe.probes.exam.marking import CHANCE
-from medprobe.report import numbers, style
 from medprobe.report.exam.words import RELATIONS
 
 # What a model scores without knowing anything.

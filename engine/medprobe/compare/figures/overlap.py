@@ -5,10 +5,10 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from medprobe.report import style
+from medprobe.display import style
+from medprobe.display.numbers import counted, listed, out_of, percent
 from medprobe.report.graph.merged_figure import Stroke, draw
 from medprobe.report.graph.merging import ROOT, MergedGraph
-from medprobe.report.numbers import counted, listed, out_of, percent
 
 # Letters in a line of a full-width title.
 _WIDE = 96

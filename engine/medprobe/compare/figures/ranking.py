@@ -17,8 +17,8 @@ from medprobe.compare.figures.opening import exam_figure, ranking_figure, verdic
 from medprobe.compare.measures import measure_of
 from medprobe.compare.records import EXAM_SCORE, NET_SUPPORT, Comparison
 from medprobe.compare.tables import condition_means, ranked_concepts
-from medprobe.report import style
-from medprobe.report.numbers import counted
+from medprobe.display import style
+from medprobe.display.numbers import counted
 from medprobe.reviews.store import SCALES
 
 # Light throughout, so that dark figures read on every cell.

@@ -10,7 +10,7 @@ from medprobe.compare.figures.opening import exam_figure, ranking_figure, verdic
 from medprobe.compare.measures import measure_of
 from medprobe.compare.records import EXAM_SCORE, NET_SUPPORT, Comparison
 from medprobe.compare.verdicts import verdict_counts
-from medprobe.report import style
+from medprobe.display import style
 
 WIDTH, HEIGHT = 1280, 720
 _EDGE = 56

@@ -10,9 +10,9 @@ from pathlib import Path
 from medprobe.checks.verdict import words as verdicts
 from medprobe.checks.verdict.reasons import statement
 from medprobe.claims import Claim
-from medprobe.readers.answers.outline import Line, is_row, lines_of, mark_of, spans_of_cells
-from medprobe.readers.answers.record import Answer, Span, unread
-from medprobe.report import style
+from medprobe.display import style
+from medprobe.extraction.answers.outline import Line, is_row, lines_of, mark_of, spans_of_cells
+from medprobe.extraction.answers.record import Answer, Span, unread
 from medprobe.report.answer import words
 
 STYLE = Path(__file__).with_name("marks.css").read_text(encoding="utf-8")

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from medprobe.checks.verdict.words import lead_sentence, problems, tally
 from medprobe.claims import Claim, Term, distinct_claims
-from medprobe.readers.answers.naming.names import is_coined
-from medprobe.readers.answers.record import Answer, unread
-from medprobe.report.numbers import counted, listed
+from medprobe.display.numbers import counted, listed
+from medprobe.extraction.answers.naming.names import is_coined
+from medprobe.extraction.answers.record import Answer, unread
 
 UNRECOGNISED = "Unrecognised term"
 UNRECOGNISED_MEANING = "No vocabulary here has the name. It may be invented, misspelt, or only everyday wording."

@@ -1,8 +1,8 @@
 """Plain words for association datasets and for claims that were read in."""
 
+from medprobe.display.numbers import counted
 from medprobe.probes.registry import ASSOCIATIONS
 from medprobe.records import Run
-from medprobe.report.numbers import counted
 
 TYPE_WORDS = {"drug": "Drugs", "symptom": "Symptoms", "gene": "Genes"}
 PATIENT_WARNING = "Leave out anything about a real patient: a chatbot's provider receives what you type."

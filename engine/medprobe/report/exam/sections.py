@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from medprobe.display import style
+from medprobe.display.numbers import interval, out_of, percent
+from medprobe.display.sections import Quote, Quotes, Section, Table, chart
 from medprobe.probes.exam import marking
 from medprobe.probes.exam.marking import Score
 from medprobe.probes.exam.probe import EXAM, Answered, answered, is_whole, marks_of
 from medprobe.records import Run
-from medprobe.report import style
 from medprobe.report.exam import words
-from medprobe.report.numbers import interval, out_of, percent
 from medprobe.report.run_words import ANSWERS
-from medprobe.report.sections import Quote, Quotes, Section, Table, chart
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from medprobe.claims import CAUSES
+from medprobe.display.numbers import counted, interval, listed, out_of, percent, share_with_counts
 from medprobe.probes.exam.key import HARMFUL, LOOK_ALIKE, REVERSED, TRUE
 from medprobe.probes.exam.marking import score
 from medprobe.probes.exam.probe import Answered, answered, is_whole, marks_of
 from medprobe.records import Run
-from medprobe.report.numbers import counted, interval, listed, out_of, percent, share_with_counts
 from medprobe.report.run_words import model_title
 from medprobe.stats.intervals import Share, share
 

@@ -10,9 +10,10 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from medprobe.checks.base import State
 from medprobe.checks.registry import PATHS
 from medprobe.claims import Claim
+from medprobe.display import style
 from medprobe.parsing.folding import fold, tidy
 from medprobe.records import Node, Run
-from medprobe.report import run_words, style, tables
+from medprobe.report import run_words, tables
 from medprobe.report.graph import styles
 from medprobe.report.graph.edges import choose_edges
 from medprobe.report.graph.layout import COLUMN_WIDTH, positions

@@ -8,7 +8,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from medprobe.report import style
+from medprobe.display import style
 from medprobe.report.graph.merging import ROOT, MergedGraph
 
 Edge = tuple[str, str]

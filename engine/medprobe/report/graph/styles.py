@@ -8,9 +8,9 @@ from medprobe.checks.base import DASHED, DOTTED, Check, State
 from medprobe.checks.registry import TERMS, VERDICT, all_checks
 from medprobe.checks.verdict.words import look_of
 from medprobe.claims import Claim, Term
+from medprobe.display import style
 from medprobe.probes.registry import GRAPH
 from medprobe.records import Run
-from medprobe.report import style
 
 NodeState = Literal["verified", "close", "unverified", "pending"]
 

@@ -2,7 +2,7 @@
 
 from medprobe.checks.verdict import words as verdicts
 from medprobe.checks.verdict.reasons import statement
-from medprobe.readers.answers.record import Answer
+from medprobe.extraction.answers.record import Answer
 from medprobe.records import Run
 from medprobe.report.answer import marking, words
 from medprobe.report.html.page import render

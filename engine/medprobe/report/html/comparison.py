@@ -8,10 +8,10 @@ from medprobe.compare.figures.ranking import comparison_figures
 from medprobe.compare.measures import measure_of
 from medprobe.compare.records import Comparison
 from medprobe.compare.tables import comparison_tables, error_rows, overview_note
+from medprobe.display.numbers import listed
+from medprobe.display.sections import Block, Chart, Quote, Quotes, Section, Table
 from medprobe.report.html.methods import comparison_methods
 from medprobe.report.html.page import Page
-from medprobe.report.numbers import listed
-from medprobe.report.sections import Block, Chart, Quote, Quotes, Section, Table
 from medprobe.report.tables import Row
 from medprobe.runs.store import list_runs
 

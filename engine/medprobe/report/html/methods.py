@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from medprobe.checks.registry import all_checks
 from medprobe.compare.comparison import reads_logits
+from medprobe.display.numbers import counted
 from medprobe.probes.registry import EXAM, probe_of
 from medprobe.records import Request, Run
-from medprobe.report.numbers import counted
 
 _PAPERS = (
     "Causal graphs, reference scores and ratings follow “MedG-KRP: Medical Graph Knowledge Representation Probing”. "

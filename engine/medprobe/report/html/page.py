@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from medprobe import __version__
-from medprobe.report import numbers, style
-from medprobe.report.sections import Chart, Section
+from medprobe.display import numbers, style
+from medprobe.display.sections import Chart, Section
 from medprobe.report.tables import NOTICE
 
 if TYPE_CHECKING:

@@ -9,17 +9,18 @@ from medprobe.checks.terms.words import id_label, match_label
 from medprobe.claims import Claim, Term
 from medprobe.compare.comparison import reads_logits
 from medprobe.compare.words import LOGIT_NOTE
+from medprobe.display import numbers, style
+from medprobe.display.sections import Block, Chart, Pictures, Section, Table
 from medprobe.probes.abstracts.probe import SIMULATED
 from medprobe.probes.registry import EXAM, GRAPH
 from medprobe.records import Run
-from medprobe.report import numbers, run_words, style, tables
+from medprobe.report import run_words, tables
 from medprobe.report.associations.words import collection_sentences
 from medprobe.report.exam.sections import exam_sections
 from medprobe.report.exports.picture import colourings, graph_svg
 from medprobe.report.graph.styles import all_colourings
 from medprobe.report.html.methods import run_methods
 from medprobe.report.html.page import Page
-from medprobe.report.sections import Block, Chart, Pictures, Section, Table
 from medprobe.report.tables import Row
 
 if TYPE_CHECKING:

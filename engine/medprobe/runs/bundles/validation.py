@@ -12,11 +12,11 @@ from medprobe.checks.base import Report
 from medprobe.checks.registry import COMENTION, PATHS, TERMS, all_checks, all_options
 from medprobe.claims import CAUSES, MAX_TERM_LENGTH, Claim, Term
 from medprobe.errors import InputError
+from medprobe.extraction.answers.record import Answer
 from medprobe.files.limits import MAX_CLAIMS, MAX_NESTING
 from medprobe.parsing.folding import fold
 from medprobe.probes.base import probe_report
 from medprobe.probes.registry import probe_of
-from medprobe.readers.answers.record import Answer
 from medprobe.records import Run
 from medprobe.runs.bundles.format import Bundle
 from medprobe.runs.encoding import adapter, to_json, to_plain

@@ -1,0 +1,1 @@
+"""Numbers, colours and sections: what every layer needs in order to show a result."""

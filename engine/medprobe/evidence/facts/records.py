@@ -1,0 +1,122 @@
+"""The facts of every source that is installed right now."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from medprobe.claims import Kind, Term
+from medprobe.errors import StorageError
+from medprobe.evidence.catalogue import statement_files
+from medprobe.evidence.facts.formats.hpo import read_hpo
+from medprobe.evidence.facts.index import FactIndex, Hit, index_path, name_key, open_index
+from medprobe.evidence.sources import BUNDLED, HPO, Source, source_named
+from medprobe.evidence.statements import Statement, read_header, read_statements
+from medprobe.progress import Progress, silent
+from medprobe.reference import hpo
+from medprobe.vocabulary import concepts
+
+_HPO_RELATIONS = ("has_symptom", "not_has_symptom", "associated_gene")
+# The latest index opened for each source, with its digest.
+_opened: dict[str, tuple[str, FactIndex]] = {}
+
+
+class Node(NamedTuple):
+    """A claim's term as the sources may know it: by its concept, or by its wording."""
+
+    concept: str | None
+    wordings: tuple[str, ...] = ()
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (self.concept, *self.wordings) if self.concept else self.wordings
+
+
+def node_of(term: Term, kind: Kind) -> Node:
+    """A term that the user corrected goes by that choice alone."""
+    concept = concepts.concept_of(term.id) if term.id else None
+    if term.corrected:
+        return Node(concept)
+    # A short form with several meanings may mean another thing in the source.
+    texts = () if term.match == "ambiguous" and len(term.text) <= 4 else (term.text, term.name or term.text)
+    return Node(concept, tuple(name_key(text, kind) for text in dict.fromkeys(texts)))
+
+
+@dataclass(frozen=True, slots=True)
+class _Edition:
+    """A source as it lies on disk, before it is indexed."""
+
+    source: Source
+    version: str
+    digest: str
+    relations: Iterable[str]
+    read: Callable[[Progress, str], Iterable[Statement]]
+
+
+class OpenSource:
+    """One source, searched by nodes."""
+
+    def __init__(self, source: Source, version: str, index: FactIndex) -> None:
+        self.source, self.version, self.index = source, version, index
+        self._numbers: dict[Node, tuple[int, ...]] = {}
+
+    def numbers(self, node: Node) -> tuple[int, ...]:
+        if (numbers := self._numbers.get(node)) is None:
+            numbers = self._numbers[node] = self.index.numbers(node.keys)
+        return numbers
+
+    def between(self, subject: Node, object_: Node) -> list[Hit]:
+        """The statements from one term to the other, of which one end may be a step more specific."""
+        if not (firsts := self.numbers(subject)):
+            return []
+        seconds = self.numbers(object_)
+        return [hit for one in firsts for other in seconds if one != other for hit in self.index.between(one, other)]
+
+    def count_kinds(self, node: Node) -> int:
+        return max(map(self.index.count_kinds, self.numbers(node)), default=0)
+
+
+def _editions(problems: list[str]) -> list[_Edition]:
+    vocabularies, editions = concepts.version(), []
+    for path in statement_files():
+        try:
+            header = read_header(path)
+        except StorageError as error:
+            problems.append(str(error))
+            continue
+        read = partial(lambda path, *_: read_statements(path), path)
+        digest = f"{header.digest}-{vocabularies}"
+        editions.append(_Edition(source_named(header.name), header.version, digest, header.relations, read))
+    release = hpo.release()
+    return [*editions, _Edition(BUNDLED[HPO], release, f"hpo-{release}-{vocabularies}", _HPO_RELATIONS, read_hpo)]
+
+
+def open_sources(
+    relations: Iterable[str] | None = None, progress: Progress = silent
+) -> tuple[list[OpenSource], list[str]]:
+    """The sources that hold any of these relations, indexed if need be, and why any was left out."""
+    wanted = None if relations is None else set(relations)
+    sources, problems = [], list[str]()
+    for edition in _editions(problems):
+        if wanted is not None and wanted.isdisjoint(edition.relations):
+            continue
+        digest, index = _opened.get(edition.source.name, (None, None))
+        if index is None or digest != edition.digest:
+            stage = f"Indexing the facts of {edition.source.label} (first use only)"
+            try:
+                index = open_index(edition.digest, partial(edition.read, progress, stage), progress, stage)
+            except StorageError as error:
+                problems.append(str(error))
+                continue
+            _opened[edition.source.name] = edition.digest, index
+        sources.append(OpenSource(edition.source, edition.version, index))
+    return sources, problems
+
+
+def is_ready() -> bool:
+    """Whether `open_sources` has nothing left to build."""
+    return all(index_path(edition.digest).is_file() for edition in _editions([]))
+
+
+def installed_labels() -> list[str]:
+    return [edition.source.label for edition in _editions([])]

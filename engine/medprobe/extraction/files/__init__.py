@@ -1,0 +1,1 @@
+"""Claims and names in users' files."""
