@@ -1,0 +1,1 @@
+"""The atlas: cited facts of everyday medicine, which a model read from reference pages."""
