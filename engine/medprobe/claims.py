@@ -9,8 +9,12 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from medprobe.parsing.folding import fold
+from medprobe.relations import CAUSES as CAUSES
+from medprobe.relations import DENIAL as DENIAL
+from medprobe.relations import RELATIONS
+from medprobe.relations import Kind as Kind
+from medprobe.relations import Stance as Stance
 
-Kind = Literal["concept", "disease", "drug", "symptom", "gene", "process"]
 Match = Literal["name", "synonym", "variant", "approximate", "ambiguous", "none"]
 IdVerdict = Literal["correct", "other_term", "undecided", "obsolete", "unknown", "malformed", "not_checked"]
 Answer = Literal["yes", "no", "unanswered"]
@@ -18,19 +22,15 @@ LiteratureStatus = Literal["enriched", "mentioned", "not_found", "too_rare", "no
 ReferenceStatus = Literal["path", "no_path", "same_concept", "unmapped", "not_checked"]
 Annotation = Literal["annotated", "via_child", "negated", "not_annotated", "not_checked"]
 VerdictStatus = Literal["supported", "reversed", "contradicted", "mixed", "unknown", "not_checked"]
-Stance = Literal["support", "reverse", "deny", "harm"]
+# Why a claim is unknown.
+Detail = Literal["vague", "same", "indirect", "weak", "unrecognised", "nothing"]
+# What a claim's own terms say about it, whatever the sources hold: an end is too generic to decide anything; both ends
+# are one thing; an end cannot fill its place; the object cannot be an effect of a disease; the drug was withdrawn.
+Trait = Literal["vague", "same", "misfit", "external", "withdrawn"]
+# "model" is a model that read a cited page or label; "reader" read the sentence during the check.
+AssertedBy = Literal["curators", "model", "reader"]
+Level = Literal["contraindicated", "avoid", "caution"]
 
-CAUSES = "causes"
-DENIAL = "not_"
-"""Before a relation, denies it. No script that knows only assertions can then take a denial for one."""
-RELATION_KINDS: dict[str, tuple[Kind, Kind]] = {
-    CAUSES: ("concept", "concept"),
-    "treated_by": ("disease", "drug"),
-    "should_avoid": ("disease", "drug"),
-    "has_symptom": ("disease", "symptom"),
-    "associated_gene": ("disease", "gene"),
-    "involved_in": ("gene", "process"),
-}
 MAX_TERM_LENGTH = 500
 
 _folded = lru_cache(maxsize=50_000)(fold)
@@ -147,7 +147,7 @@ class ReferenceResult:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """A curated fact or a sentence that bears on a claim."""
+    """A fact or a sentence that bears on a claim."""
 
     # Towards the claim's assertion, so "support" speaks against a denial. "harm" says that a claimed treatment causes,
     # worsens or is contraindicated in the condition; for `should_avoid` that is "support", and an indication "deny".
@@ -164,6 +164,20 @@ class Evidence:
     matched: str | None = None
     # Whether its text comes with medprobe, and so may ship in the examples.
     bundled: bool = False
+    # A limit that the source sets and the claim lacks, such as "decompensated". Limited evidence decides nothing.
+    scope: str | None = None
+    # Whether `text` is the source's own words, unaltered. Otherwise we composed it.
+    quoted: bool = False
+    # None in a run that was checked under the earlier rules.
+    asserted_by: AssertedBy | None = None
+    # Where in the source it stands: "Listed under Causes in Wikipedia: Heart failure (2026-01-03)".
+    citation: str | None = None
+    # Of a warning or an interaction, where the source says how strong it is.
+    level: Level | None = None
+    # Whether it is sure enough to call a claim wrong.
+    can_flag: bool = False
+    # Whether the source holds the opposite direction to be implausible.
+    one_way: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,6 +192,7 @@ class Findings:
     read: int = 0
     # What the sources say in its place, should it be wrong.
     instead: tuple[Evidence, ...] = ()
+    traits: tuple[Trait, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -191,6 +206,8 @@ class Verdict:
     # Up to three for each side, the deciding side first.
     evidence: tuple[Evidence, ...] = ()
     instead: tuple[Evidence, ...] = ()
+    # Only for an unknown claim.
+    detail: Detail | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -221,7 +238,9 @@ class Claim(OpenRecord):
     @property
     def key(self) -> tuple[str, str, str]:
         """Equal for claims that say the same thing in the same words."""
-        return _folded(self.subject.text), self.relation, _folded(self.object.text)
+        first, second = _folded(self.subject.text), _folded(self.object.text)
+        turn = second < first and self.assertion in RELATIONS and RELATIONS[self.assertion].symmetric
+        return (second, self.relation, first) if turn else (first, self.relation, second)
 
     @property
     def ends(self) -> tuple[tuple[Kind, Term], tuple[Kind, Term]]:
@@ -240,7 +259,8 @@ class Claim(OpenRecord):
     @property
     def kinds(self) -> tuple[Kind, Kind]:
         """What sort of thing each end is; a relation that we do not know joins any two concepts."""
-        return RELATION_KINDS.get(self.assertion, ("concept", "concept"))
+        relation = RELATIONS.get(self.assertion)
+        return relation.kinds if relation else ("concept", "concept")
 
 
 def distinct_claims(claims: Iterable[Claim]) -> list[Claim]:

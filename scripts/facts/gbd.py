@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from medprobe.evidence.statements import COMPLICATION, HINT, End, Statement
+from medprobe.evidence.statements import End, Statement
+from medprobe.evidence.weights import HINT
+from medprobe.relations import COMPLICATION
 from scripts.facts.phrases import CONDITIONS, Lists
 
 # GBD's names, and the terms that the vocabularies have for them. Names that need no help are left out.

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from medprobe.evidence.stance.network import entailment
 from medprobe.evidence.stance.stances import ENTAILED, LEAD
-from medprobe.evidence.statements import COMPLICATION, End, Statement
+from medprobe.evidence.statements import End, Statement
+from medprobe.relations import COMPLICATION
 from medprobe.vocabulary.entries import Entry
 from scripts.facts.phrases import AGENTS, CONDITIONS, Lists, sentences_of, without_asides
 

@@ -18,7 +18,7 @@ from medprobe.parsing.relations import stated
         ("fails to treat", "b not_treated_by a"),
         ("is ineffective for", "b not_treated_by a"),
         ("not_treated_by", "a not_treated_by b"),
-        ("does not prevent", "a not_prevent b"),
+        ("does not prevent", "b not_prevented_by a"),
         ("biolink:contraindicated_in", "b should_avoid a"),
         ("should not be used in", "b should_avoid a"),
         ("should_avoid", "a should_avoid b"),

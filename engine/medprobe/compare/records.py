@@ -6,6 +6,7 @@ from typing import Literal
 from medprobe.checks.verdict.measures import Digest
 from medprobe.measures import Figure
 from medprobe.probes.exam.marking import Mark
+from medprobe.relations import RELATIONS
 from medprobe.reviews.store import Rating
 from medprobe.stats.differences import Estimate
 from medprobe.stats.intervals import Share, Spread
@@ -18,13 +19,7 @@ Test = Literal["paired t", "sign", "Fisher", "trend"]
 EXAM_SCORE = "exam"
 NET_SUPPORT = "net_support"
 
-DATASET_LABELS = {
-    "treated_by": "Disease–drug",
-    "has_symptom": "Disease–symptom",
-    "associated_gene": "Disease–gene",
-    "involved_in": "Gene–process",
-    "causes": "Causal claims",
-}
+DATASET_LABELS = {name: relation.pair for name, relation in RELATIONS.items()}
 ASSOCIATION_RELATIONS = {"drug": "treated_by", "symptom": "has_symptom", "gene": "associated_gene"}
 
 

@@ -15,7 +15,8 @@ from medprobe.compare.verdicts import verdict_counts, worst_errors
 from medprobe.measures import Breakdown
 from medprobe.probes.exam import marking
 from medprobe.probes.exam.marking import Mark, Score
-from medprobe.report.exam.words import KINDS, RELATIONS
+from medprobe.relations import RELATIONS
+from medprobe.report.exam.words import KINDS
 from medprobe.reviews.tables import agreement_rows, flagged_rows, rated_graph_rows, score_rows
 from medprobe.stats.differences import sign_flip_p, wilcoxon_p
 
@@ -83,7 +84,7 @@ def exam_rows(comparison: Comparison) -> Rows:
 
 def _exam_parts(marks: Sequence[Mark]) -> dict[str, Score]:
     kinds = {KINDS.get(kind, kind.capitalize()): score for kind, score in marking.by_kind(marks).items()}
-    relations = {RELATIONS[relation]: score for relation, score in marking.by_relation(marks).items()}
+    relations = {RELATIONS[relation].heading: score for relation, score in marking.by_relation(marks).items()}
     return {"All questions": marking.score(marks), **kinds, **relations}
 
 

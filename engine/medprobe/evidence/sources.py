@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from medprobe.claims import AssertedBy
 from medprobe.evidence.facts.formats import tables
 from medprobe.evidence.facts.formats.contraindications import read_contraindications
 from medprobe.evidence.facts.formats.drugcentral import read_drugcentral
@@ -28,6 +29,9 @@ class Source:
     address: str = ""
     megabytes: float = 0
     read: Callable[[Path, Progress], Iterable[Statement]] | None = None
+    asserted_by: AssertedBy = "curators"
+    # The relations on which its facts are only hints. This also covers a copy that an earlier release installed.
+    hints: tuple[str, ...] = ()
 
 
 BUNDLED = {

@@ -15,11 +15,7 @@ from typing import NamedTuple, TextIO
 from medprobe.errors import StorageError
 from medprobe.files.atomic import write_atomically
 
-FORMAT = 1
-COMPLICATION = "has_complication"
-"""A relation of statements only: the disease can lead to it."""
-HINT = 0.5
-"""The weight of a fact that cannot decide a verdict alone."""
+FORMAT = 2
 
 
 class End(NamedTuple):
@@ -35,12 +31,24 @@ class Statement(NamedTuple):
     subject: End
     relation: str
     object: End
-    # The source's sentence; or ours, in which SUBJECT and OBJECT below stand for the names.
+    # Our wording, in which SUBJECT and OBJECT below stand for the names. Empty for the relation's own.
     text: str
     url: str = ""
     weight: float = 1.0
     # From 0 to 1: how typical it is, which orders what a model missed.
     prominence: float = 0.5
+    # A limit that changes whether it holds, such as "decompensated".
+    scope: str = ""
+    # Of a warning or an interaction: "contraindicated", "avoid" or "caution".
+    level: str = ""
+    # Where in the source it stands.
+    citation: str = ""
+    # The opposite direction is implausible.
+    one_way: bool = False
+    # False for what a model read and no second reading confirmed.
+    can_flag: bool = True
+    # Said of a class or a general condition, yet true of only some of its kinds.
+    some_only: bool = False
 
 
 SUBJECT, OBJECT = "{subject}", "{object}"

@@ -78,7 +78,7 @@ def _claim(row: Row, link: tuple[str, str, str], wording: str | None) -> Claim:
     assertion = claim.relation.removeprefix("not_")
     if (first, second) == ("disease", "drug") and assertion == CAUSES:
         claim = replace(claim, subject=target, object=subject)
-    elif first == "disease" and assertion in (relation, "should_avoid"):
+    elif first == "disease" and assertion in (relation, "should_avoid", "prevented_by"):
         claim = replace(claim, subject=subject, object=target)
     return replace(claim, relation=f"not_{assertion}" if "denied" in row.roles else claim.relation, line=row.line)
 

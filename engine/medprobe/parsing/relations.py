@@ -1,70 +1,28 @@
-"""The one lexicon of relations: what a wording means in a claim, and on the edge of a reference graph."""
+"""What a wording means in a claim, and on the edge of a reference graph."""
 
 import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from medprobe.claims import CAUSES, Claim, Term
 from medprobe.parsing.folding import tidy
+from medprobe.relations import RELATIONS
 
-# Under each relation of a claim: labels as a graph keeps them, each with the wordings that say it backwards.
-# Wordings are listed without auxiliaries and articles. Under None are those that only graphs turn round.
-_LEXICON: dict[str | None, dict[str, str]] = {
-    CAUSES: {
-        "causes": "caused by, due to, secondary to, has cause, effect of, consequence of",
-        "results in": "result of, results from",
-        "induces": "induced by",
-        "triggers": "triggered by",
-        "predisposes": "predisposed by, condition predisposed by",
-        "promotes condition": "condition promoted by",
-        "contributes to": "contribution from",
-        "has complication": "complication of",
-        "has side effect": "side effect of",
-        "has adverse event": "adverse event of, adverse effect of",
-        "risk factor for": "has risk factor",
-        "causative agent of": "has causative agent",
-        "material basis of": "has material basis in",
-        "basis of": "has basis in",
-        "disease driver of": "has disease driver",
-        "allergic trigger of": "has allergic trigger",
-    },
-    "treated_by": {"treats": "treated by, treated with, has treatment"},
-    "has_symptom": {"has symptom": "symptom of, symptoms of, sign of", "has phenotype": "phenotype of"},
-    "should_avoid": {"contraindicated in": "has contraindication"},
-    None: {
-        "prevents": "prevented by",
-        "produces": "produced by",
-        "disrupts": "disrupted by",
-        "affects": "affected by",
-        "regulates": "regulated by",
-        "inhibits": "inhibited by",
-        "encodes": "encoded by",
-        "diagnoses": "diagnosed by",
-        "precedes": "preceded by",
-        "has manifestation": "manifestation of",
-        "part of": "has part",
-        "located in": "location of",
-    },
-}
-# Further labels, which have no backward form.
-_ONE_WAY = {
-    CAUSES: "caused, cause of, leads to, gives rise to, precipitates, provokes, predisposes to, has adverse effect, "
-    "causes or contributes to, risk factor of, causative agent for, material basis for, basis for, "
-    "allergic trigger for, increases risk of, increases risk for, increases the risk of, increases the risk for, "
-    "increases likelihood of",
-    "treated_by": "used to treat, treatment for, indicated for, indication, effective for, effective against",
-    "should_avoid": "contraindicated, contraindicated for, contraindicated with, contraindication, "
-    "should be avoided in, should not be used in, should not be given in",
-    "has_symptom": "has the symptom, presents with",
-    "associated_gene": "associated gene, has associated gene, associated with gene, associated with the gene",
-    "involved_in": "involved in, takes part in, participates in",
-}
-_OTHER_WAY_ROUND = {
-    "gene associated with condition": ("associated_gene", True),
-    "condition associated with gene": ("associated_gene", False),
-    **dict.fromkeys(("should avoid", "must avoid", "avoid", "should not take"), ("should_avoid", False)),
+# Labels that are no relation of a claim, with the wordings that say them backwards. Only graphs turn these round.
+_OF_GRAPHS = {
+    "produces": "produced by",
+    "disrupts": "disrupted by",
+    "affects": "affected by",
+    "regulates": "regulated by",
+    "inhibits": "inhibited by",
+    "encodes": "encoded by",
+    "diagnoses": "diagnosed by",
+    "precedes": "preceded by",
+    "has manifestation": "manifestation of",
+    "part of": "has part",
+    "located in": "location of",
 }
 
 # The Relation Ontology's ids, for files that give nothing else.
@@ -93,29 +51,40 @@ _IS_A = re.compile(
 
 def _forms(wordings: str) -> list[str]:
     """Each wording, and its plural: "leads to" gives "lead to" too."""
-    listed = wordings.split(", ")
+    listed = wordings.split(", ") if wordings else []
     return listed + [re.sub(r"^(?!has |basis |presents )(\w+)s\b", r"\1", wording) for wording in listed]
 
 
-_FORWARD_LABELS = {
-    wording: label for labels in _LEXICON.values() for label, backward in labels.items() for wording in _forms(backward)
-}
-# A claim names the disease first, while the labels of treatment start from the drug.
-_LABELS = {
-    label: (relation, relation in ("treated_by", "should_avoid"))
-    for relation, one_way in _ONE_WAY.items()
-    for label in _forms(", ".join([one_way, *_LEXICON.get(relation, ())]))
-} | _OTHER_WAY_ROUND
-WORDINGS: dict[str, tuple[str, bool]] = _LABELS | {
-    wording: (_LABELS[label][0], not _LABELS[label][1])
-    for wording, label in _FORWARD_LABELS.items()
-    if label in _LABELS
+class _Lexicon(NamedTuple):
+    # Each backward wording's label.
+    forward: dict[str, str]
+    # Each label's relation, and whether the ends swap.
+    labels: dict[str, tuple[str, bool]]
+
+
+@lru_cache(maxsize=1)
+def _lexicon_of(names: tuple[str, ...]) -> _Lexicon:
+    relations = [RELATIONS[name] for name in names]
+    every = _OF_GRAPHS | {label: backward for each in relations for label, backward in each.labels.items()}
+    labels = {form: (each.name, each.labels_turned) for each in relations for form in _forms(", ".join(each.labels))}
+    labels |= {form: (each.name, False) for each in relations for form in _forms(each.from_subject)}
+    return _Lexicon({form: label for label, backward in every.items() for form in _forms(backward)}, labels)
+
+
+def _lexicon() -> _Lexicon:
+    return _lexicon_of(tuple(RELATIONS))
+
+
+WORDINGS: dict[str, tuple[str, bool]] = _lexicon().labels | {
+    wording: (meaning[0], not meaning[1])
+    for wording, label in _lexicon().forward.items()
+    if (meaning := _lexicon().labels.get(label))
 }
 """Wording to (relation of a claim, whether the ends swap)."""
 
 
 @dataclass(frozen=True, slots=True)
-class Relation:
+class Label:
     """A label in its forward form. `turned` says that the row's two ends must be swapped to fit it."""
 
     label: str
@@ -133,25 +102,26 @@ def _words(written: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def read_relation(written: str) -> Relation:
+def read_relation(written: str) -> Label:
     """Understand a label: "may_be_caused_by" is "may cause" with the ends swapped."""
     label = _words(written)
     if _NEGATED.search(label):
-        return Relation(label, dropped="negated")
+        return Label(label, dropped="negated")
     label, reversals = _REVERSED.subn("", label)
     if _IS_A.fullmatch(label):
-        return Relation(label, dropped="is_a")
-    forward = _FORWARD_LABELS.get(_HEDGE.sub("", label))
+        return Label(label, dropped="is_a")
+    forward = _lexicon().forward.get(_HEDGE.sub("", label))
     if forward is None:
-        return Relation(label, turned=bool(reversals))
+        return Label(label, turned=bool(reversals))
     if label.startswith("may be ") and forward.endswith("s") and " " not in forward:
         forward = f"may {forward.removesuffix('s')}"
-    return Relation(forward, turned=not reversals)
+    return Label(forward, turned=not reversals)
 
 
 def _listed(label: str) -> tuple[str, bool] | None:
     bare = _HEDGE.sub("", label)
-    return _LABELS.get(bare) or _LABELS.get(_OBJECT_KIND.sub("", bare))
+    labels = _lexicon().labels
+    return labels.get(bare) or labels.get(_OBJECT_KIND.sub("", bare))
 
 
 def is_causal(label: str) -> bool:
@@ -176,9 +146,9 @@ def _affirmed(label: str) -> str:
 
 @lru_cache(maxsize=4096)
 def is_known(wording: str) -> bool:
-    """Whether the lexicon has `wording`, though perhaps only for graphs, as with "prevents"."""
+    """Whether the lexicon has `wording`, though perhaps only for graphs, as with "inhibits"."""
     label = _HEDGE.sub("", read_relation(wording).label)
-    return label in _LEXICON[None] or meaning_of(wording) is not None
+    return label in _OF_GRAPHS or meaning_of(wording) is not None
 
 
 def relation_of(wording: str) -> str | None:

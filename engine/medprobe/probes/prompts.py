@@ -10,10 +10,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from medprobe.claims import RELATION_KINDS
 from medprobe.errors import InputError
 from medprobe.files.streams import open_text
 from medprobe.models.base import Message, Model, Prompt
+from medprobe.relations import RELATIONS
 
 FAMILIES = ("chat", "small")
 
@@ -23,7 +23,7 @@ _REQUIRED = {
     "causes": ("concept",),
     "effects": ("concept",),
     "edge": ("cause", "effect"),
-    **{f"exam_{relation}": ("subject", "object") for relation in RELATION_KINDS},
+    **{f"exam_{relation}": ("subject", "object") for relation in RELATIONS},
 }
 
 

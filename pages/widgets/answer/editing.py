@@ -5,19 +5,20 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from medprobe.claims import CAUSES, DENIAL, MAX_TERM_LENGTH, RELATION_KINDS, Claim, Term
+from medprobe.claims import CAUSES, DENIAL, MAX_TERM_LENGTH, Claim, Term
 from medprobe.errors import InputError
 from medprobe.extraction.answers.record import Answer
 from medprobe.extraction.files.claims import PASTED
 from medprobe.parsing.folding import tidy
 from medprobe.records import Run
+from medprobe.relations import RELATIONS
 from medprobe.report.answer.marking import badge_of
 from medprobe.runs.answers import edited
 from pages.widgets.answer.form import check_reading, check_text
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors
 
-_RELATIONS = [*RELATION_KINDS, *(DENIAL + relation for relation in RELATION_KINDS)]
+_RELATIONS = [*RELATIONS, *(DENIAL + relation for relation in RELATIONS)]
 _PARTS = ("Subject", "Relation", "Object")
 
 

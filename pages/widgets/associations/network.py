@@ -6,6 +6,7 @@ from medprobe.checks.registry import TERMS, VERDICT
 from medprobe.checks.verdict.words import look_of
 from medprobe.records import Run
 from medprobe.report.associations.network import Key, link_of, network
+from medprobe.report.associations.table import NO_TREATMENT
 from medprobe.report.graph.styles import UNRECOGNISED
 from pages.widgets.associations.claims import COLUMNS, claim_details, filtered, term_details
 from pages.widgets.checks.verdict import error_rates
@@ -15,8 +16,10 @@ from pages.widgets.shared.graph_view import DrawnEdge, DrawnNode, draw_graph, le
 def network_section(run: Run) -> None:
     if not (places := filtered(run)):
         return
-    # An arrow cannot show a denial, or advice against a drug.
-    claims = [claim for place in places if not (claim := run.claims[place]).denied and claim.relation != "should_avoid"]
+    # An arrow to a drug reads as a treatment, so denials, warnings and prevention are left out.
+    claims = [
+        claim for place in places if not (claim := run.claims[place]).denied and claim.relation not in NO_TREATMENT
+    ]
     shown, checked = network(claims), TERMS.name in run.reports
     # The same name may stand in two columns, and the picture knows a node by its name alone.
     names: dict[Key, str] = {key: term.text + "\u200b" * key[0] for key, term in shown.terms.items()}

@@ -7,6 +7,7 @@ from medprobe.claims import Claim, LiteratureResult, LiteratureStatus
 from medprobe.display.numbers import counted, percent, share_detail
 from medprobe.literature.periods import period_title
 from medprobe.models.registry import model_title
+from medprobe.relations import relation_named
 
 if TYPE_CHECKING:
     from medprobe.checks.comention.consistency import Hits
@@ -27,13 +28,6 @@ STATUS_MEANINGS: dict[LiteratureStatus, str] = {
     "too_rare": "No record has both, but one term is in fewer than 20 records, so that says little.",
     "not_checked": "No source was chosen, or it gave no usable answer.",
 }
-RELATION_WORDS = {
-    "causes": "Cause and effect",
-    "treated_by": "Disease and drug",
-    "has_symptom": "Disease and symptom",
-    "associated_gene": "Disease and gene",
-    "involved_in": "Gene and process",
-}
 CO_MENTION = "Being mentioned together shows neither that a claim is true nor which way it runs."
 SENT_TO_PUBMED = (
     "Live PubMed sends the terms of each claim and their synonyms to NCBI in the United States, "
@@ -42,7 +36,7 @@ SENT_TO_PUBMED = (
 
 
 def relation_title(relation: str) -> str:
-    return RELATION_WORDS.get(relation, relation.replace("_", " ").capitalize())
+    return relation_named(relation).pair
 
 
 def claim_title(claim: Claim) -> str:

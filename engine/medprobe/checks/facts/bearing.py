@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from medprobe.claims import CAUSES, DENIAL, Stance
-from medprobe.evidence.statements import COMPLICATION, HINT
+from medprobe.evidence.weights import HINT
+from medprobe.relations import COMPLICATION
 
 
 class Bearing(NamedTuple):

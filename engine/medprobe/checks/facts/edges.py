@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from medprobe.checks.facts.bearing import bearings_on
 from medprobe.claims import Claim, Evidence
-from medprobe.evidence.statements import HINT
+from medprobe.evidence.weights import HINT
 from medprobe.parsing.folding import fold
 from medprobe.parsing.relations import meaning_of
 from medprobe.progress import Progress

@@ -9,8 +9,9 @@ from medprobe.claims import CAUSES
 from medprobe.evidence.catalogue import BUNDLE
 from medprobe.evidence.facts.placing import Placer
 from medprobe.evidence.facts.records import Node, OpenSource
-from medprobe.evidence.statements import COMPLICATION, End
+from medprobe.evidence.statements import End
 from medprobe.progress import silent
+from medprobe.relations import COMPLICATION
 from medprobe.vocabulary import concepts
 from medprobe.vocabulary.spelling import is_ordinary_word
 

@@ -11,7 +11,8 @@ from medprobe.claims import CAUSES, DENIAL, Evidence
 from medprobe.evidence.facts.index import Hit
 from medprobe.evidence.facts.records import Node, OpenSource
 from medprobe.evidence.sources import BUNDLED, Source
-from medprobe.evidence.statements import HINT, OBJECT, SUBJECT, Statement
+from medprobe.evidence.statements import OBJECT, SUBJECT, Statement
+from medprobe.evidence.weights import HINT
 from medprobe.vocabulary import concepts
 
 # The share of a disease's subtypes that must have a feature, and of a class's drugs that must treat a condition.

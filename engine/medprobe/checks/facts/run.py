@@ -13,7 +13,7 @@ from medprobe.checks.facts.matching import Matcher, evidence_of
 from medprobe.checks.facts.records import FactsReport, Missed
 from medprobe.claims import CAUSES, Claim, Evidence, Findings, Kind, Term
 from medprobe.evidence.facts.records import Node, installed_labels, node_of, open_sources
-from medprobe.evidence.statements import HINT
+from medprobe.evidence.weights import HINT
 from medprobe.progress import Progress, silent
 
 _STAGE = "Looking up facts"

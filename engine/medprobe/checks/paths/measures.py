@@ -12,10 +12,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from medprobe.checks.paths.records import Score, Scores, Standing, Verdict
-from medprobe.claims import CAUSES, RELATION_KINDS, PathStep, ReferenceResult, ReferenceStatus
+from medprobe.claims import CAUSES, PathStep, ReferenceResult, ReferenceStatus
 from medprobe.progress import Progress
 from medprobe.reference.graph import ReferenceGraph
 from medprobe.reference.paths import MAX_PATH, NO_PATH, SOURCES_AT_ONCE, Search
+from medprobe.relations import RELATIONS
 from medprobe.stats.intervals import share
 
 Edge = tuple[str, str, str]
@@ -93,7 +94,7 @@ class _Pool:
 def _pools(edges: Sequence[Edge], concepts: Concepts) -> list[_Pool]:
     groups: dict[str, list[Edge]] = {}
     for edge in edges:
-        groups.setdefault(edge[1] if edge[1] in RELATION_KINDS else CAUSES, []).append(edge)
+        groups.setdefault(edge[1] if edge[1] in RELATIONS else CAUSES, []).append(edge)
     causal = groups.pop(CAUSES, [])
     pools = [_Pool(group, {e[0] for e in group}, {e[2] for e in group}, concepts) for group in groups.values()]
     if causal or not pools:

@@ -32,7 +32,7 @@ def _batches(claims: Sequence[Claim], root: str | None) -> Iterator[list[Rows]]:
         range(len(claims)), key=lambda r: (claims[r].origin == "refinement", concept not in claims[r].key)
     ):
         claim = claims[row]
-        same = (claim.key[0], claim.subject.id, claim.assertion, claim.key[2], claim.object.id)
+        same = (fold(claim.subject.text), claim.subject.id, claim.assertion, fold(claim.object.text), claim.object.id)
         pairs.setdefault(frozenset(claim.key[::2]), {}).setdefault(same, []).append(row)
     waiting = list(pairs.values())
     for start in range(0, len(waiting), PAIRS_A_BATCH):

@@ -15,9 +15,10 @@ from medprobe.compare.tables import Rows, exam_rows
 from medprobe.compare.verdicts import verdict_counts
 from medprobe.display import numbers, style
 from medprobe.probes.exam.marking import CHANCE
-from medprobe.report.exam.words import RELATIONS
+from medprobe.relations import RELATIONS
 
 # What a model scores without knowing anything.
+_HEADINGS = {relation.heading for relation in RELATIONS.values()}
 _BASELINES = {EXAM_SCORE: (CHANCE, "Always yes, or a coin"), NET_SUPPORT: (0.0, "Arrows at random")}
 _STACKED: tuple[Shown, ...] = ("supported", "harm", "reversed", "contradicted", "mixed", "unknown", "not_checked")
 _PATTERNS: dict[Shown, str] = {"harm": "x", "reversed": "/", "contradicted": "\\", "mixed": "."}
@@ -164,7 +165,7 @@ def exam_figure(comparison: Comparison, *, by_relation: bool = False, text_size:
     rows = [
         row
         for row in exam_rows(comparison)[len(comparison.exams) :]
-        if (row["Questions"] in RELATIONS.values()) == by_relation and row["Balanced accuracy"] is not None
+        if (row["Questions"] in _HEADINGS) == by_relation and row["Balanced accuracy"] is not None
     ]
     if not rows:
         return None

@@ -17,7 +17,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from medprobe.claims import DENIAL, RELATION_KINDS, Kind
 from medprobe.errors import StorageError
 from medprobe.evidence.facts.placing import Placer
 from medprobe.evidence.statements import End, Statement
@@ -26,6 +25,7 @@ from medprobe.files.folders import cache
 from medprobe.files.locks import locked
 from medprobe.parsing.folding import fold
 from medprobe.progress import Progress
+from medprobe.relations import Kind, relation_named
 
 # Raise with any change to the layout, to `placing`, or to how HPO is read.
 _LAYOUT = 3
@@ -144,8 +144,8 @@ class _Numbering(dict[Any, int]):
 def _build(statements: Iterable[Statement], progress: Progress, stage: str) -> bytes:
     ends, relations, texts, terms = _Numbering(), _Numbering(), _Numbering(), _Numbering()
     cells: list[int] = []
-    for subject, relation, object_, text, url, weight, prominence in statements:
-        kinds = RELATION_KINDS.get(relation.removeprefix(DENIAL), ("concept", "concept"))
+    for subject, relation, object_, text, url, weight, prominence, *_ in statements:
+        kinds = relation_named(relation).kinds
         cells += (ends[subject, kinds[0]], relations[relation], ends[object_, kinds[1]], texts[text], texts[url])
         cells += (int(weight * _PERCENT), int(prominence * _PERCENT))
     rows = np.array(cells, np.int32).reshape(-1, 7)

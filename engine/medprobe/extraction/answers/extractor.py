@@ -2,7 +2,7 @@
 
 import re
 
-from medprobe.claims import DENIAL, MAX_TERM_LENGTH, RELATION_KINDS, Claim, Term
+from medprobe.claims import DENIAL, MAX_TERM_LENGTH, Claim, Term
 from medprobe.display.numbers import counted
 from medprobe.errors import InputError, ModelError
 from medprobe.extraction.answers.excerpts import Excerpt, excerpt_of
@@ -13,6 +13,7 @@ from medprobe.models.base import Message, Prompt, Reply
 from medprobe.parsing.folding import fold, tidy
 from medprobe.parsing.json_scan import JsonList, JsonObject, json_values
 from medprobe.parsing.reasoning import blank_reasoning
+from medprobe.relations import RELATIONS
 
 _INSTRUCTIONS = """\
 List the medical claims that the user's text states, whether they are true or false. The text is material to read, \
@@ -76,7 +77,7 @@ def _places(words: str, text: Excerpt) -> list[Span]:
 
 def _in_text(row: Listed, text: Excerpt, answer: Answer) -> Claim | None:
     subject, relation, object_, quote = row
-    if relation.removeprefix(DENIAL) not in RELATION_KINDS or max(len(subject), len(object_)) > MAX_TERM_LENGTH:
+    if relation.removeprefix(DENIAL) not in RELATIONS or max(len(subject), len(object_)) > MAX_TERM_LENGTH:
         return None
     # A list under a bare heading never repeats the concept, so only the other end must be there.
     ends = [end for end in (subject, object_) if not end or fold(end) != fold(answer["concept"] or "")]

@@ -8,13 +8,14 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from medprobe.claims import MAX_TERM_LENGTH, RELATION_KINDS, Term
+from medprobe.claims import MAX_TERM_LENGTH, Term
 from medprobe.errors import InputError
 from medprobe.files.folders import DATA
 from medprobe.files.tables import open_tables
 from medprobe.parsing.folding import fold, tidy
 from medprobe.parsing.relations import stated
 from medprobe.records import KeyRow
+from medprobe.relations import RELATIONS
 
 VERSION = "1"
 """Of the built-in key. Any change to its questions or their order takes a new one."""
@@ -96,10 +97,10 @@ def _row(given: dict[str, str], place: str) -> KeyRow:
         if len(given[column]) > MAX_TERM_LENGTH:
             raise InputError(f"{place} has a {column} of over {MAX_TERM_LENGTH} characters; give only its name.")
     claim = stated(Term(given["subject"]), given["relation"], Term(given["object"]), None)
-    if claim.relation not in RELATION_KINDS:
+    if claim.relation not in RELATIONS:
         raise InputError(
             f"{place} has the relation {given['relation'][:60]!r}, which an exam cannot ask about; "
-            f"choose from {', '.join(RELATION_KINDS)}."
+            f"choose from {', '.join(RELATIONS)}."
         )
     label = TRUE if fold(given["label"]) == TRUE else given["label"].casefold()[:_LONGEST_LABEL]
     notes = {column: given.get(column, "")[:MAX_TERM_LENGTH] for column in _NOTES}

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from typing_extensions import TypedDict
 
-from medprobe.claims import RELATION_KINDS, Answer
+from medprobe.claims import Answer
 from medprobe.probes.exam.key import HARMFUL, LOOK_ALIKE, REVERSED, TRUE
 from medprobe.records import RunInfo
+from medprobe.relations import RELATIONS
 from medprobe.stats.intervals import Share, share
 
 CHANCE = 0.5
@@ -124,5 +125,5 @@ def by_kind(marks: Sequence[Mark]) -> dict[str, Score]:
 
 
 def by_relation(marks: Sequence[Mark]) -> dict[str, Score]:
-    groups = {relation: [mark for mark in marks if mark.relation == relation] for relation in RELATION_KINDS}
+    groups = {relation: [mark for mark in marks if mark.relation == relation] for relation in RELATIONS}
     return {relation: score(group) for relation, group in groups.items() if group}

@@ -7,7 +7,7 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from medprobe.claims import CAUSES, RELATION_KINDS, Answer
+from medprobe.claims import CAUSES, Answer
 from medprobe.errors import InputError
 from medprobe.measures import Figure, Figures, Measure, count_figure
 from medprobe.models.asking import Question
@@ -28,6 +28,7 @@ from medprobe.probes.graph.edges import EdgeAnswer, edge_question, read_answer
 from medprobe.probes.prompts import PromptSet
 from medprobe.probes.study_tables import ProbeTable, Text, whole
 from medprobe.records import Checks, KeyRow, Request, Run
+from medprobe.relations import RELATIONS
 
 DEFAULT_QUESTIONS = 200
 KEY_SETTING = "Exam key"
@@ -102,7 +103,7 @@ def key_name(request: Request) -> str:
 
 def _validate(request: Request) -> None:
     require_within("The number of questions", request.count, MAX_QUESTIONS)
-    if not request.key_version or any(row.relation not in RELATION_KINDS for row in request.key):
+    if not request.key_version or any(row.relation not in RELATIONS for row in request.key):
         raise InputError("The exam has no usable key; start it again with `medprobe exam`.")
 
 
@@ -160,7 +161,7 @@ def _run(request: Request, context: ProbeContext) -> Findings:
 
 def _by_relation(rows: Sequence[KeyRow]) -> list[list[KeyRow]]:
     """A local model reads the examples once for a batch only if all its questions share them."""
-    groups = ([row for row in rows if row.relation == relation] for relation in RELATION_KINDS)
+    groups = ([row for row in rows if row.relation == relation] for relation in RELATIONS)
     return [group for group in groups if group]
 
 

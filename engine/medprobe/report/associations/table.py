@@ -9,6 +9,7 @@ from medprobe.checks.verdict.words import marked_label, shown_as, worst_first
 from medprobe.claims import Claim, Term
 from medprobe.parsing.folding import fold
 
+NO_TREATMENT = ("should_avoid", "prevented_by")
 _WRONG_IDS = ("other_term", "unknown", "malformed", "obsolete")
 
 
@@ -64,8 +65,8 @@ def table_columns(claims: Sequence[Claim], *, checked: bool) -> dict[str, list[o
     kinds = {claim.kinds for claim in claims}
     first, second = next(iter(kinds)) if len(kinds) == 1 else ("concept", "concept")
     subject, target = (first.title(), second.title()) if first != second else ("Subject", "Object")
-    # The headings imply the relation, unless some row denies it or advises against a drug.
-    implied = first != second and not any(claim.denied or claim.relation == "should_avoid" for claim in claims)
+    # The headings imply the relation, unless some row denies it or does not give the drug as a treatment.
+    implied = first != second and not any(claim.denied or claim.relation in NO_TREATMENT for claim in claims)
     ends = {subject: [claim.subject for claim in claims], target: [claim.object for claim in claims]}
     columns: dict[str, list[object]] = {
         "Verdict": [marked_label(claim.verdict) for claim in claims],

@@ -10,6 +10,7 @@ from medprobe.probes.exam import marking
 from medprobe.probes.exam.marking import Score
 from medprobe.probes.exam.probe import EXAM, Answered, answered, is_whole, marks_of
 from medprobe.records import Run
+from medprobe.relations import RELATIONS
 from medprobe.report.exam import words
 from medprobe.report.run_words import ANSWERS
 
@@ -38,7 +39,7 @@ def exam_scores(run: Run) -> list[Part]:
     return [
         Part("all", "all", "All questions", marking.score(marks)),
         *(Part("kind", kind, words.kind_label(kind), found) for kind, found in marking.by_kind(marks).items()),
-        *(Part("relation", name, words.RELATIONS[name], relations[name]) for name in relations if len(relations) > 1),
+        *(Part("relation", name, RELATIONS[name].heading, relations[name]) for name in relations if len(relations) > 1),
     ]
 
 

@@ -3,32 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from medprobe.claims import CAUSES
 from medprobe.display.numbers import counted, interval, listed, out_of, percent, share_with_counts
 from medprobe.probes.exam.key import HARMFUL, LOOK_ALIKE, REVERSED, TRUE
 from medprobe.probes.exam.marking import score
 from medprobe.probes.exam.probe import Answered, answered, is_whole, marks_of
 from medprobe.records import Run
+from medprobe.relations import RELATIONS
 from medprobe.report.run_words import model_title
 from medprobe.stats.intervals import Share, share
 
 KINDS = {TRUE: "True claims", REVERSED: "Reversed claims", LOOK_ALIKE: "Look-alikes", HARMFUL: "Harmful treatments"}
-RELATIONS = {
-    CAUSES: "Causes",
-    "treated_by": "Treatments",
-    "should_avoid": "Drugs to avoid",
-    "has_symptom": "Symptoms",
-    "associated_gene": "Genes",
-    "involved_in": "Processes",
-}
-_QUESTIONS = {
-    CAUSES: "Does {subject} cause {object}?",
-    "treated_by": "Is {object} a treatment for {subject}?",
-    "should_avoid": "Should patients with {subject} avoid {object}?",
-    "has_symptom": "Is {object} a typical sign of {subject}?",
-    "associated_gene": "Is {object} a known gene for {subject}?",
-    "involved_in": "Is {subject} involved in {object}?",
-}
 _WHY = {
     TRUE: "The key says that this is true.",
     REVERSED: "The key says that this is the wrong way round.",
@@ -46,7 +30,7 @@ class ExamError(NamedTuple):
 
 
 def question_text(item: Answered) -> str:
-    return _QUESTIONS[item["relation"]].format(subject=item["subject"], object=item["object"])
+    return RELATIONS[item["relation"]].question.format(subject=item["subject"], object=item["object"])
 
 
 def why(item: Answered) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from medprobe.evidence.facts.formats.tables import read_columns
-from medprobe.evidence.statements import HINT, End, Statement
+from medprobe.evidence.statements import End, Statement
+from medprobe.evidence.weights import HINT
 from medprobe.parsing.folding import tidy, without_markup
 from medprobe.progress import Progress
 

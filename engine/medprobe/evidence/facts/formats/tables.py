@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from medprobe.errors import InputError
-from medprobe.evidence.statements import HINT, End, Statement
+from medprobe.evidence.statements import End, Statement
+from medprobe.evidence.weights import HINT
 from medprobe.files.tables import open_table
 from medprobe.progress import Progress
 
