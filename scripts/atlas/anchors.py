@@ -10,14 +10,16 @@ from medprobe.evidence.atlas.format import End, Entry
 REACH = 10
 # An anchor is a name, never a sentence of the source.
 MOST_WORDS = 8
+# A possessive, or the place where a copy ran a heading into its text: "TreatmentRest".
+_BREAK = re.compile(r"['\u2019]s\b|(?<=[a-z]{3})(?=[A-Z][a-z]{2})")
 
 
 @lru_cache(maxsize=2048)
 def words(text: str) -> tuple[str, ...]:
     """Without case, accents, plurals and British spellings."""
-    plain = unicodedata.normalize("NFKD", re.sub(r"['\u2019]s\b", "", text.lower()))
+    plain = unicodedata.normalize("NFKD", _BREAK.sub(" ", text).lower())
     found = re.findall(r"[^\W_]+", "".join(letter for letter in plain if not unicodedata.combining(letter)))
-    spelled = (re.sub(r"[ao]e", "e", word).replace("our", "or").replace("is", "iz") for word in found)
+    spelled = (re.sub(r"[ao]e", "e", word).replace("our", "or").replace("iz", "is") for word in found)
     return tuple(re.sub(r"(?:ies|es|s|e|y)$", "", word) if len(word) > 3 else word for word in spelled)
 
 

@@ -74,10 +74,10 @@ def test_the_papers_shape_has_ids_as_keys(read):
 
 
 def test_a_relation_keeps_its_direction_and_an_unknown_one_its_words(read):
-    reading = read("source,target,label\naspirin,pain,treats\naspirin,stroke,Protects against\na,b,does not cause")
+    reading = read("source,target,label\naspirin,pain,treats\naspirin,stroke,Wards off\na,b,does not cause")
     assert triples(reading) == [
         ("pain", "treated_by", "aspirin"),
-        ("aspirin", "protects_against", "stroke"),
+        ("aspirin", "wards_off", "stroke"),
         ("a", "not_causes", "b"),
     ]
     assert reading.warnings == []
