@@ -12,7 +12,7 @@ import pytest
 
 from medprobe.errors import InputError
 from medprobe.evidence import catalogue
-from medprobe.evidence.sources import DOWNLOADABLE
+from medprobe.evidence.sources import SOURCES, downloadable
 from medprobe.evidence.statements import read_header, read_statements
 from medprobe.extraction.files.claims import read_claims
 from medprobe.files.download import DownloadError
@@ -124,7 +124,7 @@ def test_the_publishers_files_are_read(real_data, name, file, fact):
     assert fact in facts_in(name)
 
 
-@pytest.mark.parametrize("name", [*DOWNLOADABLE, "ours"])
+@pytest.mark.parametrize("name", [*(source.name for source in downloadable()), "ours"])
 @pytest.mark.parametrize(
     "content",
     [b"", b"<html><body>Sign in</body>", gzip.compress(DRUGCENTRAL.encode())[:-12]],
@@ -158,10 +158,9 @@ def test_a_failed_download_keeps_neither_the_others_nor_the_old_copy_away(add_so
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served)) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        for name, source in DOWNLOADABLE.items():
-            monkeypatch.setitem(
-                DOWNLOADABLE, name, replace(source, address=f"http://127.0.0.1:{server.server_port}/{name}")
-            )
+        for source in downloadable():
+            name = source.name
+            monkeypatch.setitem(SOURCES, name, replace(source, address=f"http://127.0.0.1:{server.server_port}/{name}"))
         with pytest.raises(
             DownloadError, match=r"Installed DrugCentral.*MedQuAD was not.*404.*MED-RT was not.*sign-in"
         ):

@@ -1,7 +1,9 @@
 """Which sources are installed: listing, adding, downloading and removing them."""
 
+import hashlib
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -11,13 +13,15 @@ from urllib.parse import urlsplit
 from medprobe.claims import Claim, Skipped
 from medprobe.display.numbers import counted, listed
 from medprobe.errors import InputError, StorageError
-from medprobe.evidence.sources import BUNDLED, DOWNLOADABLE, HPO, MEDQUAD, Source, source_named
+from medprobe.evidence.sources import SOURCES, Source, downloadable, source_named, source_typed
 from medprobe.evidence.statements import End, Statement, read_header, write_statements
-from medprobe.evidence.texts import medquad
+from medprobe.evidence.texts.pages import Pages, open_pages, write_pages
 from medprobe.files.atomic import cannot_write
+from medprobe.files.database import DamagedDatabaseError
 from medprobe.files.download import DownloadError, download
-from medprobe.files.folders import DATA, file_name_for, home
+from medprobe.files.folders import DATA, cache, file_name_for, home
 from medprobe.files.offers import Offer
+from medprobe.files.streams import open_file
 from medprobe.parsing.folding import tidy
 from medprobe.progress import Progress, silent
 
@@ -27,7 +31,7 @@ MAX_NAME_LENGTH = 60
 
 
 class Table(Protocol):
-    """What `readers.files.read_claims` gives."""
+    """What `extraction.files.claims.read_claims` gives."""
 
     claims: list[Claim]
     skipped: list[Skipped]
@@ -60,45 +64,57 @@ def _folder() -> Path:
     return home() / "knowledge"
 
 
-def _path(name: str) -> Path:
-    if name in BUNDLED:
-        return BUNDLE / f"{name}{SUFFIX}"
+def _path(source: Source) -> Path:
+    if source.bundled:
+        return BUNDLE / f"{source.name}{SUFFIX}"
+    if source.read_pages:
+        return _folder() / f"{source.name}.sqlite"
     # A file whose header cannot be read is listed, and so removed, under its file name.
-    as_listed = (path for path in _folder().glob(f"*{SUFFIX}") if path.name == f"{name}{SUFFIX}")
-    stem = name if name in DOWNLOADABLE else file_name_for(name.casefold())
+    as_listed = (path for path in _folder().glob(f"*{SUFFIX}") if path.name == f"{source.name}{SUFFIX}")
+    stem = source.name if source.name in SOURCES else file_name_for(source.name.casefold())
     return next(as_listed, _folder() / f"{stem}{SUFFIX}")
 
 
 def statement_files() -> list[Path]:
     """The bundled files, then the installed ones."""
-    return [*(_path(name) for name in BUNDLED if name != HPO), *sorted(_folder().glob(f"*{SUFFIX}"))]
+    bundled = (each for each in SOURCES.values() if each.bundled and not (each.in_place or each.is_prose))
+    return [*map(_path, bundled), *sorted(_folder().glob(f"*{SUFFIX}"))]
+
+
+def pages_of(source: Source) -> AbstractContextManager[Pages | None]:
+    """The installed pages of a source that has `read_pages`. Raises `StorageError` if they are damaged."""
+    return open_pages(_path(source), source.label)
 
 
 def _size(megabytes: float) -> str:
     return f"about {max(1, round(megabytes))} MB"
 
 
+def _content(source: Source) -> tuple[str | None, str | None]:
+    """What is installed, and its version."""
+    if source.in_place or source.describe:
+        return "read in place", source.in_place.version() if source.in_place else None
+    if source.read_pages:
+        with pages_of(source) as pages:
+            return (counted(pages.count, "page"), pages.version) if pages else (None, None)
+    if not _path(source).is_file():
+        return None, None
+    header = read_header(_path(source))
+    return counted(header.size, "fact"), header.version
+
+
 def _info(source: Source, notes: Sequence[str] = ()) -> SourceInfo:
     content = version = problem = None
-    if source.name == HPO:
-        from medprobe.reference.hpo import release
-
-        content, version = "read in place", release()
-    elif source.name == MEDQUAD:
-        if pages := medquad.installed():
-            content, version = counted(pages, "page"), medquad.version()
-    elif _path(source.name).is_file():
-        try:
-            header = read_header(_path(source.name))
-            content, version = counted(header.size, "fact"), header.version
-        except StorageError as error:
-            problem = str(error)
+    try:
+        content, version = _content(source)
+    except StorageError as error:
+        problem = str(error)
     return SourceInfo(
         source.name,
         source.label,
         source.gives,
         source.licence,
-        bundled=source.name in BUNDLED,
+        bundled=source.bundled,
         installed=content is not None,
         size=_size(source.megabytes) if source.address else None,
         address=source.address or None,
@@ -118,23 +134,25 @@ def _name_in(path: Path) -> str:
 
 def list_sources() -> list[SourceInfo]:
     """The bundled sources, those that can be downloaded, and the user's own. Nothing is indexed."""
-    names = dict.fromkeys([*BUNDLED, *DOWNLOADABLE, *map(_name_in, sorted(_folder().glob(f"*{SUFFIX}")))])
+    names = dict.fromkeys([*SOURCES, *map(_name_in, sorted(_folder().glob(f"*{SUFFIX}")))])
     return [_info(source_named(name)) for name in names]
 
 
 def missing_sources() -> list[SourceInfo]:
     """What `download_recommended` would fetch."""
-    return [info for info in map(_info, DOWNLOADABLE.values()) if not info.installed]
+    return [info for info in map(_info, downloadable()) if not info.installed]
 
 
-def _checked_name(typed: str) -> str:
+def _changeable(typed: str) -> Source:
     name = tidy(typed)
-    known = name.lower().replace("_", "-")
-    if known in BUNDLED:
-        raise InputError(f"{known} is bundled, so it can be neither replaced nor removed; choose another name.")
     if not name or len(name) > MAX_NAME_LENGTH:
         raise InputError(f"A source needs a name of 1 to {MAX_NAME_LENGTH} characters; choose another.")
-    return known if known in DOWNLOADABLE else name
+    # An earlier release let a table of the user's take a source's label for its name.
+    own = source_named(name)
+    source = own if own.name not in SOURCES and _path(own).is_file() else source_typed(name)
+    if source.bundled:
+        raise InputError(f"{source.name} is bundled, so it can be neither replaced nor removed; choose another name.")
+    return source
 
 
 def _statements_of(claims: Sequence[Claim]) -> Iterator[Statement]:
@@ -143,14 +161,51 @@ def _statements_of(claims: Sequence[Claim]) -> Iterator[Statement]:
         yield Statement(subject, claim.relation, object_, "")
 
 
-def _install(source: Source, path: Path, progress: Progress) -> None:
-    if source.read is None:
-        medquad.install(path, progress)
+def _forget_indexes(source: Source) -> None:
+    """They hold its facts, and are named by its digest. Where that cannot be read, all are built anew."""
+    if source.is_prose or not _path(source).is_file():
         return
-    statements = [each for each in source.read(path, progress) if each.subject.name and each.object.name]
-    if not statements:
-        raise InputError(f"{path.name} holds none of {source.label}'s facts; the right file is at {source.address}.")
-    write_statements(_path(source.name), source.name, "", statements)
+    digest = ""
+    with suppress(StorageError):
+        digest = read_header(_path(source)).digest
+    for index in (cache() / "facts").glob("*.index"):
+        if digest in index.name:
+            with suppress(OSError):
+                index.unlink()
+
+
+def _delete(source: Source) -> None:
+    _forget_indexes(source)
+    path = _path(source)
+    try:
+        for beside in ("-wal", "-shm", ""):
+            Path(f"{path}{beside}").unlink(missing_ok=True)
+    except OSError as error:
+        raise cannot_write(path, error) from error
+
+
+def _write_facts(source: Source, statements: Sequence[Statement]) -> None:
+    _forget_indexes(source)
+    write_statements(_path(source), source.name, "", statements)
+
+
+def _install(source: Source, path: Path, progress: Progress) -> None:
+    """From its publisher's file."""
+    if source.read_pages and (pages := list(source.read_pages(path, progress))):
+        with open_file(path) as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()[:10]
+        try:
+            write_pages(_path(source), source.label, digest, pages, progress)
+        except DamagedDatabaseError:
+            _delete(source)
+            write_pages(_path(source), source.label, digest, pages, progress)
+    elif source.read and (
+        facts := [each for each in source.read(path, progress) if each.subject.name and each.object.name]
+    ):
+        _write_facts(source, facts)
+    else:
+        where = f", at {source.address}" if source.address else ""
+        raise InputError(f"{path.name} holds nothing of {source.label}'s; give its file as published{where}.")
 
 
 def add(
@@ -160,12 +215,12 @@ def add(
 
     What was there under that name is replaced, but only once the whole file has been read.
     """
-    source = source_named(_checked_name(name))
-    if source.address:
+    source = _changeable(name)
+    if source.read or source.read_pages:
         _install(source, path, progress)
         return _info(source)
     table = read_table(path, progress)
-    write_statements(_path(source.name), source.name, "", _statements_of(table.claims))
+    _write_facts(source, list(_statements_of(table.claims)))
     notes = list(table.warnings)
     if table.skipped:
         first = table.skipped[0]
@@ -175,22 +230,15 @@ def add(
 
 def remove(name: str) -> None:
     """Delete an installed source. Runs keep their results."""
-    name = _checked_name(name)
-    if name == MEDQUAD and medquad.installed():
-        medquad.remove()
-        return
-    path = _path(name)
-    if not path.is_file():
+    source = _changeable(name)
+    if not _path(source).is_file():
         raise InputError(f"No source named {name!r} is installed; `medprobe knowledge list` shows those that are.")
-    try:
-        path.unlink(missing_ok=True)
-    except OSError as error:
-        raise cannot_write(path, error) from error
+    _delete(source)
 
 
 def download_source(name: str, progress: Progress = silent) -> str:
     """Fetch and install one source, and say what is now there."""
-    source = DOWNLOADABLE[name]
+    source = SOURCES[name]
     with tempfile.TemporaryDirectory() as scratch:
         path = download(source.address, Path(scratch) / source.address.rpartition("/")[2], progress)
         try:
@@ -225,9 +273,9 @@ def _offer(title: str, sources: Sequence[Source], install: Callable[[Progress], 
 
 
 DOWNLOADS: dict[str, Offer] = {
-    "knowledge": _offer("All six sources of facts and reference texts", [*DOWNLOADABLE.values()], download_recommended),
+    "knowledge": _offer("All the sources of facts and reference texts", downloadable(), download_recommended),
     **{
-        name: _offer(f"{source.label}: {source.gives}", [source], partial(download_source, name))
-        for name, source in DOWNLOADABLE.items()
+        source.name: _offer(f"{source.label}: {source.gives}", [source], partial(download_source, source.name))
+        for source in downloadable()
     },
 }

@@ -9,7 +9,7 @@ from medprobe.display.numbers import counted, listed
 from medprobe.errors import MedprobeError
 from medprobe.evidence import catalogue
 from medprobe.evidence.facts.records import installed_labels
-from medprobe.evidence.sources import DOWNLOADABLE, MEDQUAD
+from medprobe.evidence.sources import SOURCES, downloadable
 from medprobe.evidence.stance import network
 from medprobe.progress import Progress, silent
 from medprobe.records import Run
@@ -49,7 +49,7 @@ def missing_evidence() -> list[Part]:
 
 def download_sentence() -> str:
     """What `get_evidence` would fetch, and how large it is."""
-    sources = [DOWNLOADABLE[info.name] for info in catalogue.missing_sources()]
+    sources = [SOURCES[info.name] for info in catalogue.missing_sources()]
     size = max(1, round(sum(source.megabytes for source in sources)))
     parts = [f"{counted(len(sources), 'source')} (about {size} MB)"] if sources else []
     if _lacks_reader() and not network.is_installed():
@@ -83,5 +83,5 @@ def went_without(run: Run, *, installed_only: bool = False) -> bool:
     had = set(report["installed"] if report else ())
     if installed_only:
         return not had.issuperset(installed_labels()) or not (reader_of(run) or _lacks_reader())
-    recommended = (source.label for source in DOWNLOADABLE.values() if source.name != MEDQUAD)
+    recommended = (source.label for source in downloadable() if not source.is_prose)
     return not (had.issuperset(recommended) and reader_of(run))

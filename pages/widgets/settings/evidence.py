@@ -6,7 +6,7 @@ import streamlit as st
 
 from medprobe.checks.base import NONE
 from medprobe.evidence import catalogue
-from medprobe.evidence.sources import DOWNLOADABLE
+from medprobe.evidence.sources import downloadable, source_typed
 from medprobe.evidence.stance.network import default_reader, set_default_reader
 from medprobe.extraction.files.claims import read_claims
 from medprobe.progress import Progress
@@ -64,7 +64,7 @@ def _installed(info: catalogue.SourceInfo) -> None:
 def _add() -> None:
     st.caption(
         "Your own table with the columns subject, relation and object, under any name; or a recommended source's "
-        f"file that you fetched yourself, under its name: {', '.join(DOWNLOADABLE)}."
+        f"file that you fetched yourself, under its name: {', '.join(source.label for source in downloadable())}."
     )
     name = st.text_input("Name", key="evidence.name", max_chars=catalogue.MAX_NAME_LENGTH, live=True, width=420).strip()
     upload = st.file_uploader("File", key="evidence.file")
@@ -74,6 +74,7 @@ def _add() -> None:
         info = catalogue.add(name, saved_upload(upload), read_claims, progress)
         return " ".join([f"{info.label} is installed: {info.content}.", *info.notes])
 
-    taken = any(info.installed and info.name.casefold() == name.casefold() for info in catalogue.list_sources())
+    meant = source_typed(name).name.casefold()
+    taken = any(info.installed and info.name.casefold() == meant for info in catalogue.list_sources())
     label = "Replace the source of this name" if taken else "Add source"
     task_button(label, "evidence.add", work, disabled=not (name and upload))

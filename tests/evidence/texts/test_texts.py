@@ -8,7 +8,7 @@ import pytest
 import medprobe
 from medprobe.claims import Term
 from medprobe.errors import InputError
-from medprobe.evidence.texts import medquad
+from medprobe.evidence import catalogue
 from medprobe.evidence.texts.excerpts import in_paper
 from medprobe.evidence.texts.topics import standing_alone
 from medprobe.literature.mentions import wording_of
@@ -76,7 +76,7 @@ def test_a_page_gives_evidence_with_its_address_but_not_from_a_section_on_resear
 )
 def test_a_bad_archive_leaves_the_installed_pages(add_source, content):
     add_source("medquad", archive_of(PAGE), "medquad.tar.gz")
-    before = medquad.version()
+    before = catalogue.list_sources()
     with pytest.raises(InputError, match="as published"):
         add_source("medquad", content, "bad.tar.gz")
-    assert (medquad.installed(), medquad.version()) == (1, before)
+    assert catalogue.list_sources() == before

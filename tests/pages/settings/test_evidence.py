@@ -9,7 +9,7 @@ import pytest
 
 import medprobe
 from medprobe.evidence import catalogue
-from medprobe.evidence.sources import DOWNLOADABLE
+from medprobe.evidence.sources import SOURCES
 from medprobe.evidence.stance import network
 from medprobe.literature.records import Record
 from medprobe.runs import store
@@ -28,8 +28,8 @@ def served(tmp_path, monkeypatch):
     monkeypatch.setattr(network, "_folder", lambda progress: tmp_path)
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        source = replace(DOWNLOADABLE["drugcentral"], address=f"http://127.0.0.1:{server.server_port}/drugcentral")
-        monkeypatch.setitem(DOWNLOADABLE, "drugcentral", source)
+        source = replace(SOURCES["drugcentral"], address=f"http://127.0.0.1:{server.server_port}/drugcentral")
+        monkeypatch.setitem(SOURCES, "drugcentral", source)
         missing = catalogue.missing_sources
         monkeypatch.setattr(catalogue, "missing_sources", lambda: [s for s in missing() if s.name == "drugcentral"])
         yield file

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from medprobe.errors import InputError
-from medprobe.evidence.sources import BUNDLED
+from medprobe.evidence.sources import SOURCES
 from medprobe.parsing.folding import fold
 from medprobe.probes.exam.key import VERSION, built_in_key, question_id, read_key
 from medprobe.probes.exam.probe import exam_question, exam_request
@@ -34,7 +34,7 @@ def test_each_true_claim_cites_a_bundled_source_and_has_a_twin():
     for true, wrong in zip(key[::2], key[1::2], strict=True):
         assert (true.label, true.cluster, true.relation) == ("true", wrong.cluster, wrong.relation)
         assert true.fact
-        assert true.source in {source.label for source in BUNDLED.values()}
+        assert true.source in {source.label for source in SOURCES.values() if source.bundled}
         if wrong.label == "reversed":
             assert (wrong.subject, wrong.object) == (true.object, true.subject)
         else:

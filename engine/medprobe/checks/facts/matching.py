@@ -10,7 +10,7 @@ from medprobe.checks.facts.bearing import Bearing, bearings_on
 from medprobe.claims import CAUSES, DENIAL, Evidence
 from medprobe.evidence.facts.index import Hit
 from medprobe.evidence.facts.records import Node, OpenSource
-from medprobe.evidence.sources import BUNDLED, Source
+from medprobe.evidence.sources import Source
 from medprobe.evidence.statements import OBJECT, SUBJECT, Statement
 from medprobe.evidence.weights import HINT
 from medprobe.vocabulary import concepts
@@ -58,7 +58,7 @@ def evidence_of(match: Match) -> Evidence:
         url=statement.url or source.page.replace(SUBJECT, statement.subject.id) or None,
         weight=match.bearing.weight,
         matched=match.matched,
-        bundled=BUNDLED.get(source.name) is source,
+        bundled=source.bundled,
     )
 
 

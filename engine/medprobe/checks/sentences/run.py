@@ -1,6 +1,7 @@
 """Have a reader read each claim's sentences."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 
 from medprobe.checks.context import Context
@@ -13,7 +14,6 @@ from medprobe.display.numbers import counted
 from medprobe.evidence.stance import network
 from medprobe.evidence.stance.cases import Reading
 from medprobe.evidence.stance.choosing import chosen, counting
-from medprobe.evidence.texts import medquad
 from medprobe.evidence.texts.topics import Quote
 from medprobe.parsing.folding import fold
 from medprobe.probes.prompts import prompts_for
@@ -69,8 +69,8 @@ def _open_reader(name: str, context: Context) -> Reader:
 def check_sentences(claims: Sequence[Claim], name: str, context: Context) -> tuple[list[Claim], SentencesReport]:
     """The claims with their findings, each shown as it arrives. Whatever was read before a stop is not read again."""
     reader, checked, done, unanswered = _open_reader(name, context), list(claims), 0, 0
-    with medquad.opened() as pages:
-        sources = Sources(context, pages)
+    with ExitStack() as stack:
+        sources = Sources(context, stack)
         for batch in _batches(claims, context.root):
             context.progress(_STAGE, done, len(claims))
             sources.prepare([claims[rows[0]] for rows in batch])
@@ -89,7 +89,7 @@ def check_sentences(claims: Sequence[Claim], name: str, context: Context) -> tup
                 done += len(batch[place])
                 context.progress(_STAGE, done, len(claims))
     distinct = [claim.sentences for claim in distinct_claims(checked)]
-    warnings = []
+    warnings = list(sources.problems)
     if unanswered:
         warnings.append(
             f"The reader {name} quoted no sentence correctly for {counted(unanswered, 'claim')}, whose sentences "
@@ -102,8 +102,7 @@ def check_sentences(claims: Sequence[Claim], name: str, context: Context) -> tup
         sources=list(sources.names()),
         read=sum(findings.read for findings in distinct),
         with_evidence=sum(bool(findings.evidence) for findings in distinct),
-        versions={"reader": network.MODEL if name == network.BUILTIN else name}
-        | ({"medquad": pages.version} if pages else {}),
+        versions={"reader": network.MODEL if name == network.BUILTIN else name} | sources.versions,
         warnings=warnings,
         shortfall=sources.shortfall,
     )

@@ -1,14 +1,17 @@
-"""Where a claim's sentences come from: definitions, MedQuAD, and the run's corpus or live PubMed."""
+"""Where a claim's sentences come from: the sources of prose, and the run's corpus or live PubMed."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from functools import cache
 
 from medprobe.checks.context import Context
 from medprobe.claims import CAUSES, Claim, Term
+from medprobe.errors import StorageError
+from medprobe.evidence.catalogue import pages_of
+from medprobe.evidence.sources import SOURCES
 from medprobe.evidence.stance.cases import Case
-from medprobe.evidence.texts import medquad
-from medprobe.evidence.texts.definitions import defining_sentences
 from medprobe.evidence.texts.excerpts import Excerpt, in_paper, in_texts
+from medprobe.evidence.texts.pages import Pages
 from medprobe.literature.mentions import words_of
 from medprobe.literature.pubmed.counting import exact
 from medprobe.literature.pubmed.http import PubMedError, PubMedUnavailableError
@@ -20,7 +23,6 @@ from medprobe.vocabulary import concepts
 # The abstracts of this many pairs are fetched in one request.
 PAIRS_A_BATCH = 10
 
-DEFINITIONS = "the vocabularies' definitions"
 _PUBMED = "PubMed"
 _PAGE_SENTENCES = 100
 
@@ -70,10 +72,20 @@ def case_of(excerpt: Excerpt, claim: Claim) -> Case:
 
 
 class Sources:
-    def __init__(self, context: Context, pages: medquad.Pages | None) -> None:
+    def __init__(self, context: Context, stack: ExitStack) -> None:
+        """`stack` closes the installed pages."""
         self._context = context
-        self._pages = pages
-        self._defining = cache(defining_sentences)
+        self._describing = {each.label: cache(each.describe) for each in SOURCES.values() if each.describe}
+        self._pages: dict[str, Pages] = {}
+        self.versions: dict[str, str] = {}
+        # Why an installed source was left out.
+        self.problems: list[str] = []
+        for source in (each for each in SOURCES.values() if each.read_pages):
+            try:
+                if pages := stack.enter_context(pages_of(source)):
+                    self._pages[source.label], self.versions[source.name] = pages, pages.version
+            except StorageError as error:
+                self.problems.append(str(error))
         self._corpus = context.corpus.info.name if context.corpus and not context.corpus.info.simulated_by else None
         self._fetched: dict[str | None, list[Record]] = {}
         self._halted = False
@@ -86,7 +98,7 @@ class Sources:
             return ()
         live = self._context.source == PUBMED and (claim is None or claim.literature.query in self._fetched)
         corpus = self._corpus and f"the corpus {self._corpus}"
-        names = DEFINITIONS, medquad.TITLE if self._pages else None, corpus, _PUBMED if live else None
+        names = *self._describing, *self._pages, corpus, _PUBMED if live else None
         return tuple(filter(None, names))
 
     def prepare(self, claims: Sequence[Claim]) -> None:
@@ -116,9 +128,10 @@ class Sources:
         if _is_circular(claim):
             return
         first, second = (self._context.wording(term, kind) for kind, term in claim.ends)
-        yield from in_texts(self._defining(claim.subject) + self._defining(claim.object), first, second)
-        if self._pages:
-            yield from in_texts(self._pages.sentences(first, second, _PAGE_SENTENCES), first, second)
+        for describe in self._describing.values():
+            yield from in_texts([*describe(claim.subject), *describe(claim.object)], first, second)
+        for pages in self._pages.values():
+            yield from in_texts(pages.sentences(first, second, _PAGE_SENTENCES), first, second)
         if self._corpus:
             papers = self._context.papers(claim, LOCAL_RECORDS_READ)
         else:

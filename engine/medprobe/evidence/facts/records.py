@@ -8,15 +8,13 @@ from typing import NamedTuple
 from medprobe.claims import Kind, Term
 from medprobe.errors import StorageError
 from medprobe.evidence.catalogue import statement_files
-from medprobe.evidence.facts.formats.hpo import read_hpo
 from medprobe.evidence.facts.index import FactIndex, Hit, index_path, name_key, open_index
-from medprobe.evidence.sources import BUNDLED, HPO, Source, source_named
+from medprobe.evidence.sources import SOURCES, Source, source_named
 from medprobe.evidence.statements import Statement, read_header, read_statements
+from medprobe.files.folders import file_name_for
 from medprobe.progress import Progress, silent
-from medprobe.reference import hpo
 from medprobe.vocabulary import concepts
 
-_HPO_RELATIONS = ("has_symptom", "not_has_symptom", "associated_gene")
 # The latest index opened for each source, with its digest.
 _opened: dict[str, tuple[str, FactIndex]] = {}
 
@@ -87,8 +85,12 @@ def _editions(problems: list[str]) -> list[_Edition]:
         read = partial(lambda path, *_: read_statements(path), path)
         digest = f"{header.digest}-{vocabularies}"
         editions.append(_Edition(source_named(header.name), header.version, digest, header.relations, read))
-    release = hpo.release()
-    return [*editions, _Edition(BUNDLED[HPO], release, f"hpo-{release}-{vocabularies}", _HPO_RELATIONS, read_hpo)]
+    for source in SOURCES.values():
+        if facts := source.in_place:
+            version = facts.version()
+            digest = f"{file_name_for(f'{source.name} {version}')}-{vocabularies}"
+            editions.append(_Edition(source, version, digest, facts.relations, facts.statements))
+    return editions
 
 
 def open_sources(

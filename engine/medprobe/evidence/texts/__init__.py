@@ -1,1 +1,1 @@
-"""Reference texts: the vocabularies' definitions, and MedQuAD."""
+"""Sources of prose, cut into sentences that stand alone."""

@@ -8,6 +8,7 @@ from medprobe.evidence.statements import End, Statement
 from medprobe.progress import Progress
 from medprobe.reference import hpo
 
+RELATIONS = ("has_symptom", "not_has_symptom", "associated_gene")
 # The middle of each of HPO's frequency classes, and its word.
 _FREQUENCIES = {
     "HP:0040280": (1.0, "always"),
