@@ -11,7 +11,7 @@ from pages.widgets.explore.state import run_to_show
 from pages.widgets.explore.viewer import viewer
 from pages.widgets.shared.run_status import follow
 from pages.widgets.shared.shell import setup_page
-from pages.widgets.shared.shown_run import loaded, open_page_of
+from pages.widgets.shared.shown_run import loaded, on_show, open_page_of
 
 setup_page("Explore")
 run_id = run_to_show()
@@ -25,7 +25,7 @@ with st.container(gap=None):
         elif not (probe_of(info.request).draws_graph or shown.nodes):
             st.switch_page("pages/associations.py", query_params={"run": run_id})
         elif "replay" in st.query_params and shown.nodes:
-            replay(shown)
+            replay(on_show(store.activity(run_id)))
         else:
             follow(info, viewer)
 chatbot_section(info.request.concept if run_id else None)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     )
     from medprobe.errors import InputError, MedprobeError
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 __all__ = [
     "Comparison",
     "InputError",

@@ -62,6 +62,8 @@ class Request:
     key: tuple[KeyRow, ...] = ()
     # For "verify": whether the text that the claims were read from is kept, to be shown with them marked.
     answer: bool = False
+    # The id of a smaller run, made elsewhere, whose answers are reused.
+    grown_from: str | None = None
 
     @property
     def size(self) -> str:

@@ -97,4 +97,5 @@ class Context:
     def asker(self, role: str, model: str) -> Asker:
         """Asks a model that helps with a check, such as the "judge". Its usage never counts as the tested model's."""
         helper = open_model(model, keys=self.keys)
-        return Asker(helper, self.journal(role, helper.name), progress=self.progress)
+        journal = self.journal(role, helper.name)
+        return Asker(helper, journal, progress=self.progress, private=self.request.kind == "verify")

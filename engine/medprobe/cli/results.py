@@ -23,6 +23,7 @@ from medprobe.report.documents import run_document
 from medprobe.report.exam import words as exam_words
 from medprobe.report.exam.sections import score_table
 from medprobe.runs import pipeline
+from medprobe.runs.choices import dropped_sentence, sources_sentence
 from medprobe.runs.estimates import estimate_sentence
 
 _ROWS_SHOWN = 200
@@ -63,6 +64,8 @@ def _announce(run: Run, model: Model) -> None:
 
 def carry_out(run: pipeline.OpenedRun, model: Model | None, *, retry_unanswered: bool = False) -> Run:
     """Execute an opened run with a progress bar."""
+    if run.follows and (dropped := run.follows.dropped(run.info.checks)):
+        note(f"{sources_sentence(run.info.checks)} {dropped_sentence(dropped)}")
     for notice in notices(run.info.checks):
         note(notice)
     try:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from medprobe.cli import options
-from medprobe.cli.output import emit, say, show_table, warn
+from medprobe.cli.output import emit, note, say, show_table, warn
 
 if TYPE_CHECKING:
     from medprobe.records import RunInfo
@@ -107,6 +107,8 @@ def continue_run(
     from medprobe.runs import pipeline
 
     run, model = pipeline.open_to_continue(run_id, retry_unanswered=retry_unanswered)
+    if model:
+        note(f"The open questions go to {model.name}.")
     emit_run(carry_out(run, model, retry_unanswered=retry_unanswered), as_json)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from medprobe.errors import StorageError
+from medprobe.files.folders import make_folder
 
 _ABANDONED_AFTER_SECONDS = 3600
 _REPLACE_ATTEMPTS = 20
@@ -44,7 +45,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` only if the block ends without an exception."""
     part = path.parent / f".medprobe-{secrets.token_hex(8)}.part"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
         _remove_abandoned(path.parent)
         with part.open("xb") as file:
             yield file

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from medprobe.errors import StorageError
-from medprobe.files.database import DamagedDatabaseError, NewerFormatError, connect
+from medprobe.files.database import DamagedDatabaseError, NewerFormatError, connect, scrub
 from medprobe.files.folders import cache
 from medprobe.files.locks import locked
 
@@ -44,8 +44,22 @@ class Cache:
             lambda connection: connection.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", rows)
         )
 
+    def erase(self, holding: bytes = b"") -> None:
+        """Remove every value that holds these bytes, by default all, leaving no trace in the file."""
+
+        def delete(connection: sqlite3.Connection) -> None:
+            if connection.execute("DELETE FROM replies WHERE instr(reply, ?)", (holding,)).rowcount:
+                scrub(connection)
+
+        if self._path.exists():
+            self._mending(delete)
+
+    @property
+    def _path(self) -> Path:
+        return cache() / f"{self.name}.sqlite"
+
     def _mending(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        path = cache() / f"{self.name}.sqlite"
+        path = self._path
         with _passing_over_damage():
             return _transact(path, work)
         with locked(Path(f"{path}.lock")):

@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from medprobe.errors import StorageError
+from medprobe.files.folders import make_folder, private
 
 _BUSY_SECONDS = 60
 _idle: ContextVar[dict[Path, sqlite3.Connection] | None] = ContextVar("idle_connections", default=None)
@@ -40,9 +41,9 @@ def _opened(path: Path, migrations: Sequence[str], reusable: bool) -> Iterator[s
     connection = idle.pop(path, None) if idle else None
     with ExitStack() as stack:
         if connection is None:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            make_folder(path.parent)
             connection = stack.enter_context(closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)))
-            _migrate(connection, path, migrations)
+            _migrate(connection, private(path), migrations)
             if idle is not None:
                 # Survives a killed process. A power cut can lose the last commits, but damages nothing.
                 connection.execute("PRAGMA synchronous = NORMAL")
@@ -73,6 +74,13 @@ def connect(path: Path, migrations: Sequence[str], *, reusable: bool = False) ->
         if path.parent.is_dir():
             raise
         raise StorageError(_cannot_use(path, error.strerror or str(error))) from error
+
+
+def scrub(connection: sqlite3.Connection) -> None:
+    """Commit, and rewrite the file. Deleted rows otherwise stay readable in its free pages and its log."""
+    connection.commit()
+    connection.execute("VACUUM")
+    connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _cannot_use(path: Path, cause: str) -> str:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from medprobe.errors import MedprobeError, StorageError
+from medprobe.files.folders import make_folder
 from medprobe.progress import Progress, silent
 
 _REPORT_SECONDS = 0.5
@@ -28,7 +29,7 @@ def locked(
     lock, started = FileLock(path, thread_local=False), time.monotonic()
     while not lock.is_locked:
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            make_folder(path.parent)
             lock.acquire(_REPORT_SECONDS if patience is None else min(patience, _REPORT_SECONDS), poll_interval=0.02)
         except Timeout:
             if patience is not None and time.monotonic() - started >= patience:

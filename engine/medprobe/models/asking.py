@@ -59,6 +59,10 @@ class Asker:
     progress: Progress = silent
     # Gives questions that used up their attempts another round of them.
     retry_unanswered: bool = False
+    # Whether the prompts hold the user's own text, of which nothing may outlast its run.
+    private: bool = False
+    # The journal of the run that this one grows from. Its replies serve as cached ones do.
+    earlier: Journal = field(default_factory=MemoryJournal)
     _stage: tuple[str, int, int | None] = field(default=("", 0, None), init=False, repr=False)
 
     def ask(self, questions: Sequence[Question[T]], stage: str) -> dict[str, T | None]:
@@ -83,8 +87,12 @@ class Asker:
 
     def has_replies(self, questions: Sequence[Question[T]]) -> bool:
         """Whether the journal and the cache hold a reply to every question."""
-        prompts = [each.prompt for each in questions if not self.journal.replies(each.key, each.prompt)]
-        return all(cached_replies(self.model, prompts, self.repeat))
+        return all(self._remembered([each for each in questions if not self.journal.replies(each.key, each.prompt)]))
+
+    def _remembered(self, questions: Sequence[Question[T]]) -> list[Reply | None]:
+        cached = cached_replies(self.model, [each.prompt for each in questions], self.repeat, private=self.private)
+        earlier = (self.earlier.replies(each.key, each.prompt) for each in questions)
+        return [replace(old[-1], cached=True) if old else reply for old, reply in zip(earlier, cached, strict=True)]
 
     def _report(self, stage: str, done: int, total: int | None) -> None:
         self._stage = (stage, done, total)
@@ -107,7 +115,7 @@ class Asker:
                 failures[question.key] = len(replies)
                 pending.append(question)
 
-        found = cached_replies(self.model, [question.prompt for question in pending], self.repeat) if pending else []
+        found = self._remembered(pending) if pending else []
         hits = [
             (question, reply, answer)
             for question, reply in zip(pending, found, strict=True)
@@ -145,5 +153,5 @@ class Asker:
     def _keep(self, question: Question[T], reply: Reply) -> T | None:
         self.journal.record([(question.key, question.prompt, reply)])
         if (answer := question.read(reply)) is not None:
-            remember(self.model, question.prompt, self.repeat, reply)
+            remember(self.model, question.prompt, self.repeat, reply, private=self.private)
         return answer

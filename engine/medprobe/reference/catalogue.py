@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from medprobe.errors import InputError, StorageError
 from medprobe.files.atomic import cannot_write
-from medprobe.files.folders import cache, file_name_for, home
+from medprobe.files.folders import cache, file_name_for, home, make_folder
 from medprobe.files.preferences import preference, set_preference
 from medprobe.parsing.folding import tidy
 from medprobe.progress import Progress, silent
@@ -108,7 +108,7 @@ def _indexing_alone(path: Path, progress: Progress) -> Iterator[None]:
     lock = FileLock(path.with_suffix(".lock"))
     while not lock.is_locked:
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            make_folder(path.parent)
             lock.acquire(timeout=1)
         except Timeout:
             progress("Waiting for the built-in reference graph to be indexed", 0, None)

@@ -39,7 +39,7 @@ def helper_for(
 
             if answer is None:
                 raise InputError("An extractor reads an answer's prose, and this is none; leave the extractor out.")
-            extract(reading, answer, Asker(model, progress=progress))
+            extract(reading, answer, Asker(model, progress=progress, private=True))
             answer["is_prose"] = True
         elif answer and answer["is_prose"] and is_chosen and network.is_installed():
             from medprobe.extraction.answers.entailed import add_entailed

@@ -8,13 +8,13 @@ from functools import partial
 from typing import Any
 
 from medprobe import __version__
-from medprobe.checks.base import NONE
 from medprobe.checks.metrics import measure, summarise
 from medprobe.checks.registry import refuse_unfit, resolved
 from medprobe.claims import Claim, Skipped
 from medprobe.errors import InputError, Stopped, StorageError, describe
 from medprobe.files.database import reusing_connections
 from medprobe.models.base import Model
+from medprobe.models.local.model import LocalModel
 from medprobe.models.registry import open_model
 from medprobe.parsing.folding import tidy
 from medprobe.probes.base import probe_report
@@ -26,12 +26,11 @@ from medprobe.records import Changes, Checks, Request, Run, RunInfo
 from medprobe.runs import store
 from medprobe.runs.autosave import Autosave
 from medprobe.runs.checking import check
+from medprobe.runs.choices import Predecessor, checks_to_repeat
 from medprobe.runs.probing import probe
 from medprobe.runs.requests import fingerprint, validated
 
 Keys = Mapping[str, str] | None
-# These options download or send something, so an example's choice is never made for the user.
-_USERS_OWN = ("literature", "reader")
 
 
 @dataclass(slots=True)
@@ -47,6 +46,8 @@ class OpenedRun(Run):
     just_read: bool = False
     # Why a finished run is given as it is stored, without being checked again.
     left_as_stored: list[str] = field(default_factory=list)
+    # The result whose sources the user expects this one to have.
+    follows: Predecessor | None = None
 
 
 def _now() -> str:
@@ -63,22 +64,20 @@ def _new_info(request: Request, changes: Mapping[str, Any]) -> RunInfo:
     return RunInfo(store.new_id(), request, checks, created=_now(), versions={"medprobe": __version__})
 
 
-def _checks_to_repeat(info: RunInfo) -> Checks:
-    if info.recorded:
-        return info.checks.changed({name: None for name in _USERS_OWN if info.checks.get(name)})
-    return replace(info.checks, literature=None) if info.checks.literature == NONE else info.checks
-
-
 def last_checks(run_id: str) -> Checks:
-    """The checks to repeat for a run. The user's defaults replace an example's sources, and a lack of literature."""
-    return _checks_to_repeat(store.activity(run_id).info)
+    """The checks to repeat for a run. Somebody else's choice never sends or downloads anything."""
+    return checks_to_repeat(store.activity(run_id).info)
+
+
+def predecessor(run_id: str, changes: Changes) -> Predecessor:
+    return Predecessor(store.activity(run_id).info, frozenset(_given(changes)), store.has_foreign_checks(run_id))
 
 
 def _opened(run: Run, changes: dict[str, Any] | None, *, repeated: bool = False) -> OpenedRun:
     opened = OpenedRun(run.info, run.nodes, run.claims, run.answers, run.skipped, run.reports, changes)
     try:
         if changes is not None:
-            opened.info.checks = resolved(_checks_to_repeat(run.info).changed(changes))
+            opened.info.checks = resolved(checks_to_repeat(run.info).changed(changes))
             refuse_unfit(opened.info.checks, run.info.request)
     except InputError as error:
         # Asking for the same run again must still give it once its corpus or reference has been removed.
@@ -95,8 +94,14 @@ def stored_run_id(request: Request, model: Model) -> str | None:
 
 def fresh_request(request: Request, model: Model) -> Request:
     """The same request under the next unused repeat number, which neither the store nor the cache answers."""
-    request = replace(request, repeat=request.repeat + 1)
+    request = replace(request, repeat=request.repeat + 1, grown_from=None)
     return fresh_request(request, model) if stored_run_id(request, model) else request
+
+
+def grown_request(info: RunInfo, depth: int, fanout: int) -> Request:
+    """The run's request at another size. Answers given elsewhere are in no cache here, so it names their run."""
+    is_foreign = info.request.grown_from or store.was_asked_elsewhere(info.id)
+    return replace(info.request, depth=depth, fanout=fanout, grown_from=info.id if is_foreign else None)
 
 
 def open_run(request: Request, checks: Changes, model: Model, *, exactly: bool = False) -> OpenedRun:
@@ -137,11 +142,12 @@ def open_for_check(run_id: str, checks: Changes) -> OpenedRun:
     run, changes = store.load_run(run_id), _given(checks)
     if not probe_of(run.info.request).gives_claims:
         raise InputError(f"Run {run_id} holds no claims; name a graph or a dataset to check.")
+    follows = predecessor(run_id, changes)
     if run.info.recorded:
-        changes = resolved(_checks_to_repeat(run.info).changed(changes)).values()
+        changes = resolved(checks_to_repeat(run.info).changed(changes)).values()
         run.info = replace(run.info, id=store.new_id(), recorded=False, copy_of=run_id)
-        run = store.load_run(store.create_run(run, f"copy of {run_id}", store.exchanges(run_id)))
-    return _opened(run, changes)
+        run = store.load_run(store.create_run(run, store.COPIED + run_id, store.exchanges(run_id)))
+    return replace(_opened(run, changes), follows=follows)
 
 
 def needs_model(run: Run) -> bool:
@@ -153,7 +159,12 @@ def open_to_continue(
     run_id: str, keys: Keys = None, *, retry_unanswered: bool = False
 ) -> tuple[OpenedRun, Model | None]:
     """A stored run, or its draft, and its model if anything remains to be asked."""
-    run = _opened(store.load_draft(run_id) or store.load_run(run_id), None)
+    if draft := store.load_draft(run_id):
+        run = _opened(draft, None)
+    elif store.has_foreign_checks(run_id):
+        run = replace(_opened(store.load_run(run_id), {}), follows=predecessor(run_id, {}))
+    else:
+        run = _opened(store.load_run(run_id), None)
     if run.info.recorded:
         raise InputError("A recorded example is complete as it is; start a run of your own.")
     if not (needs_model(run) or (retry_unanswered and probe_of(run.info.request).asks_model)):
@@ -163,6 +174,11 @@ def open_to_continue(
         raise InputError(
             f"This run asked {model.name} at {run.info.endpoint}, but that name now leads to {model.endpoint}; "
             "restore the earlier address to continue it, or start a new run."
+        )
+    if store.was_asked_elsewhere(run_id) and isinstance(model, LocalModel) and model.download_notice():
+        raise InputError(
+            f"This run was made elsewhere with {model.name}, which is not on this computer; "
+            "to download that model, start a run of your own with it, then continue this one."
         )
     return run, model
 
@@ -209,6 +225,7 @@ def execute(
             if traits.gives_claims:
                 check(run, autosave, keys)
             _conclude(run)
+            run.info.warnings += opened.follows.changes(run.info) if opened.follows else []
         except BaseException as error:
             stopped = isinstance(error, Stopped | KeyboardInterrupt)
             run.info.state = "stopped" if stopped else "failed"
@@ -235,7 +252,7 @@ def _to_work_on(run: Run, opened: OpenedRun) -> Run:
     if opened.changes is None:
         run = store.load_draft(run.info.id) or run
     else:
-        run.info.checks = resolved(_checks_to_repeat(run.info).changed(opened.changes))
+        run.info.checks = resolved(checks_to_repeat(run.info).changed(opened.changes))
     if opened.just_read:
         run = Run(run.info, opened.nodes, opened.claims, skipped=opened.skipped, reports=opened.reports)
     run.info.state, run.info.message, run.info.checked = "running", None, None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from medprobe.checks.metrics import summarise
 from medprobe.checks.terms.run import ground_terms
-from medprobe.models.asking import Asker
+from medprobe.models.asking import Asker, MemoryJournal
 from medprobe.models.base import Model
 from medprobe.models.provenance import model_version, reply_warnings
 from medprobe.probes.base import Findings, ProbeContext, probe_report
@@ -22,6 +22,7 @@ def probe(run: Run, model: Model, autosave: Autosave, *, retry_unanswered: bool)
     if (ask := probe_of(request).run) is None:
         return
     journal = RunJournal(run.info.id)
+    earlier = RunJournal(request.grown_from) if request.grown_from else MemoryJournal()
     is_new = not (run.nodes or run.claims)
 
     def show(findings: Callable[[], Findings]) -> None:
@@ -36,7 +37,7 @@ def probe(run: Run, model: Model, autosave: Autosave, *, retry_unanswered: bool)
             autosave.changed(apply)
 
     context = ProbeContext(
-        Asker(model, journal, request.repeat, autosave.progress, retry_unanswered),
+        Asker(model, journal, request.repeat, autosave.progress, retry_unanswered, earlier=earlier),
         prompts_for(model, request.prompts, request.prompt_family),
         show,
         ground=lambda terms: ground_terms(terms) if is_ready() else (),

@@ -15,8 +15,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from medprobe.errors import InputError, StorageError
-from medprobe.files.database import connect
+from medprobe.files.database import connect, scrub
 from medprobe.files.folders import home
+from medprobe.models.cache import erase_private_replies
 from medprobe.progress import Progress
 from medprobe.records import Exchange, Run, RunInfo
 from medprobe.runs import examples
@@ -45,6 +46,8 @@ _MIGRATIONS = [
     """,
 ]
 _ACTIVITY = "SELECT runs.info, runs.revision, drafts.info, drafts.revision FROM runs LEFT JOIN drafts ON id = run"
+# Fingerprints of runs made elsewhere begin so. An import's changes when the run is first saved here.
+IMPORTED, IMPORTED_AND_SAVED, COPIED = "import ", "saved import ", "copy of "
 _ON_SHOW = "SELECT info, body FROM runs JOIN results ON id = run WHERE id = ?"
 
 
@@ -127,6 +130,24 @@ def find_run(fingerprint: str) -> str | None:
     return rows[0][0] if rows else None
 
 
+def has_foreign_checks(run_id: str) -> bool:
+    """Whether the options of the result on show were chosen by somebody else: an example's, or a bundle's."""
+    return run_id in examples.recorded_runs() or any(
+        fingerprint.startswith(IMPORTED) or (fingerprint.startswith(COPIED) and not revision)
+        for fingerprint, revision in _origin(run_id)
+    )
+
+
+def was_asked_elsewhere(run_id: str) -> bool:
+    """Whether the run is an example, a copy of one, or an import, so that somebody else chose its model."""
+    foreign = (IMPORTED, IMPORTED_AND_SAVED, COPIED)
+    return run_id in examples.recorded_runs() or any(row[0].startswith(foreign) for row in _origin(run_id))
+
+
+def _origin(run_id: str) -> list[sqlite3.Row]:
+    return _select("SELECT fingerprint, revision FROM runs WHERE id = ? AND fingerprint IS NOT NULL", run_id)
+
+
 def create_run(
     run: Run, fingerprint: str | None, recorded_exchanges: Sequence[Exchange] = (), earlier: Sequence[Run] = ()
 ) -> str:
@@ -160,6 +181,11 @@ def save_run(run: Run) -> None:
             "INSERT INTO runs (id, created, info) VALUES (?, ?, ?) "
             "ON CONFLICT (id) DO UPDATE SET info = excluded.info, revision = revision + 1",
             (info.id, info.created, to_json(info)),
+        )
+        connection.execute(
+            "UPDATE OR IGNORE runs SET fingerprint = replace(fingerprint, ?1, ?2) "
+            "WHERE id = ?3 AND instr(fingerprint, ?1) = 1",
+            (IMPORTED, IMPORTED_AND_SAVED, info.id),
         )
         connection.execute("INSERT OR REPLACE INTO results VALUES (?, ?)", (info.id, body))
         connection.execute("DELETE FROM drafts WHERE run = ?", (info.id,))
@@ -231,12 +257,15 @@ def list_runs(recorded: bool | None = None) -> list[RunInfo]:
 
 
 def delete_run(run_id: str) -> None:
-    if activity(run_id).info.recorded:
+    if (info := activity(run_id).info).recorded:
         raise InputError("Recorded examples are part of medprobe and cannot be deleted.")
     with working_on(run_id), _connect() as connection:
         connection.execute("DELETE FROM runs WHERE id = ?", (run_id,))
         for table in ("results", "drafts", "earlier", "exchanges"):
             connection.execute(f"DELETE FROM {table} WHERE run = ?", (run_id,))
+        if info.request.kind == "verify":  # the user's own text, which may be about a patient
+            scrub(connection)
+            erase_private_replies()
 
 
 def exchanges(run_id: str, key: str | None = None) -> list[Exchange]:

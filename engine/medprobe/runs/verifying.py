@@ -7,9 +7,10 @@ from medprobe.display.numbers import counted
 from medprobe.errors import InputError
 from medprobe.extraction.reading import Reading
 from medprobe.parsing.folding import tidy
-from medprobe.records import Changes
+from medprobe.records import Changes, Checks
 from medprobe.runs.answers import ANSWER
-from medprobe.runs.pipeline import OpenedRun, open_claims_run
+from medprobe.runs.choices import checks_to_repeat, without_removed
+from medprobe.runs.pipeline import OpenedRun, open_claims_run, predecessor
 
 MOST_PARTS = 1_000
 
@@ -63,11 +64,17 @@ def open_reading(
     concept: str | None = None,
     single_prompt: bool = False,
     keep_text: bool = False,
+    revises: str | None = None,
 ) -> OpenedRun:
     """Like `open_claims_run`, and what the reader had to assume stays with the run as its warnings.
 
-    The text of an answer in prose stays too, and with `keep_text` so does that of a list of claims.
+    The text of an answer in prose stays too, and with `keep_text` so does that of a list of claims. `revises` is
+    the id of the run whose claims these correct: it lends its sources, except where `checks` names others.
     """
+    follows = predecessor(revises, checks) if revises else None
+    if follows:
+        own = checks.given() if isinstance(checks, Checks) else checks
+        checks = without_removed(checks_to_repeat(follows.info)).changed(own)
     answer = reading.answer if reading.answer and (reading.answer["is_prose"] or keep_text) else None
     run = open_claims_run(
         reading.claims,
@@ -84,4 +91,4 @@ def open_reading(
     run.reports["reader"] = {"warnings": reading.warnings + (listed if unread else []) + _pooled_models(reading)}
     if answer:
         run.reports[ANSWER] = answer
-    return run
+    return replace(run, follows=follows)

@@ -30,7 +30,7 @@ def concept_control(run: Run, answer: Answer) -> None:
         st.caption("Lists and sentences that name no disease are read as being about this one.")
         if st.form_submit_button("Read it again"):
             with friendly_errors():
-                check_text(answer["text"], typed, request.model, request.source or PASTED)
+                check_text(answer["text"], typed, request.model, request.source or PASTED, _stored_id(run))
 
 
 def claim_editor(run: Run, answer: Answer) -> None:
@@ -58,7 +58,17 @@ def claim_editor(run: Run, answer: Answer) -> None:
         if st.form_submit_button("Check these claims"):
             with friendly_errors():
                 request = run.info.request
-                check_reading(edited(answer, claims_in(table, run.claims)), request.model, request.source or PASTED)
+                check_reading(
+                    edited(answer, claims_in(table, run.claims)),
+                    request.model,
+                    request.source or PASTED,
+                    _stored_id(run),
+                )
+
+
+def _stored_id(run: Run) -> str | None:
+    """The page's example is stored nowhere."""
+    return run.info.id if run.info.created else None
 
 
 def claims_in(table: pd.DataFrame, before: list[Claim]) -> list[Claim]:

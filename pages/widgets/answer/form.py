@@ -59,19 +59,23 @@ def _options() -> tuple[str, str]:
     return concept, author
 
 
-def check_text(text: str, concept: str | None, author: str | None, source: str = PASTED) -> None:
+def check_text(
+    text: str, concept: str | None, author: str | None, source: str = PASTED, revises: str | None = None
+) -> None:
     waiting = (
         "Reading the answer" if is_ready() else "Getting the medical vocabularies ready, which is needed only once"
     )
     with st.spinner(waiting, show_time=True):
         helper = helper_for(st.session_state.get(_EXTRACTOR), keys=session_keys())
         reading = read_answer(text, concept or None, helper)
-    check_reading(reading, author, source)
+    check_reading(reading, author, source, revises)
 
 
-def check_reading(reading: Reading, author: str | None, source: str) -> None:
+def check_reading(reading: Reading, author: str | None, source: str, revises: str | None = None) -> None:
     # Paths through a reference graph decide no verdict, and this page does not show them.
-    run = open_reading(reading, source=source, checks=Checks(reference=NONE), model=author, keep_text=True)
+    run = open_reading(
+        reading, source=source, checks=Checks(reference=NONE), model=author, keep_text=True, revises=revises
+    )
     show_run(jobs.start(run, None, session_keys()))
     jobs.wait_briefly(run.info.id)
     st.rerun()

@@ -15,7 +15,7 @@ from pages.widgets.associations.state import show_new_dataset
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, session_keys
 from pages.widgets.shared.shown_run import open_page_of
-from pages.widgets.shared.tasks import saved_upload
+from pages.widgets.shared.tasks import brief_upload
 
 _FORMATS = (
     "CSV, TSV, Excel, JSON, GraphML, a Markdown table, or lines such as “smoking causes emphysema”. "
@@ -66,6 +66,6 @@ def upload_form(checks: Changes) -> None:
         submitted = st.button("Check the file", type="primary", disabled=file is None)
     if submitted and file is not None:
         with friendly_errors():
-            with st.spinner("Reading the file"):
-                reading = read_claims(saved_upload(file), name=file.name, helper=helper_for(None))
+            with st.spinner("Reading the file"), brief_upload(file) as path:
+                reading = read_claims(path, name=file.name, helper=helper_for(None))
             _check(reading, file.name, author, checks)

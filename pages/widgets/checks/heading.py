@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 import streamlit as st
 
@@ -10,21 +9,24 @@ from medprobe.checks.base import NONE
 from medprobe.checks.registry import COMENTION, PATHS, TERMS
 from medprobe.literature.corpus.downloads import DOWNLOADS
 from medprobe.literature.sources import PUBMED, STARTER, default_source
+from medprobe.models.local.model import LocalModel
+from medprobe.models.registry import open_model
 from medprobe.probes.base import probe_report
 from medprobe.probes.registry import GRAPH, probe_of
 from medprobe.progress import Progress
 from medprobe.records import SIZES, Run, RunInfo
 from medprobe.report import run_words
-from medprobe.runs import jobs, pipeline
+from medprobe.runs import jobs, pipeline, store
+from medprobe.runs.choices import without_removed
 from pages.widgets.checks.comention import source_note
 from pages.widgets.checks.history import earlier_checks, earlier_notice
 from pages.widgets.checks.options import choose_checks
 from pages.widgets.shared.exports import run_exports
-from pages.widgets.shared.model_picker import allowed_models
+from pages.widgets.shared.model_picker import allowed_models, model_notes
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, session_keys
 from pages.widgets.shared.shown_run import change
-from pages.widgets.shared.starting import REOPENED, check_again, estimate_line, start
+from pages.widgets.shared.starting import REOPENED, check_again, coming_sources, estimate_line, start
 from pages.widgets.shared.tasks import task_button
 
 
@@ -73,8 +75,10 @@ def actions(run: Run, info: RunInfo) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 pressed = st.button("Check", type="primary")
                 st.caption("The model is not asked again, and the present result is kept.")
-            problem = st.container()
+            problem, coming = st.container(), st.container(width=920)
             chosen = choose_checks(f"explore.again.{info.id}", pipeline.last_checks(info.id))
+            with coming:
+                coming_sources(info, chosen)
             if pressed:
                 with problem, friendly_errors():
                     check_again(run, **chosen)
@@ -83,11 +87,15 @@ def actions(run: Run, info: RunInfo) -> None:
 
 
 def _grow(info: RunInfo, sizes: list[str]) -> None:
+    model, checks = open_model(info.request.model or ""), without_removed(pipeline.last_checks(info.id))
+    downloads = isinstance(model, LocalModel) and model.download_notice()
+    model_notes(model.name, "explore.grow")
     for size in sizes:
-        request = replace(info.request, depth=SIZES[size][0], fanout=SIZES[size][1])
-        if st.button(f"Grow to {size} size"):
-            start(request, pipeline.last_checks(info.id))
+        request = pipeline.grown_request(info, *SIZES[size])
+        if st.button(f"Download the model and grow to {size} size" if downloads else f"Grow to {size} size"):
+            start(request, checks)
         estimate_line(request)
+    coming_sources(info, {})
     st.caption(
         "Answers already given are reused. Medium asks for two causes and two effects of each concept, "
         "so it can lack a third that the quick graph has."
@@ -105,14 +113,17 @@ def _reuse_notice(run: Run, info: RunInfo) -> None:
     open_questions = probe_of(info.request).questions(run).unanswered
     if not (notice or open_questions) or not allowed_models([info.request.model or ""]):
         return
+    is_foreign = store.has_foreign_checks(info.id)
     with friendly_errors(), st.container(horizontal=True, vertical_alignment="center", key="rows-reuse"):
         if notice:
             st.caption(plain(notice))
             if st.button("Ask afresh", type="tertiary", icon=":material/refresh:"):
-                start(info.request, info.checks, afresh=True)
+                start(info.request, pipeline.last_checks(info.id) if is_foreign else info.checks, afresh=True)
         if open_questions and st.button("Ask the unanswered questions again", type="tertiary"):
             jobs.continue_run(info.id, session_keys(), retry_unanswered=True)
             st.rerun()
+    if info.request.grown_from or store.was_asked_elsewhere(info.id):
+        model_notes(info.request.model or "", "explore.reuse")
 
 
 def literature_offer(run: Run, info: RunInfo) -> None:

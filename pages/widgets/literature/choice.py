@@ -10,7 +10,7 @@ from medprobe.runs import pipeline
 from pages.widgets.checks.options import choose_checks
 from pages.widgets.shared.shell import friendly_errors
 from pages.widgets.shared.shown_run import loaded, run_label
-from pages.widgets.shared.starting import check_again
+from pages.widgets.shared.starting import check_again, coming_sources
 
 
 def pick_run(runs: list[RunInfo]) -> Run | None:
@@ -40,6 +40,8 @@ def check_form(run: Run) -> None:
     key = f"literature.check.{run.info.id}"
     changes = choose_checks(key, pipeline.last_checks(run.info.id), COMENTION.options)
     st.caption("The model is asked nothing, and the earlier result is kept.")
+    with friendly_errors():
+        coming_sources(run.info, changes)
     unusable = st.session_state[f"{key}.literature"] == NONE or run.info.state == "running"
     if st.button("Check", key=f"{key}.start", type="primary", disabled=unusable):
         with friendly_errors():

@@ -12,7 +12,7 @@ from medprobe.report.exports import formats as exports
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors
 from pages.widgets.shared.shown_run import open_page_of
-from pages.widgets.shared.tasks import saved_upload
+from pages.widgets.shared.tasks import brief_upload
 
 _ICONS = {"html": "description", "svg": "image", "graphml": "hub", "dot": "hub", "bundle": "inventory_2"}
 _CHARTS = "To save a chart on white, point at it and press the camera. The report saves each one as PNG or SVG."
@@ -57,8 +57,8 @@ def import_bundle() -> None:
     with friendly_errors():
         # An upload stays in its widget, and must not bring back a run that was deleted since.
         if state.get("export.imported", (None, None))[0] != file.file_id:
-            with st.spinner("Checking the bundle"):
-                state["export.imported"] = file.file_id, exports.import_file(saved_upload(file))
+            with st.spinner("Checking the bundle"), brief_upload(file) as path:
+                state["export.imported"] = file.file_id, exports.import_file(path)
         imported = state["export.imported"][1]
         st.success(plain(exports.import_sentence(imported)), icon=":material/check_circle:")
         if st.button("Open", key="export.open", type="primary"):

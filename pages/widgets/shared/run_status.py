@@ -69,6 +69,8 @@ def show_activity(activity: Activity) -> None:
             st.warning(plain(f"{_ENDINGS[info.state]} {info.message or ''}"), icon=":material/pause_circle:")
         resume = st.button("Continue", key=f"continue.{info.id}", type="primary")
     if probe_of(info.request).asks_model and not info.is_finished and info is not activity.draft:
+        if store.was_asked_elsewhere(info.id):
+            st.caption(plain(f"This run was made elsewhere. Continuing it asks {info.request.model}."))
         with suppress(InputError):  # pressing Continue says what is wrong with the model
             ask_for_keys([info.request.model or ""], f"continue.{info.id}", info.message or "")
     if resume:

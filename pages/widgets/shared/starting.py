@@ -1,5 +1,6 @@
 """Starting work from a page: a new run, or the checks of one that exists."""
 
+from collections.abc import Mapping
 from functools import partial
 from operator import setitem
 from typing import Any
@@ -7,12 +8,14 @@ from typing import Any
 import streamlit as st
 
 from medprobe.checks.base import NONE
+from medprobe.checks.registry import resolved
 from medprobe.claims import MAX_TERM_LENGTH
 from medprobe.literature.sources import PUBMED, default_source, find_corpus
 from medprobe.models.registry import open_model
-from medprobe.records import Changes, Request, Run
+from medprobe.records import Changes, Request, Run, RunInfo
 from medprobe.reference.catalogue import default_reference, list_references
 from medprobe.runs import jobs, pipeline, store
+from medprobe.runs.choices import dropped_sentence, dropped_sources, sources_sentence, without_removed
 from medprobe.runs.estimates import estimate_sentence
 from medprobe.vocabulary.lookup import suggestions
 from pages.widgets.shared.safe_text import plain
@@ -72,6 +75,13 @@ def start(request: Request, checks: Changes, *, afresh: bool = False) -> None:
 
 def has_reference(name: str | None) -> bool:
     return name in (None, NONE) or any(info.name == name and not info.problem for info in list_references())
+
+
+def coming_sources(info: RunInfo, changes: Mapping[str, Any]) -> None:
+    """What the run's next check will use and go without, to stand beside the button that starts it."""
+    checks = resolved(without_removed(pipeline.last_checks(info.id)).changed(changes))
+    dropped = dropped_sentence(dropped_sources(info.checks, checks, changes))
+    st.caption(plain(f"{sources_sentence(checks)} {dropped}".strip()))
 
 
 def check_again(run: Run, **changes: Any) -> None:

@@ -4,7 +4,8 @@ import hashlib
 import re
 import shutil
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
@@ -82,6 +83,16 @@ def saved_upload(file: UploadedFile) -> Path:
     if not path.is_file() or path.stat().st_size != len(content):
         write_atomically(path, content)
     return path
+
+
+@contextmanager
+def brief_upload(file: UploadedFile) -> Iterator[Path]:
+    """Like `saved_upload`, for a file that may hold a pasted answer, of which no copy may outlast its run."""
+    path = saved_upload(file)
+    try:
+        yield path
+    finally:
+        shutil.rmtree(path.parent, ignore_errors=True)
 
 
 def _remove_old(folder: Path) -> None:

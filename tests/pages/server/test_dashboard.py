@@ -24,6 +24,8 @@ from tests.support.chat_server import ChatServer
 ROOT = Path(__file__).parents[3]
 KEY = "sk-typed-0123456789"
 PASSWORD = "correct horse é"
+# A forwarded connection is nobody's, as that of another account is not the owner's.
+NOT_THE_OWNER = {"X-Forwarded-For": "127.0.0.1"}
 UPGRADE = {
     "Connection": "Upgrade",
     "Upgrade": "websocket",
@@ -65,6 +67,7 @@ def test_a_model_is_added_and_tested_and_its_key_stays_in_its_session(home, inde
             assert status(url, path, **headers, Host=f"rebound.invalid:{port}") == 403
             assert status(url, path, **headers, Origin="http://other.invalid") == 403
             assert status(url, path, **headers, Origin="http://127.0.0.1") == 403
+            assert status(url, path, **headers, **NOT_THE_OWNER) == 403
 
         page = open_page(chromium, f"{url}/settings")
         assert page.url == f"{url}/settings"
@@ -152,6 +155,7 @@ def test_plain_streamlit_run_works_from_a_deep_link_and_shows_untrusted_text_as_
             page = open_page(chromium, f"{url}/settings")
             expect(page.get_by_test_id("stTopNavLink").first).to_contain_text("Explore")
             expect(page).to_have_title("Settings · medprobe")
+            assert status(url, "/_stcore/stream", **UPGRADE, **NOT_THE_OWNER) == 403
             assert_healthy(page)
         with dashboard(command=[*streamlit, str(tmp_path / "texts.py"), "--server.port"], cwd=ROOT) as url:
             page = open_page(chromium, url, wait=False)

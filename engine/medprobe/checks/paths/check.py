@@ -52,7 +52,7 @@ def _resolve(checks: Checks) -> Checks:
 
 
 def _notices(checks: Checks) -> list[str]:
-    if not checks.judge:
+    if not (checks.judge or checks.embed_all):
         return []
     from medprobe.reference.embedder import download_notice
 

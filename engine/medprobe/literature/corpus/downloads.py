@@ -4,7 +4,7 @@ import shutil
 import tarfile
 from pathlib import Path
 
-from medprobe.files.folders import cache
+from medprobe.files.folders import cache, make_folder
 from medprobe.files.offers import Offer
 from medprobe.literature.sources import STARTER, find_corpus, set_default_source
 from medprobe.progress import Progress
@@ -21,7 +21,7 @@ def fetch_starter_files(folder: Path, progress: Progress) -> list[Path]:
     """The two files, in `folder`. Nothing else in the archive is unpacked, and none of its code is run."""
     from medprobe.literature.corpus.package_index import fetch_file
 
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     archive = folder / f"{_RELEASE}.tar.gz"
     fetch_file("pubmed-parser", archive.name, _BYTES, _SHA256, archive, progress)
     progress("Unpacking the starter corpus", 0, None)

@@ -12,6 +12,7 @@ import filelock
 
 from medprobe.claims import Skipped
 from medprobe.errors import InputError, StorageError
+from medprobe.files.folders import make_folder
 from medprobe.literature.corpus import store
 from medprobe.literature.corpus.index import IndexWriter
 from medprobe.literature.corpus.store import CorpusInfo
@@ -47,7 +48,7 @@ def locked(folder: Path, progress: Progress) -> Iterator[None]:
     lock = filelock.FileLock(folder.with_suffix(".lock"))
     while not lock.is_locked:
         try:
-            folder.parent.mkdir(parents=True, exist_ok=True)
+            make_folder(folder.parent)
             lock.acquire(timeout=0.5)
         except filelock.Timeout:
             progress("Waiting for another import into this corpus", 0, None)

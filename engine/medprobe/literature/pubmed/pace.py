@@ -12,7 +12,7 @@ from pathlib import Path
 import filelock
 
 from medprobe.errors import StorageError
-from medprobe.files.folders import cache
+from medprobe.files.folders import cache, make_folder
 from medprobe.progress import Progress
 
 RATE_WITHOUT_KEY = 3
@@ -37,7 +37,7 @@ def _seconds_left(file: Path, longest: float) -> float:
 
 
 def _note(file: Path, seconds: float) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(file.parent)
     file.write_text(repr(time.time() + seconds), encoding="ascii")
 
 
@@ -47,7 +47,7 @@ def pause(seconds: float) -> None:
 
 
 def _take_place(rate: int) -> tuple[filelock.BaseFileLock, Path] | None:
-    _folder().mkdir(parents=True, exist_ok=True)
+    make_folder(_folder())
     # The three places open to everyone are tried last by those who have more.
     for number in reversed(range(rate)):
         place = _folder() / f"place-{number}"

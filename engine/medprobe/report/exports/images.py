@@ -24,7 +24,12 @@ class _OfflineChromium(Chromium):
     def get_cli(self) -> Sequence[str]:
         # Left to itself, a browser calls its maker's services as it starts.
         offline = ["--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server", "--disable-background-networking"]
-        return [*super().get_cli(), *offline]
+        return [*(flag for flag in super().get_cli() if flag != "--disable-web-security"), *offline]
+
+
+def _can_sandbox() -> bool:
+    """Chromium refuses to start as root with its sandbox on."""
+    return os.name != "posix" or os.geteuid() != 0
 
 
 def _browser() -> str:
@@ -42,7 +47,9 @@ def _browser() -> str:
 
 async def _draw(figure: go.Figure, options: Any, browser: str) -> bytes:
     # Kaleido would fetch MathJax from the internet.
-    async with Kaleido(mathjax=False, path=browser, browser_cls=_OfflineChromium, timeout=_SECONDS) as kaleido:
+    async with Kaleido(
+        mathjax=False, path=browser, browser_cls=_OfflineChromium, timeout=_SECONDS, enable_sandbox=_can_sandbox()
+    ) as kaleido:
         return bytes(await kaleido.calc_fig(figure, opts=options))
 
 

@@ -46,8 +46,9 @@ def import_run(path: Path, try_showing: Callable[[Run], object]) -> Imported:
         raise InputError(f"{path.name} is damaged ({fault}), so nothing was imported; export the run again.") from error
 
     # No request has such a fingerprint, so another installation's answers never stand in for a question asked here.
-    fingerprint = f"import {digest}"
-    if found := _same_run(bundle_id, digest) or store.find_run(fingerprint):
+    fingerprint = store.IMPORTED + digest
+    known = store.find_run(fingerprint) or store.find_run(store.IMPORTED_AND_SAVED + digest)
+    if found := _same_run(bundle_id, digest) or known:
         return Imported(store.activity(found).info, bundle_id, is_new=False)
     if not _OWN_ID.fullmatch(bundle_id):
         run.info.id = store.new_id()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from medprobe.files.atomic import cannot_write
 from medprobe.files.download import download
-from medprobe.files.folders import cache
+from medprobe.files.folders import cache, make_folder
 from medprobe.files.offers import Offer
 from medprobe.progress import Progress
 from medprobe.vocabulary.sources import ANNOTATIONS, LABELS, TITLES
@@ -56,7 +56,7 @@ def _fetch(name: str, progress: Progress) -> str:
 def _scratch_folder() -> Iterator[Path]:
     parent = cache() / "vocabularies" / "downloads"
     try:
-        parent.mkdir(parents=True, exist_ok=True)
+        make_folder(parent)
         scratch = tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True)
     except OSError as error:
         raise cannot_write(parent, error) from error
