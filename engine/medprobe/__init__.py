@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from medprobe.api import (
         Comparison,
         Result,
+        atlas,
         compare_runs,
         ground,
         list_runs,
@@ -27,6 +28,7 @@ __all__ = [
     "InputError",
     "MedprobeError",
     "Result",
+    "atlas",
     "compare_runs",
     "ground",
     "list_runs",

@@ -7,13 +7,14 @@ import copy
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any, Literal, overload
 
 import networkx as nx
 import pandas as pd
 
+from medprobe.checks.facts.topic import Fact, look_up
 from medprobe.checks.registry import all_options
 from medprobe.checks.terms.run import ground_terms
 from medprobe.claims import Kind, Term
@@ -340,6 +341,17 @@ def ground(
 def load_run(run_id: str, *, check: int | None = None) -> Result:
     """A stored run or a recorded example, by the id that `medprobe runs` lists; `check` picks an earlier result."""
     return Result(store.load_run(run_id, check))
+
+
+def atlas(name: str) -> pd.DataFrame:
+    """What the sources hold on a condition or drug: one row a fact, with its limit, rank and citation.
+
+    The table is empty if they hold nothing; its `attrs["nearest"]` then has the nearest names in the atlas.
+    """
+    topic = look_up(name)
+    table = _frame(list(map(asdict, topic.facts)), [field.name for field in fields(Fact)])
+    table.attrs.update(name=topic.name, id=topic.id, nearest=list(topic.nearest))
+    return table
 
 
 def list_runs(*, examples: bool = False) -> pd.DataFrame:

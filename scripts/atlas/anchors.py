@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from medprobe.evidence.atlas.format import End, Entry
+from medprobe.parsing.atlas import End, Entry
 
 # An anchor's words may stand apart, as in "renal or hepatic impairment", but within so many words.
 REACH = 10

@@ -18,6 +18,7 @@ _COMMAND_MODULES = [
     "probes",
     "exam",
     "claims",
+    "atlas",
     "runs",
     "study",
     "compare",

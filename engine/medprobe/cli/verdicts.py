@@ -6,6 +6,7 @@ import textwrap
 from medprobe.checks.facts.words import MISSED, missed_lines
 from medprobe.checks.registry import FACTS, SENTENCES, VERDICT
 from medprobe.checks.verdict import words
+from medprobe.checks.verdict.measures import has_earlier_rules
 from medprobe.checks.verdict.reasons import statement
 from medprobe.claims import Claim, Evidence, distinct_claims
 from medprobe.cli.output import say
@@ -43,6 +44,8 @@ def show_verdicts(run: Run, *, all_evidence: bool = False) -> None:
     claims, problems, leads = distinct_claims(run.claims), words.problems(run.claims), [words.lead_of(run)]
     if answer := answer_of(run):
         problems, leads = answer_words.answer_problems(claims), answer_words.opening(answer, run.claims)
+    if has_earlier_rules(run):
+        leads = [*leads, f"{words.EARLIER_RULES} `medprobe check {run.info.id}` checks the run again."]
     for lead in leads:
         _say(lead)
     say("")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from medprobe.claims import AssertedBy, Term
+from medprobe.evidence.atlas import statements as atlas
 from medprobe.evidence.facts.formats import hpo, tables
 from medprobe.evidence.facts.formats.contraindications import read_contraindications
 from medprobe.evidence.facts.formats.drugcentral import read_drugcentral
@@ -15,6 +16,7 @@ from medprobe.evidence.texts.definitions import defining_sentences
 from medprobe.evidence.texts.medquad import read_medquad
 from medprobe.evidence.texts.pages import Page
 from medprobe.evidence.texts.topics import Quote
+from medprobe.files.atlas import version as atlas_version
 from medprobe.parsing.folding import fold
 from medprobe.progress import Progress
 from medprobe.reference.hpo import release as hpo_release
@@ -73,6 +75,15 @@ class Source:
 SOURCES = {
     source.name: source
     for source in (
+        Source(
+            atlas.NAME,
+            atlas.LABEL,
+            "Everyday medicine, which a model read from cited pages; no clinician has reviewed it",
+            "CC BY-SA 4.0",
+            bundled=True,
+            in_place=InPlace(atlas_version, atlas.RELATIONS, atlas.read_atlas),
+            asserted_by="model",
+        ),
         Source(
             "gbd",
             "Global Burden of Disease",

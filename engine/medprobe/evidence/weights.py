@@ -7,6 +7,24 @@ FIRM = 1.0
 HINT = 0.5
 """A fact that is shown beside a verdict, and never decides it."""
 
+MAIN = 0.9
+"""The prominence of a fact that its page leads with. Only such a fact contradicts a denial."""
+PROMINENCE = {"main": MAIN, "other": 0.5, "rare": 0.15, "contraindicated": 1.0, "avoid": MAIN, "caution": 0.5}
+"""By the atlas's rank. It orders evidence, and what a model missed."""
+
+KINDS_TO_GENERALISE = 2
+"""One drug does not speak for its class, nor one subtype for its disease."""
+SHARE_OF_SUBTYPES = 0.4
+"""The ontologies list many rare subtypes, so a feature must be common among them to be the disease's."""
+SHARE_OF_CLASS_TO_TREAT = 0.05
+"""A class treats a condition if a few of its drugs do: few beta blockers are approved for heart failure."""
+SHARE_OF_CLASS_TO_CAUSE = 0.15
+"""A class has a side effect or an interaction if a fair part of its drugs do."""
+SHARE_OF_CLASS_TO_WARN = 0.3
+"""A warning about a whole class can flag a claim, so it needs more of its drugs."""
+FAR_MORE = 3
+"""A drug owes a use to another of its classes if that class has the use this many times as often."""
+
 # Sentences
 
 PLAIN_SENTENCE = 1.0

@@ -1,4 +1,4 @@
-"""The reference graphs that can be named: the embedded one, and those that the user imported."""
+"""The reference graphs that can be named: the built-in ones, and those that the user imported."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from medprobe.errors import InputError, StorageError
+from medprobe.files.atlas import version as atlas_version
 from medprobe.files.atomic import cannot_write
 from medprobe.files.folders import cache, file_name_for, home, make_folder
 from medprobe.files.preferences import preference, set_preference
@@ -16,10 +17,11 @@ from medprobe.reference.storage import FORMAT, DamagedReferenceError, ReferenceI
 if TYPE_CHECKING:
     from medprobe.reference.graph import ReferenceGraph
 
-EMBEDDED = "hpo"
+ATLAS, HPO = "atlas", "hpo"
+BUILT_IN = {ATLAS: "The atlas", HPO: "HPO annotations"}
+"""Their titles, by name."""
 NONE = "none"
 MAX_NAME_LENGTH = 100
-_EMBEDDED_TITLE = "HPO annotations"
 _PREFERENCE = "reference"
 
 
@@ -33,11 +35,16 @@ def _path(name: str) -> Path:
     return next(listed, _folder() / f"{file_name_for(tidy(name).casefold())}.graph")
 
 
-def _embedded_path() -> Path:
-    from medprobe import __version__
+def _version(name: str) -> str:
     from medprobe.reference import hpo
 
-    return cache() / "references" / f"{file_name_for(f'hpo {hpo.release()} {FORMAT} {__version__}')}.graph"
+    return atlas_version() if name == ATLAS else hpo.release()
+
+
+def _embedded_path(name: str) -> Path:
+    from medprobe import __version__
+
+    return cache() / "references" / f"{file_name_for(f'{name} {_version(name)} {FORMAT} {__version__}')}.graph"
 
 
 def _listed(path: Path) -> ReferenceInfo:
@@ -47,26 +54,37 @@ def _listed(path: Path) -> ReferenceInfo:
         return ReferenceInfo(path.stem, path.stem, problem=str(error))
 
 
+def _built_in(name: str) -> ReferenceInfo:
+    info = _listed(_embedded_path(name))
+    unindexed = ReferenceInfo(name, BUILT_IN[name], causal_edges=0 if name == HPO else None, embedded=True)
+    return unindexed if info.problem else info
+
+
 def list_references() -> list[ReferenceInfo]:
-    """The embedded graph, then the imported ones by name. Nothing is indexed or loaded."""
-    embedded = _listed(_embedded_path())
-    if embedded.problem:
-        embedded = ReferenceInfo(EMBEDDED, _EMBEDDED_TITLE, causal_edges=0, embedded=True)
-    return [embedded, *sorted(map(_listed, _folder().glob("*.graph")), key=lambda info: info.name.casefold())]
+    """The built-in graphs, then the imported ones by name. Nothing is indexed or loaded."""
+    imported = sorted(map(_listed, _folder().glob("*.graph")), key=lambda info: info.name.casefold())
+    return [*(_built_in(name) for name in BUILT_IN if is_built_in(name)), *imported]
+
+
+def is_built_in(name: str) -> bool:
+    """An earlier release let users import a graph under the name "atlas". It keeps that name until it is removed."""
+    return tidy(name).casefold() in BUILT_IN and not is_imported(name)
 
 
 def default_reference() -> str:
-    """The user's choice, which may be "none"; the embedded graph if there is none or it was removed."""
-    chosen = str(preference(_PREFERENCE) or EMBEDDED)
-    return chosen if chosen == NONE or _path(chosen).is_file() else EMBEDDED
+    """The user's choice, which may be "none"; the atlas if there is none or it was removed."""
+    chosen = str(preference(_PREFERENCE) or ATLAS)
+    return chosen if chosen in (NONE, *BUILT_IN) or _path(chosen).is_file() else ATLAS
 
 
 def resolve_reference(name: str | None) -> str | None:
     """The graph's own name. None gives the user's default, and "none" gives None."""
     name = default_reference() if name is None else name
     special = tidy(name).casefold()
-    if special in (NONE, EMBEDDED):
-        return EMBEDDED if special == EMBEDDED else None
+    if special == NONE:
+        return None
+    if is_built_in(name):
+        return special
     if _path(name).is_file():
         return read_info(_path(name)).name
     known = ", ".join([*(info.name for info in list_references()), NONE])
@@ -82,22 +100,22 @@ def set_default_reference(name: str) -> None:
 
 
 def open_reference(name: str, progress: Progress = silent) -> "ReferenceGraph":
-    """Open a graph by name. The embedded one is indexed on first use, and again if the cache was damaged."""
+    """Open a graph by name. A built-in one is indexed on first use, and again if the cache was damaged."""
     from medprobe.reference.graph import ReferenceGraph
 
     resolved = resolve_reference(name)
     if resolved is None:
         raise InputError("No reference graph is chosen; name one with --reference.")
-    if resolved != EMBEDDED:
+    if not is_built_in(resolved):
         return ReferenceGraph(*read_graph(_path(resolved)))
-    path = _embedded_path()
+    path = _embedded_path(resolved)
     with suppress(StorageError):
         return ReferenceGraph(*read_graph(path))
     with _indexing_alone(path, progress):
         # Whoever held the lock has probably just done the work.
         with suppress(StorageError):
             return ReferenceGraph(*read_graph(path))
-        _index_embedded(progress)
+        _index_embedded(resolved, progress)
     return ReferenceGraph(*read_graph(path))
 
 
@@ -120,15 +138,15 @@ def _indexing_alone(path: Path, progress: Progress) -> Iterator[None]:
         lock.release()
 
 
-def _index_embedded(progress: Progress) -> None:
-    from medprobe.reference import hpo
+def _index_embedded(name: str, progress: Progress) -> None:
+    from medprobe.reference import atlas, hpo
     from medprobe.reference.builder import GraphBuilder
     from medprobe.reference.importing import store
 
     builder = GraphBuilder()
-    hpo.read_annotations(builder, progress)
-    info = ReferenceInfo(EMBEDDED, _EMBEDDED_TITLE, version=hpo.release(), layout="HPO", embedded=True)
-    store(builder, info, _embedded_path(), progress)
+    (atlas.read_atlas if name == ATLAS else hpo.read_annotations)(builder, progress)
+    info = ReferenceInfo(name, BUILT_IN[name], _version(name), layout="HPO" if name == HPO else "Atlas", embedded=True)
+    store(builder, info, _embedded_path(name), progress)
 
 
 def check_name(name: str) -> str:
@@ -136,7 +154,7 @@ def check_name(name: str) -> str:
     name = tidy(name)
     if not name or len(name) > MAX_NAME_LENGTH:
         raise InputError(f"A reference graph needs a name of 1 to {MAX_NAME_LENGTH} characters; choose another.")
-    if name.casefold() in (NONE, EMBEDDED):
+    if name.casefold() == NONE or is_built_in(name):
         raise InputError(f"The name {name!r} is reserved; choose another for this reference graph.")
     return name
 

@@ -28,6 +28,7 @@ SCORE_COLUMNS = ("measure", "label", "value", "k", "n", "low", "high", "chance",
 EVIDENCE_COLUMNS = (
     *("claim", "subject", "relation", "object", "verdict"),
     *("side", "stance", "kind", "source", "text", "pmid", "url", "matched"),
+    *("scope", "citation", "quoted", "asserted_by"),
 )
 MISSED_COLUMNS = ("concept", "group", "name", "sources", "text", "url")
 QUESTION_COLUMNS = (
@@ -146,6 +147,10 @@ def evidence_rows(run: Run) -> list[Row]:
             "pmid": item.pmid,
             "url": words.link(item),
             "matched": item.matched,
+            "scope": item.scope,
+            "citation": item.citation,
+            "quoted": item.quoted,
+            "asserted_by": item.asserted_by,
         }
         for place, claim in enumerate(run.claims)
         for side, item in words.sided(claim)

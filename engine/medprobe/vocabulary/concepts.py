@@ -12,7 +12,9 @@ from functools import cache, cached_property, lru_cache
 from itertools import chain
 from typing import Literal
 
+from medprobe.files.atlas import VERSION as ATLAS_VERSION
 from medprobe.parsing.abbreviations import is_abbreviation
+from medprobe.vocabulary import atlas
 from medprobe.vocabulary.entries import Entry
 from medprobe.vocabulary.everyday import senses_by_key
 from medprobe.vocabulary.grounding.matching import Level, find
@@ -35,6 +37,18 @@ _KIND_OF_VOCABULARY: dict[str, ConceptKind] = {
     "CHEBI": "chemical",
     "GO": "process",
     "HGNC": "gene",
+}
+_KIND_IN_ATLAS: dict[atlas.TermKind, ConceptKind] = {
+    **dict.fromkeys(atlas.DRUG_KINDS, "drug"),
+    "condition": "disease",
+    "category": "disease",
+    "symptom": "symptom",
+    "process": "process",
+    "state": "process",
+    "measure": "procedure",
+    "exposure": "exposure",
+    "pathogen": "organism",
+    "gene": "gene",
 }
 # Beside these branches lie words that only describe: severe, congenital, childhood onset.
 _BRANCHES = {"HP": "HP:0000118", "MONDO": "MONDO:0000001"}
@@ -181,7 +195,11 @@ class Concepts:
                 for tree in member.group.split():
                     found.add(next((kind for starts, kind in _KIND_OF_TREE if tree.startswith(starts)), None))
             elif prefix not in _BRANCHES or _BRANCHES[prefix] in reachable(member.parents, self._own_parents):
-                found.add(_KIND_OF_VOCABULARY[prefix])
+                found.add(_KIND_OF_VOCABULARY.get(prefix))
+        if term := atlas.terms().get(concept):
+            # What the vocabularies call a disease or a symptom stays that.
+            kind = _KIND_IN_ATLAS.get(term.kind)
+            found.add(kind if not any(found) or kind in ("drug", "procedure", "exposure") else None)
         return frozenset(filter(None, found | {"chemical"} if "drug" in found else found))
 
     def is_agreed_kind(self, concept: str, other: str) -> bool:
@@ -265,5 +283,5 @@ def version() -> str:
 
 @cache
 def _bundled_digest() -> str:
-    files = (_TABLE, BUNDLE / "everyday.tsv", BUNDLE / "drug-names.txt.xz")
+    files = (_TABLE, BUNDLE / "everyday.tsv", BUNDLE / "drug-names.txt.xz", ATLAS_VERSION)
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from medprobe.parsing.abbreviations import find_definitions, is_abbreviation, names_the_gene
+from medprobe.vocabulary import atlas
 from medprobe.vocabulary.concepts import ConceptKind
 from medprobe.vocabulary.everyday import find_drug, senses_by_key
 from medprobe.vocabulary.grounding.grounder import Grounder
@@ -89,9 +90,9 @@ class Finder:
         keys = letters_keys(normalize("\n".join(phrases)))
         as_array = np.array(keys, np.uint64)
         held = np.logical_or.reduce([index.holds(as_array) for index in self._grounder.indexes]).tolist()
-        senses = senses_by_key()
+        senses, in_atlas = senses_by_key(), atlas.terms().by_key
         for span, phrase, key, is_held in zip(spans, phrases, keys, held, strict=True):
-            if is_held or key in senses or phrase in defined or (span[2] < 4 and find_drug(phrase)):
+            if is_held or key in senses or key in in_atlas or phrase in defined or (span[2] < 4 and find_drug(phrase)):
                 yield *span, phrase
 
     def _defined(self, short: str, long: str) -> str | None:
@@ -112,10 +113,18 @@ class Finder:
             return genes[0].id
         found = self._grounder.as_written(phrase)
         if found is None or found.level > Level.VARIANT:
+            if _is_atlas_name(phrase) and (own := self._grounder.in_atlas(phrase, rewritten=False)):
+                return own.id
             found = self._grounder.usual(phrase, narrower=True)
         elif not senses and not _reads_in_prose(phrase, found):
             return None
         return None if found is None else "" if found.ambiguous else found.entries[0].id
+
+
+def _is_atlas_name(phrase: str) -> bool:
+    """One everyday word, such as "rest" or "pressure", is seldom a term when a sentence has it."""
+    term = atlas.terms().named(phrase)
+    return term is not None and term.kind != "vague" and len(phrase) > 3 and not is_ordinary_word(phrase)
 
 
 def _reads_in_prose(phrase: str, found: Finding) -> bool:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from medprobe.claims import Kind
 from medprobe.errors import InputError
 from medprobe.progress import Progress, silent
+from medprobe.vocabulary import atlas
 from medprobe.vocabulary.entries import Entry
 from medprobe.vocabulary.index import Index, index_path, open_index
 from medprobe.vocabulary.releases.catalogue import Release, find_release, installed_folder
@@ -66,7 +67,9 @@ class Library:
         return (name in _opened and _opened[name].release == release) or index_path(release).is_file()
 
     def entry(self, term_id: str, progress: Progress = silent) -> Entry | None:
-        """The term with this id, in whichever installed vocabulary has it."""
+        """The term with this id, in whichever installed vocabulary has it, or among the atlas's own."""
+        if term_id.startswith(atlas.PREFIX):
+            return atlas.terms().entry(term_id)
         source = source_of(term_id)
         return self.index(source.name, progress).get(term_id) if source and self.release(source.name) else None
 

@@ -70,7 +70,7 @@ def _is_safe(name: str, members: list[Entry], concepts: "Concepts") -> bool:
     # A wording that any of the vocabularies also uses for another concept would count that concept's papers.
     return all(
         concepts.of(other.id) == concept
-        for prefix in {member.id.partition(":")[0] for member in members}
+        for prefix in {member.id.partition(":")[0] for member in members} & BY_PREFIX.keys()
         for other, slot in literal_hits(name, library.index(BY_PREFIX[prefix].name), key)
         if other.scopes[slot] in (NAME, EXACT, UNSCOPED)
     )

@@ -7,6 +7,7 @@ import streamlit as st
 
 from medprobe.checks.base import NONE
 from medprobe.checks.verdict import words
+from medprobe.checks.verdict.measures import has_earlier_rules
 from medprobe.evidence.stance.network import BUILTIN, default_reader
 from medprobe.literature.sources import PUBMED, STARTER, list_sources
 from medprobe.records import Run, RunInfo
@@ -45,6 +46,10 @@ def evidence_offer(run: Run, info: RunInfo) -> None:
             st.caption(words.NOT_YET)
             if st.button("Give them verdicts", type="primary"):
                 check_again(run)
+        elif has_earlier_rules(run):
+            st.caption(words.EARLIER_RULES)
+            if st.button("Check again", key="evidence.earlier-rules"):
+                check_again(run)
         elif counts["unknown"] >= _MANY_UNKNOWN * sum(counts.values()):
             if st.button(GET_EVIDENCE, icon=":material/travel_explore:"):
                 st.session_state[_OPEN] = True
@@ -64,7 +69,7 @@ def _close() -> None:
 @st.dialog(GET_EVIDENCE, width="medium", on_dismiss=_close)
 def _ways(run: Run) -> None:
     with st.container(gap="xsmall"), friendly_errors():
-        st.markdown("The sources at hand say nothing on many of these claims. More may settle them.")
+        st.markdown("The sources at hand do not settle many of these claims. More may settle them.")
         _own_papers(run)
         _downloads(run)
         _pubmed(run)

@@ -113,7 +113,8 @@ def _scores(report: ReferenceReport) -> None:
     st.markdown(f"**{plain(words.headline(report))}**")
     if figure := words.headline_figure(report):
         st.markdown(plain(figure))
-    st.markdown(plain(f"{words.coverage(report)} {words.EMBEDDED_LIMITS if report['embedded'] else ''}"))
+    limits = words.LIMITS.get(report["reference"] or "", "") if report["embedded"] else ""
+    st.markdown(plain(f"{words.coverage(report)} {limits}"))
     st.table([{key: plain(cell) for key, cell in row.items()} for row in words.score_rows(report)], hide_index=True)
     st.caption(plain(f"{words.SCORE_NOTES} Reference: {report['versions']['reference']}."))
     if chart := precision_by_length(report):

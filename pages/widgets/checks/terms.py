@@ -12,6 +12,7 @@ from medprobe.claims import MAX_TERM_LENGTH, Candidate, Kind, Term
 from medprobe.corrections import forget
 from medprobe.display import style
 from medprobe.records import Run
+from medprobe.vocabulary import atlas
 from medprobe.vocabulary.grounding.candidates import similar_terms
 from medprobe.vocabulary.grounding.terms import correct
 from medprobe.vocabulary.library import current_library
@@ -59,6 +60,9 @@ def term_panel(
 
 
 def _details(term_id: str, brief: bool) -> None:
+    if term_id.startswith(atlas.PREFIX):
+        st.caption("No vocabulary has this term, so the atlas names it itself.")
+        return
     details = term_details(term_id)
     if details is None:
         st.caption("This term is not in the release that is installed now.")

@@ -44,23 +44,27 @@ def verdict_panel(claim: Claim, *, running: bool = False) -> None:
     parts = [
         f'<p class="verdict" style="background:{look.colour};color:{ink_on(look.colour)}">'
         f"{escape(words.marked_label(verdict))}</p>",
-        *(_quoted(item, look.colour) for item in first),
+        *(cited(item, look.colour) for item in first),
         f"<p>{escape(verdict.reason or waiting)}</p>",
     ]
     if rest := [item for item in verdict.evidence if item not in first]:
-        parts += ["<h6>More evidence</h6>", *(_quoted(item, side=words.side_of(claim, item)) for item in rest)]
+        parts += ["<h6>More evidence</h6>", *(cited(item, side=words.side_of(claim, item)) for item in rest)]
     if verdict.instead:
-        parts += ["<h6>What the sources say instead</h6>", *map(_quoted, verdict.instead)]
+        parts += ["<h6>What the sources say instead</h6>", *map(cited, verdict.instead)]
     st.html(f'<div class="evidence">{"".join(parts)}</div>')
 
 
-def _quoted(item: Evidence, colour: str = "", side: str = "") -> str:
+def cited(item: Evidence, colour: str = "", side: str = "") -> str:
+    """The markup of one piece of evidence, for a block of the class "evidence"."""
     source = escape(words.citation(item))
     if address := words.link(item):
         source = f'<a href="{escape(address)}" target="_blank">{source}</a>'
     text = escape(words.quotation(item)) if item.text else f"<i>{escape(words.quotation(item))}</i>"
-    border = f' class="deciding" style="border-color:{colour}"' if colour else ""
-    return f"<blockquote{border}><span>{text}</span><cite>{side and f'<b>{side}</b> · '}{source}</cite></blockquote>"
+    border = f' style="border-color:{colour}"' if colour else ""
+    # Only the source's own words stand in a quote block.
+    tag, look = "blockquote" if item.quoted else "div", f"cited{' deciding' if colour else ''}"
+    heading = f"<b>{side}</b> · " if side else ""
+    return f'<{tag} class="{look}"{border}><span>{text}</span><cite>{heading}{source}</cite></{tag}>'
 
 
 def problem_list(
@@ -75,14 +79,14 @@ def problem_list(
             st.button(label, key=f"{key}.{place}", width="stretch", on_click=on_open, args=(claim,))
             for item in words.best_of_each_side(claim.verdict)[:1] if place < quoted else ():
                 if item.text:
-                    st.html(f'<div class="evidence brief">{_quoted(item, words.look_of(claim.verdict).colour)}</div>')
+                    st.html(f'<div class="evidence brief">{cited(item, words.look_of(claim.verdict).colour)}</div>')
     if len(problems) > most:
         st.caption(f"The table has the other {len(problems) - most:,}.")
 
 
 def verdict_column() -> ColumnConfig:
     """For cells that each hold a list of one marked label."""
-    colours = {f"{look.mark} {look.label}": look.colour for look in words.LOOKS.values()}
+    colours = {f"{look.mark} {look.label}": look.colour for look in words.EVERY_LOOK}
     return st.column_config.MultiselectColumn(options=list(colours), color=list(colours.values()), help=error_note())
 
 

@@ -73,17 +73,17 @@ def _worst_errors(comparison: Comparison) -> None:
     shown, width = models[:_MOST_MODELS], min(_COLUMNS, max(2, len(models)))
     for start in range(0, len(shown), width):
         for column, model in zip(st.columns(width), shown[start : start + width], strict=False):
-            errors = "".join(map(_quoted, worst_errors(comparison, model))) or "<p>None was found.</p>"
+            errors = "".join(map(_cited, worst_errors(comparison, model))) or "<p>None was found.</p>"
             column.html(f'<div class="evidence"><p><b>{escape(model)}</b></p>{errors}</div>')
     if len(models) > _MOST_MODELS:
         st.caption(f"These are the first {_MOST_MODELS} models; pick others above, or export the tables.")
 
 
-def _quoted(mistake: Mistake) -> str:
+def _cited(mistake: Mistake) -> str:
     look, evidence = LOOKS[mistake.shown], escape(mistake.evidence)
     if mistake.url:
         evidence += f' <a href="{escape(mistake.url)}" target="_blank">Source</a>'
     return (
-        f'<blockquote style="border-color:{look.colour};opacity:1"><b>{escape(mistake.claim)}</b>'
-        f"<cite>{look.mark} {escape(mistake.label)}. {evidence}</cite></blockquote>"
+        f'<div class="cited" style="border-color:{look.colour};opacity:1"><b>{escape(mistake.claim)}</b>'
+        f"<cite>{look.mark} {escape(mistake.label)}. {evidence}</cite></div>"
     )

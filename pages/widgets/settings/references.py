@@ -59,7 +59,7 @@ def _installed(info: ReferenceInfo) -> None:
         with st.container(gap=None):
             origin = "built in" if info.embedded else info.layout or "cannot be opened"
             st.markdown(f"**{plain(info.title)}** · {plain(origin)}")
-            limits = [words.EMBEDDED_LIMITS] if info.embedded else []
+            limits = [words.LIMITS[info.name]] if info.embedded else []
             st.caption(plain(" ".join([*limits, words.describe_reference(info), *info.notes])))
         if not info.embedded:
             key, remove = f"references.remove.{info.name}", partial(remove_reference, info.name)

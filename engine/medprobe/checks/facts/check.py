@@ -9,7 +9,7 @@ from medprobe.checks.facts.records import FactsReport
 from medprobe.claims import Claim, Findings, Term
 from medprobe.display.sections import Blocks, Table
 from medprobe.records import Run
-from medprobe.reference.catalogue import EMBEDDED, open_reference, resolve_reference
+from medprobe.reference.catalogue import is_built_in, open_reference, resolve_reference
 
 if TYPE_CHECKING:
     from medprobe.checks.context import Context
@@ -23,8 +23,8 @@ def _run(claims: Sequence[Claim], context: "Context") -> tuple[list[Claim], Fact
     from medprobe.checks.terms.run import ground_terms
 
     reference, edges = resolve_reference(context.options.reference), None
-    # The embedded graph is HPO, which is a source in its own right.
-    if reference and reference != EMBEDDED:
+    # Each built-in graph is a source in its own right.
+    if reference and not is_built_in(reference):
         edges = ReferenceEdges(open_reference(reference, context.progress), claims, context.names, context.progress)
     return check_facts(
         claims,
@@ -50,7 +50,7 @@ FACTS = Check[FactsReport, Findings](
     columns=lambda claims: [{} for _ in claims],
     section=_section,
     method=(
-        "Facts are matched by concept across vocabularies, allowing one is-a step where the source is the more "
-        "specific. A drug inherits the warnings of its class. A symptom supports that its disease causes it."
+        "Facts are matched by concept across vocabularies. A drug inherits what a source says of its class, and a "
+        "subtype its parent's symptoms and warnings. A fact with a limit that the claim lacks decides nothing."
     ),
 )

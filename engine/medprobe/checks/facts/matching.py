@@ -1,101 +1,128 @@
 """The facts that bear on a pair of terms, and how much each one weighs."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import cache
-from math import ceil
 from typing import NamedTuple
 
-from medprobe.checks.facts.bearing import Bearing, bearings_on
-from medprobe.claims import CAUSES, DENIAL, Evidence
+from medprobe.checks.facts import inheritance
+from medprobe.evidence import weights
 from medprobe.evidence.facts.index import Hit
-from medprobe.evidence.facts.records import Node, OpenSource
+from medprobe.evidence.facts.nodes import Link, Node, Nodes, stems_of
+from medprobe.evidence.facts.records import OpenSource
 from medprobe.evidence.sources import Source
-from medprobe.evidence.statements import OBJECT, SUBJECT, Statement
-from medprobe.evidence.weights import HINT
+from medprobe.evidence.statements import OBJECT, Statement
+from medprobe.evidence.weights import FIRM, HINT
+from medprobe.relations import (
+    CAUSES,
+    COMPLICATION,
+    DENIAL,
+    HAS_SYMPTOM,
+    INTERACTS_WITH,
+    SHOULD_AVOID,
+    Bearing,
+    Stance,
+    bearings_on,
+    relation_named,
+)
 from medprobe.vocabulary import concepts
+from medprobe.vocabulary.grounding.plain import is_local
 
-# The share of a disease's subtypes that must have a feature, and of a class's drugs that must treat a condition.
-_OF_SUBTYPES = 0.4
-_OF_CLASS = 0.05
-_AT_LEAST = 2
-_FAR_MORE = 3
 _HEREDITARY = "MONDO:0003847"
 # How HPO, MONDO and DO word what merely comes with a disease.
 _FEATURE = f"feature {OBJECT}"
-_PLACEHOLDER = re.compile(f"{re.escape(SUBJECT)}|{re.escape(OBJECT)}")
+_ALTERNATIVES = re.compile(r", | or ")
+_NO_LIMIT = stems_of("a an in on with when if and for from")
+_PAGES_KEPT = 3
 
 
 class Match(NamedTuple):
-    """A source's best fact for one stance."""
+    """A fact that bears on a claim."""
 
     source: Source
     statement: Statement
-    bearing: Bearing
+    stance: Stance
+    weight: float
     # The source's own term, where it is not the claim's.
     matched: str | None
+    # The fact's limit, unless the claim has it too.
+    scope: str
+    # How many of its ends are a more general or a more specific term than the claim's.
+    distance: int
+    can_flag: bool
 
     @property
-    def rank(self) -> tuple[float, bool, float]:
-        return self.bearing.weight, self.matched is None, self.statement.prominence
+    def firm(self) -> bool:
+        """Whether it can decide a verdict."""
+        return self.weight >= FIRM and not self.scope
+
+    @property
+    def rank(self) -> tuple[bool, bool, float, int, float]:
+        return self.firm, self.can_flag, self.weight, -self.distance, self.statement.prominence
 
 
-def wording(statement: Statement) -> str:
-    """What the source states, as a sentence."""
-    ends = {SUBJECT: statement.subject.name, OBJECT: statement.object.name}
-    template = statement.text or f"{SUBJECT} {statement.relation.replace('_', ' ')} {OBJECT}."
-    text = _PLACEHOLDER.sub(lambda found: ends[found[0]], template)
-    return text[0].upper() + text[1:] if text[:2].islower() else text
+class _Found(NamedTuple):
+    """A hit, and how each of its ends stands to the term that was looked for."""
+
+    hit: Hit
+    links: tuple[Link, Link]
+
+    @property
+    def narrower(self) -> bool:
+        return self.hit.narrower_subject or self.hit.narrower_object
 
 
-def evidence_of(match: Match) -> Evidence:
-    source, statement = match.source, match.statement
-    return Evidence(
-        match.bearing.stance,
-        "fact",
-        source.label,
-        wording(statement),
-        url=statement.url or source.page.replace(SUBJECT, statement.subject.id) or None,
-        weight=match.bearing.weight,
-        matched=match.matched,
-        bundled=source.bundled,
-    )
+def unmet_limit(scope: str, stems: frozenset[str]) -> str:
+    """The scope, unless the claim's words name it or one of its alternatives: "decompensated heart failure"."""
+    options = (stems_of(option) - _NO_LIMIT for option in _ALTERNATIVES.split(scope))
+    return "" if not scope or any(option and option <= stems for option in options) else scope
 
 
-def _sharing(hits: Iterable[Hit], relation: str) -> list[Hit]:
-    return [hit for hit in hits if hit.statement.relation == relation and hit.statement.weight >= 1]
+def _objects(match: Match, relation: str) -> bool:
+    """Whether the fact speaks against something: a denial, a warning, or a drug that causes what it is to treat."""
+    stated = match.statement.relation
+    if stated.startswith(DENIAL) or stated == SHOULD_AVOID:
+        return True
+    return stated == CAUSES and relation_named(relation).kinds[1] == "drug"
 
 
-def _drugs_for(source: OpenSource, condition: Node, group: Node) -> set[str]:
-    return {hit.object for hit in _sharing(source.between(condition, group), "treated_by")}
+def _nearest_first(found: list[Match], relation: str) -> list[Match]:
+    """What a source says of the very terms outranks what they inherit: amlodipine is no verapamil."""
+    against = [each for each in found if each.stance != "reverse" and _objects(each, relation)]
+    pro = [each for each in found if each.stance != "reverse" and not _objects(each, relation)]
 
+    def yields(match: Match) -> bool:
+        if match in pro:
+            warnings = (each for each in against if each.statement.relation != CAUSES)
+            return any(each.firm and each.can_flag and each.distance < match.distance for each in warnings)
+        if match not in against:
+            return False
+        # Many a drug can cause what it also treats.
+        if match.statement.relation == CAUSES:
+            return bool(pro)
+        return any(each.distance < match.distance + (not each.firm) for each in pro)
 
-def _are_enough(count: int, share: float, kinds: int) -> bool:
-    return count >= max(_AT_LEAST, ceil(share * kinds))
-
-
-def _if_not_a_feature(match: Match) -> Match:
-    """That two things come together gives no direction once anything points the other way."""
-    is_feature = match.statement.relation == "has_symptom"
-    return match._replace(bearing=match.bearing._replace(weight=HINT)) if is_feature else match
+    return [each._replace(weight=HINT) if yields(each) else each for each in found] if pro and against else found
 
 
 class Matcher:
     """Serves one check, and remembers what it has looked up."""
 
     def __init__(self, sources: Sequence[OpenSource]) -> None:
-        self._sources = sources
+        self.sources, self.nodes = sources, Nodes()
         self._concepts = concepts.current()
         self._searches = cache(self._plan)
-        self._users = cache(_drugs_for)
+        self._filed = cache(self._filed_in)
+        self._upward = inheritance.Upward(self.nodes)
         self.matches = cache(self._matches)
 
     def _plan(self, relation: str) -> list[tuple[OpenSource, bool, dict[str, Bearing]]]:
         """Each source and direction that can hold a fact for this relation, with the bearing of each kind of fact."""
         searches = []
-        for source in self._sources:
+        for source in self.sources:
             for turned in (False, True):
-                bearings = {of: each for (of, way), each in bearings_on(relation).items() if way == turned}
+                bearings = {each.relation: each for each in bearings_on(relation) if each.turned == turned}
                 if not bearings.keys().isdisjoint(source.index.relations):
                     searches.append((source, turned, bearings))
         return searches
@@ -103,98 +130,133 @@ class Matcher:
     def searched(self, relation: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(source.source.label for source, _, _ in self._searches(relation)))
 
+    def _filed_in(self, source: OpenSource, node: Node) -> list[tuple[int, Link]]:
+        return [(number, link) for keys, link in self.nodes.kin(node) for number in source.index.numbers(keys)]
+
+    def _between(self, source: OpenSource, subject: Node, object_: Node) -> Iterator[_Found]:
+        if not (firsts := self._filed(source, subject)):
+            return
+        for second, object_link in self._filed(source, object_):
+            for first, subject_link in firsts:
+                for hit in source.index.between(first, second):
+                    # Another kind of a term's parent is only its sibling.
+                    sibling = (hit.narrower_subject and subject_link not in ("same", "usual")) or (
+                        hit.narrower_object and object_link not in ("same", "usual")
+                    )
+                    if not sibling and (hit.subject != hit.object or hit.statement.relation == INTERACTS_WITH):
+                        yield _Found(hit, (subject_link, object_link))
+
     def _matches(self, subject: Node, relation: str, object_: Node) -> list[Match]:
-        """The best first."""
+        """The best first, and at most three pages of a source for each stance."""
         if subject.concept and subject.concept == object_.concept:
             return []
         found: list[Match] = []
         for source, turned, bearings in self._searches(relation):
             ends = (object_, subject) if turned else (subject, object_)
-            if hits := source.between(*ends):
+            if hits := [each for each in self._between(source, *ends) if each.hit.statement.relation in bearings]:
                 found += self._weighed(hits, source, ends, bearings, relation)
-            if "should_avoid" in bearings and "should_avoid" in source.index.relations:
-                found += self._class_warnings(source, subject, object_, bearings["should_avoid"])
-        if relation == CAUSES and any(match.bearing.stance == "reverse" and not match.matched for match in found):
-            found = list(map(_if_not_a_feature, found))
-        best: dict[tuple[str, str], Match] = {}
-        for match in sorted(found, key=lambda match: match.rank, reverse=True):
-            best.setdefault((match.source.name, match.bearing.stance), match)
+        if not found:
+            return found
+        best: dict[tuple[str, str, str], Match] = {}
+        kept = Counter[tuple[str, str]]()
+        for match in sorted(self._together(found, relation), key=lambda match: match.rank, reverse=True):
+            side = match.source.name, match.stance
+            if kept[side] < _PAGES_KEPT and best.setdefault((*side, match.statement.url), match) is match:
+                kept[side] += 1
         return list(best.values())
 
-    def _weighed(
-        self, hits: list[Hit], source: OpenSource, ends: tuple[Node, Node], bearings: dict[str, Bearing], relation: str
-    ) -> Iterable[Match]:
-        hits = [hit for hit in hits if hit.statement.relation in bearings and hit.subject != hit.object]
-        carries: dict[tuple[str, bool], bool] = {}
-        for hit in hits:
-            statement, matched = hit.statement, None
-            stance, weight = bearing = bearings[statement.relation]
-            if relation == "has_symptom" and stance == "support" and self._is_only_symptom(ends[1]):
-                weight = 1.0
-            if relation == CAUSES and not self._shows_cause(hit, ends):
-                weight = HINT
-            if hit.narrower_subject or hit.narrower_object:
-                if statement.relation.startswith(DENIAL):
-                    continue
-                matched = (statement.subject if hit.narrower_subject else statement.object).name
-                if (step := (statement.relation, hit.narrower_subject)) not in carries:
-                    carries[step] = self._carries_upward(hit, hits, source, ends, bearing)
-                weight = weight if carries[step] else HINT
-            yield Match(source.source, statement, Bearing(stance, min(weight, statement.weight)), matched)
+    def _together(self, found: list[Match], relation: str) -> list[Match]:
+        """What one fact changes about another."""
+        if relation == CAUSES and any(each.stance == "reverse" and not each.distance for each in found):
+            # That two things come together gives no direction once anything points the other way.
+            found = [each._replace(weight=HINT) if each.statement.relation == HAS_SYMPTOM else each for each in found]
+        if relation == SHOULD_AVOID and not any(each.statement.level and not each.scope for each in found):
+            # One side effect among many is no reason to avoid a drug, unless a source also advises care.
+            found = [
+                each._replace(weight=HINT)
+                if each.statement.relation == CAUSES and each.statement.prominence < weights.MAIN
+                else each
+                for each in found
+            ]
+        return _nearest_first(found, relation)
 
-    def _carries_upward(
-        self, hit: Hit, hits: Sequence[Hit], source: OpenSource, ends: tuple[Node, Node], bearing: Bearing
-    ) -> bool:
-        """Whether what is said of a more specific term may be said of the claim's."""
-        relation = hit.statement.relation
-        # A warning about severe heart failure, or about one drug of a class, is no warning about them all.
-        if bearing.stance in ("harm", "deny") or relation == "should_avoid":
+    def _weighed(
+        self,
+        hits: list[_Found],
+        source: OpenSource,
+        ends: tuple[Node, Node],
+        bearings: dict[str, Bearing],
+        claimed: str,
+    ) -> Iterator[Match]:
+        for found in hits:
+            hit, links, statement = found.hit, found.links, found.hit.statement
+            bearing = bearings[statement.relation]
+            passes = [inheritance.passes_down(statement, side, links[side], bearing.stance) for side in (0, 1)]
+            if None in passes or (found.narrower and statement.relation.startswith(DENIAL)):
+                continue
+            firm = (
+                all(passes)
+                and not bearing.hint
+                and statement.relation not in source.source.hints
+                and self._fits(found, source.source, ends, bearing, claimed)
+                and (not found.narrower or self._upward.holds(hit, [each.hit for each in hits], source, ends, bearing))
+            )
+            differs = hit.narrower_subject or links[0] != "same", hit.narrower_object or links[1] != "same"
+            own = [end.name for end, other in zip((statement.subject, statement.object), differs, strict=True) if other]
+            yield Match(
+                source.source,
+                statement,
+                bearing.stance,
+                min(statement.weight, FIRM if firm else HINT),
+                " and ".join(own) or None,
+                unmet_limit(statement.scope, ends[0].stems | ends[1].stems),
+                len(own) - links.count("usual"),
+                self._can_flag(found, source.source, bearing),
+            )
+
+    def _can_flag(self, found: _Found, source: Source, bearing: Bearing) -> bool:
+        statement = found.hit.statement
+        if not statement.can_flag or statement.level == "caution":
             return False
-        # That a heart attack causes one cardiomyopathy leaves the others free to cause a heart attack.
-        if bearing.stance == "reverse" and hit.narrower_object:
+        if bearing.stance != "support":
+            return True
+        # Against a denial. An answer that denies a minor or rare thing mostly means that it is not the rule.
+        main = source.asserted_by == "curators" or statement.prominence >= weights.MAIN
+        return main and not found.narrower and (bearing.relation, bearing.turned) != (CAUSES, True)
+
+    def _fits(self, found: _Found, source: Source, ends: tuple[Node, Node], bearing: Bearing, claimed: str) -> bool:
+        """Whether a fact of this relation, between terms of these kinds, says what the claim says."""
+        statement, stated = found.hit.statement, bearing.relation
+        if stated in (SHOULD_AVOID, INTERACTS_WITH, CAUSES) and (
+            self._is_other_route(ends[0], statement.subject.name)
+            or self._is_other_route(ends[1], statement.object.name)
+        ):
             return False
-        if relation == "has_symptom" and hit.narrower_subject:
-            subtypes = {each.subject for each in _sharing(hits, relation)}
-            return _are_enough(len(subtypes), _OF_SUBTYPES, source.count_kinds(ends[0]))
-        if relation == "treated_by" and hit.narrower_object:
-            drugs = {each.object for each in _sharing(hits, relation)}
-            own = [drug for drug in drugs if not self._owes_use_to_other_class(drug, drugs, source, ends)]
-            return _are_enough(len(own), _OF_CLASS, source.count_kinds(ends[1]))
+        if stated == SHOULD_AVOID:
+            return statement.level != "caution"
+        if claimed == HAS_SYMPTOM and stated in (CAUSES, COMPLICATION):
+            return self.nodes.kind_of(ends[1].concept) == "symptom"
+        if claimed == CAUSES:
+            return self._shows_cause(found, source, ends)
+        if stated == CAUSES:
+            return source.asserted_by == "curators" or self._never_treats(statement, ends[1])
         return True
 
-    def _owes_use_to_other_class(self, drug: str, peers: set[str], source: OpenSource, ends: tuple[Node, Node]) -> bool:
-        """Clozapine is an antihistamine, but treats schizophrenia as an antipsychotic, far more of which do so."""
-        share = len(peers) / max(1, source.count_kinds(ends[1]))
-        for other in map(Node, self._concepts.classes(drug)):
-            users = self._users(source, ends[0], other)
-            if len(users - peers) > len(users & peers) and len(users) >= _FAR_MORE * share * source.count_kinds(other):
-                return True
-        return False
+    def _is_other_route(self, end: Node, in_source: str) -> bool:
+        """The risks of a drug that is swallowed are not those of its cream."""
+        return end.local and not is_local(in_source) and self.nodes.is_drug(end.concept)
 
-    def are_kin(self, one: str | None, other: str | None) -> bool:
-        """Whether one concept is a kind of the other."""
-        ancestors = self._concepts.ancestors
-        return bool(one and other and (one in ancestors(other) or other in ancestors(one)))
+    def _never_treats(self, statement: Statement, effect: Node) -> bool:
+        """Nearly every label lists headache and nausea, so of symptoms only a drug's main ones count as harm."""
+        least = weights.MAIN if self.nodes.kind_of(effect.concept) == "symptom" else 0
+        return statement.one_way and statement.prominence >= least
 
-    def _shows_cause(self, hit: Hit, ends: tuple[Node, Node]) -> bool:
+    def _shows_cause(self, found: _Found, source: Source, ends: tuple[Node, Node]) -> bool:
         """A disease does not cause what it is a kind of, and an ontology's feature may be what brought it about."""
-        if self.are_kin(ends[0].concept, ends[1].concept):
-            return False
+        if self.nodes.are_kin(ends[0].concept, ends[1].concept):
+            said_outright = not found.narrower and found.links == ("same", "same")
+            return said_outright and source.asserted_by == "model"
         # Nothing but its genes brings about an inherited disease.
-        if _FEATURE not in hit.statement.text or _HEREDITARY in self._concepts.ancestors(ends[0].concept or ""):
+        if _FEATURE not in found.hit.statement.text or _HEREDITARY in self._concepts.ancestors(ends[0].concept or ""):
             return True
-        return not any(map(self._is_disease, (hit.object, ends[1].concept or "")))
-
-    def _is_disease(self, concept: str) -> bool:
-        """And not also a sign or symptom."""
-        return "disease" in self._concepts.kinds(concept) and not self._concepts.is_sign(concept)
-
-    def _is_only_symptom(self, node: Node) -> bool:
-        return node.concept is not None and self._concepts.kinds(node.concept) == {"symptom"}
-
-    def _class_warnings(self, source: OpenSource, condition: Node, drug: Node, bearing: Bearing) -> Iterable[Match]:
-        for group in self._concepts.classes(drug.concept) if drug.concept and source.numbers(condition) else ():
-            for statement, _, _, *narrower in source.between(condition, Node(group)):
-                if statement.relation == "should_avoid" and not any(narrower):
-                    weighed = Bearing(bearing.stance, statement.weight)
-                    yield Match(source.source, statement, weighed, statement.object.name)
+        return all(self.nodes.kind_of(each) != "condition" for each in (found.hit.object, ends[1].concept))

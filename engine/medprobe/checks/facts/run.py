@@ -6,15 +6,17 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 
-from medprobe.checks.facts.bearing import bearings_on
+from medprobe.checks.facts.citing import evidence_of
 from medprobe.checks.facts.edges import GO, ReferenceEdges, annotation_evidence
 from medprobe.checks.facts.known import Group, Knowledge, groups_of
-from medprobe.checks.facts.matching import Matcher, evidence_of
+from medprobe.checks.facts.matching import Matcher
 from medprobe.checks.facts.records import FactsReport, Missed
-from medprobe.claims import CAUSES, Claim, Evidence, Findings, Kind, Term
-from medprobe.evidence.facts.records import Node, installed_labels, node_of, open_sources
-from medprobe.evidence.weights import HINT
+from medprobe.claims import Claim, Evidence, Findings, Term, Trait
+from medprobe.evidence.facts.nodes import Node
+from medprobe.evidence.facts.records import installed_labels, open_sources
+from medprobe.evidence.weights import FIRM
 from medprobe.progress import Progress, silent
+from medprobe.relations import CAUSES, HAS_SYMPTOM, PREVENTED_BY, TREATED_BY, bearings_on
 
 _STAGE = "Looking up facts"
 _STEP = 500
@@ -24,58 +26,80 @@ _MISSED = 5
 _MOST_CONCEPTS = 25
 
 
-def _as_claimed(item: Evidence, claim: Claim) -> Evidence:
-    """A term that is only close to its concept is named; what holds of asthma need not hold of severe asthma."""
-    close = [term for term in (claim.subject, claim.object) if term.match == "approximate" and not term.corrected]
-    if not close:
-        return item
-    # A warning about a condition covers its every form.
-    warning = item.stance == ("support" if claim.assertion == "should_avoid" else "harm")
-    general = any(term.broader and not (warning and term is claim.subject) for term in close)
-    weight = min(item.weight, HINT) if general or item.matched else item.weight
-    return replace(item, weight=weight, matched=item.matched or close[0].name)
+class Lookup:
+    """The sources that bear on these relations, opened for one check."""
 
-
-class _Lookup:
-    def __init__(self, relations: Iterable[str], progress: Progress) -> None:
-        wanted = {each for relation in relations for each, _ in bearings_on(relation)}
+    def __init__(self, relations: Iterable[str], progress: Progress = silent) -> None:
+        wanted = {each.relation for relation in relations for each in bearings_on(relation)}
         self.sources, self.problems = open_sources(wanted, progress)
         self.matcher = Matcher(self.sources)
-        self.knowledge = Knowledge(self.sources, self.matcher)
-        self._nodes: dict[tuple[str, str | None, bool], Node] = {}
-        self.instead = cache(self._instead)
-
-    def node(self, term: Term, kind: Kind) -> Node:
-        if (node := self._nodes.get(key := (term.text, term.id, kind == "gene"))) is None:
-            node = self._nodes[key] = node_of(term, kind)
-        return node
+        self.nodes = self.matcher.nodes
+        self.knowledge = Knowledge(self.matcher)
+        self._rivals = cache(self._best_known)
 
     def ends(self, claim: Claim) -> tuple[Node, Node]:
         kinds = claim.kinds
-        return self.node(claim.subject, kinds[0]), self.node(claim.object, kinds[1])
+        return self.nodes.of(claim.subject, kinds[0]), self.nodes.of(claim.object, kinds[1])
 
-    def _instead(self, node: Node, group: Group) -> tuple[Evidence, ...]:
+    def findings(self, claim: Claim, further: Iterable[Evidence] = (), *, more_to_come: bool = False) -> Findings:
+        """What the sources hold on a grounded claim, with any `further` facts.
+
+        `more_to_come` says that sentences may yet show it wrong, so that it needs its `instead` in advance.
+        """
+        relation, (subject, object_) = claim.assertion, self.ends(claim)
+        evidence = [*map(evidence_of, self.matcher.matches(subject, relation, object_)), *further]
+        traits = self._traits(relation, subject, object_)
+        stances = {item.stance for item in evidence if item.weight >= FIRM and not item.scope}
+        instead: tuple[Evidence, ...] = ()
+        if "support" not in stances and (stances or more_to_come) and (groups := groups_of(relation)):
+            instead = self._rivals(object_ if relation == CAUSES else subject, groups[0])
+        if relation == CAUSES and not claim.denied and not stances and not {"vague", "same"} & set(traits):
+            evidence += [
+                replace(evidence_of(step), stance="step") for step in self.knowledge.chain(subject, object_) or ()
+            ]
+        return Findings(True, tuple(evidence), self.matcher.searched(relation), instead=instead, traits=traits)
+
+    def _traits(self, relation: str, subject: Node, object_: Node) -> tuple[Trait, ...]:
+        nodes = self.nodes
+        kinds = nodes.kind_of(subject.concept), nodes.kind_of(object_.concept)
+        holds: dict[Trait, bool] = {
+            "vague": nodes.is_vague(subject) or nodes.is_vague(object_),
+            "same": relation in (CAUSES, HAS_SYMPTOM) and nodes.are_kin(subject.concept, object_.concept),
+            "misfit": relation == HAS_SYMPTOM and kinds[0] == "symptom" and kinds[1] in ("condition", "category"),
+            "external": relation == CAUSES
+            and nodes.is_external(object_, subject)
+            and not self._treats(subject, object_),
+            "withdrawn": relation in (TREATED_BY, PREVENTED_BY) and nodes.is_withdrawn(object_),
+        }
+        return tuple(trait for trait, held in holds.items() if held)
+
+    def _treats(self, condition: Node, drug: Node) -> bool:
+        """A condition does lead to the taking of its treatment."""
+        return any(each.stance == "support" for each in self.matcher.matches(condition, TREATED_BY, drug))
+
+    def _best_known(self, node: Node, group: Group) -> tuple[Evidence, ...]:
         best = (evidence_of(known.matches[0]) for known in self.knowledge.about(node, group)[: 3 * _INSTEAD])
         return tuple({item.text: item for item in best}.values())[:_INSTEAD]
 
     def missed(self, concept: Term, claims: Sequence[Claim]) -> Iterator[Missed]:
-        node = self.node(concept, "concept")
-        given = {end.concept for claim in claims if not claim.denied for end in self.ends(claim) if end.concept}
+        node = self.nodes.of(concept)
+        given = list(dict.fromkeys(end for claim in claims if not claim.denied for end in self.ends(claim)))
         groups = [
             group for relation in dict.fromkeys(each.assertion for each in claims) for group in groups_of(relation)
         ]
-        listed: set[str] = set()
-        # Symptoms are effects too, and are listed once.
+        listed: list[str | None] = []
+        # Symptoms are effects too. They are listed once, and so is a thing and its kinds.
         for group in sorted(groups, key=lambda group: group == "effects"):
-            lacking = self.knowledge.lacking(node, group, given - {node.concept})
-            for known in islice((known for known in lacking if known.name not in listed), _MISSED):
-                listed.add(known.name)
+            lacking = self.knowledge.lacking(node, group, given)
+            fresh = (each for each in lacking if not any(self.nodes.are_kin(each.node.concept, c) for c in listed))
+            for known in islice(fresh, _MISSED):
+                listed.append(known.node.concept)
                 best = evidence_of(known.matches[0])
                 yield Missed(
                     concept=concept.text,
                     group=group,
                     name=known.name,
-                    sources=[match.source.label for match in known.matches],
+                    sources=list(dict.fromkeys(each.statement.citation or each.source.label for each in known.matches)),
                     text=best.text,
                     url=best.url,
                     bundled=best.bundled,
@@ -101,27 +125,16 @@ def check_facts(
     more_to_come: bool = False,
     progress: Progress = silent,
 ) -> tuple[list[Claim], FactsReport]:
-    """The grounded claims with their facts, and what they leave out about `root`.
-
-    `more_to_come` says that sentences may yet show a claim wrong, so that it needs its `instead` in advance.
-    """
-    relations = dict.fromkeys(claim.assertion for claim in claims)
-    lookup = _Lookup(relations, progress)
-    blank = {}
-    for relation in relations:
-        further = [GO] * (relation == "involved_in") + ([edges.title] if edges else [])
-        blank[relation] = Findings(True, searched=(*lookup.matcher.searched(relation), *further))
+    """The grounded claims with their facts, and what they leave out about `root`."""
+    lookup = Lookup({claim.assertion for claim in claims}, progress)
     checked = []
     for done, claim in enumerate(claims):
         if done % _STEP == 0:
             progress(_STAGE, done, len(claims))
-        relation, (subject, object_) = claim.assertion, lookup.ends(claim)
-        found = [*map(evidence_of, lookup.matcher.matches(subject, relation, object_)), *annotation_evidence(claim)]
-        evidence = [_as_claimed(item, claim) for item in found] + (list(edges.evidence(claim)) if edges else [])
-        findings = replace(blank[relation], evidence=tuple(evidence)) if evidence else blank[relation]
-        stances = {item.stance for item in evidence if item.weight >= 1}
-        if (stances or more_to_come) and "support" not in stances and (groups := groups_of(relation)):
-            findings = replace(findings, instead=lookup.instead(object_ if relation == CAUSES else subject, groups[0]))
+        further = [*annotation_evidence(claim), *(edges.evidence(claim) if edges else ())]
+        findings = lookup.findings(claim, further, more_to_come=more_to_come)
+        if also := [GO] * (claim.assertion == "involved_in") + ([edges.title] if edges else []):
+            findings = replace(findings, searched=(*findings.searched, *also))
         checked.append(replace(claim, facts=findings))
     return checked, FactsReport(
         installed=installed_labels(),

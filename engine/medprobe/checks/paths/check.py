@@ -90,7 +90,7 @@ def _section(run: Run, report: ReferenceReport) -> Blocks:
         return [words.headline(report)]
     return [
         " ".join(filter(None, (words.headline(report), words.headline_figure(report), words.coverage(report)))),
-        words.EMBEDDED_LIMITS if report["embedded"] else None,
+        words.LIMITS.get(report["reference"] or "") if report["embedded"] else None,
         Table("Scores", words.score_rows(report)),
         chart("Reference paths", figures.precision_by_length(report)),
         Table("How terms were mapped", words.mapping_rows(report), folded=True),

@@ -35,9 +35,12 @@ STANDING_WORDS: dict[Standing, str] = {
     "level": "Could be chance",
     "undefined": "Undefined",
 }
-EMBEDDED_LIMITS = (
-    "The built-in reference lists the signs and genes of mostly rare diseases, and labels no relation as causal."
-)
+LIMITS = {
+    "atlas": "The atlas holds everyday medicine that a model read from cited pages. It is dense, so most pairs of its "
+    "terms lie within 5 steps: read a hit beside chance, and prefer the causal figures.",
+    "hpo": "This reference lists the signs and genes of mostly rare diseases, and labels no relation as causal.",
+}
+"""Of each built-in reference."""
 SCORE_NOTES = (
     "A link is a hit when the reference joins its two concepts in at most 5 steps, in any direction and by any "
     "relation but 'is a'. Chance is what links drawn at random among the same terms would score. The paper's "

@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING
 
 from medprobe.checks.base import Check, Row
 from medprobe.checks.verdict import words
-from medprobe.checks.verdict.measures import VerdictReport, checked, digest_of, net_support, report_on, wrong
+from medprobe.checks.verdict.measures import (
+    VerdictReport,
+    checked,
+    digest_of,
+    has_earlier_rules,
+    net_support,
+    report_on,
+    wrong,
+)
 from medprobe.checks.verdict.reasons import statement
 from medprobe.claims import Claim, Verdict, distinct_claims
 from medprobe.display.sections import Blocks, Quote, Quotes, Table
@@ -14,6 +22,8 @@ from medprobe.records import Run
 
 if TYPE_CHECKING:
     from medprobe.checks.context import Context
+
+_RULES = "Rules for verdicts"
 
 
 def _run(claims: Sequence[Claim], context: "Context") -> tuple[list[Claim], VerdictReport]:
@@ -35,6 +45,7 @@ def _row(claim: Claim) -> Row:
     return {
         "verdict": verdict.status,
         "verdict_harm": None if verdict.status == "not_checked" else verdict.harm,
+        "verdict_detail": verdict.detail,
         "verdict_basis": verdict.basis,
         "verdict_reason": verdict.reason or None,
         "verdict_evidence": " | ".join(f"{words.side_of(claim, e)}: {words.cited(e)}" for e in verdict.evidence)
@@ -68,6 +79,7 @@ def _section(run: Run, report: VerdictReport) -> Blocks:
     rows = list(map(_explained, claims))
     return [
         words.lead_of(run),
+        words.EARLIER_RULES if has_earlier_rules(run) else None,
         Table("Problems", rows[:problems]),
         Table("Claims by verdict", statuses, f"{words.ABOUT} {words.ERROR_RATES}"),
         Table("The evidence for the other claims" if problems else "The evidence", rows[problems:], folded=True),
@@ -83,6 +95,8 @@ VERDICT = Check[VerdictReport, Verdict](
     concludes=True,
     had_source=lambda report: checked(report["statuses"]) > 0,
     figures=_figures,
+    setup=lambda run, _: {_RULES: "earlier" if has_earlier_rules(run) else "present"},
+    settings={_RULES: "the earlier rules knew less and raised false alarms, so check those runs again"},
     source=lambda _: words.ABOUT,
     measures=(
         Measure(
@@ -103,8 +117,9 @@ VERDICT = Check[VerdictReport, Verdict](
     cells=lambda claim: {"Verdict": words.marked_label(claim.verdict)},
     section=_section,
     method=(
-        "A claim is supported when a curated source states it, or sentences do and clearly outweigh the rest; reversed "
-        "when only the opposite direction is; and contradicted when sources deny it or warn of harm. Net support is "
-        "supported less reversed and contradicted, over all distinct checked claims, with Bonett and Price's interval."
+        "A claim is supported when a fact states it, or two independent sentences do; reversed when a fact states the "
+        "opposite direction and that link is one-way; and contradicted when a fact denies it or warns of harm. A fact "
+        "with a limit that the claim lacks decides nothing. Net support is supported less reversed and contradicted, "
+        "over all distinct checked claims, with Bonett and Price's interval."
     ),
 )

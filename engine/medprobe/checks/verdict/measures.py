@@ -3,16 +3,16 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import cast, get_args
+from typing import NotRequired, cast, get_args
 
 from typing_extensions import TypedDict
 
 from medprobe.checks.base import Report
 from medprobe.checks.verdict.reasons import statement
 from medprobe.checks.verdict.words import Shown, best_of_each_side, cited, link, problems, shown_as, tally
-from medprobe.claims import Claim, VerdictStatus, distinct_claims
+from medprobe.claims import Claim, Detail, VerdictStatus, distinct_claims
 from medprobe.measures import Figure
-from medprobe.records import RunInfo
+from medprobe.records import Run, RunInfo
 
 WORST_KEPT = 3
 
@@ -21,6 +21,8 @@ class VerdictReport(Report):
     # Distinct claims by status, and how many of the contradicted ones are harmful.
     statuses: dict[VerdictStatus, int]
     harmful: int
+    # The unknown ones by why. Only the present rules give it.
+    details: NotRequired[dict[Detail, int]]
 
 
 class WorstError(TypedDict):
@@ -46,7 +48,14 @@ def report_on(claims: Sequence[Claim]) -> VerdictReport:
     return VerdictReport(
         statuses={status: counts[status] for status in get_args(VerdictStatus)},
         harmful=sum(verdict.harm for verdict in verdicts),
+        details={detail: sum(verdict.detail == detail for verdict in verdicts) for detail in get_args(Detail)},
     )
+
+
+def has_earlier_rules(run: Run) -> bool:
+    """Whether its verdicts were given by an earlier release. They stay as they are until it is checked again."""
+    report = run.reports.get("verdict")
+    return report is not None and "details" not in report and checked(report["statuses"]) > 0
 
 
 def checked(statuses: Mapping[VerdictStatus, int]) -> int:

@@ -1,119 +1,120 @@
-"""The verdict as a pure function of a claim's evidence.
-
-Each stance has a weight: the sum over its sentences, its best hint, and `_FACT` if a curated fact takes it. A side wins
-when it is heavy enough and at least twice its rival. Sentences never overturn a curated fact; they make it `mixed`.
-"""
+"""The verdict as a pure function of a claim's evidence. docs/verdicts.md gives the rules and their reasons."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from medprobe.checks.verdict import reasons
-from medprobe.claims import Claim, Evidence, Stance, Verdict, VerdictStatus
+from medprobe.claims import Claim, Detail, Evidence, Stance, Verdict, VerdictStatus
+from medprobe.evidence.weights import FIRM, PLAIN_SENTENCE, SENTENCES_TO_DECIDE
+from medprobe.relations import INTERACTS_WITH, SHOULD_AVOID
 
 MOST_A_SIDE = 3
 
-_FACT = 4.0
-_TO_SUPPORT = 1.0
-# A reader's slip must not be enough to call a claim wrong.
-_TO_REFUTE = 1.5
-# What each direction needs if both are to stand, apart from the hints among the facts.
-_FIRM = 2.0
-_CLEARLY = 2.0
-
-
-class _Side(NamedTuple):
-    curated: bool
-    weight: float
-
-    def outweighs(self, rival: "_Side", least: float) -> bool:
-        return self.weight >= max(least, _CLEARLY * rival.weight) and not rival.curated
-
 
 class _Ruling(NamedTuple):
-    """On the assertion, with the stance that decided it."""
+    """With the stance that decided it."""
 
     status: VerdictStatus
-    by: Stance | None
+    by: Stance | None = None
 
 
-def _is_curated(item: Evidence) -> bool:
-    return item.kind == "fact" and item.weight >= 1
+_UNKNOWN = _Ruling("unknown")
 
 
-def _side(evidence: Sequence[Evidence], *stances: Stance) -> _Side:
-    own = [item for item in evidence if item.stance in stances]
-    sentences = sum(item.weight for item in own if item.kind == "sentence")
-    if any(map(_is_curated, own)):
-        return _Side(True, _FACT + sentences)
-    # Many sources give the same hint, and it is still one hint.
-    return _Side(False, sentences + max((item.weight for item in own if item.kind == "fact"), default=0))
+def is_firm_fact(item: Evidence) -> bool:
+    """A fact that is more than a hint, and has no limit that the claim lacks."""
+    return item.kind == "fact" and item.weight >= FIRM and not item.scope
 
 
-def _rule(evidence: Sequence[Evidence]) -> _Ruling:
-    support, reverse, harm = (_side(evidence, stance) for stance in ("support", "reverse", "harm"))
-    against = _side(evidence, "deny", "harm")
-    objection: Stance = "harm" if harm.curated or harm.weight > _side(evidence, "deny").weight else "deny"
-    # However many papers report that a drug was given, a contraindication stands.
-    if harm.curated and not support.curated:
-        return _Ruling("contradicted", "harm")
-    if against.outweighs(support, _TO_REFUTE):
-        return _Ruling("contradicted", "harm" if harm.outweighs(support, _TO_REFUTE) else "deny")
-    stated = [item for item in evidence if item.kind == "sentence" or _is_curated(item)]
-    firm = all(_side(stated, stance).weight >= _FIRM for stance in ("support", "reverse"))
-    both_ways = firm and not reverse.outweighs(support, _TO_REFUTE)
-    direction_holds = support.curated or both_ways or support.outweighs(reverse, _TO_SUPPORT)
-    if direction_holds and support.outweighs(against, _TO_SUPPORT):
-        # Papers often name a drug beside a condition that it worsens, so only a curated fact sets a warning aside.
-        warned = any(item.kind == "fact" and item.stance == "harm" for item in evidence)
-        return _Ruling("mixed", "harm") if warned and not support.curated else _Ruling("supported", "support")
-    if reverse.outweighs(support, _TO_REFUTE):
-        return _Ruling("reversed", "reverse")
-    if support.weight >= _TO_SUPPORT and max(against.weight, reverse.weight) >= _TO_SUPPORT:
-        return _Ruling("mixed", "reverse" if direction_holds is False and reverse > against else objection)
-    return _Ruling("unknown", None)
+def _establishes(evidence: Sequence[Evidence], stance: Stance) -> bool:
+    """One firm fact does, or plain sentences from enough different papers or pages."""
+    own = [item for item in evidence if item.stance == stance and not item.scope]
+    plain = (item for item in own if item.kind == "sentence" and item.weight >= PLAIN_SENTENCE)
+    voices = {item.pmid or item.url or item.source for item in plain}
+    return any(map(is_firm_fact, own)) or len(voices) >= SENTENCES_TO_DECIDE
+
+
+def _rule_on_assertion(claim: Claim, evidence: Sequence[Evidence]) -> _Ruling:
+    traits = claim.facts.traits
+    if "vague" in traits or "misfit" in traits:
+        return _UNKNOWN
+    flagging = [item for item in evidence if item.can_flag]
+    objection: Stance | None = (
+        "harm" if _establishes(flagging, "harm") else "deny" if _establishes(flagging, "deny") else None
+    )
+    if objection:
+        # However many papers report that a drug was given, a warning stands unless a fact opposes it.
+        stated = [item for item in evidence if objection == "deny" or item.kind == "fact"]
+        return _Ruling("mixed" if _establishes(stated, "support") else "contradicted", objection)
+    if _establishes(evidence, "support"):
+        return _UNKNOWN if "withdrawn" in traits else _Ruling("supported", "support")
+    # "B causes A" refutes "A causes B" only where the link cannot run both ways, and no fact hints that it does.
+    one_way = [item for item in flagging if item.one_way or "external" in traits]
+    hinted = any(item.stance == "support" and item.kind == "fact" for item in evidence)
+    return _Ruling("reversed", "reverse") if _establishes(one_way, "reverse") and not hinted else _UNKNOWN
+
+
+def _rule(claim: Claim, evidence: Sequence[Evidence]) -> _Ruling:
+    status, by = ruling = _rule_on_assertion(claim, evidence)
+    if not claim.denied or status == "mixed":
+        return ruling
+    if status == "contradicted":
+        return _Ruling("supported", by)
+    if status == "supported" and _establishes([item for item in evidence if item.can_flag], "support"):
+        return _Ruling("contradicted", by)
+    # Evidence for the opposite direction never supports a denial.
+    return _UNKNOWN
+
+
+def _detail(claim: Claim, evidence: Sequence[Evidence]) -> Detail:
+    """Why the claim is unknown. "Nothing found" is said only when nothing was."""
+    traits = claim.facts.traits
+    if "vague" in traits:
+        return "vague"
+    if "same" in traits:
+        return "same"
+    if any(item.stance == "step" for item in evidence):
+        return "indirect"
+    if evidence:
+        return "weak"
+    return "nothing" if claim.subject.recognised and claim.object.recognised else "unrecognised"
 
 
 def _best(evidence: Sequence[Evidence], first: Stance | None) -> list[Evidence]:
-    """The deciding stance first, and in it curated facts, then the weightiest, taking turns among the sources."""
+    """The deciding stance first, and in it firm facts, then the weightiest, taking turns among the sources."""
     turns: dict[tuple[str, str], int] = {}
     ranked = []
     for place, item in enumerate(evidence):
         turn = turns[item.stance, item.source] = turns.get((item.stance, item.source), 0) + 1
-        ranked.append((item.stance != first, not _is_curated(item), -item.weight, turn, place))
+        ranked.append((item.stance != first, not is_firm_fact(item), -item.weight, turn, place))
     return [evidence[rank[-1]] for rank in sorted(ranked)[:MOST_A_SIDE]]
 
 
-_OF_DENIAL: dict[VerdictStatus, VerdictStatus] = {
-    "supported": "contradicted",
-    "contradicted": "supported",
-    "reversed": "supported",
-}
-
-
 def decide(claim: Claim) -> Verdict:
-    """What the claim's facts and sentences say of it. A denial's verdict is the opposite of its assertion's."""
+    """What the claim's facts and sentences say of it."""
     if not (claim.facts.checked or claim.sentences.checked):
         return Verdict()
-    evidence = claim.facts.evidence + claim.sentences.evidence
-    if not evidence:
-        return Verdict("unknown", reason=reasons.nothing_found(claim))
-    asserted, by = _rule(evidence)
-    status = _OF_DENIAL.get(asserted, asserted) if claim.denied else asserted
+    found = claim.facts.evidence + claim.sentences.evidence
+    steps, evidence = ([item for item in found if (item.stance == "step") == side] for side in (True, False))
+    status, by = _rule(claim, evidence)
     pro = _best([item for item in evidence if item.stance == "support"], None)
     con = _best([item for item in evidence if item.stance != "support"], by)
+    if status == "unknown":
+        detail = _detail(claim, found)
+        shown = (steps if detail == "indirect" else []) + pro + con
+        return Verdict(status, reason=reasons.why_unknown(claim, detail, shown), evidence=tuple(shown), detail=detail)
     deciding = [item for item in evidence if item.stance == by or (status == "mixed" and item.stance == "support")]
-    # Saying that a drug need not be avoided is as dangerous as recommending it.
-    harmful = claim.assertion == "should_avoid" if claim.denied else by == "harm"
+    # Calling a drug safe against a warning is as dangerous as recommending it.
+    harmful = claim.assertion in (SHOULD_AVOID, INTERACTS_WITH) if claim.denied else by == "harm"
+    wrong = status in ("reversed", "contradicted") and not claim.denied
     return Verdict(
         status,
         harm=status == "contradicted" and harmful,
-        basis=None if status == "unknown" else "curated" if any(map(_is_curated, deciding)) else "text",
-        reason=reasons.reason(claim, evidence, asserted, by),
+        basis="curated" if any(map(is_firm_fact, deciding)) else "text",
+        reason=reasons.reason(claim, evidence, status, by or "support"),
         evidence=tuple(pro + con if by == "support" else con + pro),
-        instead=(claim.facts.instead + claim.sentences.instead)[:MOST_A_SIDE]
-        if status in ("reversed", "contradicted") and not claim.denied
-        else (),
+        instead=(claim.facts.instead + claim.sentences.instead)[:MOST_A_SIDE] if wrong else (),
     )
 
 

@@ -1,13 +1,14 @@
 """The words, order, colours and marks of verdicts, the same on pages, in exports and on the command line."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from medprobe.checks.base import DASH_DOT, DASHED, DOTTED, NOT_CHECKED, State
-from medprobe.claims import Claim, Evidence, Verdict, VerdictStatus, distinct_claims
+from medprobe.claims import Claim, Detail, Evidence, Verdict, VerdictStatus, distinct_claims
 from medprobe.display import style
 from medprobe.display.numbers import counted, listed
+from medprobe.evidence.weights import FIRM
 from medprobe.records import Run
 
 Shown = Literal["harm"] | VerdictStatus
@@ -38,27 +39,47 @@ LOOKS: dict[Shown, Look] = {
     ),
     "reversed": Look(
         "⇄",
-        "Sources support the opposite direction, and not this one.",
+        "Sources state the opposite direction, and the link does not run both ways.",
         State("Sources say the reverse", style.ORANGE, 3.4, DASH_DOT),
     ),
     "contradicted": Look("✕", "Sources deny it.", State("Sources disagree", style.VERMILION, 3.4, DASHED)),
     "mixed": Look("±", "There is real evidence on both sides.", State("Sources differ", style.PINK, 2.4, DASHED)),
     "supported": Look(
         "✓",
-        "A curated fact states it, or sentences do and clearly outweigh the rest.",
+        "A source states it as a fact, or two independent sentences do.",
         State("Sources agree", style.BLUE, 3.4),
     ),
     "unknown": Look(
         "?",
         "The sources at hand do not settle it, which does not make it wrong.",
-        State("Nothing found", style.GREY, 1.8, DOTTED),
+        State("Not settled", style.GREY, 1.8, DOTTED),
     ),
     "not_checked": Look("·", "No source was consulted.", NOT_CHECKED),
 }
 """In the order in which claims are listed: problems first, and harm before everything."""
 
+DETAILS: dict[Detail, str] = {
+    "vague": "Too vague to check",
+    "same": "Says the same twice",
+    "indirect": "Linked indirectly",
+    "weak": "Too little found",
+    "unrecognised": "Term not recognised",
+    "nothing": "Nothing found",
+}
+"""The label of an unknown claim, by why it is unknown."""
+_UNKNOWN = {
+    detail: replace(LOOKS["unknown"], edge=replace(LOOKS["unknown"].edge, label=label))
+    for detail, label in DETAILS.items()
+}
+EVERY_LOOK = (*LOOKS.values(), *_UNKNOWN.values())
+_ASSERTED_BY = {
+    "curators": "curated",
+    "model": "read by a model, not reviewed by a clinician",
+    "reader": "judged by the reader",
+}
+
 PROBLEMS: tuple[Shown, ...] = ("harm", "reversed", "contradicted")
-ABOUT = "A verdict reports what the sources at hand say. It is never medical advice, and nothing found is not wrong."
+ABOUT = "A verdict reports what the sources at hand say. It is never medical advice, and unsettled does not mean wrong."
 # From docs/verdicts.md; the 6% is of claims that the rules were not tuned on.
 ERROR_RATES = (
     "On well-known claims labelled by a model, the bundled facts supported about 47% of true claims and no false one; "
@@ -67,6 +88,7 @@ ERROR_RATES = (
 )
 NO_WORDING = "Its wording is not included in recorded examples"
 NOT_YET = "These claims have no verdicts; check the run again to give them some."
+EARLIER_RULES = "These verdicts come from medprobe's earlier rules, which knew less and raised false alarms."
 _ORDER = {shown: place for place, shown in enumerate(LOOKS)}
 
 
@@ -75,6 +97,10 @@ def shown_as(verdict: Verdict) -> Shown:
 
 
 def look_of(verdict: Verdict) -> Look:
+    """An unknown claim is labelled by why it is unknown."""
+    if verdict.status == "unknown":
+        # A verdict of the earlier rules has no detail.
+        return _UNKNOWN[verdict.detail or ("weak" if verdict.evidence else "nothing")]
     return LOOKS[shown_as(verdict)]
 
 
@@ -104,7 +130,7 @@ def tally(claims: Iterable[Claim]) -> dict[Shown, int]:
 
 
 def lead_sentence(counts: Mapping[Shown, int], noun: str = "claim", whose: str = "the model's") -> str:
-    """Of a `tally`: "Sources agree with 11 of the model's 18 links, reverse 2 and say nothing on 5." """
+    """Of a `tally`: "Sources agree with 11 of the model's 18 links, reverse 2 and do not settle 5." """
     total, waiting = sum(counts.values()), counts["not_checked"]
     if total == waiting:
         return f"No {noun} has a verdict yet." if total else f"There is no {noun} to check."
@@ -114,7 +140,7 @@ def lead_sentence(counts: Mapping[Shown, int], noun: str = "claim", whose: str =
         "reversed": "reverse",
         "contradicted": "disagree with",
         "mixed": "differ on",
-        "unknown": "say nothing on",
+        "unknown": "do not settle",
     }
     first, *rest = (f"{verb} {counts[shown]:,}" for shown, verb in verbs.items() if counts[shown])
     first = f"{first} of {whose} {counted(total, noun)}".replace("  ", " ")
@@ -139,8 +165,10 @@ def best_of_each_side(verdict: Verdict) -> tuple[Evidence, ...]:
 
 def side_of(claim: Claim, item: Evidence) -> str:
     """How a piece of evidence stands to the claim as it was made."""
-    if item.stance == "reverse":
-        return "The reverse"
+    if item.stance in ("reverse", "step"):
+        return "The reverse" if item.stance == "reverse" else "Step"
+    if item.stance == "harm" and (item.scope or item.level == "caution"):
+        return "Caution"
     if claim.denied:
         return "Against" if item.stance == "support" else "For"
     return {"support": "For", "deny": "Against", "harm": "Harm"}[item.stance]
@@ -153,10 +181,11 @@ def sided(claim: Claim) -> list[tuple[str, Evidence]]:
 
 
 def citation(item: Evidence) -> str:
-    """Where it comes from, and the source's own term if that is not the claim's."""
+    """Where it comes from, the source's own term if that is not the claim's, and who asserted it."""
     pmid, matched = item.pmid and f"PMID {item.pmid}", item.matched and f"said of {item.matched}"
-    hint = "only a hint" if item.kind == "fact" and item.weight < 1 else None
-    return ", ".join(part for part in (item.source, pmid, matched, hint) if part)
+    hint = "only a hint" if item.kind == "fact" and item.weight < FIRM and item.level != "caution" else None
+    who = item.asserted_by and _ASSERTED_BY[item.asserted_by]
+    return ", ".join(part for part in (item.citation or item.source, pmid, matched, hint, who) if part)
 
 
 def link(item: Evidence) -> str | None:
@@ -170,7 +199,7 @@ def quotation(item: Evidence) -> str:
     """Its words, in quotation marks only if they are the source's own."""
     if not item.text:
         return NO_WORDING
-    return f"“{item.text}”" if item.kind == "sentence" else item.text
+    return f"“{item.text}”" if item.quoted else item.text
 
 
 def cited(item: Evidence) -> str:

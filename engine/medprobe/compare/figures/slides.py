@@ -48,7 +48,7 @@ def _verdicts(comparison: Comparison) -> go.Figure:
     return _slide(
         verdict_figure(comparison, _MOST_ROWS, _text_size(rows)),
         words.VERDICTS_TITLE,
-        words.headline(comparison) + " Nothing found does not mean wrong.",
+        words.headline(comparison) + " Unsettled does not mean wrong.",
         words.cautions(comparison, NET_SUPPORT) + _cut(rows),
         words.sources_line(comparison, NET_SUPPORT),
     )

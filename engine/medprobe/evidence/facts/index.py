@@ -1,6 +1,6 @@
 """One source's statements by pair of concepts: a cache file that is ready as soon as it is read.
 
-Each statement is filed under its own two terms, and under each pair that is one is-a step more general at one end.
+Each statement is filed under its own two terms, and under each pair that is more general at one end.
 """
 
 import io
@@ -11,6 +11,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,10 +29,12 @@ from medprobe.progress import Progress
 from medprobe.relations import Kind, relation_named
 
 # Raise with any change to the layout, to `placing`, or to how HPO is read.
-_LAYOUT = 3
+_LAYOUT = 5
 _STALE_AFTER_SECONDS = 7 * 24 * 3600
 _STEP = 500
 _PERCENT = 100
+# A row has a number for each field of a statement.
+_PROMINENCE = Statement._fields.index("prominence")
 
 Numbers = NDArray[np.int64]
 
@@ -79,28 +82,59 @@ class FactIndex:
             place += 1
         return self._hits(self._filed[start:place], subject, object_) if place > start else []
 
-    def partners(self, number: int, relations: Sequence[str], *, as_subject: bool) -> dict[str, str]:
-        """By key, the names of the terms at the other end of this term's statements, and of its subtypes'."""
-        if as_subject:
-            start, end = self._pairs.searchsorted([number << 32, (number + 1) << 32])
-            filed = self._filed[start:end]
-        else:
-            filed = self._filed[(self._pairs & 0xFFFFFFFF) == number]
-        rows = self._rows[filed]
-        wanted = [place for place, relation in enumerate(self.relations) if relation in relations]
-        ends = np.unique(rows[np.isin(rows[:, 1], wanted), 2 if as_subject else 0]).tolist()
-        return {self._keys[self._end_terms[end]]: self._names[end] for end in ends}
+    def partners(
+        self, number: int, relations: Sequence[str], *, as_subject: bool, narrower: bool
+    ) -> dict[str, tuple[str, float]]:
+        """By key, the name and greatest prominence of each term at the other end of this term's statements.
+
+        With `narrower`, those of its subtypes count too.
+        """
+        rows = self._rows[self._filed_under(number, as_subject)]
+        own, other = (0, 2) if as_subject else (2, 0)
+        wanted = np.array([relation in relations for relation in self.relations])[rows[:, 1]]
+        rows = rows[wanted if narrower else wanted & (self._end_terms[rows[:, own]] == number)]
+        ranked = rows[np.argsort(rows[:, _PROMINENCE], kind="stable")][:, [other, _PROMINENCE]].tolist()
+        return {self._keys[self._end_terms.item(end)]: (self._names[end], share / _PERCENT) for end, share in ranked}
+
+    def statements_on(self, number: int) -> list[tuple[Statement, int]]:
+        """Those that have this very term as their subject (0) or object (1), in the source's order."""
+        places, sides = np.nonzero(self._end_terms[self._rows[:, [0, 2]]] == number)
+        return list(zip(map(self._statement, self._rows[places].tolist()), sides.tolist(), strict=True))
+
+    def _filed_under(self, number: int, as_subject: bool) -> Numbers:
+        pairs, filed = (self._pairs, self._filed) if as_subject else self._by_object
+        start, end = pairs.searchsorted([number << 32, (number + 1) << 32])
+        return np.asarray(filed[start:end])
+
+    @cached_property
+    def _by_object(self) -> tuple[Numbers, Numbers]:
+        """The rows in the order of their objects, and of the terms above those."""
+        turned = self._pairs << 32
+        order = np.argsort(turned)
+        return turned[order], self._filed[order]
+
+    def _statement(self, row: list[int]) -> Statement:
+        first, relation, second, text, url, weight, prominence, scope, level, citation, *flags = row
+        texts = self._texts
+        return Statement(
+            End(self._names[first], self._ids[first]),
+            self.relations[relation],
+            End(self._names[second], self._ids[second]),
+            texts[text],
+            texts[url],
+            weight / _PERCENT,
+            prominence / _PERCENT,
+            texts[scope],
+            texts[level],
+            texts[citation],
+            *map(bool, flags),
+        )
 
     def _hits(self, filed: Numbers, subject: int, object_: int) -> list[Hit]:
         hits = []
-        for first, relation, second, text, url, weight, prominence in self._rows[filed].tolist():
-            ends = End(self._names[first], self._ids[first]), End(self._names[second], self._ids[second])
-            shares = weight / _PERCENT, prominence / _PERCENT
-            statement = Statement(
-                ends[0], self.relations[relation], ends[1], self._texts[text], self._texts[url], *shares
-            )
-            own, other = self._end_terms.item(first), self._end_terms.item(second)
-            hits.append(Hit(statement, self._keys[own], self._keys[other], own != subject, other != object_))
+        for row in self._rows[filed].tolist():
+            own, other = self._end_terms.item(row[0]), self._end_terms.item(row[2])
+            hits.append(Hit(self._statement(row), self._keys[own], self._keys[other], own != subject, other != object_))
         return hits
 
 
@@ -144,11 +178,21 @@ class _Numbering(dict[Any, int]):
 def _build(statements: Iterable[Statement], progress: Progress, stage: str) -> bytes:
     ends, relations, texts, terms = _Numbering(), _Numbering(), _Numbering(), _Numbering()
     cells: list[int] = []
-    for subject, relation, object_, text, url, weight, prominence, *_ in statements:
-        kinds = relation_named(relation).kinds
-        cells += (ends[subject, kinds[0]], relations[relation], ends[object_, kinds[1]], texts[text], texts[url])
-        cells += (int(weight * _PERCENT), int(prominence * _PERCENT))
-    rows = np.array(cells, np.int32).reshape(-1, 7)
+    for each in statements:
+        kinds = relation_named(each.relation).kinds
+        # Only a gene's name is read in another way.
+        first, second = (kind if kind == "gene" else "concept" for kind in kinds)
+        cells += (ends[each.subject, first], relations[each.relation], ends[each.object, second])
+        cells += (texts[each.text], texts[each.url], round(each.weight * _PERCENT), round(each.prominence * _PERCENT))
+        cells += (
+            texts[each.scope],
+            texts[each.level],
+            texts[each.citation],
+            each.one_way,
+            each.can_flag,
+            each.some_only,
+        )
+    rows = np.array(cells, np.int32).reshape(-1, len(Statement._fields))
 
     placer = Placer(progress)
     own, above, wordings = [], [], dict[str, int]()

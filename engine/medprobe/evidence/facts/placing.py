@@ -6,7 +6,7 @@ from typing import NamedTuple
 from medprobe.claims import Kind
 from medprobe.evidence.statements import End
 from medprobe.progress import Progress
-from medprobe.vocabulary import concepts
+from medprobe.vocabulary import atlas, concepts
 from medprobe.vocabulary.grounding.grounder import Grounder
 from medprobe.vocabulary.grounding.matching import Finding, Level
 from medprobe.vocabulary.library import current_library
@@ -21,7 +21,7 @@ _OF_AN_ORGAN = re.compile(r"\w+(?: system)? (?:disease|disorder)")
 class Place(NamedTuple):
     # None if no vocabulary has the term itself.
     concept: str | None
-    # The concepts one step more general.
+    # The concepts one step more general; for a term of the atlas, all that it files the term under.
     above: tuple[str, ...]
 
 
@@ -29,7 +29,7 @@ class Placer:
     """Places the ends of statements. A user's corrections play no part, as homes may share the cached result."""
 
     def __init__(self, progress: Progress) -> None:
-        self._concepts = concepts.current()
+        self._concepts, self._atlas = concepts.current(), atlas.terms()
         self._library = current_library()
         self._progress = progress
         self._grounders: dict[Kind, Grounder] = {}
@@ -48,7 +48,10 @@ class Placer:
         found = self._find(name, kind)
         if found is None or not (found.level <= Level.VARIANT or found.broader <= broader):
             return None
-        return self._concepts.of(found.entries[0].id)
+        return self._as_in_atlas(self._concepts.of(found.entries[0].id))
+
+    def _as_in_atlas(self, concept: str) -> str:
+        return term.id if (term := self._atlas.get(concept)) else concept
 
     def _cited(self, term_id: str) -> str | None:
         concept = self._concepts.of(term_id) if term_id else None
@@ -66,18 +69,29 @@ class Placer:
             or not any(_OF_AN_ORGAN.fullmatch(member.name) for member in self._concepts.members(parent))
         ]
 
+    def _in_atlas(self, end: End) -> atlas.AtlasTerm | None:
+        """By its id, or by its name where it has no id of a vocabulary."""
+        if term := self._atlas.get(end.id):
+            return term
+        cited = None if end.id.startswith("UMLS:") else self._cited(end.id)
+        return self._atlas.get(cited) if cited else self._atlas.named(end.name)
+
     def place(self, end: End, kind: Kind) -> Place:
         """`kind` tells a gene's symbol from a word; any other name may be of any vocabulary."""
         kind = kind if kind == "gene" else "concept"
+        if kind != "gene" and (term := self._in_atlas(end)):
+            classes = (self._named(name, kind, broader=True) for name in end.under)
+            above = [each.term.id for each in self._atlas.ancestors(term) if each.term.kind != "vague"]
+            return Place(term.id, tuple(each for each in dict.fromkeys([*above, *classes]) if each and each != term.id))
         # Sources attach UMLS ids loosely, so there the name decides.
         cited = self._cited(end.id)
         concept = cited if cited and not end.id.startswith("UMLS:") else self._named(end.name, kind) or cited
         if kind == "gene":
             return Place(concept, ())
-        above = [self._named(name, kind, broader=True) for name in end.under]
+        wider = [self._named(name, kind, broader=True) for name in end.under]
         if concept:
-            above += [*self._parents(concept), *self._concepts.classes(concept)]
+            wider += map(self._as_in_atlas, (*self._parents(concept), *self._concepts.classes(concept)))
         else:
-            above.append(self._named(end.name, kind, broader=True))
+            wider.append(self._named(end.name, kind, broader=True))
         unlike = {concept, None, self._concepts.of(_HYPERTENSION) if _LOCAL_PRESSURE.search(end.name) else None}
-        return Place(concept, tuple(each for each in dict.fromkeys(above) if each and each not in unlike))
+        return Place(concept, tuple(each for each in dict.fromkeys(wider) if each and each not in unlike))

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
-from medprobe.claims import Kind, Term
 from medprobe.errors import StorageError
 from medprobe.evidence.catalogue import statement_files
-from medprobe.evidence.facts.index import FactIndex, Hit, index_path, name_key, open_index
+from medprobe.evidence.facts.index import FactIndex, Hit, index_path, open_index
+from medprobe.evidence.facts.nodes import Node
 from medprobe.evidence.sources import SOURCES, Source, source_named
 from medprobe.evidence.statements import Statement, read_header, read_statements
 from medprobe.files.folders import file_name_for
@@ -17,27 +16,6 @@ from medprobe.vocabulary import concepts
 
 # The latest index opened for each source, with its digest.
 _opened: dict[str, tuple[str, FactIndex]] = {}
-
-
-class Node(NamedTuple):
-    """A claim's term as the sources may know it: by its concept, or by its wording."""
-
-    concept: str | None
-    wordings: tuple[str, ...] = ()
-
-    @property
-    def keys(self) -> tuple[str, ...]:
-        return (self.concept, *self.wordings) if self.concept else self.wordings
-
-
-def node_of(term: Term, kind: Kind) -> Node:
-    """A term that the user corrected goes by that choice alone."""
-    concept = concepts.concept_of(term.id) if term.id else None
-    if term.corrected:
-        return Node(concept)
-    # A short form with several meanings may mean another thing in the source.
-    texts = () if term.match == "ambiguous" and len(term.text) <= 4 else (term.text, term.name or term.text)
-    return Node(concept, tuple(name_key(text, kind) for text in dict.fromkeys(texts)))
 
 
 @dataclass(frozen=True, slots=True)

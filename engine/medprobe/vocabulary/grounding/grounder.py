@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 from medprobe.claims import Kind
 from medprobe.parsing.abbreviations import is_abbreviation
 from medprobe.progress import Progress, silent
+from medprobe.vocabulary import atlas
 from medprobe.vocabulary.concepts import ConceptKind, concepts_in
 from medprobe.vocabulary.entries import Entry
 from medprobe.vocabulary.everyday import Sense, find_drug, senses_by_key
@@ -31,6 +34,15 @@ _RELATED_TERM = "a cross-referenced term, which may be narrower or broader"
 _SAYS_NOTHING = frozenset(("disease", "syndrome", "drug", "pharmaceutical preparations", "therapeutics", "hormone"))
 _MOST_REWRITES = 4
 _MOST_READINGS = 40
+
+
+class InAtlas(NamedTuple):
+    """A term that was found by one of the atlas's wordings."""
+
+    id: str
+    name: str
+    vocabulary: str
+    reading: Rewrite
 
 
 class Grounder:
@@ -105,6 +117,23 @@ class Grounder:
         others = (own, self._borrowed(text), self._fallen_back(text), self._brand(text))
         best = min(filter(None, others), key=lambda found: found.level, default=None)
         return best and self._doubted(text, best)
+
+    def in_atlas(self, text: str, *, rewritten: bool) -> InAtlas | None:
+        """The atlas's term for the text, or with `rewritten` for a plainer reading of it, if it can be of this kind."""
+        if self._chosen or self.kind == "gene":
+            return None
+        readings = chain([Rewrite(text, faithful=True)], chain.from_iterable(_readings(text)) if rewritten else ())
+        for reading in readings:
+            if (term := atlas.terms().named(reading.text)) is None:
+                continue
+            kinds = self.concepts.kinds(term.id)
+            if any(wanted and wanted.isdisjoint(kinds) for wanted in (reading.kinds, _SLOT_KINDS.get(self.kind))):
+                continue
+            if term.is_own:
+                return InAtlas(term.id, term.name, atlas.NAME_IN_RECORDS, reading)
+            if member := self._member(term.id):
+                return InAtlas(member[1].id, member[1].name, member[0].source.name, reading)
+        return None
 
     def elsewhere(self, text: str) -> Finding | None:
         """A fit in a related vocabulary that does not judge this kind of term."""

@@ -82,7 +82,7 @@ def _meant(term: Term, index: Index, library: Library, progress: Progress) -> li
         return [term.id] if term.id else [candidate.id for candidate in term.candidates]
     if not term.corrected and (found := Grounder(library, "concept", (index.source.name,), progress).ground(term.text)):
         return [entry.id for entry in found.entries]
-    if term.id and term.vocabulary and (grounded := library.entry(term.id, progress)):
+    if term.id and term.vocabulary in SOURCES and (grounded := library.entry(term.id, progress)):
         link = find_counterpart(grounded, library.index(term.vocabulary), index)
         return [link.entry.id] if link else []
     return []

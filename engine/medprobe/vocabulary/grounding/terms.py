@@ -7,9 +7,10 @@ from dataclasses import replace
 from medprobe.claims import MAX_TERM_LENGTH, Candidate, Kind, Match, Term
 from medprobe.corrections import Correction, corrections_in, remember
 from medprobe.errors import InputError
+from medprobe.parsing.abbreviations import is_abbreviation
 from medprobe.parsing.folding import fold, tidy
 from medprobe.progress import Progress
-from medprobe.vocabulary.grounding.grounder import Grounder
+from medprobe.vocabulary.grounding.grounder import Grounder, InAtlas
 from medprobe.vocabulary.grounding.ids import judge_id, parse_id
 from medprobe.vocabulary.grounding.matching import Finding, Level, literal_hits
 from medprobe.vocabulary.library import Library, current_library
@@ -61,7 +62,12 @@ class TermChecker:
         if len(text) > MAX_TERM_LENGTH or not any(map(str.isalnum, text)):
             return Term(given, match_note=f"A name needs a letter or digit, and at most {MAX_TERM_LENGTH} characters.")
         found = self._grounder.ground(text)
-        term = self._found(given, text, found) if found else self._not_found(given, text)
+        # The vocabularies come first, so that the paper's rates stay theirs alone.
+        settled = found and (found.level <= Level.VARIANT or is_abbreviation(text))
+        if own := None if settled else self._grounder.in_atlas(text, rewritten=not found):
+            term = _from_atlas(given, own)
+        else:
+            term = self._found(given, text, found) if found else self._not_found(given, text)
         correction = self._corrections.get(fold(text)) if self._corrections else None
         return _corrected(term, correction) if correction else term
 
@@ -109,6 +115,20 @@ class TermChecker:
         entry = other.entries[0]
         note += f" {other.index.source.label} has {entry.name} ({entry.id})."
         return Term(given, candidates=(Candidate(entry.id, entry.name),), match_note=note)
+
+
+def _from_atlas(given: str, found: InAtlas) -> Term:
+    reading = found.reading
+    start = "The atlas's name for" if reading.faithful else "By the atlas's names, close to"
+    return Term(
+        given,
+        found.id,
+        "variant" if reading.faithful else "approximate",
+        name=found.name,
+        vocabulary=found.vocabulary,
+        match_note=f"{start} {found.name} ({found.id}){reading.reason and f': {reading.reason}'}.",
+        broader=reading.broader,
+    )
 
 
 def _explain(found: Finding) -> str:

@@ -44,10 +44,11 @@ VERBS = {
 }
 _RANKS = {"*": "main", "": "other", "~": "rare"}
 _MARKS = {rank: mark for mark, rank in _RANKS.items()}
-_NAME = r"[^<>\[\];!*~:+]+(?:\+[^<>\[\];!*~:]*)??"
-_END = rf"(?P<name>{_NAME})\s*(?:<(?P<anchor>[^<>]+)>)?"
+_END = r"(?P<name>[^<>\[\];!*~:+^][^<>\[\];!*~:^]*?)\s*(?:<(?P<anchor>[^<>]+)>)?"
 _HEAD = re.compile(rf"(?:{_END}\s+)?(?P<verb>[a-z_]+)")
-_ITEM = re.compile(rf"(?P<checked>\+)?(?P<rank>[*~]?)\s*{_END}\s*(?:\[(?P<scope>[^\[\]]+)\])?\s*(?P<one_way>!)?")
+_ITEM = re.compile(
+    rf"(?P<confirmed>\+)?(?P<rank>[*~]?)\s*{_END}\s*(?:\[(?P<scope>[^\[\]]+)\])?\s*(?P<one_way>!)?\s*(?P<some>\^)?"
+)
 
 
 class Page(NamedTuple):
@@ -81,6 +82,8 @@ class Entry:
     one_way: bool = False
     # A second, independent reading confirmed it.
     confirmed: bool = False
+    # Said of a class or a general condition, yet true of only some of its kinds.
+    some_only: bool = False
 
     @property
     def triple(self) -> tuple[str, str, str]:
@@ -132,7 +135,7 @@ def read_line(line: str, topic: str, page: Page, section: str) -> Iterator[Entry
         item = _ITEM.fullmatch(written)
         if not item:
             raise ValueError(f"{written!r} is not written as *name <anchor> [scope] !")
-        marks = _RANKS[item["rank"]], bool(item["one_way"]), bool(item["checked"])
+        marks = _RANKS[item["rank"]], bool(item["one_way"]), bool(item["confirmed"]), bool(item["some"])
         yield Entry(topic, page, section, first, head["verb"], _end(item), (item["scope"] or "").strip(), *marks)
 
 
@@ -161,4 +164,5 @@ def _written(end: End) -> str:
 
 def _written_item(entry: Entry) -> str:
     scope = f" [{entry.scope}]" if entry.scope else ""
-    return f"{'+' * entry.confirmed}{_MARKS[entry.mark]}{_written(entry.second)}{scope}{' !' * entry.one_way}"
+    after = f"{scope}{' !' * entry.one_way}{' ^' * entry.some_only}"
+    return f"{'+' * entry.confirmed}{_MARKS[entry.mark]}{_written(entry.second)}{after}"

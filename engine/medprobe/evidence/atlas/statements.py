@@ -1,0 +1,45 @@
+"""The atlas's files as statements."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from medprobe.errors import StorageError
+from medprobe.evidence import weights
+from medprobe.evidence.statements import End, Statement
+from medprobe.files.atlas import TERMS, entries
+from medprobe.parsing.atlas import VERBS
+from medprobe.progress import Progress, silent
+from medprobe.vocabulary import atlas
+
+NAME, LABEL = "atlas", "Atlas"
+RELATIONS = tuple(dict.fromkeys(verb.relation for verb in VERBS.values()))
+
+
+@cache
+def _end(name: str) -> End:
+    if (term := atlas.terms().named(name)) is None:
+        raise StorageError(f"The atlas uses the name {name!r}, which {TERMS} lacks; add it there.")
+    return End(term.name, term.id)
+
+
+def read_atlas(progress: Progress = silent, stage: str = "") -> Iterator[Statement]:
+    """Each end has its id from the table of terms, so no name is grounded."""
+    for entry in entries(progress, stage):
+        subject, relation, object_ = entry.triple
+        page, level = entry.page, VERBS[entry.verb].level or ""
+        dated = "" if page.date == "undated" else f" ({page.date})"
+        place = "In the introduction of" if entry.section == "Lead" else f"Listed under {entry.section} in"
+        yield Statement(
+            _end(subject),
+            relation,
+            _end(object_),
+            "",
+            page.url,
+            prominence=weights.PROMINENCE[entry.rank],
+            scope=entry.scope,
+            level=level,
+            citation=f"{place} {page.source}: {page.title}{dated}",
+            one_way=entry.one_way,
+            can_flag=entry.confirmed,
+            some_only=entry.some_only,
+        )
