@@ -38,4 +38,4 @@ def test_import_verify_correct_and_export(medprobe, tmp_path):
     assert (mappings["zzqx"]["by"], mappings["heart attack"]["concept"]["name"]) == ("user", "myocardial infarction")
 
     medprobe("reference", "remove", "mine")
-    assert [info["name"] for info in medprobe("reference", "list")["references"]] == ["hpo"]
+    assert [info["name"] for info in medprobe("reference", "list")["references"]] == ["atlas", "hpo"]

@@ -22,14 +22,14 @@ EDGE = ("a", "causes", "b")
 
 
 def test_names_defaults_and_removal(imported, home):
-    assert (catalogue.resolve_reference(None), catalogue.resolve_reference("None")) == ("hpo", None)
+    assert (catalogue.resolve_reference(None), catalogue.resolve_reference("None")) == ("atlas", None)
     imported(table(EDGE), "../My Graph")
     assert [path.parent for path in home.parent.rglob("*.graph")] == [home / "references"]
     catalogue.set_default_reference("../my graph")
     assert catalogue.resolve_reference(None) == "../My Graph"
     catalogue.remove_reference("../My Graph")
-    assert catalogue.resolve_reference(None) == "hpo"
-    with pytest.raises(InputError, match="choose one of hpo, none"):
+    assert catalogue.resolve_reference(None) == "atlas"
+    with pytest.raises(InputError, match="choose one of atlas, hpo, none"):
         catalogue.resolve_reference("../My Graph")
     with pytest.raises(InputError, match="built in"):
         catalogue.remove_reference("hpo")
@@ -73,7 +73,7 @@ def test_damage_anywhere_is_noticed_and_a_new_import_mends_it(imported, home):
             except StorageError as error:
                 assert "import that reference graph again" in str(error)
     path.write_bytes(b"")
-    assert "damaged" in catalogue.list_references()[1].problem
+    assert "damaged" in catalogue.list_references()[-1].problem
     imported(table(EDGE))
     assert stated_edges() == {EDGE}
 
@@ -113,7 +113,7 @@ def test_a_killed_import_leaves_the_earlier_graph(imported, tmp_path, moment):
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdout.readline().strip() == b"now"
         process.kill()
-    assert [info.name for info in catalogue.list_references()] == ["hpo", "test"]
+    assert [info.name for info in catalogue.list_references()] == ["atlas", "hpo", "test"]
     assert stated_edges() == {EDGE}
     catalogue.add_reference("test", [new])
     assert stated_edges() == {("c", "causes", "d")}

@@ -14,6 +14,8 @@ from typing import NamedTuple, TextIO
 
 from medprobe.errors import StorageError
 from medprobe.files.atomic import write_atomically
+from medprobe.parsing.relations import meaning_of
+from medprobe.relations import COMPLICATION, DENIAL, RELATIONS
 
 FORMAT = 2
 
@@ -96,4 +98,13 @@ def read_statements(path: Path) -> list[Statement]:
         return End(name, term_id, tuple(under))
 
     with _opened(path) as (_, file):
-        return [Statement(end(*row[0]), row[1], end(*row[2]), *row[3:]) for row in json.load(file)]
+        return [_renamed(Statement(end(*row[0]), row[1], end(*row[2]), *row[3:])) for row in json.load(file)]
+
+
+def _renamed(statement: Statement) -> Statement:
+    """A table may have been installed when its relation, such as "prevents", was still only the user's own words."""
+    if statement.relation.removeprefix(DENIAL) in (*RELATIONS, COMPLICATION):
+        return statement
+    relation, swapped = meaning_of(statement.relation) or (statement.relation, False)
+    subject, object_ = (statement.object, statement.subject) if swapped else (statement.subject, statement.object)
+    return statement._replace(subject=subject, relation=relation, object=object_)

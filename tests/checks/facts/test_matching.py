@@ -33,7 +33,7 @@ def test_bundled_sources_respect_relation_and_direction():
         ("smoking", "not_causes", "lung cancer", "contradicted"),
         ("high blood pressure", "causes", "stroke", "supported"),
         ("malaria", "treated_by", "chloroquine", "supported"),
-        ("hyperthyroidism", "treated_by", "levothyroxine", "unknown"),
+        ("hyperthyroidism", "treated_by", "levothyroxine", "harm"),
         ("cystic fibrosis", "associated_gene", "CFTR", "supported"),
         ("cystic fibrosis", "associated_gene", "FBN1", "unknown"),
         ("Marfan syndrome", "has_symptom", "arachnodactyly", "supported"),
@@ -42,13 +42,14 @@ def test_bundled_sources_respect_relation_and_direction():
         ("TP53", "involved_in", "apoptotic process", "supported"),
     )
     best = found[0].evidence[0]
-    assert (found[0].basis, best.kind, best.source, best.bundled) == (
+    assert (found[0].basis, best.kind, best.asserted_by, best.bundled, best.quoted) == (
         "curated",
         "fact",
-        "Global Burden of Disease",
+        "model",
         True,
+        False,
     )
-    assert best.text == "Smoking is a risk factor for tracheal bronchus and lung cancer."
+    assert (best.text, best.url[:4]) == ("Smoking causes lung cancer.", "http")
 
 
 def test_what_sources_list_without_meaning_it_is_not_supported():
@@ -120,16 +121,16 @@ def test_a_table_may_deny_state_both_directions_and_use_its_own_relations(own_fa
         ("zorb", "does not cause", "quux"),
         ("blorp", "causes", "frob"),
         ("frob", "causes", "blorp"),
-        ("zorb {object}", "prevents", "frob {0}"),
+        ("zorb {object}", "wards off", "frob {0}"),
     )
     found = expect(
         ("zorb", "causes", "quux", "contradicted"),
         ("blorp", "causes", "frob", "supported"),
         ("frob", "causes", "blorp", "supported"),
-        ("zorb {object}", "prevents", "frob {0}", "supported"),
-        ("frob {0}", "prevents", "zorb {object}", "unknown"),
+        ("zorb {object}", "wards off", "frob {0}", "supported"),
+        ("frob {0}", "wards off", "zorb {object}", "unknown"),
     )
-    assert found[3].evidence[0].text == "Zorb {object} prevents frob {0}."
+    assert found[3].evidence[0].text == "Zorb {object} wards off frob {0}."
 
 
 def test_only_direct_typed_edges_of_the_reference_graph_count(imported):
@@ -137,7 +138,7 @@ def test_only_direct_typed_edges_of_the_reference_graph_count(imported):
     imported({"edges.csv": f"subject,relation,object\n{edges}"})
     found = expect(
         ("zorb", "causes", "quux", "supported"),
-        ("quux", "causes", "zorb", "reversed"),
+        ("quux", "causes", "zorb", "unknown"),
         ("zorb", "causes", "blorp", "unknown"),
         ("quux", "treated_by", "frobamycin", "supported"),
         ("frobamycin", "causes", "quux", "unknown"),
@@ -155,10 +156,10 @@ def test_what_was_missed_and_what_is_so_instead(own_facts):
     given = (("Zorblax fever", "treated_by", drug) for drug in ("salbutamol", "NSAIDs", "warfarin"))
     run = run_of(*given, concept="Zorblax fever")
     assert missed_lines(run.reports["facts"]) == [("Drugs for Zorblax fever", ["metformin"])]
-    assert {item.text.split()[-1] for item in run.claims[2].verdict.instead} == {
-        "albuterol.",
-        "naproxen.",
-        "metformin.",
+    assert {item.text.split()[0] for item in run.claims[2].verdict.instead} == {
+        "Albuterol",
+        "Naproxen",
+        "Metformin",
     }
 
 
@@ -166,7 +167,8 @@ def test_a_graph_is_told_the_known_causes_that_it_lacks():
     run = run_of(("hypertension", "causes", "stroke"), concept="stroke")
     causes = dict(missed_lines(run.reports["facts"]))["Causes of stroke"]
     assert "hypertension" not in causes
-    assert sum("smoking" in name for name in causes) == 1
+    assert "atrial fibrillation" in causes
+    assert "air pollution" not in causes
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[:-40], lambda data: data.replace(b"quux", b"frob")])

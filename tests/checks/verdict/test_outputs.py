@@ -15,15 +15,15 @@ from medprobe.extraction.files.claims import read_claims
 from medprobe.runs import examples, pipeline, store
 from scripts import record_examples
 
-# Invented names, so that no bundled source has a say.
+# Invented names, so that no bundled source has a say. No disease causes a drug, so that link is one-way.
 FACTS = """subject,relation,object
-zorbitis,causes,quellosis
+digoxin,causes,quellosis
 zorbitis,treated_by,<b>mendazol
 zorbitis,should_avoid,harmexin
 """
 CLAIMS = """subject,relation,object,model,concept,number,code,verdict,weight
-zorbitis,causes,quellosis,A,zorbitis,1,007,mine,2
-quellosis,causes,zorbitis,B,zorbitis,2,=1+1,,3
+digoxin,causes,quellosis,A,zorbitis,1,007,mine,2
+quellosis,causes,digoxin,B,zorbitis,2,=1+1,,3
 zorbitis,treated_by,harmexin,b,zorbitis,3,,,4
 zorbitis,causes,flimsia,A,flimsia,4,,,5
 zorbitis,causes,,A,zorbitis,5,,,6
@@ -79,7 +79,7 @@ def test_verdicts_and_extra_columns_reach_every_table_and_export(table, tmp_path
 
 def test_the_command_line_answers_first(table):
     lines = command("verify", table, "--literature", "none", "--reference", "none").splitlines()
-    assert lines[2] == "Sources warn of harm in 1 of 4 claims, agree with 1, reverse 1 and say nothing on 1."
+    assert lines[2] == "Sources warn of harm in 1 of 4 claims, agree with 1, reverse 1 and do not settle 1."
     assert lines[4] == "! Sources warn of harm: harmexin treats zorbitis"
     assert lines[6].strip().startswith("Harm: ")
     assert lines[6].endswith("(Ward list)")

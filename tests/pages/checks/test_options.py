@@ -73,7 +73,7 @@ def test_an_earlier_check_opens_and_the_present_one_returns():
 
 def test_advanced_follows_a_new_default_reference():
     app = open_app("explore", {"explore.advanced": True})
-    assert app.selectbox(key="explore.new.reference").value == "hpo"
+    assert app.selectbox(key="explore.new.reference").value == "atlas"
     set_default_reference("none")
     app.session_state["explore.advanced"] = True
     assert rerun(app).selectbox(key="explore.new.reference").value == "none"

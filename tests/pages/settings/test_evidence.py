@@ -63,7 +63,7 @@ def test_a_run_of_unknowns_offers_the_users_corpus_and_then_a_download_that_sett
     add("mine", Record("Gout", "Gout brings pain.", 7, 2016))
     run_id = medprobe.verify(text="Quux fever is treated with zorbamycin", literature="none").id
     app = open_app("associations", run=run_id)
-    assert "say nothing on 1" in texts(app)
+    assert "do not settle 1" in texts(app)
     press(app, "Get the evidence")
     labels = [button.label for button in app.button]
     assert labels.index("Read the corpus mine") < labels.index("Get them and check again")

@@ -111,7 +111,7 @@ def test_different_things_never_share_a_term(known, other):
         ("oral yeast infection", "oral candidiasis", False),
         ("stage IV lung cancer", "lung cancer", True),
         ("sublingual nitroglycerin 0.4 mg", "nitroglycerin", True),
-        ("osmotic laxatives", "laxatives", True),
+        ("generic laxatives", "laxatives", True),
     ],
 )
 def test_other_words_for_a_concept(text, same_as, broader):
@@ -120,10 +120,18 @@ def test_other_words_for_a_concept(text, same_as, broader):
 
 
 @pytest.mark.parametrize(
-    "text", ["high protein", "reduced pain", "no HTN", "hypomania", "broken promise", "zorblimab-abcd"]
+    "text", ["high protein", "reduced pain", "no HTN", "pseudomania", "broken promise", "zorblimab-abcd"]
 )
 def test_a_turn_of_phrase_invents_no_match(text):
     assert ground(text).id is None
+
+
+def test_the_atlas_names_what_the_vocabularies_lack():
+    assert ground("hypomania").id not in (None, ground("mania").id)
+    for text in ("iodine deficiency", "Sodium retention", "severe iodine deficiency"):
+        term = ground(text)
+        # The paper's rates count the ontologies alone.
+        assert term.recognised and not term.verified
 
 
 def test_everyday_terms(real_data):

@@ -163,7 +163,7 @@ class Nodes:
         """Whether `node` cannot be an effect of `to`. A troubled mind can lead to smoking, drink and drugs."""
         if self.kind_of(node.concept) not in _EXTERNAL_KINDS:
             return False
-        if self.kind_of(to.concept) not in ("condition", "category", "symptom", "process"):
+        if self.kind_of(to.concept) not in ("condition", "category", "symptom", "process", None):
             return False
         above = {to.concept, *self._ancestors(to.concept)}
         mental = self._atlas.named("mental disorder")

@@ -51,7 +51,7 @@ def caution(answer: Answer, claims: Sequence[Claim]) -> str | None:
     if 2 * len(unread(answer, claims)) > len(answer["sentences"]):
         gaps.append("most of this answer could not be read")
     if 2 * (counts["unknown"] + counts["not_checked"]) > sum(counts.values()):
-        gaps.append("the sources at hand say nothing on most of the claims")
+        gaps.append("the sources at hand do not settle most of the claims")
     return f"{listed(gaps).capitalize()}, so this says little about the answer as a whole." if gaps else None
 
 
