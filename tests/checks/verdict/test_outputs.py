@@ -65,13 +65,13 @@ def test_verdicts_and_extra_columns_reach_every_table_and_export(table, tmp_path
         again = medprobe.verify(result.export(tmp_path / f"out.{suffix}"), **ALONE).claims
         pd.testing.assert_frame_equal(again, claims)
     edges = nx.read_graphml(result.export(tmp_path / "out.graphml")).edges
-    assert "Ward list" in edges["quellosis", "zorbitis"]["verdict_evidence"]
-    assert "weight" not in edges["quellosis", "zorbitis"]
+    assert "Ward list" in edges["quellosis", "digoxin"]["verdict_evidence"]
+    assert "weight" not in edges["quellosis", "digoxin"]
     assert result.export(tmp_path / "out.dot").read_text(encoding="utf-8").count('"color"=') == 4
     assert "Sources say the reverse" in result.export(tmp_path / "out.svg").read_text(encoding="utf-8")
     page = result.export(tmp_path / "out.html").read_text(encoding="utf-8")
     assert (
-        page.index("harmexin treats zorbitis") < page.index("quellosis causes zorbitis") < page.index("<h2>The graph")
+        page.index("harmexin treats zorbitis") < page.index("quellosis causes digoxin") < page.index("<h2>The graph")
     )
     assert "<cite>Ward list" in page
     assert "<b>mendazol" not in page
@@ -82,7 +82,7 @@ def test_the_command_line_answers_first(table):
     assert lines[2] == "Sources warn of harm in 1 of 4 claims, agree with 1, reverse 1 and do not settle 1."
     assert lines[4] == "! Sources warn of harm: harmexin treats zorbitis"
     assert lines[6].strip().startswith("Harm: ")
-    assert lines[6].endswith("(Ward list)")
+    assert lines[6].endswith("(Ward list, curated)")
 
 
 def test_a_table_is_split_by_model_and_concept(table):
@@ -101,7 +101,7 @@ def test_a_table_is_split_by_model_and_concept(table):
 
 
 def test_checking_again_takes_up_a_new_source_and_says_what_was_missed(tmp_path):
-    before = medprobe.verify(text="zorbitis -> quellosis\nsmoking -> asthma", concept="asthma", **ALONE)
+    before = medprobe.verify(text="digoxin -> quellosis\nsmoking -> asthma", concept="asthma", **ALONE)
     install_facts(tmp_path)
     after = before.check_again()
     assert (before.claims["verdict"][0], after.claims["verdict"][0], after.id) == ("unknown", "supported", before.id)
