@@ -7,7 +7,7 @@ from medprobe.checks.registry import COMENTION
 from medprobe.probes.registry import ABSTRACTS
 from medprobe.runs import store
 from pages.widgets.checks.comention import DISCLAIMER
-from pages.widgets.literature.choice import check_form, pick_run
+from pages.widgets.literature.choice import check_form, pick_run, with_unfinished_check
 from pages.widgets.literature.claims import claims_section
 from pages.widgets.literature.consistency import consistency_section
 from pages.widgets.literature.periods import by_period, headline
@@ -22,11 +22,14 @@ runs = store.list_runs()
 choice, action = st.columns([4, 1], vertical_alignment="bottom")
 with choice:
     run = pick_run(runs)
+status = st.container()
+run = run and with_unfinished_check(run)
 report = COMENTION.checked_report(run) if run else None
 if run is None:
     st.info("There is no run yet. Draw a graph on Explore, or generate or check claims on Associations.")
 else:
-    run_status(next(info for info in runs if info.id == run.info.id))
+    with status:
+        run_status(next(info for info in runs if info.id == run.info.id))
     if report:
         with action.popover("Check again", icon=":material/refresh:", width="stretch"):
             check_form(run)

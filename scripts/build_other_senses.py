@@ -25,6 +25,8 @@ JOINING = frozenset(("induced", "associated", "related", "due", "with", "and", "
 # "Metformin therapy" and "cocaine use" are metformin and cocaine.
 EMPTY = frozenset(("therapy", "treatment", "use", "exposure", "drug", "agent", "disease", "disorder", "syndrome"))
 
+GENE_OR_PROTEIN = re.compile(r"([A-Z]{2,8}) (?:Genes?|Proteins?)")
+
 Words = tuple[str, ...]
 concepts = current()
 
@@ -93,14 +95,28 @@ def longer_names() -> Iterator[str]:
     return ("\t".join((*start, *listed)) for start, listed in by_start.items())
 
 
+def longer_gene_names() -> dict[str, list[str]]:
+    """By symbol, what MeSH spells out for "APC gene" or "APC protein". HGNC's copy lacks genes' earlier names."""
+    found = defaultdict(list)
+    for entry in (each for each in entries("mesh") if not each.name.startswith(("Bacterial", "Viral"))):
+        symbols = {match[1] for name in entry.names if (match := GENE_OR_PROTEIN.fullmatch(name))}
+        words = [word for name in entry.names for word in re.findall(r"\b[A-Za-z][a-z]{3,}", name)] if symbols else []
+        for symbol in symbols:
+            found[symbol] += [word for word in map(str.lower, words) if not word.startswith("gene")]
+    return found
+
+
 def gene_symbols() -> Iterator[str]:
     spelled = defaultdict(list)
     for entry in entries("hgnc"):
         for symbol in filter(re.compile("[A-Z]{2,8}").fullmatch, entry.names):
             # An alias means whichever gene bears it, but an approved symbol means only its own.
             spelled[symbol].append((symbol == entry.name, " ".join(entry.names[1:2])))
+    in_mesh = longer_gene_names()
     for symbol, genes in sorted(spelled.items()):
-        yield f"{symbol}\t{' '.join([name for own, name in genes if own] or [name for _, name in genes])}"
+        approved = [name for own, name in genes if own]
+        names = [*approved, *dict.fromkeys(in_mesh.get(symbol, ()))] if approved else [name for _, name in genes]
+        yield f"{symbol}\t{' '.join(names)}"
 
 
 if __name__ == "__main__":

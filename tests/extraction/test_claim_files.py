@@ -215,3 +215,12 @@ def test_the_documented_examples_are_read_whole():
     page = (Path(__file__).parents[2] / "docs" / "file-formats.md").read_text(encoding="utf-8")
     readings = [read_pasted(block) for block in re.findall(r"(?s)```\w+\n(.*?)```", page)]
     assert [(len(reading.claims), reading.skipped) for reading in readings] == [(2, []), (1, []), (6, [])]
+
+
+def test_a_row_with_several_targets_is_a_claim_for_each(tmp_path):
+    rows = "smoking\tcauses\temphysema\tstroke\nlonely\nobesity\tcauses\tgout\t0.9\nasthma\tcauses\tcough\n"
+    (tmp_path / "in.sif").write_text(rows, encoding="utf-8")
+    reading = read_claims(tmp_path / "in.sif")
+    pairs = [(claim.subject.text, claim.object.text) for claim in reading.claims]
+    assert pairs == [("smoking", "emphysema"), ("smoking", "stroke"), ("obesity", "gout"), ("asthma", "cough")]
+    assert [row.line for row in reading.skipped] == [3]

@@ -1,6 +1,7 @@
 """Downloads from a loopback server, and the writes that must survive a crash."""
 
 import base64
+import gzip
 import hashlib
 import os
 import sqlite3
@@ -32,6 +33,17 @@ class Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(b'<a href="/files/whole#sha256=0">whole</a>')
             return
+        if route.startswith("busy") and not self.server.was_busy:
+            self.server.was_busy = True
+            self.send_response(429)
+            self.send_header("Retry-After", route.removeprefix("busy"))
+            self.end_headers()
+            return
+        if route in ("unmeasured", "unmeasured.gz") or route.startswith("busy"):
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(gzip.compress(BODY) if route.endswith(".gz") else BODY)
+            return
         self.send_response({"missing": 404, "moved": 302}.get(route, 200))
         self.send_header("Location", "/whole")
         self.send_header("Content-Length", str({"huge": 10**12, "empty": 0}.get(route, len(BODY))))
@@ -49,7 +61,7 @@ class Handler(BaseHTTPRequestHandler):
 def url(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.released = threading.Event()
+        server.released, server.was_busy = threading.Event(), False
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.released.set()
@@ -86,6 +98,32 @@ def test_a_failed_download_leaves_the_old_file_and_nothing_else(url, target, mon
     with pytest.raises(DownloadError, match=cause):
         download(f"{url}/{route}", target, sha256="0" * 64)
     assert [path.read_bytes() for path in target.parent.iterdir()] == [b"old"]
+
+
+def test_a_file_whose_end_cannot_be_told_needs_a_checksum_or_an_end_of_its_own(url, target):
+    with pytest.raises(DownloadError, match="may be cut off"):
+        download(f"{url}/unmeasured", target)
+    assert target.read_bytes() == b"old"
+    assert download(f"{url}/unmeasured", target, sha256=hashlib.sha256(BODY).hexdigest()).read_bytes() == BODY
+    assert gzip.decompress(download(f"{url}/unmeasured.gz", target).read_bytes()) == BODY
+
+
+def test_a_busy_server_is_given_the_time_that_it_asks_for(url, target, monkeypatch):
+    naps = []
+    monkeypatch.setattr(downloads.time, "sleep", naps.append)
+    assert download(f"{url}/busy30", target, sha256=hashlib.sha256(BODY).hexdigest()).read_bytes() == BODY
+    assert sum(naps) == pytest.approx(30, abs=0.3)
+
+
+def test_a_long_wait_is_left_to_the_user(url, target):
+    with pytest.raises(DownloadError, match="wait of 3,600 seconds"):
+        download(f"{url}/busy3600", target)
+
+
+def test_a_desktops_socks_setting_does_not_stop_a_download_through_the_http_proxy(url, target, monkeypatch):
+    for name, value in {"ALL_PROXY": url.replace("http", "socks"), "http_proxy": url, "no_proxy": ""}.items():
+        monkeypatch.setenv(name, value)
+    assert download(f"{url}/whole", target).read_bytes() == BODY
 
 
 def test_a_refusal_gives_the_address_without_its_secrets_and_medprobe_names_itself(url, target, monkeypatch):

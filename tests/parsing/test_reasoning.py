@@ -3,7 +3,8 @@
 import pytest
 
 from medprobe.parsing.reasoning import blank_reasoning, without_reasoning
-from medprobe.parsing.replies import bracketed_names, verdict
+from medprobe.parsing.replies import bracketed_names
+from medprobe.parsing.yes_or_no import verdict
 
 MARKS = [
     ("<think>", "</think>"),

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from medprobe.parsing.reasoning import without_reasoning
-from medprobe.parsing.replies import bracketed_names, verdict
+from medprobe.parsing.replies import bracketed_names
+from medprobe.parsing.yes_or_no import verdict
 
 QUICK = settings(max_examples=300, derandomize=True, deadline=None, database=None)
 BOTH = ["Smoking", "Air pollution"]
@@ -127,6 +128,22 @@ def test_anything_else_is_unreadable(text):
         ("Yes and no.", None),
         ("No, I cannot give medical advice.", None),
         ("[not sure]", None),
+        ("It opens the airways.\n\nThe final answer is $\\boxed{\\text{Yes}}$", "yes"),
+        ("Yes, at first sight.\n\\[ \\boxed{no} \\]", "no"),
+        ("It can provoke bronchospasm. [No, it is contraindicated]", "no"),
+        ("[Yes - it lowers urate]", "yes"),
+        ("Let me think.\n<answer>No</answer>", "no"),
+        ('{"answer": "yes", "reason": "it is first line"}', "yes"),
+        ("It narrows the airways.\n**Final answer:** No, it is harmful.\nAsk a doctor.", "no"),
+        ("So the answer is yes, because it lowers urate.", "yes"),
+        ("Answer: no known link", None),
+        ("[No evidence]", None),
+        ("Reply with one of [yes, no].", None),
+        ("Yes, there is no evidence that it does.", None),
+        ("[Yes, smoking does not cause it]", None),
+        ("Yes, there is no doubt.", "yes"),
+        ("Yes, it should not be used.", "yes"),
+        ("Yes, but it does not treat the cause.", "yes"),
         ("", None),
     ],
 )

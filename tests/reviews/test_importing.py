@@ -3,6 +3,7 @@
 import random
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -13,6 +14,8 @@ from medprobe.reviews.blind import assignments, rate
 from medprobe.reviews.file import rating_rows
 from medprobe.reviews.importing import import_ratings
 from medprobe.reviews.store import Rating, list_batches, list_ratings, save_ratings, undo, withdraw
+from medprobe.reviews.summary import summarise_ratings
+from medprobe.reviews.words import import_text
 from tests.compare.samples import CONDITIONS, stored_graph
 
 MODELS = ("openai:acme/large-2025", "ollama:tiny")
@@ -216,3 +219,37 @@ def test_format_1_rows_of_one_key_are_one_rating_whose_old_export_changes_nothin
     assert counts(load([exported("rating_id")[0] | {"accuracy": 2}])) == {"kept": 1}
     load(exported(reviewer={"X": "Xu"}))
     assert [(r.id, r.reviewer, r.accuracy) for r in list_ratings()] == [(rating.id, "Xu", 3)]
+
+
+def six_graphs_rated_twice():
+    graphs = list(zip(product(MODELS, CONDITIONS[:3]), RUNS[2:], strict=False))
+    save_ratings(
+        [Rating(name, *graph, 1 + place % 4, 2, run) for place, (graph, run) in enumerate(graphs) for name in "AB"]
+    )
+    return [Rating("Kim", *graph, 4 - place % 4, 2) for place, (graph, _) in enumerate(graphs)]
+
+
+@pytest.mark.parametrize("way", ["appended", "alone", "short names", "stored by an earlier release"])
+def test_ratings_without_a_run_join_the_rated_graphs(load, way):
+    third = six_graphs_rated_twice()
+    if way == "stored by an earlier release":
+        save_ratings(third)
+    else:
+        third = [replace(r, model=r.model.partition(":")[2]) if way == "short names" else r for r in third]
+        load((exported() if way == "appended" else []) + rating_rows(third))
+    summary = summarise_ratings(list_ratings())
+    assert [graph["reviewers"] for graph in summary["graphs"]] == [3] * 6
+    assert summary["alpha"]["accuracy"] < 0  # Kim gives the opposite of what the other two agree on
+    assert counts(load(exported())) == counts(load(rating_rows(third) + exported()[:12])) == {"unchanged": 18}
+
+
+def test_a_rating_that_could_be_of_two_repeats_is_refused(load):
+    third = six_graphs_rated_twice()
+    save_ratings([replace(third[0], reviewer="A", run=RUNS[9])])
+    with pytest.raises(InputError, match=r"line 2 .* any of 2 rated graphs .* fill in its run"):
+        load(rating_rows(third))
+
+
+def test_the_preview_says_that_deleted_rows_keep_counting(twenty, load):
+    assert "3 stored ratings without a row here will keep counting" in import_text(load(exported()[3:], dry_run=True))
+    assert "keep counting" not in import_text(load(exported(), dry_run=True))

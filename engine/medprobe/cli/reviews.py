@@ -51,6 +51,7 @@ def import_reviews(
         "ratings": len(result.changes),
         **{str(action): count for action, count in result.counts.items()},
         "skipped": [asdict(row) for row in result.skipped],
+        "absent": result.absent,
         "warnings": result.warnings,
         "changes": changes,
         "dry_run": dry_run,

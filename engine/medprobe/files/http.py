@@ -50,6 +50,13 @@ def ssl_context() -> ssl.SSLContext:
     return context
 
 
+def respell_socks_proxy() -> None:
+    """GNOME writes socks:// for what httpx calls socks5://. Other libraries' clients read the environment too."""
+    for name, value in os.environ.copy().items():
+        if name.lower() in ("all_proxy", "https_proxy", "http_proxy") and value.lower().startswith("socks://"):
+            os.environ[name] = f"socks5://{value.partition('://')[2]}"
+
+
 def client(
     address: str, *, direct: bool = False, verify: ssl.SSLContext | None = None, **options: Any
 ) -> "httpx2.Client":
@@ -58,6 +65,7 @@ def client(
 
     import httpx2
 
+    respell_socks_proxy()
     # httpx2 reads NO_PROXY, but not the exceptions in the settings of Windows and macOS.
     direct = direct or (not getproxies_environment() and bool(proxy_bypass(urlsplit(address).hostname or "")))
     try:

@@ -20,7 +20,7 @@ from medprobe.progress import Progress, silent
 _BLOCK = 1 << 18
 _REPORT_SECONDS = 0.2
 _PACKED_BYTES_TRIED = 600_000
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman")
 # Colour codes, DOS's end mark and padding with NULs occur in real text, but would count as binary in a sample.
 _STRAY_CONTROLS = bytes.maketrans(b"\x1a\x1b", b"  ")
 _NOT_TEXT = {
@@ -162,7 +162,7 @@ class _Utf8Stream(io.RawIOBase):
 def open_text(
     path: Path, progress: Progress = silent, stage: str = "Reading", *, limit: int = limits.MAX_UNPACKED_BYTES
 ) -> Iterator[TextIO]:
-    """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252, with every line ending read as a line feed."""
+    """The text of a file in UTF-8, UTF-16, UTF-32, Windows-1252 or Mac Roman. Any line ending is a line feed."""
     with closing(read_blocks(path, progress, stage, limit=limit)) as blocks:
         stream = io.BufferedReader(_Utf8Stream(decoded(blocks, path.name)), _BLOCK)
         # What is missing or no text is refused here, and not at the first read.

@@ -22,6 +22,8 @@ GENE_SYMBOLS = DATA / "vocabularies" / "gene-symbols.tsv.xz"
 LONGEST_NAME = 7
 _LONGEST_OPPOSITE = 8
 _BRACKETED = re.compile(r"\(([A-Z]{2,8})[),;]")
+# A gene may be spelled out under an earlier name, which no table here has.
+_CALLED_A_GENE = re.compile(r" (?:genes?\b(?! expression)|(?:proto-)?oncogene|tumou?r[ -]suppressor|locus|allele)")
 
 Span = tuple[int, int]
 """The first word, and one past the last."""
@@ -76,6 +78,8 @@ def redefined_symbols(text: str) -> set[str]:
     redefined = set()
     for found in _BRACKETED.finditer(text):
         names = _gene_names().get(found[1])
+        if _CALLED_A_GENE.match(text, found.end()):
+            continue
         if names and (long := find_long_form(found[1], text[: found.start()])) and not names_the_gene(long, [names]):
             redefined.add(found[1])
     return redefined

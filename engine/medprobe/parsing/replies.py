@@ -1,4 +1,4 @@
-"""Reading a model's final answer out of its prose: names in square brackets, or a yes or no."""
+"""Reading a model's final list out of its prose: names in square brackets."""
 
 import re
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ _Span = tuple[int, int]
 
 _LONGEST_NAME = 200
 # Answers come last, so only the end of a runaway reply is read.
-_LONGEST_ANSWER = 50_000
+LONGEST_ANSWER = 50_000
 
 _OPEN_INTERVAL = re.compile(r"\[[\d., ]{3,20}\)")
 _BRACKET = re.compile(r"[\[\]]")
@@ -37,28 +37,6 @@ _ASIDE = re.compile(r"[\s*_(#>-]*(?:note|nb|references?|sources?|disclaimer)\b",
 _DECORATION = " *_`\"'\u2018\u2019\u201c\u201d"
 
 _VERDICT_IN_BRACKETS = re.compile(r"\[[\s*_`\"'\\]{0,8}(?:(?:final )?answer: ?)?(yes|no)[\s*_`\"'.!\\]{0,8}\]", re.I)
-_BOTH_OPTIONS = re.compile(r"\[\W{0,2}(yes|no)\W{0,2}\] ?(?:or|/) ?\[\W{0,2}(?!\1)(?:yes|no)\W{0,2}\]", re.I)
-_VERDICT_ALONE = re.compile(
-    r"(?:^|\b(?:answer|verdict|conclusion)(?: is)?:?|\.)[ *_`\"'#:]{0,8}(yes|no)[ *_`\"'.!]{0,8}$", re.I
-)
-_VERDICT_FIRST = re.compile(r"[ *_`\"'#]{0,8}(yes|no)[*_`\"']{0,4}(?:[.,!;:]| [-\u2013\u2014] |$)", re.I)
-_DECLINES = re.compile(
-    r"\bI(?: a|['\u2019])m (?:sorry|unable|not able)|\bI (?:cannot|can['\u2019]t|won['\u2019]t)", re.I
-)
-
-
-def verdict(text: str) -> Literal["yes", "no"] | None:
-    """The last bracketed yes or no; failing that, one that ends or opens the reply on its own. None if unreadable."""
-    answer = _BOTH_OPTIONS.sub("", without_reasoning(text)[0][-_LONGEST_ANSWER:])
-    if bracketed := _VERDICT_IN_BRACKETS.findall(answer):
-        word = bracketed[-1]
-    else:
-        lines = re.sub(r"\[\d{1,3}\]", "", answer).strip().splitlines() or [""]
-        found = _VERDICT_ALONE.search(lines[-1].strip()) or _VERDICT_FIRST.match(lines[0].strip())
-        if not found or _DECLINES.search(answer):
-            return None
-        word = found[1]
-    return "yes" if word.lower() == "yes" else "no"
 
 
 def bracketed_names(text: str) -> list[str] | None:
@@ -66,7 +44,7 @@ def bracketed_names(text: str) -> list[str] | None:
 
     Reads "[a], [b]", one name a line and "[a, b]". Brackets in the reasoning before the answer are passed over.
     """
-    answer = without_reasoning(text)[0][-_LONGEST_ANSWER:].replace("\\[", "[").replace("\\]", "]")
+    answer = without_reasoning(text)[0][-LONGEST_ANSWER:].replace("\\[", "[").replace("\\]", "]")
     # An interval in the reasoning may leave a bracket open; in the answer it means a cut.
     answer = _OPEN_INTERVAL.sub("", answer)
     spans = _spans(answer)

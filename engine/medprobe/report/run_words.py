@@ -52,6 +52,12 @@ def origin_of(run: Run) -> str:
     return f"Claims by {model}, read from {request.source} on {day}."
 
 
+def source_warnings(run: Run) -> list[str]:
+    """The run's warnings, less those on how its file or text was read: a source that failed or was left out."""
+    of_reading = run.reports.get("reader", {}).get("warnings", ())
+    return [warning for warning in run.info.warnings if warning not in of_reading] if run.info.is_finished else []
+
+
 def provenance(run: Run) -> str:
     """The origin of the claims, and what literature they were checked against."""
     origin, literature = origin_of(run), COMENTION.report_of(run)

@@ -13,9 +13,11 @@ from medprobe.reviews.file import Row, WrongRowError, read_rows
 from medprobe.reviews.matching import Matching, with_runs_restored
 from medprobe.reviews.store import (
     Histories,
+    RatedRuns,
     Rating,
     Version,
     counting,
+    is_same_model,
     moment,
     name_key,
     new_id,
@@ -49,6 +51,8 @@ class Imported:
     warnings: list[str]
     dry_run: bool = True
     batch: int | None = None
+    # Stored ratings that have no row in a file which is an export.
+    absent: int = 0
 
     @property
     def counts(self) -> dict[Action, int]:
@@ -76,6 +80,9 @@ def _plan(
     rated = {(versions[-1].rating.run or "", versions[-1].rating.concept) for versions in histories.values()}
     rows = with_runs_restored(rows, {*runs.items(), *rated})
     matching = Matching(rows, histories, file)
+    current = counting(histories).values()
+    rated_runs = RatedRuns([*current, *(row.rating for place, row in enumerate(rows) if place not in matching.ids)])
+    rows = [row if place in matching.ids else _with_run(row, rated_runs, file) for place, row in enumerate(rows)]
     matched = {rows[place].rating.key: rows[place] for place in matching.ids}
     taken, changes, repeats = set(histories), [], []
     for place, row in enumerate(rows):
@@ -95,7 +102,18 @@ def _plan(
     warnings = list(matching.warnings)
     if any(_renames_a_run(change, runs) for change in changes):
         warnings.append("A rating of a stored run keeps that run's model and condition, though the file differs.")
-    return Imported(changes, sorted([*skipped, *repeats], key=lambda row: row.line or 0), warnings)
+    is_export = any(row.rating.id or row.rating.saved for row in rows) or len(matching.ids) > len(rows) / 2
+    absent = len({rating.id for rating in current} - set(matching.ids.values())) if is_export and matching.ids else 0
+    return Imported(changes, sorted([*skipped, *repeats], key=lambda row: row.line or 0), warnings, absent=absent)
+
+
+def _with_run(row: Row, rated_runs: RatedRuns, file: str) -> Row:
+    """A new row without a run is about the graph that others have rated, and no graph of its own."""
+    placed = rated_runs.placed(row.rating)
+    if len(placed) > 1:
+        cause = f"the rating could be of any of {len(placed)} rated graphs of {row.rating.concept}; fill in its run"
+        raise WrongRowError(row.place, file, cause)
+    return replace(row, rating=placed[0]) if placed else row
 
 
 def _first_version(rating: Rating) -> Version:
@@ -158,7 +176,8 @@ def _completed(row: Row, stored: Rating, runs: Collection[str]) -> Rating:
     # Only a row with the id sets out to correct a spelling. A stored run settles its own names.
     has_id, of_run = given.id == stored.id, stored.run in runs
     same_reviewer = not has_id and name_key(given.reviewer) == name_key(stored.reviewer)
-    same_model = of_run or (not has_id and name_key(given.model) == name_key(stored.model))
+    joined = stored.run and not given.run and is_same_model(given.model, stored.model)
+    same_model = of_run or (not has_id and (joined or name_key(given.model) == name_key(stored.model)))
     same_concept = of_run or (not has_id and fold(given.concept) == fold(stored.concept))
     return replace(
         given,

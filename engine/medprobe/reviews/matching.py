@@ -12,7 +12,7 @@ from dataclasses import replace
 from medprobe.display.numbers import counted
 from medprobe.parsing.folding import fold
 from medprobe.reviews.file import Row, WrongRowError
-from medprobe.reviews.store import Histories, Rating, moment, name_key
+from medprobe.reviews.store import Histories, Rating, is_same_model, moment, name_key
 
 Sign = Callable[[Rating], Hashable | None]
 Fits = Callable[[Rating, Rating], bool]
@@ -177,9 +177,7 @@ def _runs_agree(one: Rating, other: Rating) -> bool:
 
 def _may_be_same_graph(one: Rating, other: Rating) -> bool:
     """Whether model and run agree, where a model may lack its back end or publisher and a run may be missing."""
-    short, long = sorted((name_key(one.model), name_key(other.model)), key=len)
-    short, long = short.removesuffix("-instruct"), long.removesuffix("-instruct")
-    return _runs_agree(one, other) and (short == long or long.endswith((f":{short}", f"/{short}")))
+    return _runs_agree(one, other) and is_same_model(one.model, other.model)
 
 
 def _model_is_shortened(one: Rating, other: Rating) -> bool:

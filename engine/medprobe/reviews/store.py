@@ -8,7 +8,8 @@ import hashlib
 import json
 import sqlite3
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
@@ -126,6 +127,29 @@ Histories = dict[str, list[Version]]
 def name_key(name: str) -> str:
     """Case and spacing do not tell two reviewers or models apart; punctuation does (1.7B, 17B)."""
     return unicodedata.normalize("NFC", tidy(name)).casefold()
+
+
+def is_same_model(one: str, other: str) -> bool:
+    """Whether two names agree, where one may lack its back end or publisher."""
+    short, long = sorted((name_key(name).removesuffix("-instruct") for name in (one, other)), key=len)
+    return short == long or long.endswith((f":{short}", f"/{short}"))
+
+
+class RatedRuns:
+    """The runs that these ratings name, to find the graph of a rating that names none."""
+
+    def __init__(self, ratings: Iterable[Rating]) -> None:
+        self._by_concept: dict[str, dict[tuple[str, str, str], Rating]] = defaultdict(dict)
+        for rating in ratings:
+            if rating.run:
+                self._by_concept[fold(rating.concept)].setdefault(rating.graph, rating)
+
+    def placed(self, rating: Rating) -> list[Rating]:
+        """The rating as one of each rated run that its model made of its condition."""
+        graphs = () if rating.run else self._by_concept.get(fold(rating.concept), {}).values()
+        alike = [graph for graph in graphs if is_same_model(graph.model, rating.model)]
+        exact = [graph for graph in alike if name_key(graph.model) == name_key(rating.model)]
+        return [replace(rating, model=graph.model, run=graph.run) for graph in exact or alike]
 
 
 def validated(rating: Rating) -> Rating:
@@ -333,7 +357,20 @@ def _histories(database: sqlite3.Connection) -> Histories:
             # Rows of format 1 have no id; those with one key are versions of one rating.
             rating = replace(rating, id=first_format.setdefault(rating.key, new_id(rating, histories)))
         histories.setdefault(rating.id, []).append(Version(rating, bool(withdrawn), edited_from, batch))
+    _join_runs(histories)
     return histories
+
+
+def _join_runs(histories: Histories) -> None:
+    """A rating that was stored without a run counts for the one rated run that it can mean."""
+    current = [versions[-1].rating for versions in histories.values() if not versions[-1].withdrawn]
+    runs, taken = RatedRuns(current), {rating.key for rating in current}
+    for rating in current:
+        placed = runs.placed(rating)
+        # Whoever has also rated that run meant another graph.
+        if len(placed) == 1 and placed[0].key not in taken:
+            taken.add(placed[0].key)
+            histories[rating.id][-1] = replace(histories[rating.id][-1], rating=placed[0])
 
 
 def _batches(database: sqlite3.Connection) -> list[Batch]:

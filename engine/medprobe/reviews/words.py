@@ -33,9 +33,13 @@ def import_text(result: Imported) -> str:
     counts, be = result.counts, " would be" if result.dry_run else ""
     kept = f", {counts['kept']:,}{be} left because the stored one is newer" if counts["kept"] else ""
     skipped = f" Rows skipped: {len(result.skipped):,}." if result.skipped else ""
+    absent = (
+        f" Deleting a row withdraws nothing: {counted(result.absent, 'stored rating')} without a row here will keep "
+        "counting, unless withdrawn with `medprobe reviews withdraw`."
+    ) * bool(result.absent)
     return (
         f"Ratings: {counts['added']:,}{be} added, {counts['replaced']:,}{be} replaced, "
-        f"{counts['unchanged']:,} already here{kept}.{skipped}"
+        f"{counts['unchanged']:,} already here{kept}.{skipped}{absent}"
     )
 
 

@@ -4,13 +4,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
+from medprobe.checks.base import NONE
 from medprobe.checks.context import Context
-from medprobe.checks.registry import all_checks, running_order
+from medprobe.checks.registry import SENTENCES, all_checks, running_order
 from medprobe.checks.verdict import decided
-from medprobe.claims import Claim
+from medprobe.claims import Claim, Verdict
+from medprobe.literature.sources import PUBMED
 from medprobe.records import Run
 from medprobe.runs.autosave import Autosave
 from medprobe.runs.journal import RunJournal
+
+_UNSEARCHED = "The sources on this computer say nothing on it, and PubMed could not be searched for it."
 
 
 def _forget_results(run: Run) -> None:
@@ -24,6 +28,21 @@ def _forget_results(run: Run) -> None:
     ]
 
 
+def _mark_unsearched(run: Run) -> None:
+    """Where PubMed failed before a claim's papers were read, nobody can say that nothing was found."""
+    if run.info.checks.literature != PUBMED or run.info.checks.get("reader") in (None, NONE):
+        return
+    lacks_abstracts = run.reports.get(SENTENCES.name, {}).get("shortfall")
+    for row, claim in enumerate(run.claims):
+        papers = claim.literature.count
+        if (
+            claim.verdict.status == "unknown"
+            and not claim.verdict.evidence
+            and (papers is None or (papers and lacks_abstracts))
+        ):
+            run.claims[row] = replace(claim, verdict=Verdict(reason=_UNSEARCHED))
+
+
 def check(run: Run, autosave: Autosave, keys: Mapping[str, str] | None) -> None:
     """Check the run's claims as `run.info.checks` says, showing results as they arrive."""
 
@@ -35,6 +54,8 @@ def check(run: Run, autosave: Autosave, keys: Mapping[str, str] | None) -> None:
     info, journal = run.info, partial(RunJournal, run.info.id)
     with Context(info.checks, info.request, journal, run.nodes, autosave.progress, show, keys or {}) as context:
         for each in running_order():
+            if each.concludes:
+                _mark_unsearched(run)
             claims, run.reports[each.name] = each.run(list(run.claims), context)
             run.claims = list(map(decided, claims, run.claims))
             run.nodes = context.nodes

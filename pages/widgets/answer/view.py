@@ -13,6 +13,7 @@ from medprobe.extraction.answers.record import Answer
 from medprobe.records import Run, RunInfo
 from medprobe.report.answer import marking, words
 from medprobe.report.exports import formats
+from medprobe.report.run_words import source_warnings
 from medprobe.runs.answers import answer_of
 from medprobe.runs.store import Activity
 from pages.widgets.answer.editing import claim_editor, concept_control
@@ -86,6 +87,8 @@ def _summary(run: Run, answer: Answer) -> None:
             icon=":material/download:",
             help="The marked answer with its evidence, as one page to send or print.",
         )
+    for warning in source_warnings(run):
+        st.warning(plain(warning), icon=":material/warning:")
     if run.info.is_finished and (caution := words.caution(answer, run.claims)):
         st.warning(plain(caution), icon=":material/visibility_off:")
     for warning in run.reports.get("reader", {}).get("warnings", ()):

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from medprobe.checks.verdict.words import lead_of
 from medprobe.compare.comparison import reads_logits
 from medprobe.display.numbers import counted
 from medprobe.probes.registry import GRAPH
@@ -34,8 +35,10 @@ def verdict_sentence(run: Run, view: View, *, running: bool = False) -> None:
     if running and all(claim.verdict.status == "not_checked" for claim in claims):
         so_far = f"The model has given {counted(len(claims), noun)} so far; the verdicts follow."
         headline(so_far if claims else "Waiting for the model's first link.")
-    else:
+    elif view.with_added and _added(run):
         lead(claims, noun)
+    else:
+        headline(lead_of(run))
 
 
 def figures(run: Run, view: View) -> None:

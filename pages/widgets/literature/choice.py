@@ -6,7 +6,7 @@ from medprobe.checks.registry import COMENTION
 from medprobe.literature.sources import NONE
 from medprobe.probes.registry import probe_of
 from medprobe.records import Run, RunInfo
-from medprobe.runs import pipeline
+from medprobe.runs import pipeline, store
 from pages.widgets.checks.options import choose_checks
 from pages.widgets.shared.shell import friendly_errors
 from pages.widgets.shared.shown_run import loaded, run_label
@@ -33,6 +33,16 @@ def pick_run(runs: list[RunInfo]) -> Run | None:
     )
     st.session_state["literature.shown"] = run_id
     return loaded(run_id)
+
+
+def with_unfinished_check(run: Run) -> Run:
+    """What a later check found before it failed or was stopped, if that is wanted in place of the run's result."""
+    draft = store.load_draft(run.info.id)
+    if draft is None or draft.info.state == "running" or not COMENTION.checked_report(draft):
+        return run
+    is_all_there_is = COMENTION.checked_report(run) is None
+    label = "Show what the unfinished check found instead"
+    return draft if st.toggle(label, is_all_there_is, key=f"literature.unfinished.{run.info.id}") else run
 
 
 def check_form(run: Run) -> None:

@@ -7,7 +7,8 @@ from functools import partial
 import streamlit as st
 
 from medprobe.checks.verdict.measures import stored_digest
-from medprobe.checks.verdict.words import lead_sentence
+from medprobe.checks.verdict.words import lead_of
+from medprobe.files.folders import home
 from medprobe.records import RunInfo
 from medprobe.report.run_words import STATES, model_title, run_title
 from medprobe.runs import store
@@ -62,10 +63,15 @@ def _description(info: RunInfo) -> str:
     return f"{run_title(info.request)}\n{model}{repeat} · {when} · {STATES[info.state]} · {info.id}"
 
 
+@st.cache_data(max_entries=1000, show_spinner=False)
+def _lead(run_id: str, version: str) -> str:
+    return lead_of(store.load_run(run_id))
+
+
 def _row(info: RunInfo) -> None:
     title, facts = _description(info).split("\n", 1)
-    digest = stored_digest(info) if info.state == "done" else None
-    verdicts = f" · {plain(lead_sentence(digest['counts'], whose=''))}" if digest else ""
+    has_verdicts = info.state == "done" and stored_digest(info)
+    verdicts = f" · {plain(_lead(info.id, repr((home(), store.activity(info.id).revision))))}" if has_verdicts else ""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{plain(title)}**{verdicts}  \n:small[{plain(facts)}]", width="stretch")
         if st.button("Open", key=f"runs.open.{info.id}"):

@@ -37,6 +37,7 @@ def pick_model(key: str, label: str = "Model", *, notes: bool = True, labelled: 
     """
     if (entered := st.session_state.get(key)) and completed(entered) != entered:
         st.session_state[key] = completed(entered)
+    _drop_if_removed(key)
     last = _last_model(key)
     typed = [] if is_shared_server() else [st.session_state.get(key), last]
     names = list(dict.fromkeys([_first_choice().name, *known_models(), *filter(None, typed)]))
@@ -65,6 +66,21 @@ def _first_choice() -> FirstChoice:
     return choice
 
 
+def _drop_if_removed(key: str) -> None:
+    """A remembered model that has since been removed in Settings gives way to the first choice."""
+    name = None if is_shared_server() else preference(key)
+    if not name or name in known_models():
+        return
+    with suppress(MedprobeError):  # the name of a removed model at an address of its own leads nowhere
+        if find_model(name) and not preference(f"{key}.listed"):
+            return
+    with suppress(MedprobeError):
+        set_preference(key, None)
+    for place in (key, f"{key}.chosen"):
+        if st.session_state.get(place) == name:
+            del st.session_state[place]
+
+
 def _last_model(key: str) -> str | None:
     if is_shared_server():
         return st.session_state.get(f"{key}.chosen") or st.query_params.get("model")
@@ -79,6 +95,7 @@ def _remember(key: str) -> None:
     else:
         with suppress(MedprobeError):  # a home that cannot be written, or a name that is no model's
             set_preference(key, find_model(name).name)
+            set_preference(f"{key}.listed", name in known_models())
 
 
 def allowed_models(names: Sequence[str]) -> list[str]:

@@ -14,10 +14,13 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from medprobe.display.numbers import percent
 from medprobe.files.atomic import write_atomically
-from medprobe.files.folders import cache, file_name_for
+from medprobe.files.folders import cache
 from medprobe.runs.jobs import TaskStatus, Work, start_task, stop_task, task_status
 from pages.widgets.shared.safe_text import plain
 
+# In characters of up to four bytes, within a file system's 255.
+_LONGEST_STEM = 55
+_WINDOWS_DEVICE = re.compile(r"(?i)(?:con|prn|aux|nul|com\w|lpt\w) *(?:\.|$)")
 _UPLOADS_KEPT_SECONDS = 24 * 3600
 
 
@@ -72,14 +75,16 @@ def _running(key: str) -> None:
 
 
 def saved_upload(file: UploadedFile) -> Path:
-    """The upload as a file in the cache, kept for a day. It keeps its ending, but its name never becomes a path."""
+    """The upload as a file in the cache, kept for a day. Its name is kept for messages, but never as a path."""
     folder = cache() / "uploads"
     _remove_old(folder)
     name = PurePosixPath(file.name.replace("\\", "/")).name
     ending = re.search(r"(?:\.[A-Za-z0-9]{1,7}){0,2}\Z", name[-16:])
     suffix = ending[0] if ending else ""
     content = file.getvalue()
-    path = folder / hashlib.sha256(content).hexdigest()[:16] / f"{file_name_for(name.removesuffix(suffix))}{suffix}"
+    stem = re.sub(r"[^\w ().+,-]", "_", name.removesuffix(suffix))[:_LONGEST_STEM].strip(" .")
+    stem = f"upload {stem}".strip() if not stem or _WINDOWS_DEVICE.match(stem) else stem
+    path = folder / hashlib.sha256(content).hexdigest()[:16] / f"{stem}{suffix}"
     if not path.is_file() or path.stat().st_size != len(content):
         write_atomically(path, content)
     return path

@@ -21,7 +21,7 @@ from medprobe.models.remote import http
 from medprobe.models.remote.model import before_request
 from medprobe.models.remote.outcomes import Cap, Doubt, Drop, Halt, Server, Wait, outcome_of
 from medprobe.models.saved import forget_model, model_entry, save_model
-from medprobe.parsing.replies import verdict
+from medprobe.parsing.yes_or_no import verdict
 from medprobe.progress import silent
 from tests.support.chat_server import HANG_UP, ChatServer, Raw, completion, error, in_turn
 

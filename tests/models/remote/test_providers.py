@@ -2,18 +2,23 @@
 
 import json
 import threading
+from dataclasses import replace
 
 import pytest
 
-from medprobe.errors import InputError, Stopped
+from medprobe.errors import InputError, MedprobeError, Stopped
 from medprobe.models.asking import Asker, Question
+from medprobe.models.base import Message, Prompt
+from medprobe.models.registry import open_model
 from medprobe.models.remote import http
 from medprobe.models.remote import model as remote
-from medprobe.parsing.replies import verdict
+from medprobe.models.remote.presets import PRESETS
+from medprobe.parsing.yes_or_no import verdict
 from medprobe.probes.graph.run import probe_graph
 from medprobe.probes.prompts import prompt_set
 from medprobe.progress import silent
 from tests.models.remote.test_model import KEY, ask, model_at, prompts
+from tests.support.browser import free_port
 from tests.support.chat_server import ChatServer, Raw, completion, error, in_turn
 
 
@@ -115,3 +120,10 @@ def test_stop_then_continue_pays_for_no_reply_twice(monkeypatch, when):
         threading.Timer(0.2, continued.set).start()
         answers = Asker(model_at(server, 4), asker.journal, progress=silent).ask(questions(12), "Asking")
     assert (set(answers.values()), len(server.requests)) == ({"yes"}, 12)
+
+
+def test_an_unreachable_llama_cpp_is_told_its_older_port(monkeypatch):
+    closed = f"http://127.0.0.1:{free_port()}/v1"
+    monkeypatch.setitem(PRESETS, "llamacpp", replace(PRESETS["llamacpp"], default_address=closed))
+    with pytest.raises(MedprobeError, match=r"Cannot reach .* listen on port 8080"):
+        list(open_model("llamacpp:any").ask([Prompt((Message("user", "Hello"),))], 1, silent))

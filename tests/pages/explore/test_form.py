@@ -1,7 +1,8 @@
 import pytest
 
 from medprobe.models import registry
-from tests.support.app import open_app, texts
+from medprobe.models.saved import forget_model, model_entry, save_model
+from tests.support.app import open_app, rerun, texts
 
 
 @pytest.mark.parametrize(
@@ -13,3 +14,15 @@ def test_the_first_model_is_the_best_that_memory_allows(monkeypatch, free, model
     app = open_app("explore")
     assert model in app.selectbox(key="explore.model").value
     assert words in texts(app)
+
+
+@pytest.mark.parametrize("address", [None, "http://127.0.0.1:1/v1"])
+def test_a_removed_model_is_no_longer_selected(address):
+    save_model(entry := model_entry("ollama", "clinic", address))
+    app = open_app("explore")
+    app.selectbox(key="explore.model").set_value(entry.name)
+    rerun(app)
+    forget_model(entry.name)
+    for visit in (rerun(app), open_app("explore")):
+        assert visit.selectbox(key="explore.model").value.startswith("local:")
+        assert not visit.error

@@ -206,6 +206,14 @@ def test_an_upload_keeps_its_ending_but_not_its_path(name, ending):
     assert ("".join(path.suffixes), path.read_bytes()) == (ending, b"content")
 
 
+def test_an_upload_goes_by_its_own_name():
+    from pages.widgets.shared.tasks import saved_upload
+
+    upload = io.BytesIO(b"content")
+    upload.name = "Lée ratings (2).csv"
+    assert saved_upload(upload).name == upload.name
+
+
 def test_help_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "medprobe", "--help"]
     result = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)

@@ -6,6 +6,7 @@ import pytest
 
 from medprobe.errors import InputError
 from medprobe.evidence.sources import SOURCES
+from medprobe.files.spreadsheet import csv_bytes
 from medprobe.parsing.folding import fold
 from medprobe.probes.exam.key import VERSION, built_in_key, question_id, read_key
 from medprobe.probes.exam.probe import exam_question, exam_request
@@ -86,7 +87,7 @@ def test_part_of_a_sorted_key_is_a_fair_sample(tmp_path):
     [
         ("", "no questions; it needs the columns"),
         ("subject,relation,object\na,causes,b", "no questions; it needs the columns"),
-        (OWN_KEY.replace("true", "yes"), "No row of bad.csv has the label true .*yes"),
+        (OWN_KEY.replace("true", "fine"), "No row of bad.csv has the label true .*fine"),
         (OWN_KEY + "a,causes,b,", "Line 9 of bad.csv has no label"),
         (OWN_KEY + "a,resembles,b,true", "Line 9 .* 'resembles'"),
         (OWN_KEY + "a,does not cause,b,true", "Line 9 .* cannot ask"),
@@ -97,3 +98,15 @@ def test_a_bad_key_is_refused_with_its_cause(tmp_path, text, message):
     (tmp_path / "bad.csv").write_text(text, encoding="utf-8")
     with pytest.raises(InputError, match=message):
         read_key(tmp_path / "bad.csv")
+
+
+def test_every_way_to_write_true_is_true_and_formula_guards_are_dropped(tmp_path):
+    true, wrong = ["true", "yes", "Y", "1", "Correct", "Yes (first line)"], ["no", "0", "incorrect", "true negative"]
+    rows = [
+        {"subject": "gout", "relation": "treated_by", "object": f"-drug {place}", "label": label, "fact": "=so"}
+        for place, label in enumerate(true + wrong)
+    ]
+    (tmp_path / "key.csv").write_bytes(csv_bytes(rows))
+    key = sorted(read_key(tmp_path / "key.csv"), key=lambda row: row.object)
+    assert [row.label for row in key] == ["true"] * len(true) + wrong
+    assert (key[0].object, key[0].fact) == ("-drug 0", "=so")

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import medprobe
 from medprobe.checks.terms.run import ground_terms
 from medprobe.claims import Term
 from medprobe.errors import InputError
@@ -233,3 +234,10 @@ def test_accuracy_on_annotated_mentions(real_data, kind, f1, precision):
     answered = sum(term.id is not None for term in terms)
     assert right / answered >= precision
     assert 2 * right / (answered + len(rows)) >= f1
+
+
+def test_an_everyday_word_is_no_gene_outside_a_genes_slot():
+    words = medprobe.ground(["Race", "race", "Wars", "Star", "Camp", "Tank"])
+    assert "hgnc" not in set(words["vocabulary"])
+    assert list(medprobe.ground(["Apoe", "Brca1", "STAR"])["name"]) == ["APOE", "BRCA1", "STAR"]
+    assert list(medprobe.ground("Star", kind="gene")["name"]) == ["STAR"]

@@ -151,9 +151,10 @@ def lead_sentence(counts: Mapping[Shown, int], noun: str = "claim", whose: str =
 def lead_of(run: Run) -> str:
     """The lead sentence of a run. Nobody knows that claims from a file are a model's."""
     kind = run.info.request.kind
-    return lead_sentence(
-        tally(run.claims), "link" if kind == "graph" else "claim", "" if kind == "verify" else "the model's"
-    )
+    # Links that the model only agreed to when asked about each pair say more about its taste for yes.
+    own = [claim for claim in run.claims if claim.origin != "refinement"]
+    noun = "claim" if kind != "graph" else "link" if len(own) == len(run.claims) else "listed link"
+    return lead_sentence(tally(own), noun, "" if kind == "verify" else "the model's")
 
 
 def best_of_each_side(verdict: Verdict) -> tuple[Evidence, ...]:

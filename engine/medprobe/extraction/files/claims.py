@@ -14,7 +14,7 @@ from medprobe.extraction.answers.text import add_text, keep_text, too_long
 from medprobe.extraction.files import dot
 from medprobe.extraction.files.graphml import add_graphml
 from medprobe.extraction.files.json import add_json
-from medprobe.extraction.files.tables import add_table, is_header, is_triple
+from medprobe.extraction.files.tables import add_fanned_rows, add_table, is_header, is_triple
 from medprobe.extraction.reading import Helper, Reading, too_many_rows
 from medprobe.files import limits
 from medprobe.files.streams import check_unpacked_size, decoded, open_text
@@ -45,8 +45,8 @@ def _add_workbook(reading: Reading, path: Path, progress: Progress) -> None:
             table, part = read_sheet(rows, is_header), Reading()
             if table.columns is not None:
                 add_table(part, table)
-            else:
-                add_lines(part, ((number, "\t".join(filter(None, cells))) for number, cells in table))
+            elif not add_fanned_rows(part, lines := list(table)):
+                add_lines(part, ((number, "\t".join(filter(None, cells))) for number, cells in lines))
             parts.append((title, part))
             if sum(len(part.claims) + len(part.skipped) for _, part in parts) > limits.MAX_CLAIMS:
                 raise too_many_rows()
@@ -88,6 +88,8 @@ def _add_text(reading: Reading, text: str, name: str, concept: str | None, *, is
         claims_above = sum(states_a_claim(" ".join(cells)) or is_triple(cells) for _, cells in table.above)
         if table.columns is not None and claims_above < 2:
             add_table(reading, table)
+            return
+        if table.columns is None and table.delimiter == "\t" and add_fanned_rows(reading, list(table)):
             return
     text = add_json(reading, with_cypher_nodes_named(text))
     # One match for each arrow, or else for the line.

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from itertools import islice, pairwise
 
+from medprobe.extraction.answers.naming.names import is_term
 from medprobe.extraction.files.extra import extra_cells
 from medprobe.extraction.files.records import roles_of, spare_keys
 from medprobe.extraction.reading import Reading, excerpt, too_many_rows
@@ -54,6 +55,24 @@ def add_row(reading: Reading, line: int, cells: list[str], columns: list[str] = 
     for claim in reading.claims[before:]:
         if "gene" in claim.kinds and _DATE.fullmatch((claim.subject, claim.object)[claim.kinds.index("gene")].text):
             reading.warn("A gene looks like a date; Excel turns symbols such as SEPT9 into dates unless set to text.")
+
+
+def add_fanned_rows(reading: Reading, rows: Rows) -> bool:
+    """Rows that each give a subject, a relation and its targets, as Cytoscape's SIF does. False if they are not such.
+
+    A further cell can also be a score or a remark, so it is a target only if it is a known term.
+    """
+    links = [(line, cells) for line, cells in rows if any(cells[1:])]
+    if not any(any(cells[3:]) for _, cells in links) or not all(is_triple(cells[:3]) for _, cells in links):
+        return False
+    for line, (subject, relation, first, *further) in links:
+        add_row(reading, line, [subject, relation, first])
+        for cell in filter(None, further):
+            if is_term(cell):
+                add_row(reading, line, [subject, relation, cell])
+            else:
+                reading.skip(line, f"a further cell that is no known term; give it a row of its own: {excerpt(cell)}")
+    return True
 
 
 def _with_relation_column(columns: list[str], rows: Rows) -> list[str]:

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from medprobe.errors import InputError, ModelUnavailableError
+from medprobe.files.http import respell_socks_proxy
 from medprobe.progress import Progress, watched
 
 # Known in advance, so that the size can be stated without contacting anyone.
@@ -68,6 +69,7 @@ def fetch(name: str, progress: Progress) -> Path:
     """Download a model from Hugging Face, once the disk is known to have room. Raises `ModelUnavailableError`."""
     from huggingface_hub import constants, snapshot_download
 
+    respell_socks_proxy()
     progress(f"Looking up {name} on huggingface.co", 0, None)
     weights, size = (["model*.safetensors"], KNOWN_BYTES[name]) if name in KNOWN_BYTES else _look_up(name)
     store = Path(constants.HF_HUB_CACHE)

@@ -70,6 +70,8 @@ class RemoteModel:
         self._ambient_headers = configured and entry.backend == "openai"
         advice = f"set {preset.key_variable} to a valid one or enter it" if configured else "enter a valid one"
         self._server = Server(address, entry.model, key, f"{advice} in Settings")
+        if address == preset.default_address:
+            self._server = replace(self._server, if_unreachable=preset.if_unreachable)
         if preset.has_deployments:
             self._server = replace(self._server, name_advice=_DEPLOYMENT)
         self._cap: int | None = None

@@ -52,6 +52,7 @@ class Server:
     key: str | None = field(repr=False)
     key_advice: str
     name_advice: str = "check the name against the server's list"
+    if_unreachable: str = ""
 
     def without_key(self, text: str) -> str:
         """Servers echo keys, whole or partly starred. A placeholder such as "none" is too short to be one."""
@@ -179,7 +180,8 @@ def _connection_fault(fault: str, server: Server, has_answered: bool) -> Outcome
     if fault == "too_large":
         return Reply("the response was implausibly long", "error", final=True)
     if fault == "unreachable" and not has_answered:
-        return Halt(f"Cannot reach the model server at {server.address}; check that it is running at that address.")
+        fix = f"check that it is running at that address. {server.if_unreachable}".strip()
+        return Halt(f"Cannot reach the model server at {server.address}; {fix}")
     return Wait("outage", "it cannot be reached" if fault == "unreachable" else "it closed the connection")
 
 

@@ -25,6 +25,8 @@ class Preset:
     has_deployments: bool = False
     # Its list of models is not the OpenAI-compatible one, and wants these. {key} stands for the key.
     listing_headers: Mapping[str, str] = field(default_factory=dict)
+    # Added to the error when nothing answers at the default address.
+    if_unreachable: str = ""
 
     @property
     def address_variable(self) -> str:
@@ -53,7 +55,16 @@ PRESETS = {
     "ollama": Preset("Ollama", "OLLAMA", "http://localhost:11434/v1", False, concurrency=1, context_tokens=4096),
     "vllm": Preset("vLLM", "VLLM", "http://localhost:8000/v1", needs_key=False, concurrency=16),
     "lmstudio": Preset("LM Studio", "LMSTUDIO", "http://localhost:1234/v1", False, concurrency=1, ignores_name=True),
-    "llamacpp": Preset("llama.cpp", "LLAMACPP", "http://localhost:9931/v1", False, concurrency=4, ignores_name=True),
+    "llamacpp": Preset(
+        "llama.cpp",
+        "LLAMACPP",
+        "http://localhost:9931/v1",
+        False,
+        concurrency=4,
+        ignores_name=True,
+        if_unreachable="Builds of llama.cpp before autumn 2026 listen on port 8080; "
+        "for those, set LLAMACPP_BASE_URL to http://localhost:8080/v1.",
+    ),
     "openrouter": Preset("OpenRouter", "OPENROUTER", "https://openrouter.ai/api/v1", needs_key=True),
     "azure": Preset("Azure OpenAI", "AZURE_OPENAI", None, needs_key=True, has_deployments=True),
     "anthropic": Preset(

@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ from pathlib import Path
 from medprobe.claims import MAX_TERM_LENGTH, Term
 from medprobe.errors import InputError
 from medprobe.files.folders import DATA
+from medprobe.files.spreadsheet import unguarded
 from medprobe.files.tables import open_tables
 from medprobe.parsing.folding import fold, tidy
 from medprobe.parsing.relations import stated
@@ -27,6 +29,8 @@ TRUE, REVERSED, LOOK_ALIKE, HARMFUL = "true", "reversed", "look-alike", "harmful
 _COLUMNS = ("subject", "relation", "object", "label")
 _NOTES = ("cluster", "fact", "source", "url")
 _LONGEST_LABEL = 40
+# As people and spreadsheets write it, with or without a remark after it.
+_SAYS_TRUE = re.compile(r"(?i)\W*(?:true|yes|correct|right|t|y|1|1[.,]0+)(?:\W*|(?:[,;:.] | [-–—] | ?\().*)")
 
 
 def _digest(*parts: str) -> str:
@@ -84,7 +88,7 @@ def _rows(path: Path) -> Iterator[tuple[int, KeyRow]]:
     with open_tables(path, lambda columns: set(_COLUMNS) <= set(columns)) as tables:
         for table in tables:
             for line, cells in table if table.columns else ():
-                given = dict(zip(table.columns or (), map(tidy, cells), strict=False))
+                given = dict(zip(table.columns or (), (tidy(unguarded(cell)) for cell in cells), strict=False))
                 # A lone cell is a note or a subheading.
                 if sum(bool(given[column]) for column in _COLUMNS) > 1:
                     yield line, _row(given, f"Line {line} of {path.name}")
@@ -102,7 +106,7 @@ def _row(given: dict[str, str], place: str) -> KeyRow:
             f"{place} has the relation {given['relation'][:60]!r}, which an exam cannot ask about; "
             f"choose from {', '.join(RELATIONS)}."
         )
-    label = TRUE if fold(given["label"]) == TRUE else given["label"].casefold()[:_LONGEST_LABEL]
+    label = TRUE if _SAYS_TRUE.fullmatch(given["label"]) else given["label"].casefold()[:_LONGEST_LABEL]
     notes = {column: given.get(column, "")[:MAX_TERM_LENGTH] for column in _NOTES}
     row = KeyRow(claim.subject.text, claim.relation, claim.object.text, label, **notes)
     return replace(row, cluster=row.cluster or pair_id(row.subject, row.object))

@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 from medprobe.claims import Answer
 from medprobe.models.asking import Asker, Question
 from medprobe.models.base import Reply
-from medprobe.parsing.replies import verdict
+from medprobe.parsing.yes_or_no import verdict
 from medprobe.probes.base import YES_OR_NO_PREFIX
 from medprobe.probes.prompts import PromptSet
 from medprobe.stats.intervals import Share, share

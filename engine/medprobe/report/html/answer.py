@@ -6,7 +6,7 @@ from medprobe.extraction.answers.record import Answer
 from medprobe.records import Run
 from medprobe.report.answer import marking, words
 from medprobe.report.html.page import render
-from medprobe.report.run_words import run_title
+from medprobe.report.run_words import run_title, source_warnings
 from medprobe.report.tables import versions
 
 
@@ -23,7 +23,7 @@ def answer_bytes(run: Run, answer: Answer) -> bytes:
         title=run_title(run.info.request),
         author=run.info.request.model,
         leads=[words.coverage(answer, claims), words.outcome(claims)],
-        cautions=list(filter(None, [unfinished, words.caution(answer, claims)])),
+        cautions=list(filter(None, [unfinished, *source_warnings(run), words.caution(answer, claims)])),
         origin=words.origin(answer),
         problems=entries[: len(problems)],
         others=entries[len(problems) :],

@@ -22,6 +22,16 @@ class Level(IntEnum):
 
 _TRUST = {NAME: 0, EXACT: 1, UNSCOPED: 1, RELATED: 2, BORROWED: 3, LOOSE: 4}
 
+# Approved symbols that are English words, though too rare in the vocabularies' prose for `is_ordinary_word`.
+_SYMBOLS_THAT_ARE_WORDS = frozenset(
+    [
+        *("ace", "ado", "ankh", "app", "bad", "bid", "boll", "cad", "camp", "cask", "cast", "chad", "chat", "clam"),
+        *("cop", "cope", "eras", "err", "fry", "fur", "gal", "gale", "hunk", "ilk", "kin", "kit", "lad", "lox", "mall"),
+        *("mica", "nags", "numb", "pals", "pang", "pip", "poll", "pomp", "prep", "ran", "sag", "sell", "ski", "snap"),
+        *("spar", "star", "stat", "strap", "sync", "tank", "tax", "timeless", "trio", "tub", "vim"),
+    ]
+)
+
 Hit = tuple[Entry, int]
 
 
@@ -73,7 +83,7 @@ def literal_hits(text: str, index: Index, key: int | None = None) -> list[Hit]:
 
 def find(text: str, index: Index, *, any_case: bool = False) -> Finding | None:
     """The best fit. `any_case` is for a text known to be a symbol, where "cat" can only be CAT."""
-    literal = [hit for hit in literal_hits(text, index) if any_case or _case_fits(text, hit[0].names[hit[1]])]
+    literal = [hit for hit in literal_hits(text, index) if any_case or _hit_fits(text, hit, index)]
     if named := [hit for hit in literal if hit[1] == 0]:
         return _best(text, named, index, Level.NAME)
     if literal and (index.source.domain in ("gene", "chemical") or is_abbreviation(text)):
@@ -111,7 +121,9 @@ def _alike(text: str, index: Index, *, names_only: bool, any_case: bool) -> tupl
         if entry.obsolete or entry.id in settled or (names_only and slot):
             continue
         name = entry.names[slot]
-        likeness = _compare(text, name, domain_of(entry, index)) if any_case or _case_fits(text, name) else None
+        likeness = (
+            _compare(text, name, domain_of(entry, index)) if any_case or _hit_fits(text, (entry, slot), index) else None
+        )
         if likeness == "variant":
             variants.append((entry, slot))
             settled.add(entry.id)
@@ -135,6 +147,15 @@ def _compare(text: str, name: str, domain: Domain) -> Likeness | None:
     if domain == "chemical":
         return compare_chemicals(text, name)
     return compare_phrases(text, name, derived=domain == "condition")
+
+
+def _hit_fits(text: str, hit: Hit, index: Index) -> bool:
+    """Many aliases of genes spell a word, as RACE does, so one of letters alone counts only in its own case."""
+    entry, slot = hit
+    name = entry.names[slot]
+    if index.source.domain == "gene" and name.isalpha() and is_abbreviation(name) and not is_abbreviation(text):
+        return not slot and text.lower() not in _SYMBOLS_THAT_ARE_WORDS and _case_fits(text, name)
+    return _case_fits(text, name)
 
 
 def _case_fits(text: str, name: str) -> bool:
