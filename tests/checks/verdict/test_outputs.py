@@ -157,7 +157,8 @@ def test_examples_are_added_and_checked_again_without_the_words_of_other_sources
     assert [text for text in own.evidence["text"] if json.dumps(text)[1:-1] in everything] == []
 
 
-def test_an_examples_reader_is_never_downloaded_for_the_user(shipped):
+def test_an_examples_reader_is_never_downloaded_for_the_user(shipped, monkeypatch):
+    monkeypatch.setattr("medprobe.evidence.stance.network.is_installed", lambda: False)
     info = examples.recorded_runs()[shipped]
     info.checks = info.checks.changed({"reader": "builtin"})
     assert pipeline.last_checks(shipped).get("reader") is None
