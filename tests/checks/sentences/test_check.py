@@ -167,7 +167,7 @@ def test_an_outage_of_abstracts_is_said_and_pubmed_is_not_named_as_searched(pubm
     pubmed.fault_for = lambda asked: Fault(503) if "id" in asked else None
     run = verify(FORWARD, literature="pubmed")
     assert statuses(run) == ["not_checked"]
-    assert "PubMed" not in run.claims[0].verdict.reason
+    assert "PubMed could not be searched" in run.claims[0].verdict.reason
     assert any("without PubMed's abstracts" in warning for warning in run.info.warnings)
     pubmed.fault_for = lambda _: None
     assert statuses(pipeline.recheck(run.info.id, {})) == ["supported"]
