@@ -105,6 +105,14 @@ _PROMINENCE = {
     **dict.fromkeys(("sexual violence against children", "intimate partner violence", "bullying victimization"), 0.2),
 }
 _EITHER_WAY = re.compile(r"high alcohol use: (?:ischemic heart|diabetes|prostate|alzheimers).*")
+# GBD also gives a risk the outcomes of another risk that it raises, and does not mark which. These come by way of
+# blood glucose, blood pressure and birth weight, in that order.
+_MEDIATED = re.compile(
+    r"(?:.* meat|.* beverages|low physical activity): .*(?:tuberculosis|peripheral arterial|kidney disease).*"
+    r"|(?:.* meat|.* beverages): .*stroke"
+    r"|(?:diet high in sodium|lead exposure): (?!.*(?:cancer|mental)).*"
+    r"|(?:.*air|particulate matter) pollution.*: (?:diarrheal|upper resp|otitis|meningitis|encephalitis|sudden inf).*"
+)
 _DEGREE = re.compile(r"\b(?:mild|moderate|moderately|severe|profound|complete|borderline|treated|asymptomatic) ")
 
 
@@ -144,7 +152,7 @@ def read_gbd(wheel: Path, lists: Lists) -> Iterator[Statement]:
             risks[risk] = substance.replace("diesel engine", "diesel")
         for outcome in map(_words, record["affected_causes"].elts) if risk in risks else ():
             if not _LOWERS.fullmatch(pair := f"{risk}: {outcome}"):
-                weight = HINT if _EITHER_WAY.fullmatch(pair) else 1.0
+                weight = HINT if _EITHER_WAY.fullmatch(pair) or _MEDIATED.fullmatch(pair) else 1.0
                 prominence = 0.1 if outcome in groups else _PROMINENCE.get(risk, 0.8 if risk in _MAJOR_RISKS else 0.5)
                 text = f"{risk.capitalize()} is a risk factor for {outcome}."
                 yield from paired(ends(risk, risks), "causes", conditions(outcome), text, "", weight, prominence)

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from medprobe.evidence.stance.network import entailment
-from medprobe.evidence.stance.stances import ENTAILED, LEAD
 from medprobe.evidence.statements import End, Statement
+from medprobe.evidence.weights import ENTAILED, LEAD
 from medprobe.relations import COMPLICATION
 from medprobe.vocabulary.entries import Entry
 from scripts.facts.phrases import AGENTS, CONDITIONS, Lists, sentences_of, without_asides

@@ -10,12 +10,19 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+import medprobe
 from medprobe.errors import InputError
 from medprobe.evidence import catalogue
+from medprobe.evidence.facts.formats.hpo import read_hpo
 from medprobe.evidence.sources import SOURCES, downloadable
-from medprobe.evidence.statements import read_header, read_statements
+from medprobe.evidence.statements import End, Statement, read_header, read_statements, write_statements
+from medprobe.evidence.weights import HINT
 from medprobe.extraction.files.claims import read_claims
 from medprobe.files.download import DownloadError
+from medprobe.files.folders import cache
+from medprobe.progress import silent
+from medprobe.reference import hpo
+from medprobe.runs.store import load_run
 
 DRUGCENTRAL = "DRUG_ID\tDRUG_NAME\tINDICATION_FDB\tUMLS_CUI\tSNOMEDCT_CUI\tDOID\n1\tzorbamycin\tQuux fever\t\t\t\n"
 ZORBAMYCIN = {("Quux fever", "treated_by", "zorbamycin")}
@@ -66,21 +73,58 @@ def test_a_drug_does_not_get_the_uses_of_its_namesakes_and_partners(real_data):
     )
 
 
-@pytest.mark.parametrize(
-    ("label", "decides"),
-    [
-        ("Zorbamycin is contraindicated in patients with gout.", True),
-        ("Gout is a contraindication.", True),
-        ("Gout is a chronic process, so a pause during pregnancy does little harm.", False),
-        ("Renal failure, which may also result from gout.", False),
-        ("Use without a steroid is contraindicated in gout.", False),
-    ],
-)
-def test_a_label_that_only_mentions_a_condition_gives_a_hint(add_source, home, label, decides):
+def found(*claim):
+    """The facts that bear on one claim."""
+    text = "\n".join(map("\t".join, [("subject", "relation", "object"), claim]))
+    return load_run(medprobe.verify(text=text, literature="none", reference="none").id).claims[0].facts.evidence
+
+
+def test_prevention_and_companions_are_no_treatment_even_in_a_copy_of_an_earlier_release(home):
+    rows = [("Quux Fever Prevention", "zorbamycin"), ("Prevention of Frob", "mesna"), ("Blorp Tumor", "mesna")]
+    earlier = [Statement(End(condition), "treated_by", End(drug), "") for condition, drug in rows]
+    write_statements(home / "knowledge" / "drugcentral.jsonl.xz", "drugcentral", "", earlier)
+    assert [item.weight for item in found("quux fever", "prevented_by", "zorbamycin")] == [1]
+    assert [item.weight for item in found("frob", "prevented_by", "mesna")] == [1]
+    assert [item.weight for item in found("quux fever", "treated_by", "zorbamycin")] == [HINT]
+    assert [item.weight for item in found("blorp tumor", "treated_by", "mesna")] == [HINT]
+
+
+def test_warnings_without_their_limits_are_only_hints(add_source):
     columns = "active_ingredient\tcontraindications\tdisease_contraindicated\tfinal_normalized_disease_id"
-    add_source("contraindications", f"{columns}\tfinal_normalized_disease_label\nzorbamycin\t{label}\tgout\t\tgout\n")
-    (warning,) = read_statements(home / "knowledge" / "contraindications.jsonl.xz")
-    assert (warning.weight == 1) == decides
+    add_source("Every Cure", f"{columns}\nzorbamycin\tContraindicated in blorp.\tblorp\t\n")
+    add_source("MED-RT", medrt(("CI_with", "zorbamycin", "MeSH", "Blorp")))
+    assert installed() == ["medrt", "contraindications"]
+    assert {(item.source, item.weight, item.asserted_by) for item in found("blorp", "treated_by", "zorbamycin")} == {
+        ("Every Cure", HINT, "model"),
+        ("MED-RT", HINT, "curators"),
+    }
+
+
+@pytest.mark.parametrize(("risk", "outcome", "weight"), [("red meat", "tuberculosis", HINT), ("smoking", "stroke", 1)])
+def test_a_pair_that_gbd_only_derives_through_another_risk_is_a_hint(risk, outcome, weight):
+    assert {item.weight for item in found(risk, "causes", outcome) if item.source.startswith("Global")} == {weight}
+
+
+def test_a_feature_seen_in_no_patient_hints_at_a_denial(monkeypatch):
+    cells = [("", "0/3"), ("NOT", ""), ("", "2/3")]
+    rows = [["OMIM:1", "Quux", negated, "HP:1", "", "", "", seen, "", "", "P"] for negated, seen in cells]
+    monkeypatch.setattr(hpo, "phenotype_terms", lambda: {"HP:1": ("Itch", ())})
+    monkeypatch.setattr(hpo, "annotation_rows", lambda *_: rows)
+    monkeypatch.setattr(hpo, "gene_pairs", lambda *_: [])
+    read = [(each.relation, each.weight) for each in read_hpo(silent, "")]
+    assert read == [("not_has_symptom", HINT), ("not_has_symptom", 1), ("has_symptom", 1)]
+
+
+@pytest.mark.parametrize("change", ["remove", "replace"])
+def test_a_source_takes_its_index_with_it(own_facts, change):
+    def indexed():
+        return any(b"secretzorb" in path.read_bytes() for path in (cache() / "facts").glob("*.index"))
+
+    own_facts((f"secretzorb {change}", "causes", "quux"))
+    assert found(f"secretzorb {change}", "causes", "quux")
+    assert indexed()
+    catalogue.remove("ours") if change == "remove" else own_facts(("zorb", "causes", "quux"))
+    assert not indexed()
 
 
 def test_only_plain_axioms_are_facts(add_source):
@@ -108,7 +152,10 @@ def test_medrt_is_read_from_its_archive_and_a_class_warns_for_its_members(add_so
         )
     add_source("medrt", archive.getvalue(), "Core_MEDRT_XML.zip")
     warnings = {("Blorp", "should_avoid", drug) for drug in ("Zorbs", "zorbamycin")}
-    assert facts_in("medrt") == ZORBAMYCIN | warnings | {("zorbamycin", "causes", "Itch")}
+    assert facts_in("medrt") == ZORBAMYCIN | warnings | {
+        ("zorbamycin", "causes", "Itch"),
+        ("Frob", "prevented_by", "zorbamycin"),
+    }
 
 
 @pytest.mark.parametrize(

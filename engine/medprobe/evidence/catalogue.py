@@ -2,19 +2,18 @@
 
 import hashlib
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Protocol
 from urllib.parse import urlsplit
 
-from medprobe.claims import Claim, Skipped
 from medprobe.display.numbers import counted, listed
 from medprobe.errors import InputError, StorageError
+from medprobe.evidence.facts.formats.own import Table, read_own
 from medprobe.evidence.sources import SOURCES, Source, downloadable, source_named, source_typed
-from medprobe.evidence.statements import End, Statement, read_header, write_statements
+from medprobe.evidence.statements import Statement, read_header, write_statements
 from medprobe.evidence.texts.pages import Pages, open_pages, write_pages
 from medprobe.files.atomic import cannot_write
 from medprobe.files.database import DamagedDatabaseError
@@ -28,14 +27,6 @@ from medprobe.progress import Progress, silent
 BUNDLE = DATA / "facts"
 SUFFIX = ".jsonl.xz"
 MAX_NAME_LENGTH = 60
-
-
-class Table(Protocol):
-    """What `extraction.files.claims.read_claims` gives."""
-
-    claims: list[Claim]
-    skipped: list[Skipped]
-    warnings: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,12 +146,6 @@ def _changeable(typed: str) -> Source:
     return source
 
 
-def _statements_of(claims: Sequence[Claim]) -> Iterator[Statement]:
-    for claim in claims:
-        subject, object_ = (End(term.text, term.given_id or "") for term in (claim.subject, claim.object))
-        yield Statement(subject, claim.relation, object_, "")
-
-
 def _forget_indexes(source: Source) -> None:
     """They hold its facts, and are named by its digest. Where that cannot be read, all are built anew."""
     if source.is_prose or not _path(source).is_file():
@@ -219,12 +204,10 @@ def add(
     if source.read or source.read_pages:
         _install(source, path, progress)
         return _info(source)
-    table = read_table(path, progress)
-    _write_facts(source, list(_statements_of(table.claims)))
-    notes = list(table.warnings)
-    if table.skipped:
-        first = table.skipped[0]
-        notes.append(f"{counted(len(table.skipped), 'row')} gave no fact (line {first.line}: {first.reason}).")
+    facts, notes = read_own(read_table(path, progress))
+    if not facts:
+        raise InputError(f"{path.name} calls every row false or unsettled; give a table of facts that hold.")
+    _write_facts(source, facts)
     return _info(source, notes)
 
 

@@ -7,9 +7,7 @@ from typing import NamedTuple
 
 from medprobe.claims import AssertedBy, Term
 from medprobe.evidence.atlas import statements as atlas
-from medprobe.evidence.facts.formats import hpo, tables
-from medprobe.evidence.facts.formats.contraindications import read_contraindications
-from medprobe.evidence.facts.formats.drugcentral import read_drugcentral
+from medprobe.evidence.facts.formats import drugcentral, hpo, tables
 from medprobe.evidence.facts.formats.medrt import read_medrt
 from medprobe.evidence.statements import Statement
 from medprobe.evidence.texts.definitions import defining_sentences
@@ -20,6 +18,7 @@ from medprobe.files.atlas import version as atlas_version
 from medprobe.parsing.folding import fold
 from medprobe.progress import Progress
 from medprobe.reference.hpo import release as hpo_release
+from medprobe.relations import SHOULD_AVOID
 
 _GITHUB = "https://raw.githubusercontent.com"
 
@@ -57,6 +56,8 @@ class Source:
 
     # The facts in its publisher's file.
     read: Callable[[Path, Progress], Iterable[Statement]] | None = None
+    # Corrects its statements as they are indexed, and so also those of a copy that an earlier release installed.
+    amend: Callable[[Iterable[Statement]], Iterable[Statement]] = iter
     in_place: InPlace | None = None
     asserted_by: AssertedBy = "curators"
     # The relations on which its facts are only hints. This also covers a copy that an earlier release installed.
@@ -134,7 +135,8 @@ SOURCES = {
             "https://drugcentral.org",
             f"{_GITHUB}/olegursu/drugtarget/64630f7c2bc050f5af0a7cac7b08e778125284bc/drug_indication.tsv",
             0.8,
-            read=read_drugcentral,
+            read=drugcentral.read_drugcentral,
+            amend=drugcentral.amended,
         ),
         Source(
             "do-axioms",
@@ -160,12 +162,14 @@ SOURCES = {
         Source(
             "medrt",
             "MED-RT",
-            "What drugs may treat, induce and are contraindicated in, and their classes",
+            "What drugs may treat, prevent, induce and are contraindicated in, and their classes",
             "US public domain, as others report it",
             "https://evs.nci.nih.gov/ftp1/MED-RT/",
             "https://evs.nci.nih.gov/ftp1/MED-RT/Core_MEDRT_XML.zip",
             3,
             read=read_medrt,
+            # Its contraindications carry no limits: ibuprofen is barred in "rhinitis".
+            hints=(SHOULD_AVOID,),
         ),
         Source(
             "contraindications",
@@ -176,7 +180,9 @@ SOURCES = {
             f"{_GITHUB}/everycure-org/matrix-indication-list/faaa320ce1a16ef9bfa1cac4e53629580b2d9804"
             "/matrix-indication-list/data/03_primary/matrix_contraindication_list.xlsx",
             0.8,
-            read=read_contraindications,
+            read=tables.read_contraindications,
+            asserted_by="model",
+            hints=(SHOULD_AVOID,),
         ),
     )
 }

@@ -31,3 +31,11 @@ PLAIN_SENTENCE = 1.0
 """A sentence that plainly states a finding. A hedged one weighs less."""
 SENTENCES_TO_DECIDE = 2
 """The reader sometimes misreads one sentence, so it takes this many plain ones, from different papers or pages."""
+ENTAILED = 0.9
+"""The least probability at which the built-in reader is believed. Below it, it passes mere associations."""
+LEAD = 0.3
+"""How far that must exceed every rival reading of the sentence, since the model often passes two that conflict."""
+MOST_READ = 8
+"""Sentences read for one claim. They are ranked, so later ones seldom say what these did not."""
+MOST_A_PAPER = 3
+"""Of those, from one paper or page, which can be only one of the two that decide."""

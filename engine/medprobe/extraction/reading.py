@@ -8,8 +8,8 @@ from medprobe.errors import InputError
 from medprobe.extraction.answers.record import Answer
 from medprobe.extraction.files.records import record_rows
 from medprobe.files.limits import MAX_CLAIMS
-from medprobe.parsing.denials import holds_remarks, says_false
-from medprobe.parsing.json_scan import JsonObject
+from medprobe.parsing.denials import holds_remarks, may_judge, says_false
+from medprobe.parsing.json_scan import JsonList, JsonObject
 from medprobe.parsing.record_shapes import Row
 from medprobe.parsing.records import row_claims, shape_of
 
@@ -37,6 +37,8 @@ class Reading:
     has_header: bool = False
     # For free text within the limit of an answer.
     answer: Answer | None = None
+    # Each claim with the heading and cell of any column that may judge it, such as a gold label or a verdict.
+    marks: list[tuple[Claim, str, str]] = field(default_factory=list)
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:
@@ -59,9 +61,12 @@ class Reading:
 
     def add_record(self, record: JsonObject) -> None:
         """Add a record that must hold a claim, or else be listed."""
+        before = len(self.claims)
         for row in record_rows(record, self.warn) or [Row(record.line, whole=record.closed)]:
             self.add(row)
         for key, value in record.pairs:
+            if may_judge(key) and not isinstance(value, JsonObject | JsonList):
+                self.marks += [(claim, key, str(value)) for claim in self.claims[before:]]
             if holds_remarks(key) and isinstance(value, str | bool) and says_false(str(value)):
                 self.warn(
                     f"Rows that {excerpt(key)} calls false were read as claims all the same; "

@@ -52,6 +52,11 @@ _KEYS_THAT_AFFIRM = frozenset(
 # These may hold names too, so only a yes denies.
 _KEYS_THAT_OPPOSE = frozenset(["contraindicated", "ineffective", "refuted", "debunked"])
 _KEYS_OF_REMARKS = re.compile(r"(?i)(?:.*[ _])?(?:status|verdict|result|decision|conclusion|notes?|comments?|remarks?)")
+_KEYS_OF_MARKS = re.compile(
+    r"(?i)(?!subject|object|literature|reference)(?:.*[ _])?"
+    r"(?:label|answer|gold|truth|expected|rating|status|verdict|result|decision|conclusion"
+    r"|notes?|comments?|remarks?)"
+)
 _KEYS_IN_WORDS = frozenset(["polarity", "assertion", "qualifier", "modality", "factuality", "stance", "certainty"])
 
 
@@ -82,6 +87,12 @@ def may_deny(key: str) -> bool:
 def holds_remarks(key: str) -> bool:
     """Whether a column may speak against its row either as the author's denial or as someone's marking of it."""
     return len(key) < 80 and _KEYS_OF_REMARKS.fullmatch(key) is not None and not may_deny(key)
+
+
+@lru_cache(maxsize=4096)
+def may_judge(key: str) -> bool:
+    """Whether a column may hold someone's marking of its row, and is not about one of the row's terms."""
+    return len(key) < 80 and _KEYS_OF_MARKS.fullmatch(key) is not None
 
 
 def says_false(value: str) -> bool:

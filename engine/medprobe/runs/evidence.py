@@ -41,7 +41,7 @@ def missing_evidence() -> list[Part]:
         for info in catalogue.missing_sources()
     ]
     if _lacks_reader():
-        offer, gives = network.OFFER, "Tells whether a sentence states, reverses or denies a claim, on this computer"
+        offer, gives = network.OFFER, "Tells whether a sentence states a claim, on this computer"
         size = "already here" if network.is_installed() else offer.size
         parts.append(Part(_READER, gives, size, offer.licence, urlsplit(offer.origin).netloc))
     return parts

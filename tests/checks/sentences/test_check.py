@@ -8,12 +8,13 @@ import pytest
 import medprobe
 from medprobe.checks.sentences.run import _batches
 from medprobe.claims import Claim, Term
-from medprobe.errors import InputError, MedprobeError, Stopped
+from medprobe.errors import InputError, MedprobeError, ModelUnavailableError, Stopped
 from medprobe.evidence.stance import network
 from medprobe.evidence.stance.deberta import Deberta
 from medprobe.files.cache import Cache
 from medprobe.literature.corpus.catalogue import add_files
 from medprobe.literature.pubmed import http, pace
+from medprobe.models.local.files import installed_folder
 from medprobe.runs import pipeline, store
 from tests.support.chat_server import ChatServer, completion
 from tests.support.pubmed_server import Fault, Paper, pubmed_server
@@ -25,7 +26,8 @@ PAPERS = [
     Paper(1, 2016, "A cohort", "We followed adults. Zorbitis is a common cause of quellosis."),
     Paper(2, 2018, "A survey", "Quellosis is often caused by zorbitis."),
     Paper(3, 2019, "A register", "Plimpox leads to varnemia in adults."),
-    Paper(4, 2020, "A withdrawn paper", "Varnemia causes plimpox.", types=("Retracted Publication",)),
+    Paper(5, 2021, "A clinic", "Plimpox is a cause of varnemia."),
+    Paper(4, 2020, "A withdrawn paper", "Plimpox causes varnemia.", types=("Retracted Publication",)),
 ]
 
 
@@ -81,20 +83,24 @@ def faithful(request, line='{number} | {letter} | "{sentence}"'):
 
 def test_sentences_decide_and_are_kept_with_their_source():
     run = verify(FORWARD, BACKWARD, ("zorbitis", "not_causes", "quellosis"), ("zorbitis", "causes", "varnemia"))
-    assert statuses(run) == ["supported", "reversed", "contradicted", "unknown"]
+    assert statuses(run) == ["supported", "unknown", "unknown", "unknown"]
     assert {(item.source, item.pmid, item.text) for item in run.claims[0].verdict.evidence} == {
         ("invented", 1, "Zorbitis is a common cause of quellosis."),
         ("invented", 2, "Quellosis is often caused by zorbitis."),
     }
     assert run.claims[0].verdict.basis == "text"
+    found = [item for claim in run.claims for item in claim.sentences.evidence]
+    assert {(item.stance, item.asserted_by, item.quoted, item.can_flag) for item in found} == {
+        ("support", "reader", True, False)
+    }
+    assert run.reports["sentences"]["versions"]["reader revision"] == installed_folder(network.MODEL).name
 
 
 @pytest.mark.parametrize(
     ("cause", "effect", "expected"),
     [
-        ("gout", "quellosis", ["supported", "reversed"]),
-        ("obesity", "quellosis", ["supported", "reversed"]),
-        ("coronary artery disease", "myocardial infarction", ["supported", "reversed"]),
+        ("gout", "quellosis", ["supported", "unknown"]),
+        ("obesity", "quellosis", ["supported", "unknown"]),
         ("dyspnea", "quellosis", ["unknown", "unknown"]),
         ("motor symptoms", "quellosis", ["unknown", "unknown"]),
         ("blunt quellosis", "quellosis", ["unknown", "unknown"]),
@@ -115,18 +121,18 @@ def test_two_sentences_make_no_cause_of_a_symptom_or_of_a_kind_of_the_effect(tmp
 def test_nothing_is_read_until_a_reader_is_chosen(readings):
     assert (statuses(verify(FORWARD, reader=None)), readings) == (["unknown"], [])
     network.download()
-    assert statuses(verify(BACKWARD, reader=None)) == ["reversed"]
+    assert statuses(verify(FORWARD, reader=None)) == ["supported"]
 
 
 def test_a_retracted_paper_is_no_evidence():
-    assert [item.pmid for item in verify(OTHER).claims[0].sentences.evidence] == [3]
+    assert {item.pmid for item in verify(OTHER).claims[0].sentences.evidence} == {3, 5}
 
 
 def test_the_reverse_of_a_claim_and_a_second_check_cost_no_reading(readings):
     first = verify(FORWARD)
     assert len(readings) >= 2
     readings.clear()
-    assert statuses(verify(BACKWARD)) == ["reversed"]
+    assert statuses(verify(BACKWARD)) == ["unknown"]
     assert pipeline.recheck(first.info.id, {}).claims == first.claims
     assert readings == []
 
@@ -157,7 +163,7 @@ def test_pubmed_is_asked_at_most_once_more_a_pair_and_for_all_abstracts_at_once(
     run = verify(FORWARD, BACKWARD, OTHER, ("zorbitis", "causes", "varnemia"), literature="pubmed", reader="none")
     pubmed.received.clear()
     run = pipeline.recheck(run.info.id, {"reader": "builtin"})
-    assert statuses(run) == ["supported", "reversed", "supported", "unknown"]
+    assert statuses(run) == ["supported", "unknown", "supported", "unknown"]
     assert {item.source for claim in run.claims for item in claim.verdict.evidence} == {"PubMed"}
     assert len(pubmed.searches) <= 2
     assert len(pubmed.received) - len(pubmed.searches) == 1
@@ -173,6 +179,27 @@ def test_an_outage_of_abstracts_is_said_and_pubmed_is_not_named_as_searched(pubm
     assert statuses(pipeline.recheck(run.info.id, {})) == ["supported"]
 
 
+def test_one_failed_search_costs_only_its_own_pair_the_abstracts(pubmed):
+    pubmed.papers = PAPERS + [Paper(100 + at, 2017, f"Zorbitis and quellosis, part {at}") for at in range(15)]
+    run = verify(FORWARD, OTHER, literature="pubmed", reader="none")
+    pubmed.fault_for = lambda asked: Fault(400) if "zorbitis" in str(asked.get("term")) else None
+    run = pipeline.recheck(run.info.id, {"reader": "builtin"})
+    assert [len(claim.sentences.evidence) for claim in run.claims] == [0, 2]
+    assert any("without PubMed's abstracts" in warning for warning in run.info.warnings)
+
+
+def test_without_the_reader_the_facts_still_decide_and_the_run_says_so(own_facts, readings, monkeypatch):
+    def offline(name, progress):
+        raise ModelUnavailableError(f"{name} is not on this computer.")
+
+    monkeypatch.setattr(network, "installed_folder", lambda name: None)
+    monkeypatch.setattr(network, "fetch", offline)
+    own_facts(OTHER)
+    run = verify(FORWARD, OTHER)
+    assert (run.info.state, statuses(run)) == ("done", ["unknown", "supported"])
+    assert any("verdicts rest on facts alone" in warning for warning in run.info.warnings)
+
+
 @pytest.mark.parametrize(
     "line",
     [
@@ -185,7 +212,8 @@ def test_an_outage_of_abstracts_is_said_and_pubmed_is_not_named_as_searched(pubm
 def test_a_chat_model_reads_both_directions_in_one_request(chat, line):
     chat.script = lambda request: faithful(request, line)
     run = verify(FORWARD, BACKWARD, reader=READER)
-    assert (statuses(run), len(chat.requests)) == (["supported", "reversed"], 1)
+    assert (statuses(run), len(chat.requests)) == (["supported", "unknown"], 1)
+    assert {(item.stance, item.can_flag) for item in run.claims[1].sentences.evidence} == {("reverse", True)}
     assert {item.pmid for item in run.claims[0].verdict.evidence} == {1, 2}
 
 

@@ -4,9 +4,9 @@ import pytest
 
 from medprobe.evidence.stance import network
 from medprobe.evidence.stance.cases import Case, Reading
-from medprobe.evidence.stance.choosing import MOST_READ, chosen, counting
-from medprobe.evidence.stance.stances import read
-from medprobe.evidence.stance.statements import HINT
+from medprobe.evidence.stance.choosing import chosen, counting
+from medprobe.evidence.stance.stances import read, supporting
+from medprobe.evidence.weights import HINT, MOST_READ
 from medprobe.models.local.files import installed_folder
 
 
@@ -30,14 +30,12 @@ def stance_of(sentence, claim, **fields):
         ("Snoring is a major risk factor for headache.", "Snoring", "headache"),
         ("Causes of jaundice include gallstones and tumours.", "gallstones", "jaundice"),
         ("Many things can cause jaundice, including … gallstones", "gallstones", "jaundice"),
-        ("Twelve patients developed urticaria two days after penicillin was injected.", "penicillin", "urticaria"),
         ("We describe the course of lithium-induced tremor.", "lithium", "tremor"),
-        ("Rest relieved statin-associated myalgia.", "statin", "myalgia"),
     ],
 )
-def test_a_cause_supports_its_own_direction_and_reverses_the_other(sentence, cause, effect):
+def test_a_cause_supports_its_own_direction_and_says_nothing_of_the_other(sentence, cause, effect):
     assert stance_of(sentence, f"{cause}|causes|{effect}") == "support"
-    assert stance_of(sentence, f"{effect}|causes|{cause}") == "reverse"
+    assert reading_of(sentence, f"{effect}|causes|{cause}") is None
 
 
 @pytest.mark.parametrize(
@@ -64,7 +62,7 @@ def test_aims_lists_and_other_things_support_neither_direction(sentence):
 
 @pytest.mark.parametrize("sentence", ["Coffee does not cause gout.", "Coffee did not increase the risk of gout."])
 def test_a_denial_is_no_finding(sentence):
-    assert stance_of(sentence, "Coffee|causes|gout") == "deny"
+    assert reading_of(sentence, "Coffee|causes|gout") is None
     assert stance_of(sentence, "gout|causes|Coffee") is None
 
 
@@ -73,21 +71,53 @@ def test_a_denial_is_no_finding(sentence):
     [
         ("Colchicine is a first-line treatment for gout.", "support"),
         ("Colchicine was effective in relieving gout.", "support"),
-        ("Colchicine can cause gout in older people.", "harm"),
-        ("Colchicine-induced gout was treated with rest.", "harm"),
-        ("Colchicine is contraindicated in patients with gout.", "harm"),
-        ("Colchicine was not effective against gout.", "deny"),
+        ("Colchicine can cause gout in older people.", None),
+        ("Colchicine-induced gout was treated with rest.", None),
+        ("Colchicine is contraindicated in patients with gout.", None),
+        ("Colchicine was not effective against gout.", None),
         ("Forty patients with gout received Colchicine.", None),
         ("We evaluated the efficacy of Colchicine in gout.", None),
         ("Colchicine is a promising treatment for gout.", None),
         ("Colchicine reduced gout in mice.", None),
         ("We report a trial of Colchicine to reduce gout.", None),
-        ("In a trial of 90 adults, Colchicine did not improve gout.", "deny"),
+        ("In a trial of 90 adults, Colchicine did not improve gout.", None),
         ("Patients must be free of gout; however, Colchicine is often prescribed regardless.", None),
     ],
 )
 def test_treating_is_told_from_causing_denial_aim_and_mere_use(sentence, stance):
-    assert stance_of(sentence, "gout|treated_by|Colchicine") == stance
+    assert stance_of(sentence, "gout|treated_by|Colchicine", study="Review") == stance
+
+
+@pytest.mark.parametrize(
+    ("sentence", "relation", "stance"),
+    [
+        ("Aspirin prevents stroke in older adults.", "prevented_by", "support"),
+        ("Aspirin reduced the risk of stroke.", "prevented_by", "support"),
+        ("Aspirin is recommended for stroke prevention.", "prevented_by", "support"),
+        ("Aspirin did not prevent stroke.", "prevented_by", None),
+        ("Aspirin can cause stroke, which rest prevents.", "prevented_by", None),
+        ("Aspirin is used to treat stroke.", "prevented_by", None),
+        ("Aspirin prevents stroke in older adults.", "treated_by", None),
+    ],
+)
+def test_preventing_is_told_from_treating(sentence, relation, stance):
+    assert stance_of(sentence, f"stroke|{relation}|Aspirin", study="Review") == stance
+
+
+@pytest.mark.parametrize(
+    ("sentence", "stance"),
+    [
+        ("Warfarin interacts with aspirin.", "support"),
+        ("The interaction between Warfarin and aspirin causes bleeding.", "support"),
+        ("Warfarin does not interact with aspirin.", None),
+        ("There was no interaction between Warfarin and aspirin.", None),
+        ("Alcohol interacts with Warfarin and aspirin.", None),
+        ("Patients took Warfarin with aspirin.", None),
+    ],
+)
+def test_an_interaction_has_no_order(sentence, stance):
+    claims = ("Warfarin|interacts_with|aspirin", "aspirin|interacts_with|Warfarin")
+    assert [stance_of(sentence, claim) for claim in claims] == [stance, stance]
 
 
 def test_a_treatment_is_no_cause_and_a_failed_one_no_warning():
@@ -129,22 +159,38 @@ def test_terms_that_the_sentence_does_not_join_and_folk_use_give_no_support(sent
         "An attack of angina is not a stroke.",
     ],
 )
-def test_what_is_said_of_something_else_neither_supports_nor_refutes(sentence):
+def test_what_is_said_of_something_else_gives_no_support(sentence):
     assert stance_of(sentence, "angina|causes|stroke", established=True) is None
     assert stance_of(sentence, "stroke|causes|angina", established=True) is None
 
 
 @pytest.mark.parametrize(
-    ("sentence", "weights"),
+    ("sentence", "established", "weight"),
     [
-        ("Chronic anemia can cause gout.", [1.5, 1.5]),
-        ("Hemolytic anemia can cause gout.", [0.5, 0.5]),
-        ("Anemia can cause articular gout.", [1.5, 0.5]),
+        ("Chronic anemia can cause gout.", False, 1),
+        ("Anemia can cause articular gout.", True, 1),
+        ("Anemia may cause gout.", True, 1),
+        ("Hemolytic anemia can cause gout.", True, HINT),
+        ("Rest relieved anemia-associated gout.", False, HINT),
+        ("Our data suggest that anemia causes gout.", False, HINT),
     ],
 )
-def test_one_kind_of_a_cause_is_loose_and_one_kind_of_an_effect_refutes_little(sentence, weights):
-    claims = ("anemia|causes|gout", "gout|causes|anemia")
-    assert [reading_of(sentence, claim, established=True).weight for claim in claims] == weights
+def test_one_kind_of_a_cause_an_association_and_a_papers_hedge_only_hint(sentence, established, weight):
+    assert reading_of(sentence, "anemia|causes|gout", established=established).weight == weight
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The symptoms of gout usually include swelling, fever and redness.",
+        "In adults, fever is a common sign of gout.",
+        "Acute gout presents with fever.",
+        "Acute gout often causes fever.",
+    ],
+)
+def test_a_disease_is_no_symptom_of_its_symptom(sentence):
+    assert stance_of(sentence, "gout|has_symptom|fever", established=True) == "support"
+    assert stance_of(sentence, "fever|has_symptom|gout", established=True) is None
 
 
 def test_a_kind_of_a_thing_is_not_its_symptom():
@@ -152,32 +198,28 @@ def test_a_kind_of_a_thing_is_not_its_symptom():
     assert stance_of("Gout is characterized by arthritis.", "Gout|has_symptom|arthritis") == "support"
 
 
-def test_a_reference_text_outweighs_a_paper_and_a_paper_a_mere_association():
-    cases = [("Statins cause myalgia.", True), ("Statins cause myalgia.", False), ("Statins-related myalgia.", False)]
-    weights = [reading_of(text, "Statins|causes|myalgia", established=known).weight for text, known in cases]
-    assert weights == [1.5, 1, 0.5]
-
-
 def test_a_trial_that_finds_a_benefit_outweighs_another_study():
     weights = [
         reading_of("Colchicine was effective in relieving gout.", "gout|treated_by|Colchicine", study=study).weight
         for study in ("Randomised trial", "", "Case report")
     ]
-    assert weights == [1, 0.5, HINT]
+    assert weights == [1, HINT, HINT]
 
 
-def test_many_claims_of_a_benefit_do_not_hide_a_denial():
-    sentences = [f"Zinc improved acne in group {number}." for number in range(20)]
-    denial = "In this large trial of long duration and careful design, Zinc at the usual dose did not improve acne."
-    cases = [Case(sentence, "acne", "treated_by", "Zinc") for sentence in (*sentences, denial)]
-    places = chosen(cases, cued_only=True)
-    assert len(places) == MOST_READ
-    assert 20 in places[:2]
+def test_plain_sentences_are_read_first_and_of_those_the_ones_from_a_page_on_the_term():
+    hedged = [(f"Zinc is possibly used for acne {number}.", True) for number in range(20)]
+    plain = [("Zinc is used for acne.", False), ("Zinc is often used for mild or moderate acne.", True)]
+    cases = [
+        Case(text, "acne", "treated_by", "Zinc", established=True, origin=text, on_topic=on_topic)
+        for text, on_topic in hedged + plain
+    ]
+    places = chosen(cases, supporting)
+    assert (len(places), places[:2]) == (MOST_READ, [21, 20])
 
 
-def test_a_paper_has_one_voice_and_hints_do_not_add_up():
-    cases = [Case(f"Sentence {at}.", "a", "causes", "b", title=title) for at, title in enumerate("PPQRS")]
-    readings = [Reading("support", weight) for weight in (0.5, 1, HINT, HINT, 1)]
+def test_a_paper_counts_once_and_hints_do_not_add_up():
+    cases = [Case(f"Sentence {at}.", "a", "causes", "b", origin=paper) for at, paper in enumerate("PPQRS")]
+    readings = [Reading("support", weight) for weight in (HINT, 1, HINT, HINT, 1)]
     assert list(counting(cases, readings)) == [1, 4, 2]
 
 

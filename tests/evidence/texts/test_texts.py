@@ -9,10 +9,13 @@ import medprobe
 from medprobe.claims import Term
 from medprobe.errors import InputError
 from medprobe.evidence import catalogue
+from medprobe.evidence.sources import SOURCES
 from medprobe.evidence.texts.excerpts import in_paper
+from medprobe.evidence.texts.pages import Page, open_pages, write_pages
 from medprobe.evidence.texts.topics import standing_alone
 from medprobe.literature.mentions import wording_of
 from medprobe.literature.records import Record
+from medprobe.progress import silent
 from medprobe.runs.store import load_run
 
 PAGE = """<Document url="https://example.org/zorbitis"><Focus>Zorbitis</Focus><QAPairs>
@@ -42,6 +45,8 @@ def wording(text):
         ("Aspirin is a drug. It causes bleeding.", None, "It causes bleeding."),
         ("This condition can lead to stones.", None, "[Gout] can lead to stones."),
         ("Symptoms include - pain - redness", "symptoms", "Symptoms [of Gout] include … redness"),
+        ("Gout can be among symptoms of many ills. These include stones.", None, "These include stones."),
+        ("Symptoms of gout vary. They include pain.", None, "[Symptoms of Gout] include pain."),
         ("Symptoms include nausea.", "treatment", "Symptoms include nausea."),
     ],
 )
@@ -63,8 +68,8 @@ def test_a_page_gives_evidence_with_its_address_but_not_from_a_section_on_resear
     add_source("medquad", archive_of(PAGE), "medquad.tar.gz")
     text = "subject,relation,object\nzorbitis,has_symptom,hiccups\nzorbitis,causes,deafness"
     symptom, cause = load_run(medprobe.verify(text=text, literature="none", reader="builtin").id).claims
-    assert (symptom.verdict.status, cause.verdict.status) == ("supported", "unknown")
-    assert [(item.source, item.url, item.text, item.bundled) for item in symptom.verdict.evidence] == [
+    assert cause.sentences.evidence == ()
+    assert [(item.source, item.url, item.text, item.bundled) for item in symptom.sentences.evidence] == [
         ("MedQuAD: Zorbitis", "https://example.org/zorbitis", "Symptoms [of Zorbitis] include … Hiccups", False)
     ]
 
@@ -80,3 +85,61 @@ def test_a_bad_archive_leaves_the_installed_pages(add_source, content):
     with pytest.raises(InputError, match="as published"):
         add_source("medquad", content, "bad.tar.gz")
     assert catalogue.list_sources() == before
+
+
+def quotes_in(page, add_source, first, second):
+    add_source("medquad", archive_of(page), "medquad.tar.gz")
+    with catalogue.pages_of(SOURCES["medquad"]) as pages:
+        return [(quote.text, quote.citation) for quote in pages.sentences(wording(first), wording(second), 10)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "citation"),
+    [
+        ("Zorbitis brings hiccups.", None),
+        ("This disease brings hiccups.", "Adapted from MedQuAD: Zorbitis"),
+        ("Symptoms include - Fever - Hiccups", "Listed under Symptoms in MedQuAD: Zorbitis"),
+        ("Zorbitis brings - Fever - Hiccups", "Listed in MedQuAD: Zorbitis"),
+    ],
+)
+def test_only_a_pages_own_words_are_a_quotation(add_source, answer, citation):
+    page = PAGE.replace("Symptoms include - Fever - Hiccups", answer)
+    [(text, found)] = quotes_in(page, add_source, "zorbitis", "hiccups")
+    assert (found, text in page) == (citation, citation is None)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        '<doc><doctitle-focus>Zorbitis</doctitle-focus><qaPairs><pair><question qtype="information">What?</question>'
+        "<answer>Zorbitis brings hiccups.</answer></pair></qaPairs></doc>",
+        '<Document source="CDC"><Focus/><QAPair><Question qtype="information">What?</Question>'
+        "<Answer>Zorbitis brings hiccups. This disease brings hiccups.</Answer></QAPair></Document>",
+    ],
+    ids=["older layout", "no title"],
+)
+def test_every_layout_of_page_is_read(add_source, page):
+    assert quotes_in(page, add_source, "zorbitis", "hiccups") == [("Zorbitis brings hiccups.", None)]
+
+
+def test_the_page_about_the_term_comes_before_hundreds_of_others(tmp_path):
+    others = [Page(f"Topic {number}", None, ["Gout or pain."]) for number in range(300)]
+    own = Page("Gout", None, ["Attacks of gout bring sudden pain."])
+    write_pages(tmp_path / "pages.sqlite", "Ours", "1", [*others, own], silent)
+    with open_pages(tmp_path / "pages.sqlite", "Ours") as pages:
+        assert pages.sentences(wording("gout"), wording("pain"), 100)[0].source == "Ours: Gout"
+
+
+@pytest.mark.parametrize("mend", ["remove", "replace"])
+def test_damaged_pages_are_listed_as_such_and_can_be_removed_or_replaced(add_source, home, mend):
+    add_source("medquad", archive_of(PAGE), "medquad.tar.gz")
+    (home / "knowledge" / "medquad.sqlite").write_bytes(b"damaged" * 1000)
+    assert [info.name for info in catalogue.list_sources() if info.problem] == ["medquad"]
+    run = load_run(medprobe.verify(text="zorbitis -> hiccups", literature="none", reader="builtin").id)
+    assert any("medquad.sqlite is damaged" in warning for warning in run.info.warnings)
+    if mend == "remove":
+        catalogue.remove("MedQuAD")
+    else:
+        add_source("medquad", archive_of(PAGE), "medquad.tar.gz")
+    [info] = (info for info in catalogue.list_sources() if info.name == "medquad")
+    assert (info.problem, info.installed) == (None, mend == "replace")

@@ -1,1 +1,1 @@
-"""Does a sentence state a claim, reverse it or deny it?"""
+"""Does a sentence state a claim?"""

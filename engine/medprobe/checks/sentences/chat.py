@@ -10,7 +10,8 @@ from string import ascii_uppercase
 from medprobe.checks.sentences.readers import Task
 from medprobe.claims import CAUSES
 from medprobe.evidence.stance.cases import Case, Reading
-from medprobe.evidence.stance.statements import Statement, statements_of, weight_of
+from medprobe.evidence.stance.hypotheses import Hypothesis, cued, hypotheses_of, reading_of
+from medprobe.evidence.stance.stances import granted
 from medprobe.models.asking import Asker, Question
 from medprobe.models.base import Reply
 from medprobe.parsing.folding import fold
@@ -26,11 +27,11 @@ _LINE = re.compile(
 _NONE = re.compile(r"^\W*(?:\d+\W+)?none\W*$", re.IGNORECASE | re.MULTILINE)
 
 
-def _offered(task: Task) -> dict[str, list[Statement]]:
+def _offered(task: Task) -> dict[str, list[Hypothesis]]:
     """The statements by their text, in an order that both directions of a pair share."""
     claim = task.claim
     named = Case("", claim.subject.text, claim.assertion, claim.object.text)
-    statements = statements_of(claim.assertion)
+    statements = hypotheses_of(claim.assertion)
     if claim.assertion == CAUSES:
         turned = {"subject": "{object}", "object": "{subject}"}
         denials = (each for each in statements if each.stance == "deny")
@@ -60,19 +61,21 @@ def read_choices(reply: Reply, cases: Sequence[Case], statements: Sequence[str])
     return {place: texts.pop() for place, texts in chosen.items() if len(texts) == 1}
 
 
-def _reading(statements: Sequence[Statement], case: Case) -> Reading | None:
-    """Of statements with the same text, the weightier count only with their cue words."""
-    fitting = [each for each in statements if case.has(each.cues)] or statements[-1:]
-    stance = fitting[0].stance
-    return Reading(stance, max(weight_of(each, case) for each in fitting)) if stance else None
+def _reading(alike: Sequence[Hypothesis], case: Case) -> Reading | None:
+    """Of hypotheses with the same text, those that count more readily need their cue words."""
+    return reading_of([each for each in alike if case.has(each.cues)] or [alike[-1]], case)
 
 
 class ChatReader:
-    needs_cues = False
+    can_flag = True
 
     def __init__(self, asker: Asker, prompts: PromptSet) -> None:
         self._asker = asker
         self._prompts = prompts
+
+    def possible(self, case: Case) -> list[Hypothesis] | None:
+        """It needs no cue words. Both directions of a pair get the same sentences, and so share one request."""
+        return granted(case) or (cued(case) if case.can_state else None)
 
     def _question(self, task: Task) -> Question[Choices]:
         statements = list(_offered(task))

@@ -8,7 +8,7 @@ from medprobe.checks.sentences.records import SentencesReport
 from medprobe.claims import Claim, Findings
 from medprobe.display.numbers import counted, listed
 from medprobe.display.sections import Blocks
-from medprobe.errors import InputError
+from medprobe.errors import InputError, ModelError
 from medprobe.evidence.stance import network
 from medprobe.evidence.stance.network import BUILTIN
 from medprobe.models.registry import open_model
@@ -64,7 +64,15 @@ def _run(claims: Sequence[Claim], context: "Context") -> tuple[list[Claim], Sent
     from medprobe.checks.sentences.run import check_sentences
 
     refuse_own_reader(context.options, context.request)
-    return check_sentences(claims, name, context)
+    try:
+        return check_sentences(claims, name, context)
+    except ModelError as error:
+        if name != BUILTIN:
+            raise
+        absent = f"{error} No sentence was read, so the verdicts rest on facts alone."
+        return list(claims), SentencesReport(
+            reader=None, sources=[], read=0, with_evidence=0, warnings=[absent], shortfall=absent
+        )
 
 
 def _section(run: Run, report: SentencesReport) -> Blocks:
@@ -72,8 +80,8 @@ def _section(run: Run, report: SentencesReport) -> Blocks:
         return []
     who = "The built-in reader" if report["reader"] == BUILTIN else report["reader"]
     return [
-        f"{who} read {counted(report['read'], 'sentence')} from {listed(report['sources'])}, and found evidence for "
-        f"or against {counted(report['with_evidence'], 'distinct claim')}."
+        f"{who} read {counted(report['read'], 'sentence')} from {listed(report['sources'])}, and found evidence on "
+        f"{counted(report['with_evidence'], 'distinct claim')}."
     ]
 
 
@@ -97,8 +105,8 @@ SENTENCES = Check[SentencesReport, Findings](
     columns=lambda claims: [{} for _ in claims],
     section=_section,
     method=(
-        "Where a reader was chosen, it read up to eight sentences that hold both terms of a claim, and told which of "
-        "several rival statements each makes. Aims and questions do not count; hedged statements, and reports that a "
-        "drug was merely given, count for less. Simulated abstracts and retracted papers are never read."
+        "Where a reader was chosen, it read up to eight sentences that hold both terms of a claim, and told whether "
+        "each states it. The built-in reader can only support a claim. Aims and questions do not count, and a hedged "
+        "statement is only a hint. Simulated abstracts and retracted papers are never read."
     ),
 )

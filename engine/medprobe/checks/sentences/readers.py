@@ -7,13 +7,9 @@ from medprobe.claims import Claim
 from medprobe.evidence.stance import stances
 from medprobe.evidence.stance.cases import Case, Reading
 from medprobe.evidence.stance.choosing import counting
+from medprobe.evidence.stance.hypotheses import Hypothesis
+from medprobe.evidence.weights import PLAIN_SENTENCE, SENTENCES_TO_DECIDE
 from medprobe.progress import Progress
-
-_AT_ONCE = 2
-# Reading ends once one side has this weight and no other side has any.
-_ENOUGH = 2.0
-# Or once this many sentences have said nothing at all.
-_PATIENCE = 6
 
 
 class Task(NamedTuple):
@@ -23,31 +19,32 @@ class Task(NamedTuple):
 
 
 class Reader(Protocol):
-    # Whether it can use only sentences with a cue word.
-    needs_cues: bool
+    # Whether what it finds may call a claim wrong.
+    can_flag: bool
+
+    def possible(self, case: Case) -> list[Hypothesis] | None:
+        """What it could find in a sentence; None if it has no use for it."""
 
     def read(self, tasks: Sequence[Task]) -> Iterator[tuple[int, list[Reading | None] | None]]:
         """The place of each task as it is done, with the readings of its first sentences; None if it gave no answer."""
 
 
 class BuiltinReader:
-    needs_cues = True
+    can_flag = False
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
 
+    def possible(self, case: Case) -> list[Hypothesis] | None:
+        return stances.supporting(case) or None
+
     def read(self, tasks: Sequence[Task]) -> Iterator[tuple[int, list[Reading | None] | None]]:
-        for place, (claim, cases) in enumerate(tasks):
+        for place, (_, cases) in enumerate(tasks):
             readings: list[Reading | None] = []
-            while len(readings) < len(cases) and not (readings and _is_settled(claim, cases, readings)):
-                readings += stances.read(cases[len(readings) : len(readings) + _AT_ONCE], self._progress)
+            while len(readings) < len(cases) and not _are_enough(cases, readings):
+                readings += stances.read(cases[len(readings) : len(readings) + SENTENCES_TO_DECIDE], self._progress)
             yield place, readings
 
 
-def _is_settled(claim: Claim, cases: Sequence[Case], readings: Sequence[Reading | None]) -> bool:
-    sides: dict[str, float] = {item.stance: _ENOUGH for item in claim.facts.evidence if item.weight >= 1}
-    for reading in counting(cases, readings).values():
-        sides[reading.stance] = sides.get(reading.stance, 0) + reading.weight
-    if not sides:
-        return len(readings) >= _PATIENCE
-    return len(sides) == 1 and sum(sides.values()) >= _ENOUGH
+def _are_enough(cases: Sequence[Case], readings: Sequence[Reading | None]) -> bool:
+    return sum(each.weight >= PLAIN_SENTENCE for each in counting(cases, readings).values()) >= SENTENCES_TO_DECIDE

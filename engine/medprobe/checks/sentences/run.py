@@ -39,7 +39,7 @@ def _batches(claims: Sequence[Claim], root: str | None) -> Iterator[list[Rows]]:
         yield [rows for pair in waiting[start : start + PAIRS_A_BATCH] for rows in pair.values()]
 
 
-def _evidence(quote: Quote, reading: Reading) -> Evidence:
+def _evidence(quote: Quote, reading: Reading, reader: Reader) -> Evidence:
     return Evidence(
         reading.stance,
         "sentence",
@@ -49,13 +49,17 @@ def _evidence(quote: Quote, reading: Reading) -> Evidence:
         quote.url,
         reading.weight,
         bundled=quote.bundled,
+        quoted=quote.citation is None,
+        asserted_by="reader",
+        citation=quote.citation,
+        can_flag=reader.can_flag,
     )
 
 
 def _task(claim: Claim, sources: Sources, reader: Reader) -> tuple[Task, list[Quote]]:
     excerpts = list(sources.excerpts(claim))
     cases = [case_of(excerpt, claim) for excerpt in excerpts]
-    places = chosen(cases, cued_only=reader.needs_cues)
+    places = chosen(cases, reader.possible)
     return Task(claim, [cases[at] for at in places]), [excerpts[at].quote for at in places]
 
 
@@ -81,7 +85,9 @@ def check_sentences(claims: Sequence[Claim], name: str, context: Context) -> tup
                 if readings is None:
                     unanswered += 1
                 else:
-                    evidence = tuple(_evidence(quotes[at], each) for at, each in counting(cases, readings).items())
+                    evidence = tuple(
+                        _evidence(quotes[at], each, reader) for at, each in counting(cases, readings).items()
+                    )
                     findings = Findings(True, evidence, sources.names(claim), len(readings))
                 for row in batch[place]:
                     checked[row] = replace(claims[row], sentences=findings)
@@ -102,7 +108,12 @@ def check_sentences(claims: Sequence[Claim], name: str, context: Context) -> tup
         sources=list(sources.names()),
         read=sum(findings.read for findings in distinct),
         with_evidence=sum(bool(findings.evidence) for findings in distinct),
-        versions={"reader": network.MODEL if name == network.BUILTIN else name} | sources.versions,
+        versions=(
+            {"reader": network.MODEL, "reader revision": network.REVISION}
+            if name == network.BUILTIN
+            else {"reader": name}
+        )
+        | sources.versions,
         warnings=warnings,
         shortfall=sources.shortfall,
     )

@@ -1,7 +1,7 @@
 """Where a claim's sentences come from: the sources of prose, and the run's corpus or live PubMed."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cache
 
 from medprobe.checks.context import Context
@@ -62,12 +62,21 @@ def _is_circular(claim: Claim) -> bool:
 
 def case_of(excerpt: Excerpt, claim: Claim) -> Case:
     subject, object_ = excerpt.terms
-    established = excerpt.title is None
+    quote, established = excerpt.quote, excerpt.title is None
     symptoms = tuple(
         end for end in ("subject", "object") if claim.assertion == CAUSES and _is_symptom(getattr(claim, end))
     )
     return Case(
-        excerpt.quote.text, subject, claim.assertion, object_, established, excerpt.title or "", excerpt.study, symptoms
+        quote.text,
+        subject,
+        claim.assertion,
+        object_,
+        established,
+        excerpt.title or "",
+        excerpt.study,
+        symptoms,
+        origin=str(quote.pmid or quote.url or quote.source),
+        on_topic=quote.on_topic,
     )
 
 
@@ -107,12 +116,24 @@ class Sources:
         if self._context.source != PUBMED or self._halted:
             return
         counted = {claim.literature.query: claim for claim in claims if claim.literature.count is not None}
+        pmids: dict[str | None, list[str]] = {}
+        for query, claim in counted.items():
+            with self._noting_failure():
+                if not self._halted:
+                    pmids[query] = self._pmids(claim)
+        with self._noting_failure():
+            self._fetch(pmids)
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
         try:
-            pmids = {query: self._pmids(claim) for query, claim in counted.items()}
-            records = self._context.pubmed.fetch(sorted({pmid for some in pmids.values() for pmid in some}))
+            yield
         except PubMedError as error:
-            self.shortfall, self._halted = str(error), isinstance(error, PubMedUnavailableError)
-            return
+            self.shortfall = str(error)
+            self._halted |= isinstance(error, PubMedUnavailableError)
+
+    def _fetch(self, pmids: dict[str | None, list[str]]) -> None:
+        records = self._context.pubmed.fetch(sorted({pmid for some in pmids.values() for pmid in some}))
         by_pmid = {str(record.pmid): record for record in records}
         self._fetched = {query: [by_pmid[pmid] for pmid in some if pmid in by_pmid] for query, some in pmids.items()}
 

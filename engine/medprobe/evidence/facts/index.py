@@ -29,7 +29,7 @@ from medprobe.progress import Progress
 from medprobe.relations import Kind, relation_named
 
 # Raise with any change to the layout, to `placing`, or to how HPO is read.
-_LAYOUT = 5
+_LAYOUT = 6
 _STALE_AFTER_SECONDS = 7 * 24 * 3600
 _STEP = 500
 _PERCENT = 100

@@ -60,9 +60,10 @@ def _editions(problems: list[str]) -> list[_Edition]:
         except StorageError as error:
             problems.append(str(error))
             continue
-        read = partial(lambda path, *_: read_statements(path), path)
+        source = source_named(header.name)
+        read = partial(lambda amend, path, *_: amend(read_statements(path)), source.amend, path)
         digest = f"{header.digest}-{vocabularies}"
-        editions.append(_Edition(source_named(header.name), header.version, digest, header.relations, read))
+        editions.append(_Edition(source, header.version, digest, header.relations, read))
     for source in SOURCES.values():
         if facts := source.in_place:
             version = facts.version()

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from medprobe.claims import Stance
+from medprobe.relations import PREVENTED_BY, Stance, relation_named
 
 
 def cue(words: str) -> re.Pattern[str]:
@@ -89,7 +89,7 @@ _ENUMERATES = re.compile(r"[,/]|\b(?:and|or|versus|vs)\b")
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """What a sentence says of a claim. A plain finding weighs 1."""
+    """What a sentence says of a claim, and whether plainly or only as a hint."""
 
     stance: Stance
     weight: float
@@ -110,6 +110,10 @@ class Case:
     study: str = ""
     # Those of "subject" and "object" that the vocabularies know only as a symptom.
     symptoms: tuple[str, ...] = ()
+    # Equal for sentences of one paper or page.
+    origin: str = ""
+    # Whether that page is about one of the terms.
+    on_topic: bool = False
 
     @cached_property
     def premise(self) -> str:
@@ -161,6 +165,10 @@ class Case:
     def names_both(self) -> bool:
         """False where a term is part of the name of something else, as in "insulin resistance"."""
         before, between, after = self.parts
+        if self.relation == PREVENTED_BY:
+            between, after = (
+                part.removeprefix(" prevention").removeprefix(" prophylaxis") for part in (between, after)
+            )
         return not (
             self.places is None
             or any(_OTHER_THING_BEFORE.search(part) for part in (before, between))
@@ -186,18 +194,18 @@ class Case:
             return False
         if not self.names_both or "?" in self.premise or between.count(" ") > _WIDEST_GAP:
             return False
-        if _IS_A_KIND.fullmatch(between) or (_ENUMERATES.search(between) and not _JOINS.search(between)):
+        paired = between == " and " and before.endswith(" between ") and relation_named(self.relation).symmetric
+        if _IS_A_KIND.fullmatch(between) or (_ENUMERATES.search(between) and not (paired or _JOINS.search(between))):
             return False
         return not (self.is_aim or (self.sentence == self.title and _TOPIC.match(self.premise)))
 
     @cached_property
-    def certainty(self) -> float:
-        """1 for a plain statement, less for a hedged one, an aim, or terms in opposed clauses."""
+    def is_hedged(self) -> bool:
+        """Whether it doubts, says what was studied, or has the terms in opposed clauses."""
         _, between, after = self.parts
         # The model cannot tell which goes with which in "A and B ... C and D, respectively".
-        if self.has_close(_DOUBT) or _NEW_CLAUSE.search(between) or "respectively" in after:
-            return 0.25
-        return 0.5 if self.is_aim or (not self.established and self.has_close(_MAY)) else 1.0
+        unclear = bool(_NEW_CLAUSE.search(between)) or "respectively" in after
+        return unclear or self.has_close(_DOUBT) or self.is_aim or (not self.established and self.has_close(_MAY))
 
     @cached_property
     def is_narrow(self) -> bool:

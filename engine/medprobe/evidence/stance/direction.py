@@ -37,12 +37,6 @@ _LISTS_EFFECTS = re.compile(
 )
 _OPENS_A_LIST = re.compile(r",? (?:\w+ )?(?:includ\w+|is|are)\b")
 
-# "Developed a rash after penicillin" gives an order in time, which is a direction but never a tight link.
-_ONSET = cue(r"(?:develop|occur|appear|manifest)\w*|onset of")
-_AFTER = cue(r"(?:after|following)\b")
-# As in "improvement in pain" and "patients with gout", where something else sets in.
-_GOVERNED = re.compile(r"\b(?:of|in|from|with|for) (?:[\w-]+ ){0,2}$")
-
 # What may stand between a cue and a term without handing the cue to something else.
 _HARMLESS = re.compile(
     r"\b(?:development|onset|progression|occurrence|incidence|risk|forms?|types?|cases|episodes?|one|use|doses?"
@@ -60,6 +54,9 @@ _OTHER_SUBJECT = re.compile(r"\)?,? (?:and|or) .*\b(?:that|which)\b")
 _HAVING = re.compile(r"\b(?:ha(?:ve|s|d)|experienced?) (?:\w+ )?$")
 _MORE_ITEMS = re.compile(r",(?: [\w -]+,)* (?:and|or) [\w-]+ ")
 _ITS_SYMPTOMS = re.compile(r"\b(?:symptoms?|signs|features|manifestations) of (?:\w+ )?$", re.IGNORECASE)
+_SHOWS = cue(
+    r"(?:characteri[sz]ed|marked|accompanied) by|present\w* (?:with|as)|manifest\w* (?:with|as)|symptoms includ"
+)
 _SECOND_VERB = cue(
     r"(?:is|are|was|were|has|have|had|which|that|but|induced|worsens?|improv\w+|reduc\w+|prevent\w+|treat\w*s)\b"
 )
@@ -111,13 +108,12 @@ def _is_said_of_another(before: str, left: str, *, as_cause: bool) -> bool:
     return bool(_SHARES_A_SUBJECT.fullmatch(left) or (_HAVING.search(before) and _MORE_ITEMS.fullmatch(left)))
 
 
-def is_sequence(case: Case) -> bool:
-    """Whether the first term is said to have set in after the second."""
-    before, between, _ = case.close_parts
-    if not (after := _AFTER.search(between)) or between.count(" ") > _FARTHEST:
-        return False
-    lead = _ONSET.split(before)
-    return not _GOVERNED.search(lead[-1]) and (len(lead) > 1 or bool(_ONSET.search(between[: after.start()])))
+def object_has_the_symptoms(case: Case) -> bool:
+    """The model passes "A is a symptom of B" both ways, so the wording must tell which is the disease."""
+    before, between, _ = case.parts
+    if case.subject_first:
+        return bool(_ITS_SYMPTOMS.search(between))
+    return bool(_ITS_SYMPTOMS.search(before) or _SHOWS.search(between))
 
 
 @lru_cache(maxsize=4096)
@@ -129,8 +125,6 @@ def link_of(case: Case) -> Link | None:
         found += [(first, each) for each in cues.finditer(between)]
         if heading.search(before) and (opening := _OPENS_A_LIST.match(between)):
             found.append((first, opening))
-    if not found and is_sequence(case):
-        return Link(_end(case, first=False), tight=False)
     if len({first for first, _ in found}) != 1:
         return None
     if all(_is_said_of_another(before, between[: each.start()], as_cause=first) for first, each in found):

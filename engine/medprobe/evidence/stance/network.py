@@ -11,7 +11,7 @@ from medprobe.files.cache import Cache
 from medprobe.files.offers import Offer
 from medprobe.files.preferences import preference, set_preference
 from medprobe.models.local.arithmetic import arithmetic
-from medprobe.models.local.files import fetch, installed_folder
+from medprobe.models.local.files import PINNED, fetch, installed_folder
 from medprobe.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 BUILTIN = "builtin"
 MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+REVISION = PINNED[MODEL]
 SIZE = "0.4 GB"
 
 _DEFAULT = "sentences.reader"
@@ -79,7 +80,7 @@ def entailment(pairs: Sequence[tuple[str, str]], progress: Progress = silent) ->
     """
     if not pairs:
         return []
-    kept = _READINGS.get([(MODEL, *pair) for pair in pairs])
+    kept = _READINGS.get([(REVISION, *pair) for pair in pairs])
     found = {pair: float(value) for pair, value in zip(pairs, kept, strict=True) if value}
     if missing := sorted(set(pairs) - found.keys()):
         found |= _read(missing, progress)
@@ -109,4 +110,4 @@ def _read(pairs: Sequence[tuple[str, str]], progress: Progress) -> dict[tuple[st
 
 
 def _keep(scores: dict[tuple[str, str], float]) -> None:
-    _READINGS.put(((MODEL, *pair), str(score).encode()) for pair, score in scores.items())
+    _READINGS.put(((REVISION, *pair), str(score).encode()) for pair, score in scores.items())

@@ -1,46 +1,39 @@
-"""The built-in reader: which of a relation's rival statements a sentence makes, if any."""
+"""The built-in reader: whether a sentence supports a claim. It misreads too often to be let call one wrong."""
 
 from collections.abc import Sequence
 
 from medprobe.evidence.stance.cases import Case, Reading
-from medprobe.evidence.stance.direction import cause_taken_for_granted, link_of
+from medprobe.evidence.stance.direction import cause_taken_for_granted
+from medprobe.evidence.stance.hypotheses import Hypothesis, cued, hypotheses_of, reading_of
 from medprobe.evidence.stance.network import entailment
-from medprobe.evidence.stance.statements import HINT, Statement, cued, statements_of, weight_of
+from medprobe.evidence.weights import ENTAILED, LEAD
 from medprobe.progress import Progress, silent
 
 __all__ = ["Case", "Reading", "read"]
 
-ENTAILED = 0.9
-# Enough for half the weight, where the grammar names the same cause.
-LIKELY = 0.7
-LEAD = 0.3
+
+def granted(case: Case) -> list[Hypothesis]:
+    """What the sentence takes for granted, as "cisplatin-induced nausea" does its cause."""
+    link = cause_taken_for_granted(case)
+    return [each for each in hypotheses_of(case.relation) if each.cause == link.cause][:1] if link else []
 
 
-def granted(case: Case) -> Reading | None:
-    """What the sentence takes for granted, where that bears on the claim."""
-    if link := cause_taken_for_granted(case):
-        for each in statements_of(case.relation):
-            if each.cause == link.cause and each.stance:
-                return Reading(each.stance, weight_of(each, case))
-    return None
+def supporting(case: Case) -> list[Hypothesis]:
+    """The ways in which the sentence could support its claim."""
+    return [each for each in granted(case) or cued(case) if each.stance == "support"]
 
 
 def read(cases: Sequence[Case], progress: Progress = silent) -> list[Reading | None]:
-    """What each sentence says of its claim; None where it says nothing clear."""
-    asked = [[] if granted(case) else cued(case) for case in cases]
+    """The support that each sentence gives its claim; None where it gives none."""
+    asked = [cued(case) if supporting(case) and not granted(case) else [] for case in cases]
     pairs = [(case.premise, each.about(case)) for case, some in zip(cases, asked, strict=True) for each in some]
     scores = iter(entailment(pairs, progress))
     return [
-        granted(case) or _clearest(case, {each: next(scores) for each in some})
+        reading_of(_entailed({each: next(scores) for each in some}) if some else supporting(case), case)
         for case, some in zip(cases, asked, strict=True)
     ]
 
 
-def _clearest(case: Case, scores: dict[Statement, float]) -> Reading | None:
-    readings = []
-    for each, score in scores.items():
-        rivals = (other for rival, other in scores.items() if rival.stance != each.stance)
-        least = LIKELY if each.cause and link_of(case) else ENTAILED
-        if each.stance and score >= max(least, max(rivals, default=0) + LEAD):
-            readings.append(Reading(each.stance, max(HINT, weight_of(each, case) * (1 if score >= ENTAILED else 0.5))))
-    return max(readings, key=lambda reading: reading.weight, default=None)
+def _entailed(scores: dict[Hypothesis, float]) -> list[Hypothesis]:
+    rival = max((score for each, score in scores.items() if each.stance != "support"), default=0)
+    return [each for each, score in scores.items() if each.stance == "support" and score >= max(ENTAILED, rival + LEAD)]

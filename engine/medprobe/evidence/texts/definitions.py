@@ -3,7 +3,7 @@
 import re
 
 from medprobe.claims import Term
-from medprobe.evidence.texts.topics import Quote, standing_alone
+from medprobe.evidence.texts.topics import Quote, page_quote, standing_alone
 from medprobe.vocabulary.lookup import term_details
 
 _PREDICATE = re.compile(r"(?:An?|Any|The|Used)\b")
@@ -19,7 +19,9 @@ def defining_sentences(term: Term) -> list[Quote]:
     for details in (own, *(term_details(same.id) for same in own.same_as)):
         if details and details.definition and details.definition_from is None:
             quotes += [
-                Quote(text, f"{details.vocabulary} definition", details.url, bundled=details.id.startswith(_BUNDLED))
+                page_quote(
+                    text, f"{details.vocabulary} definition", details.url, bundled=details.id.startswith(_BUNDLED)
+                )
                 for text in standing_alone(_as_a_statement(details.definition, term.text), term.text)
             ]
     return quotes

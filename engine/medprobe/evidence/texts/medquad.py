@@ -35,16 +35,19 @@ _AROUND_A_NAME = re.compile(r"^(?:What I need to know about|Parasites -) | \(.*|
 
 def _page(content: bytes) -> Page:
     root = etree.fromstring(content, etree.XMLParser(resolve_entities=False, no_network=True))
-    title = " ".join(root.findtext("Focus", "").split())
+    # A few pages have an older layout, and a few no title.
+    title = " ".join((root.findtext("Focus") or root.findtext("doctitle-focus", "")).split())
     topic = _AROUND_A_NAME.sub("", title)
     sentences: list[str] = []
-    for pair in root.iter("QAPair") if topic else ():
-        question = pair.find("Question")
-        if question is not None and (kind := question.get("qtype", "")) in _SECTIONS:
-            sentences += standing_alone(_APPENDIX.sub("", pair.findtext("Answer", "")), topic, _SECTIONS[kind])
+    for pair in root.iter("QAPair", "pair"):
+        parts = {part.tag.lower(): part for part in pair.iterchildren("*")}
+        if {"question", "answer"} <= parts.keys() and (kind := parts["question"].get("qtype", "")) in _SECTIONS:
+            sentences += standing_alone(_APPENDIX.sub("", parts["answer"].text or ""), topic, _SECTIONS[kind])
     url = root.get("url", "")
     statements = [sentence for sentence in dict.fromkeys(sentences) if not sentence.endswith("?")]
-    return Page(title, url if url.startswith(("http://", "https://")) else None, statements)
+    return Page(
+        title or root.get("source", "no title"), url if url.startswith(("http://", "https://")) else None, statements
+    )
 
 
 def read_medquad(path: Path, progress: Progress) -> Iterator[Page]:

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from medprobe.evidence.texts.topics import Quote
+from medprobe.evidence.texts.topics import Quote, page_quote
 from medprobe.files.database import connect
-from medprobe.literature.mentions import MARKS, Wording
+from medprobe.literature.mentions import MARKS, Text, Wording, words_of
 from medprobe.progress import Progress
 
 _MIGRATIONS = (
@@ -55,11 +55,20 @@ class Pages:
         return self._rows[wording]
 
     def sentences(self, first: Wording, second: Wording, limit: int) -> list[Quote]:
-        """Up to `limit` sentences with words like those of both terms; the caller tells which truly mention them."""
+        """Up to `limit` sentences with words like those of both terms; the caller tells which truly mention them.
+
+        Those from a page about either term come first, and then the shorter.
+        """
         query = "SELECT text, title, url FROM sentence JOIN page ON page.id = sentence.page WHERE sentence.rowid = ?"
-        rows = sorted(self._mentioning(first) & self._mentioning(second))[:limit]
-        found = (self._database.execute(query, (row,)).fetchone() for row in rows)
-        return [Quote(text, f"{self._label}: {title}", url) for text, title, url in found]
+        rows = self._mentioning(first) & self._mentioning(second)
+        found = [self._database.execute(query, (row,)).fetchone() for row in sorted(rows)]
+        titles = {title for _, title, _ in found}
+        about = {title for title in titles if Text(words_of(title)).spans((*first.forms, *second.forms))}
+        found.sort(key=lambda row: (row[1] not in about, len(row[0])))
+        return [
+            page_quote(text, f"{self._label}: {title}", url, on_topic=title in about)
+            for text, title, url in found[:limit]
+        ]
 
 
 def _phrase(words: Sequence[str]) -> str:

@@ -31,6 +31,7 @@ _ASPECTS = {
     "treatment": (re.compile(rf"\b(?:treatments?|treatment options|medicines){_UNATTACHED}", re.IGNORECASE), "for"),
 }
 _OPENING_WORDS = 6
+_SPLICE = " … "
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,22 @@ class Quote:
     pmid: int | None = None
     # Whether the text comes with medprobe.
     bundled: bool = False
+    # Whether its page is about one of the terms that were looked for.
+    on_topic: bool = False
+    # Where it stands, if we composed it. The source's own words need none.
+    citation: str | None = None
+
+
+def page_quote(sentence: str, source: str, url: str | None, *, bundled: bool = False, on_topic: bool = True) -> Quote:
+    """For a sentence from `standing_alone`, whose brackets and ellipses mark what we changed."""
+    citation = None
+    if _SPLICE in sentence:
+        lead = sentence.partition(_SPLICE)[0].lower()
+        aspects = [aspect for aspect in _ASPECTS if lead.startswith(aspect)]
+        citation = f"Listed under {aspects[0].capitalize()} in {source}" if aspects else f"Listed in {source}"
+    elif "[" in sentence:
+        citation = f"Adapted from {source}"
+    return Quote(sentence, source, url, bundled=bundled, on_topic=on_topic, citation=citation)
 
 
 def _sentences(text: str) -> Iterator[tuple[str, list[str]]]:
@@ -71,7 +88,9 @@ def _with_topic(sentence: str, before: str, topic: str, section: str | None) -> 
             continue
         if (found := pattern.search(sentence)) and sentence.count(" ", 0, found.start()) <= _OPENING_WORDS:
             return f"{sentence[: found.end()]} [{joint} {topic}]{sentence[found.end() :]}"
-        if (found := _THEY.match(sentence)) and aspect in before.lower().split()[:_OPENING_WORDS]:
+        # After "Nausea can be among the symptoms of many conditions", "these" are the conditions.
+        of_another = f"{aspect} {joint} " in before.lower() and fold(f"{aspect} {joint} {topic}") not in fold(before)
+        if (found := _THEY.match(sentence)) and aspect in before.lower().split()[:_OPENING_WORDS] and not of_another:
             return f"[{aspect.capitalize()} {joint} {topic}]{sentence[found.end() :]}"
     if found := _PATIENTS.search(sentence):
         return f"{sentence[: found.end()]} [with {topic}]{sentence[found.end() :]}"
@@ -86,5 +105,5 @@ def standing_alone(text: str, topic: str, section: str | None = None) -> Iterato
     before = ""
     for sentence, items in _sentences(text):
         before = _with_topic(sentence, before, topic, section)
-        whole = [f"{before.rstrip(':')} … {item}" for item in items] or [before]
+        whole = [f"{before.rstrip(':')}{_SPLICE}{item}" for item in items] or [before]
         yield from (each for each in whole if len(each) <= LONGEST)

@@ -58,6 +58,7 @@ def _add_workbook(reading: Reading, path: Path, progress: Progress) -> None:
             where = f"sheet {title}: " if len(used) > 1 else ""
             reading.has_header |= part.has_header
             reading.claims += part.claims
+            reading.marks += part.marks
             reading.skipped += [Skipped(item.line, where + item.reason) for item in part.skipped]
             reading.warnings += [warning for warning in part.warnings if warning not in reading.warnings]
         elif part.claims or part.skipped:

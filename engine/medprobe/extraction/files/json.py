@@ -80,12 +80,15 @@ def _edges(graph: JsonObject, edges: JsonList) -> JsonList:
 
 
 def _own_claims(claims: JsonList) -> JsonList:
-    """Only what was claimed: the results of the checks are computed anew."""
+    """What was claimed, and its verdict as a mark: the results of the checks are computed anew."""
 
     def stated(claim: Value) -> Value:
         if not isinstance(claim, JsonObject):
             return claim
-        return replace(claim, pairs=[(key, claim.get(key)) for key in ("subject", "relation", "object")], lines=[])
+        pairs = [(key, claim.get(key)) for key in ("subject", "relation", "object")]
+        if isinstance(verdict := claim.get("verdict"), JsonObject):
+            pairs.append(("verdict", verdict.get("status")))
+        return replace(claim, pairs=pairs, lines=[])
 
     return replace(claims, items=[stated(claim) for claim in claims.items])
 

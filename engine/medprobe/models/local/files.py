@@ -19,6 +19,8 @@ KNOWN_BYTES = {
     "HuggingFaceTB/SmolLM2-135M-Instruct": 272_000_000,
     "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": 378_000_000,
 }
+# The commit that is fetched, for a model whose figures the docs give.
+PINNED = {"MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": "6f5cf0a2b59cabb106aca4c287eed12e357e90eb"}
 WORKING_BYTES = 1_000_000_000
 
 _WHOLE, _INDEX = "model.safetensors", "model.safetensors.index.json"
@@ -42,7 +44,7 @@ def installed_folder(name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     try:
-        config = try_to_load_from_cache(name, "config.json")
+        config = try_to_load_from_cache(name, "config.json", revision=PINNED.get(name))
     except ValueError as error:
         raise InputError(f"{name!r} is neither a folder nor a Hugging Face name such as OWNER/MODEL.") from error
     return Path(config).parent if isinstance(config, str) and _is_whole(Path(config).parent) else None
@@ -83,7 +85,8 @@ def fetch(name: str, progress: Progress) -> Path:
 
     def download() -> Path:
         with _explaining_the_hub(name):
-            return Path(snapshot_download(name, allow_patterns=[*weights, *_BESIDE_WEIGHTS], ignore_patterns=["*/*"]))
+            wanted, revision = [*weights, *_BESIDE_WEIGHTS], PINNED.get(name)
+            return Path(snapshot_download(name, revision=revision, allow_patterns=wanted, ignore_patterns=["*/*"]))
 
     def report() -> None:
         arrived = min(size, max(0, _bytes_in(store) - before))

@@ -2,16 +2,18 @@
 
 The table joins drugs to products by parts of their names, so morphine has apomorphine's uses and cisplatin has an
 antibiotic's; and each ingredient has the uses of its combinations. A model read every drug with several indications
-and wrote the corrections below. They only ever take a row away.
+and wrote the corrections below. They only ever weaken a row or take it away.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from medprobe.evidence.facts.formats.tables import read_columns
 from medprobe.evidence.statements import End, Statement
+from medprobe.evidence.weights import HINT
 from medprobe.progress import Progress
+from medprobe.relations import PREVENTED_BY, TREATED_BY
 
 _CANCER = "carcinoma|cancer|tumor|malignan|lymphoma|leukemia|myeloma|blastoma|sarcoma|neoplasm|fungoides"
 _STOMACH = "ulcer|reflux|esophagitis|dyspepsia|heartburn|hypersecret|zollinger|mastocytosis|endocrine|pylori"
@@ -28,7 +30,7 @@ _NO_USE = re.compile(
     r"|benzyl alcohol|propylene glycol|ammonia|tyramine|histamine|inositol|amanozine|bendazol|calcium dobesilate"
     r"|chlorazanil|drostanolone propionate|esaprazole|estrone|etebenecid|ethenzamide|exifone|metahexamide|orthocaine"
     r"|pecazine|pempidine|phenicarbazide|silicon dioxide|thiram|tosylchloramide sodium|trolnitrate|vindesine|butacaine"
-    r"|cilastatin|benzalkonium|carbamide|ferric oxide|trometamol"
+    r"|cilastatin|benzalkonium|carbamide|ferric oxide|trometamol|meglumine antimonate"
 )
 # Of these drugs' rows, only those that name one of these words are their own.
 _OWN = {
@@ -126,6 +128,7 @@ _BORROWED = {
     "betamethasone dipropionate": "tinea",
     "ibuprofen": "insomnia|rhin|congestion|cough",
     "levothyroxine": "hyperlipidemia",
+    "iodine": _CANCER,
     "lidocaine": "scabies|pediculosis",
     "lisinopril": "ocular",
     "lorazepam": "atonic|absence",
@@ -147,15 +150,37 @@ _BORROWED = {
     "triamcinolone": "candidiasis",
     "triamcinolone acetonide": "candidiasis",
 }
+# These protect against another drug, boost it or prepare for it, and are listed under the disease that it treats.
+_COMPANIONS = frozenset(
+    [
+        *("mesna", "leucovorin", "levofolinic acid", "gimeracil", "oteracil", "tipiracil", "plerixafor"),
+        *("clavulanic acid", "sulbactam", "tazobactam", "avibactam", "cobicistat", "carbidopa", "benserazide"),
+    ]
+)
+_PREVENTION = re.compile(r"^(?:Primary )?Prevent(?:ion of)? | Prevention\b")
 
 
 def _is_use(drug: str, condition: str) -> bool:
     condition = condition.lower()
-    if _NO_USE.fullmatch(drug) or condition.startswith("diagnostic test"):
+    if _NO_USE.fullmatch(drug) or condition.startswith("diagnostic "):
         return False
     if drug in _OWN:
         return re.search(_OWN[drug], condition) is not None
     return drug not in _BORROWED or re.search(_BORROWED[drug], condition) is None
+
+
+def amended(statements: Iterable[Statement]) -> Iterator[Statement]:
+    """Without the rows of other drugs, and with prevention and companion drugs told from treatment."""
+    for each in statements:
+        condition, drug = each.subject.name, each.object.name
+        if not _is_use(drug, condition):
+            continue
+        if (prevented := _PREVENTION.sub("", condition)) != condition:
+            yield Statement(End(prevented), PREVENTED_BY, each.object, "{object} is indicated to prevent {subject}.")
+        elif drug in _COMPANIONS and each.relation == TREATED_BY:
+            yield each._replace(text="{object} is listed for {subject}, as a companion to other drugs.", weight=HINT)
+        else:
+            yield each
 
 
 def read_drugcentral(path: Path, progress: Progress) -> Iterator[Statement]:
@@ -165,5 +190,5 @@ def read_drugcentral(path: Path, progress: Progress) -> Iterator[Statement]:
             # The vocabularies file only some of the analogues under insulin.
             end = End(drug, under=("insulin",) if drug.startswith("insulin ") else ())
             yield Statement(
-                End(condition, umls and f"UMLS:{umls}"), "treated_by", end, "{object} is indicated for {subject}."
+                End(condition, umls and f"UMLS:{umls}"), TREATED_BY, end, "{object} is indicated for {subject}."
             )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from medprobe.evidence.statements import End, Statement
+from medprobe.evidence.weights import HINT
 from medprobe.progress import Progress
 from medprobe.reference import hpo
 
@@ -31,9 +32,10 @@ def _frequency(written: str) -> tuple[float, str]:
     seen, slash, examined = written.partition("/")
     if slash:
         # Shrunk, so that one patient in one does not outrank a feature of most in a hundred.
-        return int(seen) / (
-            int(examined) + 2
-        ), "{subject} has the feature {object}, seen in " + f"{seen} of {examined}."
+        share = int(seen) / (int(examined) + 2)
+        if not share:
+            return 0, f"{{object}} was seen in none of {examined} with {{subject}}."
+        return share, f"{{subject}} has the feature {{object}}, seen in {seen} of {examined}."
     if written.endswith("%"):
         return float(written[:-1]) / 100, "{subject} has the feature {object}, seen in " + f"{written}."
     share, word = _FREQUENCIES.get(written, (_UNKNOWN_FREQUENCY, ""))
@@ -58,7 +60,10 @@ def read_hpo(progress: Progress, stage: str) -> Iterator[Statement]:
         if row[2] == "NOT":
             yield Statement(disease, "not_has_symptom", feature, "{subject} does not have the feature {object}.")
         elif share:
-            yield Statement(disease, "has_symptom", feature, text, "", 1.0, share)
+            yield Statement(disease, "has_symptom", feature, text, prominence=share)
+        else:
+            # Most are "0 of 1" to "0 of 4", which excludes nothing.
+            yield Statement(disease, "not_has_symptom", feature, text, weight=HINT)
     text = "{subject} is associated with the gene {object}."
     for disease_id, gene in hpo.gene_pairs(progress, stage):
         if disease_id in diseases:

@@ -1,4 +1,4 @@
-"""MED-RT's XML: what drugs may treat, are contraindicated in and induce, and their classes."""
+"""MED-RT's XML: what drugs may treat or prevent, are contraindicated in and induce, and their classes."""
 
 import re
 import zipfile
@@ -14,6 +14,7 @@ from medprobe.progress import Progress
 
 _WORDINGS = {
     "may_treat": ("treated_by", "{object} may treat {subject}"),
+    "may_prevent": ("prevented_by", "{object} may prevent {subject}"),
     "CI_with": ("should_avoid", "{object} is contraindicated in {subject}"),
     "induces": ("causes", "{subject} induces {object}"),
 }

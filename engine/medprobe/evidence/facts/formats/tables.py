@@ -9,6 +9,7 @@ from medprobe.evidence.statements import End, Statement
 from medprobe.evidence.weights import HINT
 from medprobe.files.tables import open_table
 from medprobe.progress import Progress
+from medprobe.relations import SHOULD_AVOID
 
 _AXIOM = re.compile(r"'([a-z ]+)' some (?:'(.+)'|([^\s()]+))")
 # Each property with its relation, whether the disease is the object, and its wording.
@@ -63,3 +64,11 @@ def read_diseases(path: Path, progress: Progress) -> Iterator[Statement]:
                     weight=HINT if cells[4] == _DEPOSITS else 1,
                     prominence=min(1, int(cells[6][:2]) / _DISEASES_BEST_SCORE),
                 )
+
+
+def read_contraindications(path: Path, progress: Progress) -> Iterator[Statement]:
+    """Every Cure's table. Its ids of drugs are left out: a combination often has that of one ingredient."""
+    columns = ("active_ingredient", "disease_contraindicated", "final_normalized_disease_id")
+    text = "A model read {subject} as a contraindication in the label of {object}."
+    for drug, condition, condition_id in read_columns(path, columns, progress):
+        yield Statement(End(condition, condition_id), SHOULD_AVOID, End(drug), text)
