@@ -11,7 +11,7 @@ from tests.support.app import open_app, rerun, texts
 from tests.support.chat_server import ChatServer
 from tests.support.pubmed_server import Fault, Paper, pubmed_server
 
-ANSWER = "Gout causes kidney stones. Gout causes hiccups."
+ANSWER = "Gout is a form of arthritis. Over time it can cause kidney stones. It can also cause hiccups."
 PAPERS = [Paper(1, 2016, "Gout and kidney stones"), Paper(2, 2017, "Gout and hiccups")]
 
 
@@ -37,6 +37,7 @@ def failing_pubmed(monkeypatch):
 def test_an_answer_and_its_export_say_that_pubmed_failed(failing_pubmed):
     result = medprobe.verify(text=ANSWER, concept="gout", literature="pubmed", reader="openai:any", reference="none")
     run = store.load_run(result.id)
+    assert run.info.request.answer
     [unsearched] = [claim for claim in run.claims if claim.object.text == "hiccups"]
     assert unsearched.verdict.status == "not_checked"
     assert "PubMed could not be searched" in unsearched.verdict.reason

@@ -17,7 +17,7 @@ from pages.widgets.checks.comention import source_note
 from pages.widgets.checks.sentences import reader_notes
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors
-from pages.widgets.shared.starting import check_again
+from pages.widgets.shared.starting import check_again, coming_sources
 from pages.widgets.shared.tasks import task_progress
 
 GET_EVIDENCE, TASK = "Get the evidence", "download.evidence"
@@ -46,10 +46,12 @@ def evidence_offer(run: Run, info: RunInfo) -> None:
             st.caption(words.NOT_YET)
             if st.button("Give them verdicts", type="primary"):
                 check_again(run)
+            coming_sources(info, {})
         elif has_earlier_rules(run):
             st.caption(words.EARLIER_RULES)
             if st.button("Check again", key="evidence.earlier-rules"):
                 check_again(run)
+            coming_sources(info, {})
         elif counts["unknown"] >= _MANY_UNKNOWN * sum(counts.values()):
             if st.button(GET_EVIDENCE, icon=":material/travel_explore:"):
                 st.session_state[_OPEN] = True

@@ -89,6 +89,7 @@ def actions(run: Run, info: RunInfo) -> None:
 def _grow(info: RunInfo, sizes: list[str]) -> None:
     model, checks = open_model(info.request.model or ""), without_removed(pipeline.last_checks(info.id))
     downloads = isinstance(model, LocalModel) and model.download_notice()
+    st.markdown(plain(f"Growing asks {run_words.model_title(model.name)}."))
     model_notes(model.name, "explore.grow")
     for size in sizes:
         request = pipeline.grown_request(info, *SIZES[size])
