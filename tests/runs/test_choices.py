@@ -119,7 +119,7 @@ def test_an_example_says_before_and_after_what_its_check_lacks(monkeypatch):
     before = examples.recorded_runs()[EXAMPLE].summary["verdicts"]["supported"]
     info = pipeline.recheck(EXAMPLE, {"reference": "none"}).info
     [warning] = [each for each in info.warnings if "went without literature sample, reader builtin" in each]
-    assert f"from {before} to {info.summary['verdicts']['supported']}" in warning
+    assert f"{before} then, {info.summary['verdicts']['supported']} now" in warning
     assert "reference" not in warning
 
 

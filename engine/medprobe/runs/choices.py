@@ -90,6 +90,6 @@ class Predecessor:
             return []
         warning = f"This check went without {listed(lost)}, which the one before it had."
         before, after = ((info.summary.get("verdicts") or {}).get("supported") for info in (self.info, now))
-        if self.info.request == now.request and None not in (before, after) and before != after:
-            warning += f" Supported claims went from {before:,} to {after:,}."
+        if self.info.request == now.request and None not in (before, after):
+            warning += f" Supported claims: {before:,} then, {after:,} now."
         return [warning]
