@@ -54,7 +54,7 @@ def _reader() -> None:
 def _installed(info: catalogue.SourceInfo) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         facts = info.problem or f"{info.gives}. Licence: {info.licence}."
-        content = " · ".join(filter(None, ["bundled" if info.bundled else None, info.content]))
+        content = " · ".join(filter(None, ["bundled" if info.bundled else None, info.content or "damaged"]))
         st.markdown(f"**{plain(info.label)}** · {plain(content)}  \n:small[{plain(facts)}]", width="stretch")
         if not info.bundled:
             key, remove = f"evidence.remove.{info.name}", partial(catalogue.remove, info.name)
