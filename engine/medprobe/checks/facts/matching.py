@@ -87,6 +87,11 @@ def _objects(match: Match, relation: str) -> bool:
     return stated == CAUSES and relation_named(relation).kinds[1] == "drug"
 
 
+def _is_caution(match: Match) -> bool:
+    """A call for care neither supports a warning nor speaks against a treatment."""
+    return (match.statement.relation, match.statement.level) == (SHOULD_AVOID, "caution")
+
+
 def _nearest_first(found: list[Match], relation: str) -> list[Match]:
     """What a source says of the very terms outranks what they inherit: amlodipine is no verapamil."""
     against = [each for each in found if each.stance != "reverse" and _objects(each, relation)]
@@ -165,8 +170,19 @@ class Matcher:
                 kept[side] += 1
         return list(best.values())
 
+    def warnings(self, subject: Node, relation: str, object_: Node) -> list[Match]:
+        """Every warning or interaction between the terms, whatever its level and limit. A caution keeps its weight."""
+        found: list[Match] = []
+        for source, turned, bearings in self._searches(relation):
+            ends = (object_, subject) if turned else (subject, object_)
+            if relation in bearings and relation in source.index.relations:
+                hits = [each for each in self._between(source, *ends) if each.hit.statement.relation == relation]
+                found += self._weighed(hits, source, ends, bearings, relation)
+        return found
+
     def _together(self, found: list[Match], relation: str) -> list[Match]:
         """What one fact changes about another."""
+        found = [each._replace(weight=min(each.weight, HINT)) if _is_caution(each) else each for each in found]
         if relation == CAUSES and any(each.stance == "reverse" and not each.distance for each in found):
             # That two things come together gives no direction once anything points the other way.
             found = [each._replace(weight=HINT) if each.statement.relation == HAS_SYMPTOM else each for each in found]
@@ -232,8 +248,6 @@ class Matcher:
             or self._is_other_route(ends[1], statement.object.name)
         ):
             return False
-        if stated == SHOULD_AVOID:
-            return statement.level != "caution"
         if claimed == HAS_SYMPTOM and stated in (CAUSES, COMPLICATION):
             return self.nodes.kind_of(ends[1].concept) == "symptom"
         if claimed == CAUSES:
