@@ -22,6 +22,8 @@ from medprobe.compare.comparison import compare_stored
 from medprobe.compare.document import comparison_document
 from medprobe.compare.records import Comparison as StoredComparison
 from medprobe.errors import InputError, MedprobeError, Stopped
+from medprobe.evidence.labels.fetching import fetch_label
+from medprobe.evidence.labels.passages import label_document
 from medprobe.extraction.files.claims import PASTED, read_claims, read_pasted
 from medprobe.files.atomic import write_atomically
 from medprobe.files.spreadsheet import csv_bytes
@@ -352,6 +354,11 @@ def atlas(name: str) -> pd.DataFrame:
     table = _frame(list(map(asdict, topic.facts)), [field.name for field in fields(Fact)])
     table.attrs.update(name=topic.name, id=topic.id, nearest=list(topic.nearest))
     return table
+
+
+def label(drug: str, *terms: str, route: str | None = None) -> dict[str, Any]:
+    """A drug's current US label from openFDA, as `medprobe label --json` gives it, with its passages on `terms`."""
+    return label_document(fetch_label(drug, route), terms)
 
 
 def list_runs(*, examples: bool = False) -> pd.DataFrame:

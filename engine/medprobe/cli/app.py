@@ -19,6 +19,7 @@ _COMMAND_MODULES = [
     "exam",
     "claims",
     "atlas",
+    "label",
     "runs",
     "study",
     "compare",

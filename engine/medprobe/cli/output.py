@@ -1,6 +1,8 @@
 """Results go to standard output; progress and warnings go to standard error. No text is read as markup."""
 
+import shutil
 import sys
+import textwrap
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,6 +11,7 @@ from typing import Any
 from medprobe.progress import Progress
 
 _SECONDS_BETWEEN_LINES = 5
+_WIDEST = 120
 
 
 def printable(text: object) -> str:
@@ -19,6 +22,13 @@ def printable(text: object) -> str:
 def say(message: str) -> None:
     """A line of the result."""
     print(printable(message))
+
+
+def say_wrapped(text: str, indent: int = 0) -> None:
+    """A paragraph of the result, as wide as the terminal."""
+    width = max(40, min(shutil.get_terminal_size((_WIDEST, 24)).columns, _WIDEST))
+    first, later = " " * indent, " " * (indent + 2 if indent else 0)
+    say(textwrap.TextWrapper(width, first, later, break_long_words=False, break_on_hyphens=False).fill(text))
 
 
 def note(message: str) -> None:

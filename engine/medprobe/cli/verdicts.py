@@ -1,15 +1,12 @@
 """A run's verdicts for people at a terminal: the answer, the problems and their evidence."""
 
-import shutil
-import textwrap
-
 from medprobe.checks.facts.words import MISSED, missed_lines
 from medprobe.checks.registry import FACTS, SENTENCES, VERDICT
 from medprobe.checks.verdict import words
 from medprobe.checks.verdict.measures import has_earlier_rules
 from medprobe.checks.verdict.reasons import statement
 from medprobe.claims import Claim, Evidence, distinct_claims
-from medprobe.cli.output import say
+from medprobe.cli.output import say, say_wrapped
 from medprobe.evidence.catalogue import missing_sources
 from medprobe.records import Run
 from medprobe.report.answer import words as answer_words
@@ -17,22 +14,15 @@ from medprobe.runs.answers import answer_of
 
 _MOST_EXPLAINED = 10
 _MOST_MISSED = 8
-_WIDEST = 120
-
-
-def _say(text: str, indent: int = 0) -> None:
-    width = max(40, min(shutil.get_terminal_size((_WIDEST, 24)).columns, _WIDEST))
-    first, later = " " * indent, " " * (indent + 2 if indent else 0)
-    say(textwrap.TextWrapper(width, first, later, break_long_words=False, break_on_hyphens=False).fill(text))
 
 
 def _explain(claim: Claim, evidence: tuple[Evidence, ...]) -> None:
-    _say(f"{words.marked_label(claim.verdict)}: {statement(claim)}")
-    _say(claim.verdict.reason, 4)
+    say_wrapped(f"{words.marked_label(claim.verdict)}: {statement(claim)}")
+    say_wrapped(claim.verdict.reason, 4)
     for item in evidence:
-        _say(f"{words.side_of(claim, item)}: {words.cited(item)}", 4)
+        say_wrapped(f"{words.side_of(claim, item)}: {words.cited(item)}", 4)
     for item in claim.verdict.instead:
-        _say(f"Instead: {words.cited(item)}", 4)
+        say_wrapped(f"Instead: {words.cited(item)}", 4)
 
 
 def show_verdicts(run: Run, *, all_evidence: bool = False) -> None:
@@ -47,7 +37,7 @@ def show_verdicts(run: Run, *, all_evidence: bool = False) -> None:
     if has_earlier_rules(run):
         leads = [*leads, f"{words.EARLIER_RULES} `medprobe check {run.info.id}` checks the run again."]
     for lead in leads:
-        _say(lead)
+        say_wrapped(lead)
     say("")
     every = all_evidence or len(claims) <= _MOST_EXPLAINED
     for claim in sorted(claims, key=words.worst_first) if every else problems[:_MOST_EXPLAINED]:
@@ -64,9 +54,9 @@ def _show_missed(run: Run) -> None:
         return
     say(f"{MISSED}, by the installed sources:")
     for heading, names in lines[:_MOST_MISSED]:
-        _say(f"{heading}: {'; '.join(names)}", 4)
+        say_wrapped(f"{heading}: {'; '.join(names)}", 4)
     if len(lines) > _MOST_MISSED:
-        _say(f"`medprobe export {run.info.id} --format csv --table missed` gives the rest.", 4)
+        say_wrapped(f"`medprobe export {run.info.id} --format csv --table missed` gives the rest.", 4)
     say("")
 
 
@@ -81,7 +71,7 @@ def show_limits(run: Run) -> None:
     if (report := VERDICT.checked_report(run)) is None:
         return
     say("")
-    _say(f"{words.ABOUT} {words.ERROR_RATES}")
+    say_wrapped(f"{words.ABOUT} {words.ERROR_RATES}")
     say(f"`medprobe runs show {run.info.id} --evidence` cites the evidence of every verdict.")
     if report["statuses"]["unknown"] and (ways := _ways_to_more(run)):
         say(f"To settle more claims: {', '.join(ways)}, then `medprobe check {run.info.id}`.")
