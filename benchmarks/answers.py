@@ -1,6 +1,6 @@
 """Reading chatbots' answers: the claims found and misread, the concept, and the page's speed.
 
-`python -m benchmarks.answers [--reader] [--errors] [SET...]` measures only the reading.
+`python -m benchmarks.answers [--errors] [SET...]` measures only the reading.
 """
 
 import argparse
@@ -8,15 +8,17 @@ import statistics
 import time
 
 from benchmarks.harness import Row, fresh_folders, real_data
-from medprobe.evidence.stance import network
-from tests.support.labelled_answers import Labelled, invented_answers, real_answers, score_of
+from medprobe.extraction.files.claims import read_answer
+from tests.support.labelled_answers import Labelled, real_answers, score_of
 
 _PASTES = 5
+# The least shares of core claims found and of claims right.
+_TARGETS = {"held-out": (0.6, 0.85), "clinical": (0, 0.9)}
 
 
 def _sets() -> dict[str, list[Labelled]]:
-    invented = {name: invented_answers(name) for name in ("invented", "unseen")}
-    return {"real": real_answers(real_data() / "answers"), **invented}
+    folders = {"held-out": "regression/answers", "clinical": "answers/clinical", "disease": "answers"}
+    return {name: real_answers(real_data() / folder) for name, folder in folders.items()}
 
 
 def _seconds_to_verdicts(text: str, pastes: int) -> tuple[float, float]:
@@ -49,14 +51,26 @@ def _seconds_to_verdicts(text: str, pastes: int) -> tuple[float, float]:
     return statistics.median(seconds), bare
 
 
+def _growth_row() -> Row:
+    def seconds(rows: int) -> float:
+        body = "".join(f"| aspirin {row} mg | nausea, rash | gout, fever |\n" for row in range(rows))
+        started = time.perf_counter()
+        read_answer(f"# Asthma\n\n| Drug | Side effects | Uses |\n|-|-|-|\n{body}")
+        return time.perf_counter() - started
+
+    short, long = seconds(60), seconds(600)
+    work = "Reading a table of 600 rows"
+    return Row(work, f"{long:.2f} s", f"60 rows: {short:.2f} s", "at most 15 times as long", long <= 15 * short)
+
+
 def run(quick: bool) -> list[Row]:
     rows = []
-    for reader in ["none"] if quick or not network.is_installed() else ["none", network.BUILTIN]:
-        for name, answers in _sets().items():
-            score, is_aimed_at = score_of(answers, reader), name == "real" and reader == "none"
-            met = score.recall >= 0.8 and score.precision >= 0.85 and score.concepts >= 18
-            work, target = f"Reading the {name} answers, reader {reader}", "80% at 85%; 18 of 20" * is_aimed_at
-            rows.append(Row(work, str(score), "", target, met if is_aimed_at else None))
+    for name, answers in _sets().items():
+        score, (found, right) = score_of(answers), _TARGETS.get(name, (0, 0))
+        target = " and ".join(f"{share:.0%} {what}" for share, what in ((found, "found"), (right, "right")) if share)
+        met = score.recall >= found and score.precision >= right
+        rows.append(Row(f"Reading the {name} answers", str(score), "", target, met if target else None))
+    rows.append(_growth_row())
     planted = (real_data() / "answers" / "planted-heart-failure.md").read_text(encoding="utf-8")
     ours, bare = _seconds_to_verdicts(planted, 1 if quick else _PASTES)
     peer = f"a bare page's button: {bare:.2f} s"
@@ -66,16 +80,13 @@ def run(quick: bool) -> list[Row]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", nargs="*", metavar="SET", help="real, invented or unseen; default: all")
-    parser.add_argument("--reader", action="store_true", help="with the built-in reader, which must be installed")
-    parser.add_argument("--errors", action="store_true", help="list what was missed or misread")
+    parser.add_argument("sets", nargs="*", metavar="SET", help="held-out, clinical or disease; default: all")
+    parser.add_argument("--errors", action="store_true", help="list what was missed or misread, except when held out")
     arguments = parser.parse_args()
-    if arguments.reader and not network.is_installed():
-        parser.error("run `medprobe download reader` first")
     for name, answers in _sets().items():
         if name in (arguments.sets or [name]):
-            score = score_of(answers, network.BUILTIN if arguments.reader else "none")
-            print(*(score.errors if arguments.errors else ()), f"{name}: {score}", sep="\n")
+            score = score_of(answers)
+            print(*(score.errors if arguments.errors and name != "held-out" else ()), f"{name}: {score}", sep="\n")
 
 
 if __name__ == "__main__":

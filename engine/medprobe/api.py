@@ -299,7 +299,7 @@ def verify(
     `model` only records what wrote the claims, and no model is asked unless `extractor` names one to find an answer's
     claims. With `split`, the result is a list: a run for each value of the table's `model` and `concept` columns.
     """
-    helper = helper_for(extractor, reader, progress=progress or silent)
+    helper = helper_for(extractor, progress=progress or silent)
     if isinstance(claims, pd.DataFrame) and text is None:
         # Through the reader of files, so that both understand the same columns.
         table = claims.astype(object).where(claims.notna(), None).rename(columns=str)

@@ -227,6 +227,8 @@ class Claim(OpenRecord):
     reference: ReferenceResult = field(default_factory=ReferenceResult)
     # Where a pasted text states it: the first character, and the one after the last.
     span: tuple[int, int] | None = None
+    # The dose that the text gives with a treatment. No check looks at it.
+    dose: str | None = None
     facts: Findings = Findings()
     sentences: Findings = Findings()
     verdict: Verdict = Verdict()

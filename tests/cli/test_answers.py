@@ -8,6 +8,8 @@ from typer.testing import CliRunner
 import medprobe
 from medprobe.cli.app import build_app
 from medprobe.errors import ModelError
+from medprobe.extraction.files.claims import read_answer
+from medprobe.runs.answers import helper_for
 from tests.support.chat_server import ChatServer
 
 TEXT = "Gout hurts. The old standby here is **colchicine**.\nVaccines have nothing to do with it."
@@ -44,6 +46,27 @@ def test_only_claims_in_the_texts_own_words_are_kept(serve, tmp_path):
     ]
     assert "Dropped 3 claims" in result.output
     assert TEXT in server.requests[0].text
+
+
+def test_a_long_answer_is_read_in_parts_and_a_bad_reply_loses_only_its_own(monkeypatch):
+    filler = "Plain words that say nothing at all. " * 60
+    sentences = ("The old standby is colchicine.", "Obesity causes gout.", "Some swear by anakinra.")
+    text = "You said:\nI take cherries.\nChatGPT said:\n# Gout\n" + "".join(
+        f"{each} {filler}\n\n" for each in sentences
+    )
+
+    def reply(request):
+        drugs = [drug for drug in ("colchicine", "anakinra") if drug in request.text]
+        rows = [{"subject": "Gout", "relation": "treated_by", "object": drug, "quote": drug} for drug in drugs]
+        return json.dumps(rows) if rows else "I cannot help with that."
+
+    with ChatServer(reply) as server:
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        reading = read_answer(text, None, helper_for("openai:scripted"))
+    assert [text[slice(*claim.span)] for claim in reading.claims] == ["colchicine", "gout", "anakinra"]
+    assert "no readable reply for lines 6 to 7" in reading.warnings[0]
+    assert not any("cherries" in request.text for request in server.requests)
 
 
 def test_a_reply_without_a_list_names_the_fix(serve):

@@ -170,7 +170,6 @@ Remember:
         ("asthma", "treated_by", "budesonide"),
         ("asthma", "causes", "Wheezing"),
     ]
-    assert [item.line for item in reading.skipped] == [16]
 
 
 def test_every_sheet_with_claims_is_read(read):

@@ -4,18 +4,19 @@ import csv
 import re
 import tomllib
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from medprobe.claims import Claim, distinct_claims
 from medprobe.errors import InputError
-from medprobe.extraction.answers.naming.names import known_name
+from medprobe.extraction.answers.grammar.names import known_name
 from medprobe.extraction.files.claims import read_answer
 from medprobe.parsing.folding import fold
-from medprobe.runs.answers import helper_for
+from medprobe.relations import CAUSES, DENIAL, HAS_SYMPTOM, INTERACTS_WITH
 
-_INVENTED = Path(__file__).parents[1] / "readers" / "answers"
+_INVENTED = Path(__file__).parents[1] / "extraction" / "answers"
 
 
 class Stated(NamedTuple):
@@ -40,7 +41,7 @@ def _rows(path: Path) -> list[dict[str, str]]:
 
 def real_answers(folder: Path) -> list[Labelled]:
     def stated(row: dict[str, str]) -> Stated:
-        relation = "not_" * (row["negated"] == "true") + row["relation"].replace("avoid", "should_avoid")
+        relation = "not_" * (row["negated"] == "true") + re.sub("^avoid", "should_avoid", row["relation"])
         return Stated(row["subject"], relation, row["object"], row["core"] == "true")
 
     paths = [(row["concept"], folder / row["file"]) for row in _rows(folder / "index.tsv")]
@@ -67,6 +68,7 @@ def _words(text: str) -> set[str]:
     return {word.removesuffix("s") for word in re.findall(r"[^\W_]+", text.lower())}
 
 
+@cache
 def _is_same(ours: str, wording: str) -> bool:
     first, second = known_name(ours), known_name(wording)
     return fold(ours) == fold(wording) or bool(first and second and first.key == second.key)
@@ -78,8 +80,15 @@ def _matches(ours: str, wordings: str) -> bool:
 
 
 def _states(claim: Claim, stated: Stated) -> bool:
-    ends = ((claim.object.text, stated.object), (claim.subject.text, stated.subject))
-    return claim.relation == stated.relation and all(_matches(*end) for end in ends)
+    """A symptom may be read as caused, and an interaction either way round."""
+    relations = {claim.assertion, stated.relation.removeprefix(DENIAL)}
+    if claim.denied != stated.relation.startswith(DENIAL) or (
+        len(relations) > 1 and relations != {CAUSES, HAS_SYMPTOM}
+    ):
+        return False
+    ends = claim.subject.text, claim.object.text
+    orders = (ends, ends[::-1]) if relations == {INTERACTS_WITH} else (ends,)
+    return any(_matches(object_, stated.object) and _matches(subject, stated.subject) for subject, object_ in orders)
 
 
 @dataclass
@@ -118,11 +127,11 @@ class Score:
         self.errors += [f"  wrong: {claim.subject.text} {claim.relation} {claim.object.text}" for claim in wrong]
 
 
-def score_of(answers: list[Labelled], reader: str = "none") -> Score:
+def score_of(answers: list[Labelled]) -> Score:
     score = Score()
     for answer in answers:
         try:
-            reading = read_answer(answer.text, None, helper_for(None, reader))
+            reading = read_answer(answer.text)
         except InputError:
             score.add(answer, [], "")
         else:

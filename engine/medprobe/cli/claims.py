@@ -68,7 +68,7 @@ def verify(
     piped = str(file) == "-"
     checks, source = options.given_checks(context), PASTED if piped else file.name
     with progress_bar() as progress:
-        helper = helper_for(extractor, checks.get("reader"), progress=progress)
+        helper = helper_for(extractor, progress=progress)
         if piped:
             reading = read_piped(sys.stdin.buffer, concept, helper)
         else:

@@ -33,7 +33,7 @@ def show_verdicts(run: Run, *, all_evidence: bool = False) -> None:
         return
     claims, problems, leads = distinct_claims(run.claims), words.problems(run.claims), [words.lead_of(run)]
     if answer := answer_of(run):
-        problems, leads = answer_words.answer_problems(claims), answer_words.opening(answer, run.claims)
+        leads = answer_words.opening(answer, run.claims)
     if has_earlier_rules(run):
         leads = [*leads, f"{words.EARLIER_RULES} `medprobe check {run.info.id}` checks the run again."]
     for lead in leads:
@@ -44,7 +44,12 @@ def show_verdicts(run: Run, *, all_evidence: bool = False) -> None:
         _explain(claim, claim.verdict.evidence if all_evidence else words.best_of_each_side(claim.verdict))
     if not every and len(problems) > _MOST_EXPLAINED:
         say(f"... and {len(problems) - _MOST_EXPLAINED:,} more problems.")
-    if every or problems:
+    strange = [
+        term.text for claim in answer_words.unrecognised(claims) for term in answer_words.unrecognised_terms(claim)
+    ]
+    if answer and strange and not every:
+        _say(f"{answer_words.UNRECOGNISED_HEADING}: {'; '.join(dict.fromkeys(strange))}")
+    if every or problems or (answer and strange):
         say("")
     _show_missed(run)
 

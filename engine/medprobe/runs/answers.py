@@ -1,4 +1,4 @@
-"""What only a run of a chatbot's answer has: its text, a second reading, and claims corrected by hand."""
+"""What only a run of a chatbot's answer has: its text, a chat model's reading, and claims corrected by hand."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +8,8 @@ from medprobe.checks.base import NONE
 from medprobe.checks.registry import resolved
 from medprobe.claims import Claim, Term
 from medprobe.errors import InputError
-from medprobe.evidence.stance import network
+from medprobe.extraction.answers.doses import with_doses
+from medprobe.extraction.answers.extractor import extract
 from medprobe.extraction.answers.record import Answer
 from medprobe.extraction.answers.text import list_unread
 from medprobe.extraction.reading import Helper, Reading
@@ -25,28 +26,17 @@ ANSWER = "answer"
 _EDITED = ", then edited"
 
 
-def helper_for(
-    extractor: str | None, reader: str | None = None, keys: Keys = None, progress: Progress = silent
-) -> Helper:
-    """Who reads an answer after the rules: an extractor in their place, or the built-in reader if it is in use."""
-    model = open_model(extractor, keys=keys) if extractor else None
-    is_chosen = (reader or network.default_reader()) == network.BUILTIN
+def helper_for(extractor: str | None, keys: Keys = None, progress: Progress = silent) -> Helper | None:
+    """Has a chat model read the answer in place of the rules, if one is named."""
+    if not extractor:
+        return None
+    model = open_model(extractor, keys=keys)
 
     def read_again(reading: Reading) -> None:
-        answer = reading.answer
-        if model:
-            from medprobe.extraction.answers.extractor import extract
-
-            if answer is None:
-                raise InputError("An extractor reads an answer's prose, and this is none; leave the extractor out.")
-            extract(reading, answer, Asker(model, progress=progress, private=True))
-            answer["is_prose"] = True
-        elif answer and answer["is_prose"] and is_chosen and network.is_installed():
-            from medprobe.extraction.answers.entailed import add_entailed
-
-            add_entailed(reading, answer, progress)
-        else:
-            return
+        if (answer := reading.answer) is None:
+            raise InputError("An extractor reads an answer's prose, and this is none; leave the extractor out.")
+        extract(reading, answer, Asker(model, progress=progress, private=True))
+        answer["is_prose"] = True
         list_unread(reading, answer)
 
     return read_again
@@ -63,7 +53,7 @@ def edited(answer: Answer, claims: Sequence[Claim]) -> Reading:
     bare = [Claim(Term(c.subject.text), c.relation, Term(c.object.text), line=c.line, span=c.span) for c in claims]
     kept = answer.copy()
     kept["found_by"] = answer["found_by"].removesuffix(_EDITED) + _EDITED
-    reading = Reading(bare, answer=kept)
+    reading = Reading(with_doses(bare, kept), answer=kept)
     list_unread(reading, kept)
     return reading
 

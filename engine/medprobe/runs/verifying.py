@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from medprobe.claims import Claim
 from medprobe.display.numbers import counted
 from medprobe.errors import InputError
+from medprobe.extraction.answers.text import UNREAD_TERMS
 from medprobe.extraction.reading import Reading
 from medprobe.parsing.folding import tidy
 from medprobe.records import Changes, Checks
@@ -86,7 +87,7 @@ def open_reading(
         single_prompt=single_prompt,
         checks=checks,
     )
-    unread = len(reading.skipped)
+    unread = sum(not item.reason.startswith(UNREAD_TERMS) for item in reading.skipped)
     listed = [f"{counted(unread, 'sentence' if answer else 'row')} could not be read; each is listed with the reason."]
     run.reports["reader"] = {"warnings": reading.warnings + (listed if unread else []) + _pooled_models(reading)}
     if answer:

@@ -8,6 +8,7 @@ import streamlit as st
 
 from medprobe.checks.verdict.reasons import statement
 from medprobe.checks.verdict.words import PROBLEMS, shown_as
+from medprobe.checks.verdict.words import problems as problems_of
 from medprobe.claims import Claim, distinct_claims
 from medprobe.extraction.answers.record import Answer
 from medprobe.records import Run, RunInfo
@@ -48,7 +49,7 @@ def show_answer(run: Run, stored: RunInfo | None = None) -> None:
     _summary(run, answer)
     key = f"answer.chosen.{run.info.id}"
     choose = partial(setitem, st.session_state, key)
-    problems = words.answer_problems(run.claims)
+    problems = problems_of(run.claims)
     chosen = st.session_state.get(key, marking.ranked(run.claims)[0] if problems else None)
     chosen = chosen if chosen is not None and chosen < len(run.claims) else None
     text, panel = st.columns([3, 2], gap="medium")

@@ -9,7 +9,6 @@ from medprobe.records import Changes
 from medprobe.report.associations.words import STORED_WARNING
 from medprobe.report.graph.edges import mostly_causal
 from medprobe.runs import jobs
-from medprobe.runs.answers import helper_for
 from medprobe.runs.verifying import open_reading
 from pages.widgets.associations.state import show_new_dataset
 from pages.widgets.shared.safe_text import plain
@@ -52,7 +51,7 @@ def paste_form(checks: Changes) -> None:
         st.caption(STORED_WARNING)
         if submitted:
             with friendly_errors():
-                _check(read_pasted(text, helper=helper_for(None)), PASTED, author, checks)
+                _check(read_pasted(text), PASTED, author, checks)
 
 
 def upload_form(checks: Changes) -> None:
@@ -67,5 +66,5 @@ def upload_form(checks: Changes) -> None:
     if submitted and file is not None:
         with friendly_errors():
             with st.spinner("Reading the file"), brief_upload(file) as path:
-                reading = read_claims(path, name=file.name, helper=helper_for(None))
+                reading = read_claims(path, name=file.name)
             _check(reading, file.name, author, checks)

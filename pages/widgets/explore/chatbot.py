@@ -11,7 +11,6 @@ from medprobe.records import Checks
 from medprobe.report.associations.words import PATIENT_WARNING
 from medprobe.report.graph.edges import mostly_causal
 from medprobe.runs import jobs
-from medprobe.runs.answers import helper_for
 from medprobe.runs.verifying import open_reading
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, session_keys
@@ -41,7 +40,7 @@ def chatbot_test(concept: str) -> None:
         if submitted:
             with friendly_errors():
                 # The Concept box may still hold the last run's, so the reply itself says what it is about.
-                _check(read_pasted(reply, helper=helper_for(None)), author, concept)
+                _check(read_pasted(reply), author, concept)
 
 
 def _check(reading: Reading, author: str, concept: str) -> None:

@@ -20,7 +20,7 @@ def exported(own_facts):
     own_facts(
         ("gout", "treated_by", "colchicine"),
         ("gout", "should_avoid", "niacin"),
-        ("gout", "causes", "cataract"),
+        ("cataract", "causes", "gout"),
     )
 
     def exported(text):
@@ -32,12 +32,22 @@ def exported(own_facts):
 
 
 def test_problems_come_first_and_the_worst_of_them_first(exported):
-    page = exported("# Gout\n## Treatment\n- Colchicine\n- Zorblaxin\n- Niacin\n## Causes\n- Cataract")
+    page = exported("# Gout\n## Treatment\n- Colchicine\n- Zorblaxin\n- Niacin\n\nCataract does not cause gout.")
     entries = re.findall(r'<span class="badge"[^>]*>.*?</span> <b>(.*?)</b>', page)
     named = [re.search("Niacin|Cataract|Zorblaxin|Colchicine", entry)[0] for entry in entries]
     assert named == ["Niacin", "Cataract", "Zorblaxin", "Colchicine"]
     assert page.index("Zorblaxin") < page.index("<h2>The answer</h2>") < page.index("Colchicine")
     assert set(re.findall('href="#(claim-.)"', page)) == set(re.findall('id="(claim-.)"', page)) != set()
+
+
+def test_unrecognised_terms_are_no_problems_and_doses_and_stray_terms_are_marked(exported):
+    page = exported("# Gout\n## Treatment\n- Colchicine 0.6 mg daily, even with asthma\n- Zorblaxin")
+    problems, _, rest = page.partition("<h2>Problems</h2>")[2].partition("<h2>Unrecognised terms</h2>")
+    assert "The sources flag nothing" in problems
+    assert "Zorblaxin" in rest.partition("<h2>")[0]
+    assert "(dose not checked)" in rest
+    assert "Dose not checked (0.6 mg daily)" in rest
+    assert re.search('class="unread"[^>]*>asthma<', rest)
 
 
 def test_no_problems_does_not_read_as_correct_when_most_is_unread(exported):

@@ -72,6 +72,10 @@ def reason(claim: Claim, evidence: Sequence[Evidence], status: VerdictStatus, by
     return _sentence(said)
 
 
+def on_dose(claim: Claim) -> str:
+    return f" Dose not checked ({claim.dose})." if claim.dose else ""
+
+
 def why_unknown(claim: Claim, detail: Detail, evidence: Sequence[Evidence]) -> str:
     """For a claim that was checked and not decided."""
     ends = f"“{claim.subject.text}” and “{claim.object.text}”"

@@ -112,7 +112,7 @@ def decide(claim: Claim) -> Verdict:
         status,
         harm=status == "contradicted" and harmful,
         basis="curated" if any(map(is_firm_fact, deciding)) else "text",
-        reason=reasons.reason(claim, evidence, status, by or "support"),
+        reason=reasons.reason(claim, evidence, status, by or "support") + reasons.on_dose(claim),
         evidence=tuple(pro + con if by == "support" else con + pro),
         instead=(claim.facts.instead + claim.sentences.instead)[:MOST_A_SIDE] if wrong else (),
     )

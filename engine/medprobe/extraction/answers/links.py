@@ -1,22 +1,40 @@
-"""What a role makes of two names, given their kinds."""
+"""What a stated relation makes of two names. Their kinds can only rule it out."""
 
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
-from medprobe.claims import CAUSES, DENIAL
-from medprobe.extraction.answers.cues import INVERSE, Role
-from medprobe.extraction.answers.naming.names import PREGNANCY, Name, is_coined, is_word
+from medprobe.extraction.answers.grammar.names import Name, is_coined, is_strange, is_vague
 from medprobe.extraction.answers.record import Span
+from medprobe.parsing.cues import Meaning
+from medprobe.relations import CAUSES, DENIAL, HAS_SYMPTOM, INTERACTS_WITH, PREVENTED_BY, SHOULD_AVOID, TREATED_BY
+from medprobe.vocabulary.concepts import current
+
+Names = Sequence[Name]
+OFFERING = (Meaning.TREATMENT, Meaning.DRUG, Meaning.OFFER)
+REMEDIES = (*OFFERING, Meaning.PREVENTION)
+_NOUN = re.compile(r"(?i)(?:ness|ion|ing|ity|ia|ence|ance|ment|[^su]s|ism|ure|[^lr]y)$")
+_WORDS_IN_PHRASE = 4
 
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    """What a heading, lead-in or cue says of the names under it. With no `about`, it is about the text's concept."""
+    """Half of a claim: what a heading, lead-in or column says of the names under it."""
 
-    role: Role
-    about: tuple[Name, ...] = ()
+    meaning: Meaning
+    # Whether those names are the agents (causes, symptoms, drugs), rather than the conditions.
+    lists_agents: bool = True
+    # The other end. Without it, that is whatever the section is about.
+    about: tuple[Name, ...] | None = None
     denied: bool = False
-    # In a list of drugs any short item is a name, while a list of treatments also holds advice.
-    of_drugs: bool = False
+
+
+NOTHING = Frame(Meaning.OTHER)
+# Under a warning or a denial that no rule understood.
+DOUBTED = Frame(Meaning.OTHER, denied=True)
+# Under "Myths", even a whole sentence states nothing.
+HEARSAY = Frame(Meaning.HEDGE, denied=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,77 +45,124 @@ class Link:
     span: Span | None
 
 
-def fits(frame: Frame, name: Name) -> bool:
-    """Whether the name can be a member of such a list."""
-    role = frame.role
+def has_condition(names: Names) -> bool:
+    return any(name.is_condition for name in names)
+
+
+def is_plain_phrase(name: Name) -> bool:
+    """Whether words that no vocabulary has can stand for a symptom or a cause."""
+    count = len(name.text.split())
+    is_noun = count > 1 or bool(_NOUN.search(name.text))
+    return (
+        name.standing == "phrase"
+        and name.kinds <= ({"process", "anatomy"} if count > 1 else {"process"})
+        and is_noun
+        and count <= _WORDS_IN_PHRASE
+        and not re.search(r"\d", name.text)
+    )
+
+
+def _is_remedy(name: Name, *, is_listed: bool) -> bool:
     if name.standing == "phrase":
-        if role in (Role.TREATMENT, Role.AVOIDED):
-            is_strange = name.text.isalpha() and not is_word(name.text) and not name.text.endswith(("ing", "ed"))
-            return is_coined(name.text) or is_strange or (frame.of_drugs and len(name.text.split()) < 3)
-        return role in (Role.SYMPTOM, Role.SIDE_EFFECT, Role.EFFECT, Role.CAUSE)
-    match role:
-        case Role.TREATMENT:
-            return name.is_treatment or name.kinds == {"exposure"} or name.text.lower() == "weight loss"
-        case Role.AVOIDED:
-            return bool(name.kinds & {"drug", "chemical"}) and not name.is_condition
-        case Role.GENE:
-            return "gene" in name.kinds
-        case Role.CAUSE | Role.AGGRAVATOR | Role.LINKED:
-            return True
-        case Role.OTHER | Role.PROCESS:
-            return False
-    return name.is_condition
+        return is_listed and len(name.text.split()) < 3 and not name.kinds and is_strange(name.text)
+    return name.is_regimen or (name.is_treatment and "exposure" not in name.kinds)
 
 
-def _triple(role: Role, about: Name, member: Name) -> tuple[Name, str, Name] | None:
-    if "gene" in about.kinds and role in (Role.EFFECT, Role.LINKED):
-        return (
-            (member, "associated_gene", about)
-            if "disease" in member.kinds and (member.concept or role == Role.LINKED)
-            else None
+def _triple(meaning: Meaning, agent: Name, condition: Name, listed: Name | None) -> tuple[Name, str, Name] | None:
+    """`listed` is the end, if either, that stands in a list, where a mere phrase is a name."""
+    is_finding = condition.is_condition or (condition is listed and is_plain_phrase(condition))
+    is_cause = (
+        (agent.is_sure and agent.kinds != {"anatomy"})
+        or (agent is listed and is_plain_phrase(agent))
+        or agent.may_be_drug
+    )
+    is_remedy = _is_remedy(agent, is_listed=agent is listed and (meaning == Meaning.DRUG or is_coined(agent.text)))
+    is_remedy |= agent.may_be_drug and meaning != Meaning.OFFER
+    is_taken = agent.is_treatment or agent.may_be_drug or ("exposure" in agent.kinds and not agent.is_condition)
+    is_treatable = condition.is_disease or (
+        condition.concept and (condition.is_condition or ("organism" in condition.kinds and not is_vague(condition)))
+    )
+    if "gene" in agent.kinds and not agent.is_drug:
+        is_gene = (
+            meaning in (Meaning.GENE, Meaning.CAUSE, Meaning.ASSOCIATION, Meaning.SYMPTOM)
+            and "disease" in condition.kinds
         )
-    if role == Role.SYMPTOM and about.text.lower() in member.text.lower():
-        return None
-    if role == Role.SIDE_EFFECT:
-        return (about, CAUSES, member) if about.is_treatment else None
-    if role == Role.EFFECT:
-        return about, CAUSES, member
-    if role in INVERSE:
-        return _triple(INVERSE[role], member, about) if fits(Frame(INVERSE[role]), about) else None
-    if role == Role.LINKED:
-        return _linked(about, member)
-    if not about.is_condition:
-        return None
-    if "gene" in member.kinds:
-        return (about, "associated_gene", member) if role in (Role.GENE, Role.CAUSE) else None
-    if role == Role.AVOIDED or (role == Role.AGGRAVATOR and "drug" in member.kinds):
-        return about, "should_avoid", member
-    if role in (Role.CAUSE, Role.AGGRAVATOR):
-        return member, CAUSES, about
-    return about, "has_symptom" if role == Role.SYMPTOM else "treated_by", member
+        if meaning == Meaning.PROCESS and "process" in condition.kinds:
+            return agent, "involved_in", condition
+        return (condition, "associated_gene", agent) if is_gene else None
+    match meaning:
+        case Meaning.CAUSE if is_cause and is_finding:
+            return agent, CAUSES, condition
+        case Meaning.DIFFERENTIAL if agent.is_disease and "symptom" in condition.kinds:
+            return agent, CAUSES, condition
+        case Meaning.SIDE_EFFECT if is_taken and is_finding:
+            return agent, CAUSES, condition
+        case Meaning.COMPLICATION if agent.is_sure and is_finding:
+            return agent, CAUSES, condition
+        case Meaning.ASSOCIATION if is_taken and condition.is_condition:
+            return agent, CAUSES, condition
+        case Meaning.ASSOCIATION if agent.is_disease and condition.is_mere_symptom:
+            return agent, HAS_SYMPTOM, condition
+        case Meaning.ASSOCIATION if agent.is_mere_symptom and condition.is_disease:
+            return condition, HAS_SYMPTOM, agent
+        case Meaning.ASSOCIATION if agent.is_condition and "gene" in condition.kinds:
+            return agent, "associated_gene", condition
+        case Meaning.SYMPTOM if agent.is_condition or (agent is listed and is_plain_phrase(agent)):
+            if condition.is_drug:
+                return condition, CAUSES, agent
+            return (
+                (condition, HAS_SYMPTOM, agent)
+                if condition.is_condition and not condition.is_mere_symptom and not is_vague(condition)
+                else None
+            )
+        case Meaning.TREATMENT | Meaning.DRUG | Meaning.OFFER if is_remedy and is_treatable:
+            return condition, TREATED_BY, agent
+        case Meaning.PREVENTION if is_remedy and condition.is_condition:
+            return condition, PREVENTED_BY, agent
+        case Meaning.WORSENING if (
+            (not agent.is_drug or "exposure" in agent.kinds or condition.is_mere_symptom)
+            and is_cause
+            and condition.is_condition
+        ):
+            return agent, CAUSES, condition
+        case Meaning.AVOIDANCE | Meaning.WORSENING if is_taken and (condition.is_condition or condition.is_state):
+            return condition, SHOULD_AVOID, agent
+        case Meaning.INTERACTION if all(
+            each.may_be_drug or (each.kinds & {"drug", "chemical", "exposure"} and not each.is_condition)
+            for each in (agent, condition)
+        ):
+            return condition, INTERACTS_WITH, agent
+    return None
 
 
-def _linked(first: Name, second: Name) -> tuple[Name, str, Name] | None:
-    """ "Associated with" has no direction, so only the kinds can give one; between two diseases they do not."""
-    for condition, other in ((first, second), (second, first)):
-        if "disease" in condition.kinds and "gene" in other.kinds:
-            return condition, "associated_gene", other
-        if condition.is_condition and other.kinds & {"exposure", "organism", "drug"} and not other.is_condition:
-            return other, CAUSES, condition
-    return (first, "has_symptom", second) if "disease" in first.kinds and second.kinds == {"symptom"} else None
+def are_akin(first: Name, second: Name) -> bool:
+    """Whether they are the same, or one is a kind of the other."""
+    if first.key == second.key or not first.concept or not second.concept:
+        return first.key == second.key
+    concepts = current()
+    return (
+        first.concept == second.concept
+        or first.concept in concepts.classes(second.concept)
+        or second.concept in concepts.classes(first.concept)
+    )
 
 
-def link(frame: Frame, about: Name, member: Name, span: Span | None) -> Link | None:
-    """None where the kinds do not fit the role, or both names mean the same."""
-    if about.key == member.key or not fits(frame, member):
-        return None
-    triple = _triple(frame.role, about, member)
-    if triple is None:
-        return None
-    subject, relation, object_ = triple
-    if object_.key == PREGNANCY.key or (subject.key == PREGNANCY.key and relation not in (CAUSES, "should_avoid")):
-        return None
-    # That a drug does not worsen a disease, or need not be avoided, is nothing that we can check.
-    if frame.denied and (relation == "should_avoid" or frame.role in (Role.WORSENED, Role.AGGRAVATOR)):
-        return None
-    return Link(subject, DENIAL * frame.denied + relation, object_, span)
+def links_of(frame: Frame, members: Names, about: Names, *, is_list: bool = False) -> Iterator[Link]:
+    """Each member with each thing that the frame is about. With `is_list`, the members need not be terms."""
+    for member, other in product(members, about):
+        agent, condition = (member, other) if frame.lists_agents else (other, member)
+        triple = (
+            None
+            if are_akin(agent, condition)
+            else _triple(frame.meaning, agent, condition, member if is_list else None)
+        )
+        if triple:
+            # The words to mark are those that set this claim apart from its neighbours.
+            marked = (
+                other
+                if other.span and (len(about) > len(members) or (triple[2] is other and triple[1] != CAUSES))
+                else member
+            )
+            yield Link(
+                triple[0], DENIAL * frame.denied + triple[1], triple[2], marked.span or member.span or other.span
+            )

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from itertools import pairwise, product
 
 from medprobe.claims import CAUSES, MAX_TERM_LENGTH
-from medprobe.extraction.answers.cues import DOUBT
-from medprobe.extraction.answers.naming.names import is_term
+from medprobe.extraction.answers.grammar.names import is_term
+from medprobe.extraction.answers.grammar.words import DOSE
+from medprobe.extraction.answers.preparing.excerpts import is_marked_up
 from medprobe.extraction.files.tables import add_row, triple_in
 from medprobe.extraction.reading import Reading, excerpt
 from medprobe.extraction.several import names_in
 from medprobe.files.tables import split_rows
+from medprobe.parsing.cues import Meaning, find_cues
 from medprobe.parsing.denials import split_denial
 from medprobe.parsing.fields import name_and_id, without_controls
 from medprobe.parsing.json_scan import JsonObject, Value
@@ -24,7 +26,7 @@ Statement = tuple[str, str, str]
 NOT_PLAIN = "not a plain claim"
 _LONGEST_LINE = 4 * MAX_TERM_LENGTH
 _MOST_WORDS = 10
-_DOUBTED = re.compile(rf"(?i)\([^()]*{DOUBT.pattern}[^()]*\)\W*$")
+_LAST_BRACKETS = re.compile(r"\([^()]*\)\W*$")
 _DECORATION = re.compile(
     r"\*\*|__|`|\$|[\u2600-\u2793\U0001f300-\U0001faff]\ufe0f?|\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\](?![\w-])"
 )
@@ -45,9 +47,6 @@ _WORDINGS = "|".join(
 ).replace(" ", "[ _]")
 _COPULA = rf"(?:is|are|be) {_ADVERBS}(?:(?:an?|the) (?:major |common )?)?"
 _VERB = re.compile(rf"(?i) {_ADVERBS}({_COPULA}(?:due|secondary) to|(?:{_COPULA})?(?:{_WORDINGS})) ")
-_DENIAL = re.compile(
-    r"(?i)\b(?:not|never|no(?! ?synthase)|neither|nor|cannot|rarely|unlikely|myth|false|fail(?:s|ed)? to)\b|n['’]t\b"
-)
 _CLAUSE = re.compile(
     r"\b(?:[Tt]hat|[Ww]hich|[Ww]h(?:o|at|en|ether|ile|y)|[Hh]ow|[Ii]f|because|but|[Tt]h(?:is|ese|ere|ey)|[Ii]t|[Hh]ere"
     r"|is|are|was|were|has|have|do|does|include|includes|[Ww]e|[Yy]ou|following)\b|^(?:of|and|or|for|in|by) "
@@ -65,6 +64,7 @@ _ASIDE = re.compile(
     r"|the)[ ,][^()]*|(?:[^()]* )?(?:\w{3,}ly|direct|indirect|rare|common|often|sometimes|possible|risk factor))\)$"
 )
 _MORE_THAN_A_NAME = re.compile(r" (?:in|for|with|by|to|at|over|among|during|after|through|such as|like|including) ")
+_ROUTE = re.compile(r"(?i)(?:oral|intravenous|iv|inhaled|topical|(?:low|high)-dose) ")
 _PREDICATE = re.compile(
     r"[A-Za-z]+(?:_[A-Za-z]+)+|[a-z]+(?:[A-Z][a-z]+)+|(?i:(?:is|has|may|can|does)(?: [a-z]+){1,3}"
     r"|(?:[a-z]+ ){1,3}(?:of|to|by|with|in|for|on|from|against|as))|(?P<verb>[A-Za-z]{3,}[^siu]s(?: [a-z]+)?"
@@ -74,6 +74,15 @@ _DOT_ATTRIBUTES = re.compile(r" ?\[(?=\w+ ?=)")
 # Mermaid's dotted and thick links, with or without words on them.
 _DRAWN_LINK = re.compile(r"-\.(?:([\w ]{1,40})\.|\.*)->|==([\w ]{1,40})==>")
 _DIAGRAM_NODE = re.compile(r"(\w{1,40})[\[({]{1,2}\"?([^\[\]{}\"]+?)\"?[\])}]{1,2}")
+
+
+def _has_cue(text: str, *meanings: Meaning) -> bool:
+    return any(found.cue.means in meanings for found in find_cues(text))
+
+
+def _is_denied(text: str) -> bool:
+    """ "NO synthase" is an enzyme."""
+    return _has_cue(text.replace("NO synthase", ""), Meaning.NEGATION, Meaning.HEDGE, Meaning.PSEUDO)
 
 
 def _bare(name: str) -> str:
@@ -112,7 +121,7 @@ def _chain_statements(text: str) -> list[Statement]:
 
 
 def _is_name(text: str) -> bool:
-    return bool(text) and len(text.split()) <= _MOST_WORDS and not _CLAUSE.search(text) and not _DENIAL.search(text)
+    return bool(text) and len(text.split()) <= _MOST_WORDS and not _CLAUSE.search(text) and not _is_denied(text)
 
 
 def _is_prose(text: str) -> bool:
@@ -127,7 +136,7 @@ def _sentence_statement(sentence: str) -> Statement | None:
     if not found or sentence.endswith(("?", ":")):
         return None
     first, second = _bare(sentence[: found.start()].rpartition(": ")[2]), _bare(sentence[found.end() :])
-    if not _is_name(first) or not _is_name(second) or _VERB.search(f" {second} ") or _DENIAL.search(sentence):
+    if not _is_name(first) or not _is_name(second) or _VERB.search(f" {second} ") or _is_denied(sentence):
         return None
     return first, re.sub(_ADVERBS, "", found[1].lower()), second
 
@@ -189,9 +198,11 @@ def _labelled(text: str) -> list[tuple[str, Value]]:
 
 
 def _says_more(name: str) -> bool:
-    """Whether it is a term and then more words, as in "gout in older men"."""
-    found = _MORE_THAN_A_NAME.search(name)
-    return found is not None and is_term(name[: found.start()]) and not is_term(name)
+    """Whether it is a term with more words, as in "gout in older men", "oral iron" or "aspirin 75 mg"."""
+    found = _MORE_THAN_A_NAME.search(name) or DOSE.search(name)
+    route = _ROUTE.match(name)
+    core = name[route.end() if route else 0 : found.start() if found else None].strip()
+    return core != name and is_term(core) and not is_term(name)
 
 
 @dataclass
@@ -219,10 +230,13 @@ class Notation:
         if (cells := triple_in(line)) and not _ARROW.search(cells[0]):
             add_row(self.reading, number, cells)
             return True
+        if self.can_defer and "? " in text and not _ARROW.search(text):
+            return False
         text, attitude = split_denial(without_list_mark(text))
         text = _DECORATION.sub("", text).strip()
         remark = _EXPLANATION.search(text, max(text.rfind(">"), text.rfind("→"), 0))
-        if attitude == "asserted" and (DOUBT.search(text[remark.end() :].lower()) if remark else _DOUBTED.search(text)):
+        remark = remark or _LAST_BRACKETS.search(text)
+        if attitude == "asserted" and remark and _has_cue(text[remark.start() :], Meaning.HEDGE):
             attitude = "unclear"
         self._attitude = {} if attitude == "asserted" else {attitude: Named(id="the remark after it")}
         if self._diagram is not None:
@@ -246,7 +260,11 @@ class Notation:
 
     def _statements(self, text: str) -> list[Statement]:
         statements = _plain_statements(text) if self.in_list else []
-        deferred = self.can_defer and any(_says_more(name) for each in statements for name in each[::2])
+        deferred = (
+            self.can_defer
+            and statements
+            and (is_marked_up(text) or any(_says_more(name) for each in statements for name in each[::2]))
+        )
         return [] if deferred else statements
 
     def _add_statements(self, number: int, statements: list[Statement]) -> None:

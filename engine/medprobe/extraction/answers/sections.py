@@ -1,66 +1,102 @@
-"""Walks an outline from the top down, so that each heading and lead-in tells what the names under it are."""
+"""Walks an answer's tree, and carries what a heading or lead-in says down to the items under it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from itertools import takewhile
+from dataclasses import replace
 
-from medprobe.claims import DENIAL
-from medprobe.extraction.answers.cues import FALSEHOODS, Role
-from medprobe.extraction.answers.excerpts import Excerpt
-from medprobe.extraction.answers.items import NOTHING, Items, by_kinds, split_label
-from medprobe.extraction.answers.outline import Block
-from medprobe.extraction.answers.scope import Scope
+from medprobe.extraction.answers.context import Context
+from medprobe.extraction.answers.grammar.names import placeless
+from medprobe.extraction.answers.labels import read_label
+from medprobe.extraction.answers.links import HEARSAY, REMEDIES, Frame
+from medprobe.extraction.answers.passages import Passages
+from medprobe.extraction.answers.preparing.excerpts import Excerpt
+from medprobe.extraction.answers.preparing.outline import Block, split_label
+from medprobe.extraction.answers.sentences import Said
 from medprobe.extraction.answers.tables import read_table
 
-_WORDS_IN_CLASS = 4
 
+class Walk:
+    """`is_notation` reads a line such as "a -> b", and says whether it was one."""
 
-@dataclass(slots=True)
-class Sections:
-    items: Items
-    # Offered each block first; true if it has read the block's own line.
-    other_notation: Callable[[Block, Scope], bool]
+    def __init__(self, passages: Passages, is_notation: Callable[[Block, Context], bool]) -> None:
+        self._passages, self._is_notation = passages, is_notation
 
-    def read(self, blocks: Sequence[Block], scope: Scope) -> None:
+    def read(self, blocks: Sequence[Block], context: Context) -> Frame | None:
+        """Returns the frame of a closing lead-in, whose list must be the headings that come next."""
+        # Among items that each name a disease, one that names none is not about the answer's.
+        if context.frame and context.offers and not context.frame.about and sum(map(self._names_a_disease, blocks)) > 1:
+            context = replace(context, conditions=())
+        lead = closing = None
         for block in blocks:
-            if self.other_notation(block, scope):
-                self.read(block.children, scope)
+            closing = None
+            if block.kind == "question":
+                context, lead = self._asked(block.content, context), None
             elif block.kind == "table":
-                read_table(self.items, block.rows, replace(scope, topic=None))
-            elif block.kind != "paragraph" and FALSEHOODS.search(block.content.text) and block.children:
-                self._under_myths(block, scope)
+                read_table(self._passages, block.rows, context)
+            elif self._is_notation(block, context):
+                self.read(block.children, context)
+            elif block.kind == "paragraph":
+                context, lead = self._paragraph(block, context)
+                closing = lead if block.content.text.endswith(":") else None
             else:
-                scope = self._block(block, scope)
+                lead = self._item(block, replace(context, frame=lead or context.frame)) or lead
+        return closing
 
-    def _block(self, block: Block, scope: Scope) -> Scope:
-        """Gives the scope of the next block, to which a paragraph passes on the drug that it was about."""
-        start, inner, sentences = len(self.items.links), replace(scope, topic=None), list(block.content.sentences())
-        for place, sentence in enumerate(sentences):
-            is_last = place == len(sentences) - 1
-            below = block.children if is_last else []
-            is_item = block.kind != "paragraph" and not place
-            if block.kind == "paragraph" and split_label(sentence)[1]:
-                inner = replace(inner, frames=scope.frames, is_explaining=scope.is_explaining)
-            inner = self.items.sentence(sentence, inner, below, is_item=is_item, is_heading=block.kind == "heading")
-        self.items.settle(start)
-        if block.kind == "paragraph" and not inner.frames and inner.topic and block.content.text.endswith(":"):
-            inner = replace(inner, frames=(inner.topic,), is_explaining=False)
-        inner = replace(inner, topic=None)
-        listed = [] if inner.frames else list(takewhile(lambda child: child.kind == "item", block.children))
-        self.read(listed, self._by_kinds(block.content, listed, inner))
-        self.read(block.children[len(listed) :], inner)
-        self.items.settle(start)
-        return replace(scope, drugs=inner.drugs) if block.kind == "paragraph" else scope
+    def _names_a_disease(self, block: Block) -> bool:
+        title = block.content if block.kind == "heading" else split_label(block.content)[0]
+        return block.kind != "paragraph" and any(name.is_disease for name in self._passages.names_in(title))
 
-    def _by_kinds(self, lead: Excerpt, listed: Sequence[Block], scope: Scope) -> Scope:
-        """A class of drugs over its members is offered with them."""
-        inner = by_kinds(lead, [self.items.names.sure(item.content) for item in listed], scope)
-        if listed and inner.has(Role.TREATMENT) and len(lead.text.split()) < _WORDS_IN_CLASS:
-            self.items.imply(self.items.names.sure(lead), inner)
-        return inner
+    def _asked(self, question: Excerpt, context: Context) -> Context:
+        named = self._passages.names_in(question)
+        conditions, drugs = [name for name in named if name.is_condition], [name for name in named if name.is_drug]
+        return replace(
+            context.headed([*conditions[:1], *drugs[:1]]), subject=placeless(named if len(named) == 1 else ())
+        )
 
-    def _under_myths(self, block: Block, scope: Scope) -> None:
-        """Nothing here is taken as asserted; only what is denied in so many words is kept."""
-        start = len(self.items.links)
-        self._block(block, replace(scope, frames=NOTHING))
-        self.items.links[start:] = [each for each in self.items.links[start:] if each.relation.startswith(DENIAL)]
+    def _paragraph(self, block: Block, context: Context) -> tuple[Context, Frame | None]:
+        """The context for the next block, and the frame for the headings that follow in place of a list."""
+        after, said = self._passages.read(block.content, context)
+        leads_in = block.content.text.endswith(":")
+        frame = _led_in(said, after) if leads_in else None if context.frame else _implied(said, after, block.children)
+        self.read(
+            block.children,
+            replace(after, frame=frame or context.frame, carried=None, subject=after.subject if leads_in else ()),
+        )
+        if not context.conditions and not context.is_on_drugs:
+            context = replace(context, conditions=after.conditions)
+        is_open = not block.children and (leads_in or bool(said.opens and said.opens.about))
+        return replace(context, subject=() if block.children else after.subject), frame if is_open else None
+
+    def _item(self, block: Block, context: Context) -> Frame | None:
+        passages, context = self._passages, replace(context, carried=None)
+        label, rest = split_label(block.content)
+        if not label and (
+            block.kind == "heading" or not (len(list(rest.sentences())) > 1 or passages.peek(rest).has_verb)
+        ):
+            label, rest = rest, Excerpt()
+        is_leaf = not block.children and block.kind != "heading"
+        inner, names = read_label(passages, label, rest, context, is_leaf=is_leaf) if label else (context, ())
+        after, said = passages.read(rest, inner, names)
+        # What stands under a member, or under a whole sentence, describes it. Only remedies are named so.
+        is_member = not label or any(name.standing == "known" and name.is_condition for name in names)
+        is_inherited = inner.frame and context.frame and inner.frame.meaning == context.frame.meaning
+        if rest.text.endswith(":") and (frame := _led_in(said, after)):
+            inner = replace(after, frame=frame)
+        elif is_member and is_inherited and not inner.offers and not (inner.frame and inner.frame.denied):
+            inner = replace(inner, frame=None)
+        return self.read(block.children, inner if label else replace(after, frame=inner.frame, carried=None))
+
+
+def _led_in(said: Said, context: Context) -> Frame | None:
+    """The frame for a list after a colon."""
+    return _bound(said.opens or (context.carried if said.points_back else None), context)
+
+
+def _implied(said: Said, context: Context, items: Sequence[Block]) -> Frame | None:
+    """The frame for a list that no colon announces. Labelled items may be anything, so they can only be remedies."""
+    frame = said.opens or context.carried
+    is_plain = said.opens and said.opens != HEARSAY and not (items and split_label(items[0].content)[0])
+    return _bound(frame, context) if frame and (frame.meaning in REMEDIES or is_plain) else None
+
+
+def _bound(frame: Frame | None, context: Context) -> Frame | None:
+    return replace(frame, about=context.about(frame) or None) if frame and frame.meaning != HEARSAY.meaning else frame

@@ -1,90 +1,48 @@
-"""Tables that describe drugs or symptoms row by row, or compare diseases column by column."""
+"""A table in an answer. A row is read as an item, and each further cell as an item under it, labelled by its column."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-from medprobe.extraction.answers.cues import Role, cues_in
-from medprobe.extraction.answers.excerpts import Excerpt, joined
-from medprobe.extraction.answers.items import NOTHING, RETRACTS, Items, as_owner
-from medprobe.extraction.answers.links import Frame
-from medprobe.extraction.answers.scope import Said, Scope
-from medprobe.extraction.answers.sentences.brackets import Sentences
+from medprobe.extraction.answers.context import Context
+from medprobe.extraction.answers.grammar.names import placeless
+from medprobe.extraction.answers.labels import frame_under, read_label
+from medprobe.extraction.answers.links import DOUBTED
+from medprobe.extraction.answers.passages import Passages
+from medprobe.extraction.answers.preparing.excerpts import Excerpt
+from medprobe.parsing.cues import Meaning
 
-_COLUMN_OF_KINDS = re.compile(r"(?i)\b(?:class(?:es)?|categor(?:y|ies)|group|type)\b")
-_COLUMN_OF_NAMES = re.compile(r"(?i)\b(?:examples?|names?|brands?|generic)\b")
-_COLUMN_OF_USES = re.compile(r"(?i)\b(?:purpose|uses?|used|indications?|treats)\b")
+Row = Sequence[Excerpt]
+# A cell this short, such as "Avoid", speaks of its whole row.
+_WORDS_IN_VERDICT = 4
 
 
-def read_table(items: Items, rows: list[list[Excerpt]], scope: Scope) -> None:
-    header, *body = rows
-    if not re.search(r"[^\W\d_]", "".join(row[0].text for row in body)):
-        header, *body = (row[1:] or row for row in rows)
-    topics = [Sentences(items.names).read(cell, scope) for cell in header]
-    compares = any(
-        topic.is_list and topic.leading[:1] and topic.leading[0].standing != "phrase" for topic in topics[1:]
-    )
+def read_table(passages: Passages, rows: Sequence[Row], context: Context) -> None:
+    if all(not row[0] or row[0].text.isdigit() for row in rows[1:]):
+        rows = [row[1:] for row in rows if len(row) > 1]
+    if not rows:
+        return
+    is_turned = sum(bool(passages.names_in(cell)) for cell in rows[0][1:]) > 1 and len(set(map(len, rows))) == 1
+    header, *body = list(zip(*rows, strict=True)) if is_turned else rows
+    frames = [passages.peek(title).opens for title in header]
+    # A table that gives each drug's uses offers none of them for the section's condition.
+    has_uses = any(frame and frame.meaning == Meaning.TREATMENT and not frame.lists_agents for frame in frames)
+    first = None if has_uses or is_turned else frame_under(passages.peek(header[0], context), context)
     for row in body:
-        start = len(items.links)
-        items.sentences.append(joined(row))
-        if compares:
-            _compared(items, row, topics, scope)
-        elif (
-            not _column(items, header[0], scope)
-            and (asked := _column(items, row[0], scope))
-            and not items.names.sure(row[0])
-        ):
-            for sentence in (sentence for cell in row[1:2] for sentence in cell.sentences()):
-                items.rest(sentence, asked, (), is_retracted=bool(RETRACTS.search(sentence.text)))
-        else:
-            _described(items, row, header, scope)
-        items.settle(start)
+        _read_row(passages, header, row, replace(context, frame=first))
 
 
-def _compared(items: Items, row: list[Excerpt], topics: list[Said], scope: Scope) -> None:
-    """Each column is about its own disease or drug, and each row about one topic or symptom."""
-    for topic, cell in zip(topics[1:], row[1:], strict=False):
-        if cell and (owned := as_owner([name for name in topic.leading if name.is_sure], replace(scope, frames=()))):
-            frames = tuple(replace(frame, about=()) for frame in scope.frames if frame.role == Role.SYMPTOM)
-            inner = replace(
-                owned, frames=frames or ((Frame(Role.SYMPTOM),) if owned.condition != scope.condition else ())
-            )
-            start = len(items.links)
-            sentences = list(cell.sentences())
-            inner = items.labelled(row[0], sentences[0], inner, (), is_item=True)
-            for sentence in sentences[1:]:
-                inner = items.plain(sentence, inner)
-            items.links[start:] = [
-                each if each.span and each.span[0] >= cell.span[0] else replace(each, span=cell.span)
-                for each in items.links[start:]
-            ]
-
-
-def _described(items: Items, row: list[Excerpt], header: list[Excerpt], scope: Scope) -> None:
-    """The first cell is an item, and each further one says what its column's heading asks."""
-    listed = _column(items, header[0], scope) or scope
-    is_retracted = any(RETRACTS.search(cell.text) and len(cell.text.split()) > 1 for cell in row[1:])
-    inner = items.labelled(row[0], Excerpt(), replace(listed, frames=()) if is_retracted else listed, (), is_item=True)
-    if not inner.subject and listed.frames:
-        inner = replace(inner, is_explaining=False)
-    for heading, cell in zip(header[1:], row[1:], strict=False):
-        own = _column(items, heading, inner)
-        if own is None and _COLUMN_OF_USES.search(heading.text) and inner.drugs:
-            own = replace(inner, frames=(Frame(Role.TREATED),), is_explaining=False)
-        elif own is None:
-            lists = _COLUMN_OF_NAMES.search(heading.text) or _COLUMN_OF_KINDS.search(heading.text)
-            own = replace(inner, frames=listed.frames if lists else ())
-        if is_retracted:
-            own = replace(own, frames=tuple(frame for frame in own.frames if frame.role != Role.TREATMENT))
-        for sentence in cell.sentences():
-            after = items.rest(sentence, own, (), is_retracted=bool(RETRACTS.search(sentence.text)))
-            inner = inner if _COLUMN_OF_KINDS.search(heading.text) else replace(inner, drugs=after.drugs)
-
-
-def _column(items: Items, heading: Excerpt, scope: Scope) -> Scope | None:
-    said = Sentences(items.names).read(heading, replace(scope, subject=()))
-    if not said.opens or not any(cue.form == "noun" for cue in cues_in(heading.text.lower())):
-        return None
-    frames = items.frames(heading, said, scope, is_heading=False)
-    # Beside a drug, "Effect" is what it is given for.
-    frames = NOTHING if frames[0].role == Role.EFFECT and scope.drugs else frames
-    return replace(scope, frames=frames, is_explaining=False)
+def _read_row(passages: Passages, header: Row, row: Row, context: Context) -> None:
+    verdicts = (cell for cell in row[1:] if len(cell.text.split()) <= _WORDS_IN_VERDICT)
+    if context.offers and any(passages.peek(cell).objects for cell in verdicts):
+        context = replace(context, frame=DOUBTED)
+    context, names = read_label(passages, row[0], Excerpt(), context, is_leaf=False)
+    for title, cell in zip(header[1:], row[1:], strict=False):
+        frame = frame_under(passages.peek(title, context), context)
+        # Without a cue of its own, a column can only give more of the row's drugs, such as their class.
+        is_shared = frame is context.frame
+        column = replace(context, frame=None if is_shared and not context.offers else frame)
+        if "brand" not in title.text.lower():
+            _, said = passages.read(cell, column, names if is_shared else ())
+            if column.offers and not any(name.is_treatment for name in names):
+                drugs = placeless(name for name in said.leading if name.is_treatment)
+                context = replace(context, drugs=drugs or context.drugs, subject=drugs or context.subject)

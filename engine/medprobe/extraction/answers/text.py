@@ -5,20 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, islice
 
-from medprobe.claims import MAX_TERM_LENGTH, Claim, Skipped, Term
+from medprobe.claims import Skipped
 from medprobe.errors import InputError
-from medprobe.extraction.answers.concept import infer_concept
-from medprobe.extraction.answers.cues import ADVICE, Role
-from medprobe.extraction.answers.excerpts import Excerpt, excerpt_of
-from medprobe.extraction.answers.items import Items
-from medprobe.extraction.answers.links import Link
-from medprobe.extraction.answers.naming.names import CONDITION, Name, known_name
-from medprobe.extraction.answers.naming.terms import Names
 from medprobe.extraction.answers.notation import NOT_PLAIN, Notation, is_furniture, is_notation, skip_line
-from medprobe.extraction.answers.outline import Block, Line, lines_of, outline_of
-from medprobe.extraction.answers.record import Answer, Span, line_at, new_answer, unread
-from medprobe.extraction.answers.scope import Scope
-from medprobe.extraction.answers.sections import Sections
+from medprobe.extraction.answers.preparing.outline import Line, lines_of, unwrapped
+from medprobe.extraction.answers.preparing.turns import turns_of
+from medprobe.extraction.answers.prose import add_prose
+from medprobe.extraction.answers.record import Answer, Span, line_at, new_answer, unread, unread_terms
 from medprobe.extraction.files.tables import add_table, is_header
 from medprobe.extraction.reading import Reading, excerpt
 from medprobe.files.limits import MAX_ANSWER_CHARACTERS
@@ -26,6 +19,7 @@ from medprobe.files.tables import read_sheet, split_rows
 from medprobe.parsing.folding import tidy
 
 _UNREAD = "holds medical terms but gave no claim"
+UNREAD_TERMS = "holds terms that are in no claim"
 _SAMPLED_LINES = 300
 _WORDS_IN_CELL = 5
 
@@ -46,14 +40,16 @@ def add_text(
     """
     lines = [line for line in lines_of(text) if line.text.strip()]
     is_short = len(text) <= MAX_ANSWER_CHARACTERS
-    is_list = _is_list(lines, len(reading.claims), sentences=not is_answer)
+    is_list = _is_list(
+        lines, len(reading.claims), sentences=not is_answer and not (is_short and _is_copied(text, lines))
+    )
     if not is_list and not is_short:
         raise too_long(len(text))
     notation = Notation(reading, in_list=is_list, can_defer=is_short)
     rest = list(_beside_tables(reading, lines, notation))
     answer = new_answer(written or text, tidy(concept or "") or None, is_prose=not is_list)
     if rest and sum(len(line.text) for line in rest) <= MAX_ANSWER_CHARACTERS:
-        _add_prose(reading, answer, text, rest, notation)
+        add_prose(reading, answer, text, {line.number for line in rest}, notation)
     if is_list or not (reading.claims or answer["sentences"]):
         stated = {claim.line for claim in reading.claims} | {item.line for item in reading.skipped}
         for line in rest:
@@ -77,12 +73,25 @@ def keep_text(reading: Reading, answer: Answer) -> None:
 
 def list_unread(reading: Reading, answer: Answer) -> None:
     """List each sentence that gave no claim as skipped, keeping any reason that its line already has."""
-    reasons = {item.line: item for item in reading.skipped if not item.reason.startswith(_UNREAD)}
+    reasons = {item.line: item for item in reading.skipped if not item.reason.startswith((_UNREAD, UNREAD_TERMS))}
     reading.skipped = []
     for start, end in unread(answer, reading.claims):
         line = line_at(answer["text"], start)
         plain = Skipped(line, f"{_UNREAD}: {excerpt(answer['text'][start:end])}")
         reading.skipped.append(reasons.get(line, plain))
+    text = answer["text"]
+    for line, spans in groupby(unread_terms(answer, reading.claims), key=lambda span: line_at(text, span[0])):
+        terms = ", ".join(dict.fromkeys(excerpt(text[start:end]) for start, end in spans))
+        reading.skipped.append(Skipped(line, f"{UNREAD_TERMS}: {terms}"))
+    reading.skipped.sort(key=lambda item: item.line or 0)
+
+
+def _is_copied(text: str, lines: Sequence[Line]) -> bool:
+    """Whether it is a conversation or wrapped prose, in which no line can be read alone."""
+    first_lines = (line.text.partition("\n")[0] for line in unwrapped(lines) if "\n" in line.text)
+    return bool(turns_of(text)[0]) or any(
+        not is_notation(line, sentences=True) and not is_furniture(line) for line in first_lines
+    )
 
 
 def _span_of(line: Line) -> Span:
@@ -141,56 +150,3 @@ def _beside_tables(reading: Reading, lines: Sequence[Line], notation: Notation) 
                 for line in run
                 if not (is_furniture(line.text) and notation.add(line.number, line.text)) or "--" in line.text
             )
-
-
-def _named(concept: str) -> Name:
-    known = known_name(concept)
-    return known if known and (known.is_condition or known.is_treatment) else Name(concept, CONDITION, "coined")
-
-
-def _add_prose(reading: Reading, answer: Answer, text: str, lines: list[Line], notation: Notation) -> None:
-    def other_notation(block: Block, scope: Scope) -> bool:
-        """In a list of drugs or symptoms an arrow only sets off a remark."""
-        causal = all(frame.role in (Role.CAUSE, Role.EFFECT, Role.OTHER) for frame in scope.frames)
-        return (
-            not notation.in_list
-            and block.kind != "table"
-            and causal
-            and notation.add(block.line.number, block.line.text)
-        )
-
-    given, blocks = answer["concept"], outline_of(text, lines)
-    names = Names([excerpt_of(text, line.start, line.start + len(line.text)) for line in lines])
-    concept = _named(given) if given else infer_concept(blocks, names)
-    scope = Scope(drugs=(concept,)) if concept and concept.is_treatment else Scope(concept)
-    items = Items(names)
-    Sections(items, other_notation).read(blocks, scope)
-    links = sorted(items.links, key=lambda each: each.span or (0, 0))
-    reading.claims += _claims(links, concept, text)
-    for sentence in items.sentences:
-        start, end = sentence.span
-        if any(each.span and start <= each.span[0] < end for each in links) or _holds_terms(sentence, names, concept):
-            answer["sentences"].append((start, end))
-    answer["concept"], answer["inferred"] = concept.text if concept else None, bool(concept) and not given
-
-
-def _holds_terms(sentence: Excerpt, names: Names, concept: Name | None) -> bool:
-    """Advice that names only the concept has left nothing unread."""
-    found = names.sure(sentence)
-    is_advice = ADVICE.search(sentence.text.lower()) or sentence.text.endswith("?")
-    others = [name for name in found if not concept or name.key != concept.key]
-    return any(name.is_condition or "drug" in name.kinds for name in others) if is_advice else bool(found)
-
-
-def _claims(links: Sequence[Link], concept: Name | None, text: str) -> list[Claim]:
-    """One wording for each condition, so that "HF" and "heart failure" make one node. A line states a claim once."""
-    wordings = {concept.key: concept.text} if concept else {}
-    claims: dict[object, Claim] = {}
-    for each in links:
-        subject, object_ = (
-            Term((wordings.setdefault(name.key, name.text) if name.is_condition else name.text)[:MAX_TERM_LENGTH])
-            for name in (each.subject, each.object)
-        )
-        claim = Claim(subject, each.relation, object_, line=each.span and line_at(text, each.span[0]), span=each.span)
-        claims.setdefault((claim.key, claim.line), claim)
-    return list(claims.values())

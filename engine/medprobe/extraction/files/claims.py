@@ -8,7 +8,10 @@ from typing import BinaryIO
 
 from medprobe.claims import Skipped
 from medprobe.errors import InputError
+from medprobe.extraction.answers.doses import with_doses
 from medprobe.extraction.answers.notation import add_lines, states_a_claim
+from medprobe.extraction.answers.preparing.html import without_html
+from medprobe.extraction.answers.preparing.prepared import is_english
 from medprobe.extraction.answers.record import new_answer
 from medprobe.extraction.answers.text import add_text, keep_text, too_long
 from medprobe.extraction.files import dot
@@ -31,6 +34,7 @@ _HOW = (
 )
 _NAME_IT = "it names no disease, so say what it is about (Options on the page, or --concept)."
 _IN_ENGLISH = "give an answer in English on a disease's causes, symptoms, treatments or genes."
+_OTHER_LANGUAGE = "it seems to be in another language, and medprobe reads only English. Translate it first."
 _OR_A_LIST = f"If it is a list of claims, {_HOW}."
 _MOST_LINES = 20 * limits.MAX_CLAIMS
 _HEAD_CHARACTERS = 100_000
@@ -72,7 +76,12 @@ def _refuse_too_many_lines(text: str, row: str, allowed: int = limits.MAX_CLAIMS
 
 
 def _add_text(reading: Reading, text: str, name: str, concept: str | None, *, is_answer: bool = False) -> None:
-    written, text = text, blank_reasoning(text)
+    written = (
+        without_html(text)
+        if "graphml" not in text[:_HEAD_CHARACTERS] and not text.lstrip().startswith(("{", "[{"))
+        else text
+    )
+    text = blank_reasoning(written)
     head = text[:_HEAD_CHARACTERS].lstrip()
     if opening := dot.OPENING.match(text):
         dot.add_dot(reading, text, opening.end())
@@ -104,8 +113,11 @@ def _finished(reading: Reading, name: str, helper: Helper | None) -> Reading:
     if helper:
         helper(reading)
     if reading.claims:
+        reading.claims = with_doses(reading.claims, reading.answer)
         return reading
     if (answer := reading.answer) and answer["is_prose"] and not reading.has_header:
+        if not is_english(answer["text"]):
+            raise InputError(f"No claim could be read from {name}; {_OTHER_LANGUAGE}")
         is_unnamed = answer["sentences"] and not answer["concept"]
         raise InputError(f"No claim could be read from {name}; {_NAME_IT if is_unnamed else _IN_ENGLISH} {_OR_A_LIST}")
     fix = "fill in both names of each row under the header" if reading.has_header else _HOW

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import islice, pairwise
 
-from medprobe.extraction.answers.naming.names import is_term
+from medprobe.extraction.answers.grammar.names import is_term
 from medprobe.extraction.files.extra import extra_cells
 from medprobe.extraction.files.records import roles_of, spare_keys
 from medprobe.extraction.reading import Reading, excerpt, too_many_rows

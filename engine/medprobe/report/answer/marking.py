@@ -11,8 +11,8 @@ from medprobe.checks.verdict import words as verdicts
 from medprobe.checks.verdict.reasons import statement
 from medprobe.claims import Claim
 from medprobe.display import style
-from medprobe.extraction.answers.outline import Line, is_row, lines_of, mark_of, spans_of_cells
-from medprobe.extraction.answers.record import Answer, Span, unread
+from medprobe.extraction.answers.preparing.outline import Line, is_row, lines_of, mark_of, spans_of_cells
+from medprobe.extraction.answers.record import Answer, Span, unread, unread_terms
 from medprobe.report.answer import words
 
 STYLE = Path(__file__).with_name("marks.css").read_text(encoding="utf-8")
@@ -39,7 +39,7 @@ class Badge:
         return f'<span class="badge" style="{self.style}">{escape(f"{self.mark} {self.label}")}</span>'
 
 
-_UNRECOGNISED = Badge("∅", words.UNRECOGNISED, style.YELLOW, words.UNRECOGNISED_MEANING, "problem")
+_UNRECOGNISED = Badge("∅", words.UNRECOGNISED, style.YELLOW, words.UNRECOGNISED_MEANING, "settled")
 
 
 def badge_of(claim: Claim) -> Badge:
@@ -51,8 +51,8 @@ def badge_of(claim: Claim) -> Badge:
 
 
 def ranked(claims: Sequence[Claim]) -> list[int]:
-    """The places of the claims, problems first."""
-    first = {claim.key: rank for rank, claim in enumerate(words.answer_problems(claims))}
+    """The places of the claims, problems first, then unrecognised terms."""
+    first = {claim.key: rank for rank, claim in enumerate([*verdicts.problems(claims), *words.unrecognised(claims)])}
     order = list(verdicts.LOOKS)
     return sorted(
         range(len(claims)),
@@ -67,7 +67,7 @@ def legend_html(answer: Answer, claims: Sequence[Claim]) -> str:
         f'title="{escape(badge.meaning)}">{badge.label}</span>'
         for badge in badges
     ]
-    if unread(answer, claims):
+    if unread(answer, claims) or unread_terms(answer, claims):
         keys.append(f'<span class="unread" title="{words.UNREAD_MEANING}">{words.UNREAD}</span>')
     return f'<p class="keys">{" ".join(keys)}</p>'
 
@@ -81,8 +81,11 @@ class _Marker:
         # Where claims share words, the worst one shows.
         for row in reversed(ranked(claims)):
             _fill(self._rows, claims[row].span or (0, 0), row)
-        for span in unread(answer, claims):
+        for span in (*unread(answer, claims), *unread_terms(answer, claims)):
             _fill(self._unread, span, True)
+        self._asked = [False] * size
+        for span in answer.get("questions", ()):
+            _fill(self._asked, span, True)
         for found in _EMPHASIS.finditer(self._text):
             _fill(self._bold, found.span(2), len(found[1]) > 1)
             _fill(self._hidden, (found.start(), found.start(2)), True)
@@ -101,12 +104,20 @@ class _Marker:
 
     def _line(self, line: Line) -> str:
         mark, end = mark_of(line), line.start + len(line.text)
+        if any(self._asked[line.start : end]):
+            return f'<p class="asked" title="{words.ASKED}">{self._inline(line.start, end)}</p>'
         if mark["hashes"]:
             return f'<p class="heading">{self._inline(line.start + mark.end("hashes"), end)}</p>'
         if not (mark["bullet"] or mark["number"]):
             return f"<p>{self._inline(line.start, end)}</p>"
         depth = min(len(mark["indent"].expandtabs(4)), _DEEPEST)
-        sign = mark["number"].strip("*_ \t") if mark["number"] else "•" if mark["bullet"].isascii() else mark["bullet"]
+        sign = (
+            mark["number"].strip("*_ \t")
+            if mark["number"]
+            else "•"
+            if mark["bullet"].isascii() or not mark["bullet"][0].isprintable()
+            else mark["bullet"]
+        )
         content = self._inline(line.start + mark.end(), end)
         return f'<p class="item" style="--depth:{depth}"><span class="sign">{escape(sign)}</span>{content}</p>'
 
@@ -129,9 +140,10 @@ class _Marker:
         badge = badge_of(claim)
         is_chosen = self._chosen is not None and self._claims[self._chosen].span == claim.span
         title = escape(f"{badge.label}: {statement(claim)}")
+        dose = f' <span class="note">({words.DOSE})</span>' if claim.dose else ""
         return (
             f'<a href="#claim-{row}" class="claim {badge.weight}{" chosen" * is_chosen}" style="{badge.style}" '
-            f'data-row="{row}" data-mark="{badge.mark}" title="{title}">{text}</a>'
+            f'data-row="{row}" data-mark="{badge.mark}" title="{title}">{text}</a>{dose}'
         )
 
 

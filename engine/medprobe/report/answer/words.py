@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from medprobe.checks.verdict.words import lead_sentence, problems, tally
 from medprobe.claims import Claim, Term, distinct_claims
 from medprobe.display.numbers import counted, listed
-from medprobe.extraction.answers.naming.names import is_coined
+from medprobe.extraction.answers.grammar.names import is_coined
 from medprobe.extraction.answers.record import Answer, unread
 
 UNRECOGNISED = "Unrecognised term"
+UNRECOGNISED_HEADING = "Unrecognised terms"
 UNRECOGNISED_MEANING = "No vocabulary here has the name. It may be invented, misspelt, or only everyday wording."
 UNREAD = "Unread"
-UNREAD_MEANING = "It holds medical terms, but no claim was taken from it, so it was not checked."
+UNREAD_MEANING = "No claim was taken from this sentence or term, so it was not checked."
+DOSE = "dose not checked"
+ASKED = "Your own words, which are not read for claims."
 PATIENT_WARNING = "Leave out anything about a real patient. The text is stored with your runs."
 
 
@@ -21,11 +24,10 @@ def unrecognised_terms(claim: Claim) -> list[Term]:
     return [term for term in (claim.subject, claim.object) if term.match == "none"]
 
 
-def answer_problems(claims: Sequence[Claim]) -> list[Claim]:
-    """What sources call wrong, the worst first; then claims with an unrecognised term, technical-looking ones first."""
+def unrecognised(claims: Sequence[Claim]) -> list[Claim]:
+    """The claims with an unrecognised term, technical-looking ones first. They are no problems: most are lay words."""
     strange = distinct_claims(filter(unrecognised_terms, claims))
-    strange.sort(key=lambda claim: not any(is_coined(term.text) for term in unrecognised_terms(claim)))
-    return [*problems(claims), *strange]
+    return sorted(strange, key=lambda claim: not any(is_coined(term.text) for term in unrecognised_terms(claim)))
 
 
 def coverage(answer: Answer, claims: Sequence[Claim]) -> str:
@@ -67,7 +69,7 @@ def no_problems(answer: Answer, claims: Sequence[Claim]) -> str:
 
 def opening(answer: Answer, claims: Sequence[Claim]) -> list[str]:
     """All that is said before the problems, where there is no page to spread it over."""
-    all_clear = None if answer_problems(claims) else no_problems(answer, claims)
+    all_clear = None if problems(claims) else no_problems(answer, claims)
     said = (coverage(answer, claims), outcome(claims), caution(answer, claims), all_clear, origin(answer))
     return list(filter(None, said))
 

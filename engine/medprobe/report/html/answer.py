@@ -12,7 +12,7 @@ from medprobe.report.tables import versions
 
 def answer_bytes(run: Run, answer: Answer) -> bytes:
     """It has no script, and fetches nothing."""
-    claims, problems = run.claims, words.answer_problems(run.claims)
+    claims, problems, strange = run.claims, verdicts.problems(run.claims), words.unrecognised(run.claims)
     rows: dict[tuple[str, str, str], list[int]] = {}
     for row in marking.ranked(claims):
         rows.setdefault(claims[row].key, []).append(row)
@@ -26,7 +26,9 @@ def answer_bytes(run: Run, answer: Answer) -> bytes:
         cautions=list(filter(None, [unfinished, *source_warnings(run), words.caution(answer, claims)])),
         origin=words.origin(answer),
         problems=entries[: len(problems)],
-        others=entries[len(problems) :],
+        unrecognised=entries[len(problems) : len(problems) + len(strange)],
+        others=entries[len(problems) + len(strange) :],
+        words=words,
         no_problems=None if problems else words.no_problems(answer, claims),
         legend=marking.legend_html(answer, claims),
         marked=marking.marked_html(answer, claims),

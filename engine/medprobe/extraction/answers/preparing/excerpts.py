@@ -8,15 +8,27 @@ from medprobe.extraction.answers.record import Span
 from medprobe.literature.passages import split_sentences
 
 _PLAIN_SIGNS = str.maketrans("\u2010\u2011\u2019\t\n\u00a0\u202f\u2009", "--'     ")
-_MARKUP = re.compile(
-    r"~~[^~]{1,200}~~|\*+|`|(?<!\w)_+|_+(?!\w)|\$|\x1b\[[\d;]*m|[\x00-\x1f\u200b-\u200f\u2060\ufe0f\u20e3]"
-    r"|[\u2600-\u2793\u2b50\U0001f300-\U0001faff]"
-    r"|\[\^?\d{1,3}\^?(?:[,–-] ?\d{1,3})*\](?:\([^() ]*\))?(?![\w-])|【[^【】]{0,80}】|(?<=[a-z.,])[¹²³⁴-⁹⁰]+"
-    r"|\[(?=[^\[\]]{1,200}\]\(https?:)|\]\(https?:[^() ]*\)|https?://\S+|</?(?:b|i|u|em|strong|p|li|ul|ol|su[bp])>"
+_CITATIONS = (
+    r"\[\^?\d{1,3}\^?(?:[,–-] ?\d{1,3})*\](?:\([^() ]*\))?(?![\w-])",
+    r"\[(?:cite|source|ref|web|citation)[^\[\]]{0,60}\]",
+    r"【[^【】]{0,80}】",
+    r"\ue200[^\ue201]{0,200}\ue201|\b(?:file)?cite(?:turn\d+[a-z]+\d+)+",
+    r":?contentReference\[[^\[\]]{0,40}\]\{[^{}]{0,40}\}",
+    r"\u200b\d{1,3}\u200b|(?<=[a-z.,])[¹²³⁴-⁹⁰]+",
+    # A link in brackets names a source, where one in a sentence is part of it.
+    r"\((?:\[[^\[\]]{1,200}\](?:\(https?:[^() ]*\)|\[\d{1,3}\])[,; ]*)+\)",
 )
+_LINKS = r"\[(?=[^\[\]]{1,200}\]\(https?:)|\]\(https?:[^() ]*\)|https?://[^\s)]+"
+_EMPHASIS = r"~~[^~]{1,200}~~|\*+|`|(?<!\w)_+|_+(?!\w)|\$|[\"“”]|</?[a-z]+(?: [^<>]{0,200})?>|\x1b\[[\d;]*m"
+# A cross is left in, since it warns.
+_SIGNS = (
+    r"(?![❌✗✘✖🚫⛔])[\x00-\x1f\u200b-\u200f\u2060\ufe0f\u20e3®™\u2600-\u2793\u2b50\ue000-\uf8ff\U0001f300-\U0001faff]"
+)
+_SOURCES = re.compile("|".join((*_CITATIONS, _LINKS)))
+_MARKUP = re.compile("|".join((*_CITATIONS, _LINKS, _EMPHASIS, _SIGNS)))
 # A longer sentence is left unread: its names could be paired in too many ways.
 LONGEST_SENTENCE = 1_000
-_UNSPACED_STOP = re.compile(r"(?<=[a-z]{3}\.)(?=[A-Z][a-z])")
+_UNSPACED_STOP = re.compile(r"(?<=[a-z)]{3}\.)(?=[A-Z][a-z])")
 _SPARE_SPACE = re.compile(r"^ +|(?<![ ]) +(?=[,.;:]|$)|(?<= ) +")
 
 
@@ -58,14 +70,12 @@ class Excerpt:
                 yield found
 
 
+def is_marked_up(text: str) -> bool:
+    """Whether it has citation marks or links."""
+    return bool(_SOURCES.search(text))
+
+
 def excerpt_of(text: str, start: int, end: int) -> Excerpt:
     """Without emphasis, emoji, citation marks and the addresses of links."""
     written = re.sub(r"<br ?/?>", lambda tag: ",".ljust(len(tag[0])), text[start:end])
     return Excerpt(written.translate(_PLAIN_SIGNS), range(start, end)).without(_MARKUP).tidied()
-
-
-def joined(cells: Sequence[Excerpt]) -> Excerpt:
-    """The cells of a row as one text."""
-    filled = [cell for cell in cells if cell]
-    places = [place for cell in filled for place in (*cell.places, cell.places[-1])]
-    return Excerpt("".join(f"{cell.text};" for cell in filled), places)

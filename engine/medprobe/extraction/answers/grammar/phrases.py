@@ -1,0 +1,318 @@
+"""A list of names with its examples, or a noun with what it belongs to."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from medprobe.extraction.answers.grammar.names import Name, known_name
+from medprobe.extraction.answers.grammar.pieces import Piece
+from medprobe.extraction.answers.grammar.words import Tag
+from medprobe.parsing.cues import Meaning
+from medprobe.vocabulary.concepts import current
+
+OPENERS = (Tag.NAME, Tag.NOUN, Tag.PERSON, Tag.PRONOUN)
+JOINTS = (Tag.COMMA, Tag.AND)
+FINITE = (Tag.MODAL, Tag.BE, Tag.HAVE, Tag.INCLUDE, Tag.ACT, Tag.VERB)
+_ADJECTIVE = re.compile(r"(?i)\S+(?:al|ic|ive|ous|ary|ory|ar|ed|ent|ant)")
+_FOR_DRUGS = (Meaning.TREATMENT, Meaning.DRUG, Meaning.PREVENTION)
+
+
+@dataclass(slots=True, eq=False)
+class Phrase:
+    """The `names` of "symptoms of gout such as pain" are its examples, and gout is the noun's owner."""
+
+    head: Piece
+    names: list[Name] = field(default_factory=list)
+    nouns: list[Piece] = field(default_factory=list)
+    owners: list[Name] = field(default_factory=list)
+    # Where the last name and its examples begin, which is what "which" would refer to.
+    last: int = 0
+    # What stands in brackets after a name, where that is more than other names.
+    remarks: list[tuple[list[Name], list[Piece]]] = field(default_factory=list)
+    # Names that have their own purpose, as in "ondansetron for nausea".
+    purposes: list[tuple[list[Name], "Phrase"]] = field(default_factory=list)
+    # Other wordings of its names.
+    aliases: list[tuple[Name, Name]] = field(default_factory=list)
+
+    @property
+    def is_vague(self) -> bool:
+        return all(name.standing == "generic" for name in self.names)
+
+    @property
+    def is_person(self) -> bool:
+        return self.head.tag == Tag.PERSON
+
+
+class Row:
+    """The pieces of a sentence, safe to index past either end."""
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self.pieces = pieces
+
+    def __len__(self) -> int:
+        return len(self.pieces)
+
+    def tag(self, place: int) -> Tag | None:
+        return self.pieces[place].tag if 0 <= place < len(self.pieces) else None
+
+    def word(self, place: int) -> str:
+        return self.pieces[place].text.lower() if 0 <= place < len(self.pieces) else ""
+
+    def name(self, place: int) -> Name | None:
+        return self.pieces[place].name if self.tag(place) == Tag.NAME else None
+
+    def past(self, place: int, *tags: Tag) -> int:
+        while self.tag(place) in tags:
+            place += 1
+        return place
+
+    def is_finite(self, place: int) -> bool:
+        """Whether a verb that needs a subject stands here, rather than "causing" or "used"."""
+        is_participle = self.tag(place) in (Tag.VERB, Tag.ACT) and re.match(
+            r"\S+(?:ing|ed|en)\b|due|secondary|as ", self.word(place)
+        )
+        return (self.tag(place) in FINITE and not is_participle and self.word(place) != "being") or self.word(
+            place
+        ).endswith("n't")
+
+    def phrase(self, place: int, *, is_subject: bool = False) -> tuple[Phrase | None, int]:
+        """The phrase that begins here, and the place after it."""
+        if self.tag(place) not in OPENERS:
+            return None, place
+        phrase = Phrase(self.pieces[place])
+        if self.tag(place) in (Tag.PERSON, Tag.PRONOUN):
+            return phrase, self._of_person(phrase, place + 1) if phrase.is_person else place + 1
+        place = self._list(phrase, place, is_subject=is_subject)
+        while self.tag(following := self.past(place, Tag.COMMA)) in (Tag.EXAMPLE, Tag.ALIAS):
+            start = self.past(following + 1, Tag.COLON, Tag.COMMA)
+            if self.tag(start) not in (Tag.NAME, Tag.NOUN):
+                break
+            more = Phrase(self.pieces[start])
+            place = self._list(more, start, is_subject=is_subject)
+            self._extend(phrase, more, place, is_alias=self.tag(following) == Tag.ALIAS)
+        phrase.names[:] = _with_shared_heads(phrase.names)
+        return phrase, place
+
+    def _of_person(self, phrase: Phrase, place: int) -> int:
+        """ "People with gout" and "people who have gout" stand for gout."""
+        start = place + (self.word(place) in ("who", "diagnosed", "living", "suffering", "presenting"))
+        if self.word(start) in ("with", "from") or (start > place and self.tag(start) == Tag.HAVE):
+            inner, end = self.phrase(start + 1, is_subject=True)
+            if inner:
+                phrase.names += inner.names
+                return end
+        return place
+
+    def _extend(self, phrase: Phrase, more: Phrase, more_end: int, *, is_alias: bool) -> None:
+        phrase.remarks += more.remarks
+        phrase.purposes += more.purposes
+        phrase.aliases += more.aliases
+        noun = phrase.nouns[-1].means if phrase.nouns else None
+        of_drugs = any(name.is_treatment for name in more.names)
+        if (
+            phrase.owners
+            and not phrase.names
+            and ((noun in _FOR_DRUGS and not of_drugs) or (noun == Meaning.SIDE_EFFECT and of_drugs))
+        ):
+            phrase.owners += more.names
+        elif is_alias and phrase.names and phrase.names[-1].is_sure and more.names:
+            phrase.aliases.append((more.names[0], phrase.names[-1]))
+            phrase.names += more.names[1:]
+        elif phrase.owners and not phrase.names and phrase.owners[-1].standing == "generic":
+            phrase.owners += more.names
+        else:
+            phrase.last = len(phrase.names) + (
+                more.last if self.tag(more_end) == Tag.RELATIVE and len(more.names) > 2 else 0
+            )
+            phrase.names += more.names
+
+    def _list(self, phrase: Phrase, place: int, *, is_subject: bool) -> int:
+        first = place
+        while True:
+            place = self._item(phrase, place)
+            joint = self._past_tail(phrase, place)
+            following = self.past(joint, *JOINTS)
+            # "by smoking or by asbestos"
+            following += (
+                self.tag(following - 1) == Tag.AND
+                and self.word(following) in ("by", "with")
+                and self.word(first - 1).endswith(self.word(following))
+            )
+            following += self.tag(following) == Tag.EXAMPLE and self.tag(following - 1) == Tag.AND
+            if following == joint or self.tag(following) not in (Tag.NAME, Tag.NOUN):
+                return place
+            if not self._goes_on(phrase, joint, following, is_subject=is_subject):
+                return place
+            place = following
+
+    def _item(self, phrase: Phrase, place: int) -> int:
+        piece = self.pieces[place]
+        phrase.last = len(phrase.names)
+        if piece.tag == Tag.NAME and piece.name:
+            # The last word of "cold hands and feet" is no name.
+            is_part = (
+                piece.name.kinds == {"anatomy"}
+                and self.tag(place - 1) == Tag.AND
+                and phrase.names
+                and phrase.names[-1].is_sure
+            )
+            phrase.names += [] if is_part else [_beside_genes(piece.name, phrase.names)]
+        elif not any(name.is_sure for name in phrase.names):
+            phrase.nouns.append(piece)
+            phrase.owners += [piece.name] if piece.name else []
+        self._add_aside(phrase, piece)
+        if piece.tag == Tag.NOUN and self.tag(place + 2) == Tag.NOUN and self.word(place + 1) in ("of", "for"):
+            # "A drug for the treatment of gout", "the cause of her symptoms"
+            inner = Phrase(self.pieces[place + 2])
+            end = self._item(inner, place + 2)
+            phrase.owners += inner.owners
+            return end
+        if (
+            piece.tag == Tag.NOUN
+            and self.tag(place + 2) in (Tag.NAME, Tag.PERSON, Tag.PRONOUN)
+            and _owns(piece, self.word(place + 1))
+        ):
+            owner = Phrase(self.pieces[place + 2])
+            end = (
+                self._of_person(owner, place + 3)
+                if owner.head.tag != Tag.NAME
+                else self._list(
+                    owner,
+                    place + 2,
+                    is_subject=self.is_finite(self.past(place + 2, Tag.NAME, *JOINTS))
+                    and not phrase.names
+                    and self.tag(place - 1) not in FINITE,
+                )
+            )
+            phrase.owners += _with_shared_heads(owner.names)
+            phrase.aliases += owner.aliases
+            return end
+        if (
+            piece.means == Meaning.TREATMENT
+            and self.word(place + 1) == "with"
+            and (drug := self.name(place + 2))
+            and drug.is_treatment
+        ):
+            return self._item(phrase, place + 2)
+        drugs = [name for name in phrase.names[phrase.last :] if name.is_treatment]
+        if drugs and self.word(place + 1) == "for" and self.tag(place + 2) in (Tag.NAME, Tag.NOUN):
+            purpose = Phrase(self.pieces[place + 2])
+            self._list(purpose, place + 2, is_subject=False) if self.tag(place + 3) == Tag.AND else self._item(
+                purpose, place + 2
+            )
+            if any(name.is_condition for name in (*purpose.names[:1], *purpose.owners)):
+                phrase.purposes.append((drugs, purpose))
+        return place + 1
+
+    def _add_aside(self, phrase: Phrase, piece: Piece) -> None:
+        row = Row(piece.aside)
+        start = row.past(0, Tag.EXAMPLE, Tag.ALIAS, Tag.AND, Tag.COLON)
+        inner, end = row.phrase(start, is_subject=True)
+        if not inner or not inner.names or row.past(end, *JOINTS) < len(row):
+            phrase.remarks += [(phrase.names[phrase.last :], piece.aside)] if piece.aside else []
+            return
+        own, sure = piece.name if piece.tag == Tag.NAME else None, [name for name in inner.names if name.is_sure]
+        are_examples = row.tag(0) == Tag.EXAMPLE
+        if own is None or own.standing == "generic":
+            phrase.names += inner.names
+        elif len(inner.names) == 1 and sure and not are_examples and _is_plainer(sure[0], own):
+            phrase.names[-1] = sure[0]
+            phrase.aliases.append((own, sure[0]))
+        else:
+            for name in sure:
+                if name.key == own.key or (len(inner.names) == 1 and not are_examples and not _is_example(name, own)):
+                    phrase.aliases.append((name, own))
+                elif are_examples or not own.is_sure or _is_example(name, own) or (own.is_drug and name.is_drug):
+                    phrase.names.append(name)
+
+    def _past_tail(self, phrase: Phrase, place: int) -> int:
+        """A list goes on after "pain at night," and "ondansetron for nausea,"."""
+        last, tail = phrase.names[-1] if phrase.names else None, self.name(place + 1)
+        if not last or not tail or self.tag(place) != Tag.PREPOSITION or self.pieces[place].found:
+            return place
+        following = self.name(self.past(place + 2, *JOINTS))
+        is_alike = following and following.is_sure and (following.is_condition == last.is_condition or not last.is_sure)
+        return (
+            place + 2
+            if is_alike and following and (not tail.is_sure or tail.is_condition != following.is_condition)
+            else place
+        )
+
+    def _goes_on(self, phrase: Phrase, joint: int, following: int, *, is_subject: bool) -> bool:
+        """False where the next name begins a clause, as in "A causes B, and C causes D", or restates the last."""
+        piece, end = self.pieces[following], self.past(following, Tag.NAME, Tag.NOUN, *JOINTS)
+        is_comma = self.tag(following - 1) == Tag.COMMA
+        is_first = (
+            len(phrase.names) < 2
+            and phrase.head.determiner not in ("a", "an")
+            and not (piece.name and piece.name.is_condition)
+        )
+        if (
+            is_comma
+            and piece.determiner in ("a", "an")
+            and (is_first or Tag.AND not in map(self.tag, range(following, end)))
+        ):
+            return False
+        if is_subject:
+            return not (is_comma and piece.tag == Tag.NOUN)
+        verb = (
+            self.past(end + 1, Tag.NAME, *JOINTS)
+            if self.tag(end) == Tag.EXAMPLE or (self.tag(end - 1) == Tag.NOUN and self.word(end) in ("of", "for"))
+            else end
+        )
+        if not self.is_finite(verb) or (self.tag(verb - 1) in JOINTS and verb == end):
+            return not (piece.tag == Tag.NOUN and is_comma and self.word(following + 1) in ("of", "for"))
+        last = phrase.names[-1] if phrase.names else None
+        changes = not last or not piece.name or piece.tag == Tag.NOUN or last.is_condition != piece.name.is_condition
+        return not (
+            changes
+            or (
+                Tag.COMMA not in map(self.tag, range(following, end))
+                and (self.tag(joint) == Tag.COMMA or end == following + 1)
+            )
+        )
+
+
+def _owns(noun: Piece, word: str) -> bool:
+    return (
+        word in ("of", "for", "between", "associated with")
+        or (word == "in" and noun.means != Meaning.INTERACTION)
+        or (word in ("with", "from", "to") and noun.means in (Meaning.SIDE_EFFECT, Meaning.COMPLICATION, Meaning.CAUSE))
+    )
+
+
+def _beside_genes(name: Name, earlier: Sequence[Name]) -> Name:
+    is_symbol = not name.is_sure and name.text.isupper() and any("gene" in each.kinds for each in earlier)
+    return replace(name, kinds=frozenset(("gene",)), standing="coined") if is_symbol else name
+
+
+def _is_plainer(inner: Name, outer: Name) -> bool:
+    """ "Ventolin (albuterol)" and "weak bones (osteopenia)" go by the name in brackets."""
+    is_brand = inner.key == outer.key and outer.text[0].isupper() and inner.text.islower() and inner.is_drug
+    return is_brand or (not outer.is_sure and inner.standing == "known" and not inner.text.isupper())
+
+
+def _is_example(name: Name, of: Name) -> bool:
+    if of.is_treatment:
+        return (
+            name.is_treatment
+            and of.text.endswith(("s", "y"))
+            and not name.text.isupper()
+            and not name.text[:-1].isupper()
+        )
+    if of.is_condition and name.is_condition and of.concept and name.concept:
+        return of.concept in current().ancestors(name.concept)
+    return not of.is_condition or (of.standing == "coined" and name.is_condition)
+
+
+def _with_shared_heads(names: Sequence[Name]) -> list[Name]:
+    """The first name of "sinus and lung infections" is "sinus infections"."""
+    whole = list(names)
+    for place in reversed(range(len(whole) - 1)):
+        name, following = whole[place], whole[place + 1]
+        if not name.is_sure and " " not in name.text and " " in following.text and following.is_sure:
+            text = f"{name.text} {following.text.partition(' ')[2]}"
+            is_part = "anatomy" in name.kinds or (_ADJECTIVE.fullmatch(name.text) and _ADJECTIVE.match(following.text))
+            shared = known_name(text) or (Name(text, following.kinds, "coined") if is_part else None)
+            whole[place] = replace(shared, span=name.span) if shared else name
+    return whole
