@@ -122,14 +122,14 @@ def _peak_gigabytes() -> float:
 
 
 def _ours(questions: Sequence[tuple[str, str]]) -> dict[str, Any]:
-    from medprobe.models.local.arithmetic import arithmetic
+    from medprobe.models.local.arithmetic import float_arithmetic
 
     network.entailment([("The model is loaded.", "It is ready.")])
     started = time.process_time()
     # Two sentences at a time, as in a check.
     scores = [score for at in range(0, len(questions), 2) for score in network.entailment(questions[at : at + 2])]
     rate = len(questions) / (time.process_time() - started)
-    return {"scores": scores, "rate": rate, "memory": _peak_gigabytes(), "arithmetic": arithmetic("cpu")}
+    return {"scores": scores, "rate": rate, "memory": _peak_gigabytes(), "arithmetic": float_arithmetic("cpu")}
 
 
 def _peer(questions: Sequence[tuple[str, str]]) -> dict[str, Any]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from medprobe.errors import InputError
 from medprobe.models.base import Model
-from medprobe.models.local.files import KNOWN_BYTES, WORKING_BYTES, free_memory, gigabytes
+from medprobe.models.local.arithmetic import expects_int8
+from medprobe.models.local.files import KNOWN_BYTES, WORKING_BYTES, free_memory, gigabytes, known_loaded_bytes
 from medprobe.models.remote.presets import PRESETS
 from medprobe.models.saved import ModelEntry, model_entry, saved_models
 
@@ -34,8 +35,9 @@ def first_choice() -> FirstChoice:
     from medprobe.models.local.model import LocalModel
 
     title, size = model_title(BEST_MODEL), _size(BEST_MODEL)
-    needed, free = size + WORKING_BYTES, free_memory()
-    if free >= needed or LocalModel(BEST_MODEL.removeprefix("local:")).is_loaded:
+    source = BEST_MODEL.removeprefix("local:")
+    needed, free = known_loaded_bytes(source, expects_int8()) + WORKING_BYTES, free_memory()
+    if free >= needed or LocalModel(source).is_loaded:
         return FirstChoice(
             BEST_MODEL, f"{title} ({gigabytes(size)}) is the built-in model that best tells cause from effect."
         )

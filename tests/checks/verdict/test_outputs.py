@@ -70,9 +70,7 @@ def test_verdicts_and_extra_columns_reach_every_table_and_export(table, tmp_path
     assert result.export(tmp_path / "out.dot").read_text(encoding="utf-8").count('"color"=') == 4
     assert "Sources say the reverse" in result.export(tmp_path / "out.svg").read_text(encoding="utf-8")
     page = result.export(tmp_path / "out.html").read_text(encoding="utf-8")
-    assert (
-        page.index("harmexin treats zorbitis") < page.index("quellosis causes digoxin") < page.index("<h2>The graph")
-    )
+    assert page.index("harmexin treats zorbitis") < page.index("quellosis causes digoxin") < page.index("<h2>The graph")
     assert "<cite>Ward list" in page
     assert "<b>mendazol" not in page
 

@@ -84,6 +84,7 @@ def test_without_a_network_there_is_one_sentence(tmp_path):
 
 
 def test_the_first_choice_is_the_best_model_that_fits(monkeypatch):
+    monkeypatch.setenv("MEDPROBE_ARITHMETIC", "float32")
     monkeypatch.setattr(registry, "free_memory", lambda: 16e9)
     assert registry.first_choice().name == "local:HuggingFaceTB/SmolLM3-3B"
     assert "6.2 GB" in registry.first_choice().reason

@@ -137,6 +137,11 @@ def test_memory_counts_experts_twice_and_a_second_copy_of_the_weights_not_at_all
     assert files.loaded_bytes(tmp_path) == 100 * 4 + 7 * 2
 
 
+def test_int8_halves_the_memory_only_of_weights_published_in_bfloat16(tmp_path):
+    save_file({"a": torch.zeros(100).bfloat16(), "b": torch.zeros(7).half()}, tmp_path / "model.safetensors")
+    assert files.loaded_bytes(tmp_path, in_int8=True) == 100 + 7 * 2
+
+
 @pytest.mark.parametrize(
     ("template", "expected"),
     [

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from medprobe.errors import ModelError, Stopped
 from medprobe.models.asking import Asker
 from medprobe.models.base import Message, Prompt
-from medprobe.models.local import files
+from medprobe.models.local import files, int8
 from medprobe.models.local import model as local
 from medprobe.models.local.model import LocalModel
 from medprobe.models.local.tree import Tree, packs, trunk_length
@@ -165,7 +165,18 @@ def test_bfloat16_gives_nearly_the_same_scores_and_the_same_names(model, plain, 
     assert written.text == plain.write(listing)
 
 
+@pytest.mark.skipif(not int8.passes_self_test(), reason="this processor has no int8")
+def test_int8_gives_nearly_the_same_scores(plain, monkeypatch):
+    monkeypatch.setenv("MEDPROBE_ARITHMETIC", "int8")
+    prompts = edge_prompts(NAMES[:2])
+    replies = ask(LocalModel(TINY), prompts)
+    gaps = [abs(reply.probability - plain.yes_probability(p)) for reply, p in zip(replies, prompts, strict=True)]
+    assert 1e-5 < max(gaps) < 0.1
+    assert {reply.sent["arithmetic"] for reply in replies} == {"int8"}
+
+
 def test_too_little_memory_is_said_before_anything_is_fetched(monkeypatch):
+    monkeypatch.setenv("MEDPROBE_ARITHMETIC", "float32")
     monkeypatch.setattr(files, "installed_folder", lambda name: None)
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=2e9))
     default = LocalModel("HuggingFaceTB/SmolLM2-1.7B-Instruct")

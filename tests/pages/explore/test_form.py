@@ -6,10 +6,15 @@ from tests.support.app import open_app, rerun, texts
 
 
 @pytest.mark.parametrize(
-    ("free", "model", "words"),
-    [(32e9, "SmolLM3-3B", "SmolLM3-3B (6.2 GB) is the"), (5e9, "SmolLM2-1.7B", "of memory and 5.0 GB is free")],
+    ("arithmetic", "free", "model", "words"),
+    [
+        ("int8", 4.5e9, "SmolLM3-3B", "SmolLM3-3B (6.2 GB) is the"),
+        ("int8", 3e9, "SmolLM2-1.7B", "needs 4.1 GB of memory and 3.0 GB is free"),
+        ("float32", 5e9, "SmolLM2-1.7B", "needs 7.2 GB of memory and 5.0 GB is free"),
+    ],
 )
-def test_the_first_model_is_the_best_that_memory_allows(monkeypatch, free, model, words):
+def test_the_first_model_is_the_best_that_memory_allows(monkeypatch, arithmetic, free, model, words):
+    monkeypatch.setenv("MEDPROBE_ARITHMETIC", arithmetic)
     monkeypatch.setattr(registry, "free_memory", lambda: free)
     app = open_app("explore")
     assert model in app.selectbox(key="explore.model").value

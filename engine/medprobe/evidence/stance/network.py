@@ -10,7 +10,7 @@ from medprobe.errors import ModelError
 from medprobe.files.cache import Cache
 from medprobe.files.offers import Offer
 from medprobe.files.preferences import preference, set_preference
-from medprobe.models.local.arithmetic import arithmetic
+from medprobe.models.local.arithmetic import float_arithmetic
 from medprobe.models.local.files import PINNED, fetch, installed_folder
 from medprobe.progress import Progress, silent
 
@@ -63,7 +63,7 @@ def load(folder: Path) -> "Deberta":
 
     from medprobe.evidence.stance.deberta import Deberta
 
-    dtype = getattr(torch, arithmetic("cpu"))
+    dtype = getattr(torch, float_arithmetic("cpu"))
     try:
         return Deberta(folder, dtype)
     except Exception as error:

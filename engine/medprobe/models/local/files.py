@@ -157,8 +157,14 @@ def check_format(folder: Path) -> None:
         )
 
 
-def loaded_bytes(folder: Path) -> int:
-    """The memory that the weights will take. Those of experts are held in float32, and all others in bfloat16."""
+def known_loaded_bytes(name: str, in_int8: bool) -> int:
+    """`loaded_bytes` of a built-in model, without its files; 0 for another."""
+    return KNOWN_BYTES.get(name, 0) // (2 if in_int8 else 1)
+
+
+def loaded_bytes(folder: Path, in_int8: bool = False) -> int:
+    """The memory that the weights will take at most. Those of experts are held in float32. Others pass through
+    bfloat16 on their way to int8, which costs nothing if they are published so."""
     from safetensors import SafetensorError, safe_open
 
     total = 0
@@ -168,7 +174,8 @@ def loaded_bytes(folder: Path) -> int:
                 for name in file.keys():  # noqa: SIM118 - not a dictionary
                     # gpt-oss packs two weights into each element of its blocks.
                     count = math.prod(file.get_slice(name).get_shape()) * (2 if name.endswith("_blocks") else 1)
-                    total += count * (4 if ".experts." in name else 2)
+                    is_halved = in_int8 and file.get_slice(name).get_dtype() == "BF16"
+                    total += count * (4 if ".experts." in name else 1 if is_halved else 2)
         except (OSError, SafetensorError):
             raise UnusableError(_DAMAGED.format(path)) from None
     return total

@@ -55,7 +55,7 @@ class LocalModel:
 
     @cached_property
     def arithmetic(self) -> Arithmetic:
-        """It changes scores a little, so the reply cache keeps the two apart. Runs continue in either."""
+        """It changes scores a little, so the reply cache keeps each apart. Runs continue in any."""
         return arithmetic()
 
     @property
@@ -110,11 +110,12 @@ class LocalModel:
 
     def _load(self, progress: Progress) -> "Network":
         folder = files.installed_folder(self._source)
+        in_int8 = self.arithmetic == "int8"
         if folder is None:
-            files.check_memory(self._source, files.KNOWN_BYTES.get(self._source, 0))
+            files.check_memory(self._source, files.known_loaded_bytes(self._source, in_int8))
             folder = files.fetch(self._source, progress)
         files.check_format(folder)
-        files.check_memory(self._source, files.loaded_bytes(folder))
+        files.check_memory(self._source, files.loaded_bytes(folder, in_int8))
         progress(f"Loading {self._source}", 0, None)
         from transformers.utils import logging
 
@@ -123,9 +124,11 @@ class LocalModel:
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         try:
-            return Network(folder, self.arithmetic, f"{folder.resolve()} {self.endpoint} {self.arithmetic}")
+            return Network(folder, self.arithmetic, f"{folder.resolve()} {self.endpoint} {self.arithmetic}", progress)
         except Exception as error:
-            if isinstance(error, files.UnusableError | MedprobeError | MemoryError) or _is_out_of_memory(error):
+            if isinstance(error, files.UnusableError | MedprobeError | MemoryError | Stopped) or _is_out_of_memory(
+                error
+            ):
                 raise
             cause = str(error).strip().partition("\n")[0].partition(". ")[0][:200]
             raise files.UnusableError(

@@ -12,11 +12,13 @@ from transformers import AutoTokenizer, DynamicCache, DynamicLayer
 
 from medprobe.models.base import Message, Prompt
 from medprobe.models.local.arithmetic import Arithmetic, best_device
+from medprobe.models.local.converted import ConvertedWeights
 from medprobe.models.local.files import UnusableError
 from medprobe.models.local.prefixes import Layers, Prefixes
 from medprobe.models.local.template import render
 from medprobe.models.local.tree import Tokens, Tree, shared_length, trunk_length
-from medprobe.models.local.weights import Precision, load_weights
+from medprobe.models.local.weights import Precision, convert_to_int8, load_weights
+from medprobe.progress import Progress
 
 _READ_AT_ONCE = 256
 _SHORTEST_STORED_OPENING = 64
@@ -29,14 +31,16 @@ Tick = Callable[[], None]
 class Network:
     """Not thread-safe: `LocalModel` takes turns."""
 
-    def __init__(self, folder: Path, arithmetic: Arithmetic, identity: str) -> None:
-        self.device = best_device()
+    def __init__(self, folder: Path, arithmetic: Arithmetic, identity: str, progress: Progress) -> None:
+        self.device = "cpu" if arithmetic == "int8" else best_device()
         self.tokenizer: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         if not self.tokenizer.chat_template:
             raise UnusableError("has no chat template; choose an instruction-tuned (chat) model")
         self._render = lru_cache(maxsize=8)(partial(render, self.tokenizer))
         self._precision = Precision(arithmetic)
         self.model = load_weights(folder, self.device, self._precision)
+        if arithmetic == "int8":
+            convert_to_int8(self.model, self._precision, ConvertedWeights(identity), progress)
         self.context_size: int = getattr(self.model.config.get_text_config(), "max_position_embeddings", 2048)
         ends = self.model.generation_config.eos_token_id
         self._end_tokens = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
@@ -144,10 +148,10 @@ class Network:
     def _guess(self, prompts: Sequence[Prompt]) -> Tokens:
         """Tokens that are read ahead at each step, in case the model writes them next. It never changes the text.
 
-        In native bfloat16 a step takes as long as fetching the weights, for one token or for a few.
+        In int8 and in native bfloat16 a step takes as long as fetching the weights, for one token or for a few.
         """
         lists_names = len(prompts) == 1 and prompts[0].start == "["
-        if lists_names and self.shares_prefixes and self._precision.arithmetic == "bfloat16":
+        if lists_names and self.shares_prefixes and self._precision.arithmetic != "float32":
             return list(self.tokenizer.encode(_BETWEEN_NAMES, add_special_tokens=False))
         return ()
 

@@ -11,7 +11,7 @@ from medprobe.files.cache import Cache
 from medprobe.files.folders import cache
 from medprobe.models.local.tree import Tokens, shared_length
 
-# With the weights of SmolLM3-3B this stays under 7 GB.
+# A fifth of the working memory that `files.WORKING_BYTES` allows for.
 _REMEMBERED_BYTES = 200_000_000
 # The built-in models' openings take up to 60 MB each.
 _STORED_OPENINGS = 12

@@ -1,7 +1,7 @@
-"""Weights held in bfloat16, with everything between the products in float32.
+"""A model's linear layers in each arithmetic. Everything between the products is in float32.
 
-The products are in bfloat16 where that is native. Elsewhere the weights are converted as they are needed, which
-gives the scores of a float32 model in half its memory.
+In float32 the weights stay in bfloat16 and are converted as they are needed, which gives the scores of a float32
+model in half its memory.
 """
 
 from collections.abc import Sequence
@@ -14,8 +14,11 @@ from torch import nn
 from transformers import AutoConfig, AutoModelForCausalLM
 from transformers.utils.quantization_config import Mxfp4Config
 
+from medprobe.models.local import int8
 from medprobe.models.local.arithmetic import Arithmetic, has_onednn
+from medprobe.models.local.converted import ConvertedWeights
 from medprobe.models.local.files import UnusableError
+from medprobe.progress import Progress
 
 # Converting the weights costs as much as multiplying by this many rows in imitated bfloat16.
 _FEW_ROWS = 2
@@ -33,6 +36,8 @@ class Precision:
 
     arithmetic: Arithmetic
     writing: bool = False
+    # The latest input with its rounding, since queries, keys and values are all made from the same one.
+    latest: tuple[torch.Tensor, torch.Tensor, torch.Tensor] | None = None
 
 
 class MixedLinear(nn.Module):
@@ -70,6 +75,44 @@ class MixedLinear(nn.Module):
             weights = self.weight[first : first + step]
             torch.mm(block[: len(weights)].copy_(weights), rows.T, out=result[first : first + step])
         return result.T.contiguous()
+
+
+class Int8Linear(nn.Module):
+    """A linear layer with weights in int8, and inputs and outputs in float32."""
+
+    def __init__(self, layer: MixedLinear, rounded: int8.Rounded, precision: Precision, is_head: bool) -> None:
+        super().__init__()
+        # The head keeps its weights for `exact_outputs`. Others keep an empty tensor, whose type some models ask for.
+        self.weight = layer.weight if is_head else layer.weight.new_empty(0)
+        self.bias = layer.bias
+        self._precision = precision
+        self._product = int8.Product(rounded, int8.prefers_convolution())
+        self.exact_outputs: Sequence[int] = ()
+
+    def forward(self, values: torch.Tensor) -> torch.Tensor:
+        rows, latest = values.reshape(-1, values.shape[-1]).float(), self._precision.latest
+        if latest is None or latest[0] is not values:
+            latest = self._precision.latest = values, *int8.round_inputs(rows)
+        result = self._product(latest[1]).mul_(latest[2])
+        if exact := list(self.exact_outputs):
+            result[:, exact] = rows @ self.weight[exact].float().T
+        if self.bias is not None:
+            result += self.bias
+        return result.reshape(*values.shape[:-1], -1)
+
+
+def convert_to_int8(model: Any, precision: Precision, converted: ConvertedWeights, progress: Progress) -> None:
+    """Replace the layers that can be rounded. Weights published in bfloat16 are mapped from their files, so they
+    take no memory once their conversion is in the cache."""
+    names = [n for n, layer in model.named_modules() if isinstance(layer, MixedLinear) and int8.can_round(layer.weight)]
+    # A layer is briefly in memory twice, so the largest go first.
+    names.sort(key=lambda name: -model.get_submodule(name).weight.numel())
+    head = model.get_output_embeddings()
+    stage = "Loading the weights" if converted.has(len(names) - 1) else "Converting the weights to int8 (once)"
+    for number, name in enumerate(names):
+        progress(stage, number, len(names))
+        layer = model.get_submodule(name)
+        model.set_submodule(name, Int8Linear(layer, converted.get(number, layer.weight), precision, layer is head))
 
 
 def load_weights(folder: Path, device: str, precision: Precision) -> Any:
