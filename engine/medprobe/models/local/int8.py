@@ -7,6 +7,7 @@ spreads those over their neighbours and leaves the product as it was. Then each 
 import math
 from dataclasses import dataclass
 from functools import cache
+from typing import cast
 
 import torch
 
@@ -88,13 +89,11 @@ class Product:
     def __call__(self, rows: torch.Tensor) -> torch.Tensor:
         weights = 1.0, 0, self._packed, *self._terms
         to_floats: tuple[object, ...] = 1.0, 0, torch.float32, "none", [], ""
-        result: torch.Tensor
         if self._as_convolution:
             picture = rows[None, None].permute(0, 3, 1, 2)
             result = torch.ops.onednn.qconv_pointwise(picture, *weights, [1, 1], [0, 0], [1, 1], 1, *to_floats)
-            return result.permute(0, 2, 3, 1)[0, 0]
-        result = torch.ops.onednn.qlinear_pointwise(rows, *weights, *to_floats)
-        return result
+            return cast(torch.Tensor, result).permute(0, 2, 3, 1)[0, 0]
+        return cast(torch.Tensor, torch.ops.onednn.qlinear_pointwise(rows, *weights, *to_floats))
 
 
 @cache
