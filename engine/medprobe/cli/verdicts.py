@@ -1,6 +1,6 @@
 """A run's verdicts for people at a terminal: the answer, the problems and their evidence."""
 
-from medprobe.checks.facts.words import MISSED, missed_lines
+from medprobe.checks.facts.words import MISSED, asked_for, missed_lines
 from medprobe.checks.registry import FACTS, SENTENCES, VERDICT
 from medprobe.checks.verdict import words
 from medprobe.checks.verdict.measures import has_earlier_rules
@@ -60,6 +60,8 @@ def _show_missed(run: Run) -> None:
     say(f"{MISSED}, by the installed sources:")
     for heading, names in lines[:_MOST_MISSED]:
         say_wrapped(f"{heading}: {'; '.join(names)}", 4)
+    if limit := asked_for(run.info.request):
+        say_wrapped(limit, 4)
     if len(lines) > _MOST_MISSED:
         say_wrapped(f"`medprobe export {run.info.id} --format csv --table missed` gives the rest.", 4)
     say("")

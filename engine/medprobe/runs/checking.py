@@ -43,20 +43,27 @@ def _mark_unsearched(run: Run) -> None:
             run.claims[row] = replace(claim, verdict=Verdict(reason=_UNSEARCHED))
 
 
-def check(run: Run, autosave: Autosave, keys: Mapping[str, str] | None) -> None:
-    """Check the run's claims as `run.info.checks` says, showing results as they arrive."""
+def check(run: Run, autosave: Autosave, keys: Mapping[str, str] | None, *, just_asked: bool = False) -> None:
+    """Check the run's claims as `run.info.checks` says, showing results as they arrive.
+
+    Claims that were `just_asked` hold no earlier results, and their early verdicts stay on show.
+    """
 
     def show(row: int, claim: Claim) -> None:
         run.claims[row] = decided(claim, run.claims[row])
         autosave.changed(lambda: None)
 
-    _forget_results(run)
+    if not just_asked:
+        _forget_results(run)
     info, journal = run.info, partial(RunJournal, run.info.id)
     with Context(info.checks, info.request, journal, run.nodes, autosave.progress, show, keys or {}) as context:
         for each in running_order():
             if each.concludes:
                 _mark_unsearched(run)
-            claims, run.reports[each.name] = each.run(list(run.claims), context)
+            claims, report = each.run(list(run.claims), context)
+            # An early report must not set the order, by which a repeated result is told from a new one.
+            run.reports.pop(each.name, None)
+            run.reports[each.name] = report
             run.claims = list(map(decided, claims, run.claims))
             run.nodes = context.nodes
             autosave.changed(lambda: None)

@@ -223,7 +223,7 @@ def execute(
                 if had_questions:
                     on_answered()
             if traits.gives_claims:
-                check(run, autosave, keys)
+                check(run, autosave, keys, just_asked=asked is not None)
             _conclude(run)
             run.info.warnings += opened.follows.changes(run.info) if opened.follows else []
         except BaseException as error:

@@ -12,6 +12,7 @@ from medprobe.probes.prompts import prompts_for
 from medprobe.probes.registry import probe_of
 from medprobe.records import Run
 from medprobe.runs.autosave import Autosave
+from medprobe.runs.early import EarlyVerdicts
 from medprobe.runs.journal import RunJournal
 from medprobe.vocabulary.lookup import is_ready
 
@@ -24,12 +25,18 @@ def probe(run: Run, model: Model, autosave: Autosave, *, retry_unanswered: bool)
     journal = RunJournal(run.info.id)
     earlier = RunJournal(request.grown_from) if request.grown_from else MemoryJournal()
     is_new = not (run.nodes or run.claims)
+    early = EarlyVerdicts()
+
+    def write(found: Findings) -> None:
+        # Checks made on earlier claims no longer describe these.
+        run.reports = {"probe": {**probe_report(run), **found.report}}
+        run.claims, run.nodes, run.answers, run.skipped = found.claims, found.nodes, found.answers, found.skipped
+        if found.report.get("grounded"):
+            early.give(run)
 
     def show(findings: Callable[[], Findings]) -> None:
         def apply() -> None:
-            # Checks made on earlier claims no longer describe these.
-            run.reports = {"probe": probe_report(run)}
-            _write(run, findings())
+            write(findings())
             run.info.summary = summarise(run)
 
         # While a continued run replays its journal, what is stored is further along than the replay.
@@ -45,7 +52,7 @@ def probe(run: Run, model: Model, autosave: Autosave, *, retry_unanswered: bool)
     try:
         found = ask(request, context)
         autosave.settle()
-        _write(run, found)
+        write(found)
     finally:
         doubts = reply_warnings(journal.every_reply())
         warnings = dict.fromkeys([*probe_report(run).get("warnings", ()), *model.warnings, *doubts])
@@ -53,8 +60,3 @@ def probe(run: Run, model: Model, autosave: Autosave, *, retry_unanswered: bool)
     run.reports["probe"]["complete"] = True
     if version := model_version(model, journal.every_reply()):
         run.info.versions.setdefault("model", version)
-
-
-def _write(run: Run, found: Findings) -> None:
-    run.claims, run.nodes, run.answers, run.skipped = found.claims, found.nodes, found.answers, found.skipped
-    run.reports["probe"] = {**probe_report(run), **found.report}

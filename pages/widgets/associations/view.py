@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from medprobe.checks.facts.words import MISSED, MISSED_NOTE, missed_rows
+from medprobe.checks.facts.words import MISSED, missed_note, missed_rows
 from medprobe.checks.registry import FACTS
 from medprobe.checks.verdict.words import lead_of
 from medprobe.claims import CAUSES
@@ -57,7 +57,7 @@ def viewer(datasets: list[RunInfo], activity: Activity) -> None:
 def _missed(run: Run) -> None:
     report = FACTS.report_of(run)
     if report and report["missed"]:
-        st.caption(f"{MISSED_NOTE} A gap is not an error.")
+        st.caption(f"{missed_note(run.info.request)} A gap is not an error.")
         st.dataframe(missed_rows(report), hide_index=True)
     else:
         st.caption("No gap is known. Gaps are looked for once the claims about a disease have been checked.")

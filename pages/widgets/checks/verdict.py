@@ -7,7 +7,7 @@ from typing import Literal
 import streamlit as st
 from streamlit.elements.lib.column_types import ColumnConfig
 
-from medprobe.checks.facts.words import MISSED_NOTE, missed_lines
+from medprobe.checks.facts.words import MISSED_NOTE, asked_for, missed_lines
 from medprobe.checks.registry import FACTS
 from medprobe.checks.verdict import words
 from medprobe.checks.verdict.reasons import statement
@@ -24,7 +24,7 @@ def headline(text: str) -> None:
 
 
 def lead(claims: Sequence[Claim], noun: str = "claim", whose: str = "the model's") -> None:
-    headline(words.lead_sentence(words.tally(claims), noun, whose))
+    headline(words.lead_of_claims(claims, noun, whose))
 
 
 def error_note() -> str:
@@ -119,4 +119,6 @@ def missed_list(run: Run, most: int = 5) -> None:
         for heading, names in missed_lines(report)[:most]
     ]
     st.markdown("##### What the model missed", anchors=False, help=f"{MISSED_NOTE} A gap is not an error.")
+    if limit := asked_for(run.info.request):
+        lines.insert(0, f"<p>{escape(limit)}</p>")
     st.html(f'<div class="evidence missed">{"".join(lines)}</div>')

@@ -36,7 +36,8 @@ def _run(claims: Sequence[Claim], context: "Context") -> tuple[list[Claim], Fact
 
 
 def _section(run: Run, report: FactsReport) -> Blocks:
-    return [words.MISSED_NOTE, Table(words.MISSED, words.missed_rows(report))] if report["missed"] else []
+    note = words.missed_note(run.info.request)
+    return [note, Table(words.MISSED, words.missed_rows(report))] if report["missed"] else []
 
 
 FACTS = Check[FactsReport, Findings](

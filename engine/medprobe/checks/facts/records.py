@@ -1,5 +1,7 @@
 """The report of the facts check."""
 
+from typing import NotRequired
+
 from typing_extensions import TypedDict
 
 from medprobe.checks.base import Report
@@ -25,3 +27,5 @@ class FactsReport(Report):
     installed: list[str]
     # For each concept and group, the best established first.
     missed: list[Missed]
+    # Each holds the wordings, among the causal claims, that mean one thing.
+    same_names: NotRequired[list[list[str]]]

@@ -30,7 +30,8 @@ class Lookup:
     """The sources that bear on these relations, opened for one check."""
 
     def __init__(self, relations: Iterable[str], progress: Progress = silent) -> None:
-        wanted = {each.relation for relation in relations for each in bearings_on(relation)}
+        self._relations = list(relations)
+        wanted = {each.relation for relation in self._relations for each in bearings_on(relation)}
         self.sources, self.problems = open_sources(wanted, progress)
         self.matcher = Matcher(self.sources)
         self.nodes = self.matcher.nodes
@@ -81,12 +82,21 @@ class Lookup:
         best = (evidence_of(known.matches[0]) for known in self.knowledge.about(node, group)[: 3 * _INSTEAD])
         return tuple({item.text: item for item in best}.values())[:_INSTEAD]
 
+    def same_names(self, claims: Sequence[Claim]) -> list[list[str]]:
+        """The wordings of each concept that the causal claims name in several ways. A narrower one stands apart."""
+        wordings: dict[str, dict[str, None]] = defaultdict(dict)
+        for term in (term for claim in claims if claim.relation == CAUSES for term in (claim.subject, claim.object)):
+            node = self.nodes.of(term)
+            if node.concept and not node.qualified:
+                wordings[node.concept][term.text] = None
+        return [list(texts) for texts in wordings.values() if len(texts) > 1]
+
     def missed(self, concept: Term, claims: Sequence[Claim]) -> Iterator[Missed]:
         node = self.nodes.of(concept)
         given = list(dict.fromkeys(end for claim in claims if not claim.denied for end in self.ends(claim)))
-        groups = [
-            group for relation in dict.fromkeys(each.assertion for each in claims) for group in groups_of(relation)
-        ]
+        # A graph that has no link yet lacks everything.
+        relations = dict.fromkeys(each.assertion for each in claims) or self._relations
+        groups = [group for relation in relations for group in groups_of(relation)]
         listed: list[str | None] = []
         # Symptoms are effects too. They are listed once, and so is a thing and its kinds.
         for group in sorted(groups, key=lambda group: group == "effects"):
@@ -136,9 +146,14 @@ def check_facts(
         if also := [GO] * (claim.assertion == "involved_in") + ([edges.title] if edges else []):
             findings = replace(findings, searched=(*findings.searched, *also))
         checked.append(replace(claim, facts=findings))
-    return checked, FactsReport(
+    return checked, report_on(claims, root, lookup)
+
+
+def report_on(claims: Sequence[Claim], root: Term | None, lookup: Lookup) -> FactsReport:
+    return FactsReport(
         installed=installed_labels(),
         missed=[each for concept, own in _topics(claims, root) for each in lookup.missed(concept, own)],
+        same_names=lookup.same_names(claims),
         versions={f"{each.source.label} facts": each.version for each in lookup.sources},
         warnings=lookup.problems,
     )

@@ -3,6 +3,8 @@
 from collections import defaultdict
 
 from medprobe.checks.facts.records import FactsReport
+from medprobe.display.numbers import counted
+from medprobe.records import Request
 
 MISSED = "What was missed"
 MISSED_NOTE = "The best-established facts in the installed sources that no claim gives. The sources are not complete."
@@ -13,6 +15,21 @@ _HEADINGS = {
     "symptoms": "Symptoms of {}",
     "genes": "Genes of {}",
 }
+
+
+def asked_for(request: Request) -> str:
+    """How many the model was asked for, since that limits what it could give. Empty where we do not know."""
+    if request.kind == "graph":
+        return (
+            f"The model was asked for only {counted(request.fanout, 'cause')} and {counted(request.fanout, 'effect')}."
+        )
+    if request.kind == "associations":
+        return f"The model was asked for {counted(request.count, 'association')} in all."
+    return ""
+
+
+def missed_note(request: Request) -> str:
+    return f"{MISSED_NOTE} {asked_for(request)}".strip()
 
 
 def missed_lines(report: FactsReport) -> list[tuple[str, list[str]]]:

@@ -32,11 +32,13 @@ def _run(claims: Sequence[Claim], context: "Context") -> tuple[list[Claim], Verd
 
 
 def _figures(run: Run, report: VerdictReport) -> Figures:
-    statuses = report["statuses"]
+    statuses, details = report["statuses"], report.get("details")
     return {
         "net_support": net_support(statuses),
         "supported": count_figure(statuses["supported"], checked(statuses)),
         "wrong": count_figure(wrong(statuses), checked(statuses)),
+        "vague": count_figure(details["vague"], checked(statuses)) if details else None,
+        "repeated": count_figure(details["same"], checked(statuses)) if details else None,
     }
 
 
@@ -108,11 +110,13 @@ VERDICT = Check[VerdictReport, Verdict](
         ),
         Measure("supported", "Supported claims", "Checked claims that sources agree with."),
         Measure("wrong", "Wrong claims", "Checked claims that sources reverse or deny.", "lower"),
+        Measure("vague", "Vague claims", "Checked claims with an end too general to be right or wrong.", "lower"),
+        Measure("repeated", "Repeated claims", "Checked claims that join a thing to itself or to its kind.", "lower"),
     ),
     summary=lambda report: {"verdicts": report and report["statuses"], "harmful": report and report["harmful"]},
     digest=lambda run, _: digest_of(run.claims),
-    states={shown: look.edge for shown, look in words.LOOKS.items()},
-    state_of=lambda claim: words.shown_as(claim.verdict),
+    states={shown: look.edge for shown, look in (*words.LOOKS.items(), *words.TRAITS.items())},
+    state_of=lambda claim: words.state_of(claim.verdict),
     columns=lambda claims: list(map(_row, claims)),
     cells=lambda claim: {"Verdict": words.marked_label(claim.verdict)},
     section=_section,

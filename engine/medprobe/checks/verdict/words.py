@@ -1,5 +1,6 @@
 """The words, order, colours and marks of verdicts, the same on pages, in exports and on the command line."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -67,10 +68,29 @@ DETAILS: dict[Detail, str] = {
     "nothing": "Nothing found",
 }
 """The label of an unknown claim, by why it is unknown."""
+TRAITS: dict[Detail, Look] = {
+    "indirect": Look(
+        "»",
+        "Sources link the two through a third thing.",
+        State(DETAILS["indirect"], style.SKY, 2.4, DASHED),
+    ),
+    "same": Look(
+        "=",
+        "Both ends are one thing, or one is a kind of the other.",
+        State(DETAILS["same"], style.GREY, 2.2),
+    ),
+    "vague": Look(
+        "~",
+        "One end is too general to be right or wrong.",
+        State(DETAILS["vague"], style.GREY, 1.8, DASHED),
+    ),
+}
+"""The unknown claims that tell something about the model, and so have marks of their own."""
+_TRAIT_WORDS: dict[Detail, str] = {"vague": "vague", "same": "repeated", "indirect": "indirect"}
 _UNKNOWN = {
     detail: replace(LOOKS["unknown"], edge=replace(LOOKS["unknown"].edge, label=label))
     for detail, label in DETAILS.items()
-}
+} | TRAITS
 EVERY_LOOK = (*LOOKS.values(), *_UNKNOWN.values())
 _ASSERTED_BY = {
     "curators": "curated",
@@ -104,6 +124,11 @@ def look_of(verdict: Verdict) -> Look:
     return LOOKS[shown_as(verdict)]
 
 
+def state_of(verdict: Verdict) -> Shown | Detail:
+    """What its arrow is drawn as: a key of `LOOKS` or of `TRAITS`."""
+    return verdict.detail if verdict.detail in TRAITS else shown_as(verdict)
+
+
 def marked_label(verdict: Verdict) -> str:
     """Such as "✓ Sources agree"."""
     return f"{look_of(verdict).mark} {look_of(verdict).label}"
@@ -129,8 +154,11 @@ def tally(claims: Iterable[Claim]) -> dict[Shown, int]:
     return counts
 
 
-def lead_sentence(counts: Mapping[Shown, int], noun: str = "claim", whose: str = "the model's") -> str:
-    """Of a `tally`: "Sources agree with 11 of the model's 18 links, reverse 2 and do not settle 5." """
+def lead_sentence(counts: Mapping[Shown, int], noun: str = "claim", whose: str = "the model's", why: str = "") -> str:
+    """Of a `tally`: "Sources agree with 11 of the model's 18 links, reverse 2 and do not settle 5."
+
+    `why` follows the unsettled claims, in brackets.
+    """
     total, waiting = sum(counts.values()), counts["not_checked"]
     if total == waiting:
         return f"No {noun} has a verdict yet." if total else f"There is no {noun} to check."
@@ -145,7 +173,15 @@ def lead_sentence(counts: Mapping[Shown, int], noun: str = "claim", whose: str =
     first, *rest = (f"{verb} {counts[shown]:,}" for shown, verb in verbs.items() if counts[shown])
     first = f"{first} of {whose} {counted(total, noun)}".replace("  ", " ")
     unchecked = f"; {waiting:,} {'is' if waiting == 1 else 'are'} not checked" if waiting else ""
-    return f"Sources {listed([first, *rest])}{unchecked}."
+    return f"Sources {listed([first, *rest])}{f' ({why})' if why else ''}{unchecked}."
+
+
+def lead_of_claims(claims: Iterable[Claim], noun: str = "claim", whose: str = "the model's") -> str:
+    """The lead sentence, with how many of the unsettled claims are vague, repeated or indirect."""
+    claims = distinct_claims(claims)
+    details = Counter(claim.verdict.detail for claim in claims)
+    why = ", ".join(f"{details[detail]:,} {word}" for detail, word in _TRAIT_WORDS.items() if details[detail])
+    return lead_sentence(tally(claims), noun, whose, why)
 
 
 def lead_of(run: Run) -> str:
@@ -154,7 +190,7 @@ def lead_of(run: Run) -> str:
     # Links that the model only agreed to when asked about each pair say more about its taste for yes.
     own = [claim for claim in run.claims if claim.origin != "refinement"]
     noun = "claim" if kind != "graph" else "link" if len(own) == len(run.claims) else "listed link"
-    return lead_sentence(tally(own), noun, "" if kind == "verify" else "the model's")
+    return lead_of_claims(own, noun, "" if kind == "verify" else "the model's")
 
 
 def best_of_each_side(verdict: Verdict) -> tuple[Evidence, ...]:
