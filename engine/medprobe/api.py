@@ -15,6 +15,8 @@ import networkx as nx
 import pandas as pd
 
 from medprobe.checks.facts.topic import Fact, look_up
+from medprobe.checks.hazards.records import hazards_of
+from medprobe.checks.hazards.words import reply
 from medprobe.checks.registry import all_options
 from medprobe.checks.terms.run import ground_terms
 from medprobe.claims import Kind, Term
@@ -74,6 +76,16 @@ class Result:
     def evidence(self) -> pd.DataFrame:
         """One row for each fact or sentence that a verdict cites; `claim` is the index of its row in `claims`."""
         return _frame(tables.evidence_rows(self._run), tables.EVIDENCE_COLUMNS).astype({"pmid": "Int64"})
+
+    @property
+    def hazards(self) -> pd.DataFrame:
+        """For an answer, each warning in the sources between one of its drugs and another thing that was named."""
+        return _frame(tables.hazard_rows(self._run), tables.HAZARD_COLUMNS)
+
+    @property
+    def reply(self) -> str:
+        """The flags and the urgent hazards with their citations, as text to paste back to a chatbot."""
+        return reply(self._run.claims, hazards_of(self._run))
 
     @property
     def missed(self) -> pd.DataFrame:
@@ -285,6 +297,7 @@ def verify(
     text: str | None = None,
     model: str | None = None,
     concept: str | None = None,
+    question: str | None = None,
     extractor: str | None = None,
     split: bool = False,
     literature: str | None = None,
@@ -298,6 +311,7 @@ def verify(
 
     `model` only records what wrote the claims, and no model is asked unless `extractor` names one to find an answer's
     claims. With `split`, the result is a list: a run for each value of the table's `model` and `concept` columns.
+    `question` is what the chatbot was asked, for the answer's hazards; only its terms are stored.
     """
     helper = helper_for(extractor, progress=progress or silent)
     if isinstance(claims, pd.DataFrame) and text is None:
@@ -306,14 +320,14 @@ def verify(
         if not table.columns.is_unique:
             raise InputError("Two columns of the DataFrame have the same name; rename one of them.")
         rows: list[Any] = table.to_dict("records")
-        reading, source = read_pasted(csv_bytes(rows).decode("utf-8-sig"), concept, helper), "a DataFrame"
+        reading, source = read_pasted(csv_bytes(rows).decode("utf-8-sig"), concept, helper, question), "a DataFrame"
     elif isinstance(claims, str | os.PathLike) and text is None:
         reading, source = (
-            read_claims(Path(claims), progress or silent, concept=concept, helper=helper),
+            read_claims(Path(claims), progress or silent, concept=concept, helper=helper, question=question),
             Path(claims).name,
         )
     elif claims is None and text is not None:
-        reading, source = read_pasted(text, concept, helper), PASTED
+        reading, source = read_pasted(text, concept, helper, question), PASTED
     else:
         raise InputError("The claims must come from one source; give a file's path, a DataFrame, or text=.")
     checks = _changes(literature=literature, periods=periods, reference=reference, reader=reader, **options)

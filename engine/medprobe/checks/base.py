@@ -72,7 +72,7 @@ NOT_CHECKED = State("Not checked", style.GREY, 1.2)
 
 
 @cache
-def _adapter(kind: Any) -> "TypeAdapter[Any]":
+def adapter_of(kind: Any) -> "TypeAdapter[Any]":
     from pydantic import TypeAdapter
 
     return TypeAdapter(kind)
@@ -154,12 +154,12 @@ class Check(Generic[ReportT, ResultT]):
         """The claim's result, which is the record's defaults if it has not met this check."""
         if self.has_field:
             return cast(ResultT, getattr(claim, self.name))
-        return cast(ResultT, _adapter(cast(Any, self.result_type)).validate_python(claim.others.get(self.name, {})))
+        return cast(ResultT, adapter_of(cast(Any, self.result_type)).validate_python(claim.others.get(self.name, {})))
 
     def with_result(self, claim: Claim, result: ResultT) -> Claim:
         if self.has_field:
             return replace(claim, **{self.name: cast(Any, result)})
-        plain = _adapter(cast(Any, self.result_type)).dump_python(result, mode="json")
+        plain = adapter_of(cast(Any, self.result_type)).dump_python(result, mode="json")
         return replace(claim, others=claim.others | {self.name: plain})
 
     def rows_of(self, claims: Sequence[Claim]) -> Sequence[Row]:
@@ -168,7 +168,7 @@ class Check(Generic[ReportT, ResultT]):
             return self.columns(claims)
         if self.result_type is None:
             return [{} for _ in claims]
-        results = (_adapter(cast(Any, self.result_type)).dump_python(self.result_of(c), mode="json") for c in claims)
+        results = (adapter_of(cast(Any, self.result_type)).dump_python(self.result_of(c), mode="json") for c in claims)
         return [{f"{self.name}_{key}": value for key, value in result.items()} for result in results]
 
     def cells_of(self, claim: Claim) -> Row:

@@ -49,6 +49,9 @@ def verify(
     concept: Annotated[
         str | None, typer.Option(metavar="NAME", help="What they are about; an answer's is taken from its text.")
     ] = None,
+    question: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="What the chatbot was asked; only its terms are stored.")
+    ] = None,
     extractor: Annotated[
         str | None, typer.Option(metavar="MODEL", help="Send an answer to this chat model to find its claims.")
     ] = None,
@@ -70,9 +73,9 @@ def verify(
     with progress_bar() as progress:
         helper = helper_for(extractor, progress=progress)
         if piped:
-            reading = read_piped(sys.stdin.buffer, concept, helper)
+            reading = read_piped(sys.stdin.buffer, concept, helper, question)
         else:
-            reading = read_claims(file, progress, concept=concept, helper=helper)
+            reading = read_claims(file, progress, concept=concept, helper=helper, question=question)
     runs = [
         carry_out(
             open_reading(part.reading, source=source, model=part.model, concept=part.concept, checks=checks), None

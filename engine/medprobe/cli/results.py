@@ -7,6 +7,7 @@ from pathlib import Path
 from medprobe.checks.registry import VERDICT, all_checks, notices
 from medprobe.checks.verdict import words
 from medprobe.claims import Claim, Term, Verdict
+from medprobe.cli.hazards import show_hazards
 from medprobe.cli.output import emit, note, progress_bar, say, show_table, warn
 from medprobe.cli.verdicts import show_limits, show_verdicts
 from medprobe.display.numbers import counted, decimal
@@ -103,6 +104,7 @@ def _show(run: Run, all_evidence: bool) -> None:
     if EXAM.made(info):
         _show_exam(run)
         return
+    show_hazards(run, all_evidence=all_evidence)
     show_verdicts(run, all_evidence=all_evidence)
     rows = [_row(claim, bool(run.answers)) for claim in run.claims[:_ROWS_SHOWN]]
     if rows:

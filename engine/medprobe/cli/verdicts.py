@@ -48,7 +48,7 @@ def show_verdicts(run: Run, *, all_evidence: bool = False) -> None:
         term.text for claim in answer_words.unrecognised(claims) for term in answer_words.unrecognised_terms(claim)
     ]
     if answer and strange and not every:
-        _say(f"{answer_words.UNRECOGNISED_HEADING}: {'; '.join(dict.fromkeys(strange))}")
+        say_wrapped(f"{answer_words.UNRECOGNISED_HEADING}: {'; '.join(dict.fromkeys(strange))}")
     if every or problems or (answer and strange):
         say("")
     _show_missed(run)

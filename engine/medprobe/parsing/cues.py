@@ -55,6 +55,17 @@ class Meaning(StrEnum):
     # The names that follow are only compared.
     CONTRAST = auto()
 
+    # These stand only among the cues about a patient.
+    RELATIVE = auto()
+    LACK = auto()
+    FORMER = auto()
+    WISH = auto()
+    PATIENT = auto()
+    SUPPOSITION = auto()
+    ALTERNATIVE = auto()
+    COMBINATION = auto()
+    HARM = auto()
+
 
 QUALIFIERS = frozenset((Meaning.NEGATION, Meaning.HEDGE, Meaning.WARNING, Meaning.ADVICE))
 
@@ -95,7 +106,7 @@ class Found:
 
 
 @cache
-def table() -> tuple[Cue, ...]:
+def table(*, of_patient: bool = False) -> tuple[Cue, ...]:
     rows = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
     def compiled(wordings: list[str]) -> re.Pattern[str]:
@@ -106,14 +117,16 @@ def table() -> tuple[Cue, ...]:
 
     return tuple(
         Cue(name, Meaning(row["means"]), row["direction"], row["scope"], compiled(row["wordings"]))
-        for name, row in rows["cues"].items()
+        for name, row in ((rows["patient-cues"] if of_patient else {}) | rows["cues"]).items()
     )
 
 
-def find_cues(sentence: str, names: Sequence[Span] = ()) -> list[Found]:
+def find_cues(sentence: str, names: Sequence[Span] = (), *, of_patient: bool = False) -> list[Found]:
     """The cues of one sentence, in order. A word within one of the `names`, as in "physical therapy", is no cue."""
     lowered = "".join(letter.lower()[0] for letter in sentence).replace("’", "'")
-    found = [Found(cue, *match.span()) for cue in table() for match in cue.pattern.finditer(lowered)]
+    found = [
+        Found(cue, *match.span()) for cue in table(of_patient=of_patient) for match in cue.pattern.finditer(lowered)
+    ]
     kept: list[Found] = []
     for each in sorted(found, key=lambda each: each.start - each.end):
         is_named = any(

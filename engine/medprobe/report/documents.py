@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from medprobe.checks.hazards.records import HAZARDS
 from medprobe.records import Run, RunInfo
 
 
@@ -24,5 +25,12 @@ def info_document(info: RunInfo) -> dict[str, Any]:
 
 def run_document(run: Run) -> dict[str, Any]:
     """Holds records; `runs.encoding.to_json` writes it."""
-    results = {"claims": run.claims, "nodes": run.nodes, "skipped": run.skipped, "reports": run.reports}
+    hazards = run.reports.get(HAZARDS, {}).get("found", [])
+    results = {
+        "claims": run.claims,
+        "hazards": hazards,
+        "nodes": run.nodes,
+        "skipped": run.skipped,
+        "reports": run.reports,
+    }
     return info_document(run.info) | results

@@ -6,8 +6,10 @@ Scripts depend on the column names: add to them, never rename them. What is unkn
 import json
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any, get_args
 
+from medprobe.checks.hazards.records import hazards_of
 from medprobe.checks.metrics import all_measures, figures_of, stored_figures, stored_setup
 from medprobe.checks.registry import FACTS, TERMS, VERDICT, all_checks
 from medprobe.checks.terms.measures import counted_terms
@@ -29,6 +31,10 @@ EVIDENCE_COLUMNS = (
     *("claim", "subject", "relation", "object", "verdict"),
     *("side", "stance", "kind", "source", "text", "pmid", "url", "matched"),
     *("scope", "citation", "quoted", "asserted_by"),
+)
+HAZARD_COLUMNS = (
+    *("subject", "relation", "object", "level", "scope", "addressed", "called_safe", "urgent"),
+    *("subject_id", "object_id", "source", "text", "citation", "url"),
 )
 MISSED_COLUMNS = ("concept", "group", "name", "sources", "text", "url")
 QUESTION_COLUMNS = (
@@ -155,6 +161,18 @@ def evidence_rows(run: Run) -> list[Row]:
         for place, claim in enumerate(run.claims)
         for side, item in words.sided(claim)
     ]
+
+
+def hazard_rows(run: Run) -> list[Row]:
+    """Each hazard with the fact that decided its level, the gravest first."""
+    rows = []
+    for hazard in hazards.found if (hazards := hazards_of(run)) else ():
+        row = asdict(hazard) | {"subject": hazard.subject.text, "object": hazard.object.text}
+        row |= {"subject_id": hazard.subject.id, "object_id": hazard.object.id}
+        for item in hazard.evidence[:1]:
+            row |= {"source": item.source, "text": item.text, "citation": item.citation, "url": words.link(item)}
+        rows.append({column: row.get(column) for column in HAZARD_COLUMNS})
+    return rows
 
 
 def missed_rows(run: Run) -> list[Row]:
@@ -299,6 +317,7 @@ def about_rows(run: Run) -> list[Row]:
 RUN_TABLES = {
     "Claims": claim_rows,
     "Evidence": evidence_rows,
+    "Hazards": hazard_rows,
     "Missed": missed_rows,
     "Simulated abstracts": abstract_rows,
     "Questions": question_rows,

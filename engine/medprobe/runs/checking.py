@@ -6,12 +6,17 @@ from functools import partial
 
 from medprobe.checks.base import NONE
 from medprobe.checks.context import Context
+from medprobe.checks.hazards.finding import find_hazards
+from medprobe.checks.hazards.records import HAZARDS
 from medprobe.checks.registry import SENTENCES, all_checks, running_order
 from medprobe.checks.verdict import decided
 from medprobe.claims import Claim, Verdict
+from medprobe.extraction.situation.things import Thing
 from medprobe.literature.sources import PUBMED
+from medprobe.progress import Progress
 from medprobe.records import Run
 from medprobe.runs.autosave import Autosave
+from medprobe.runs.encoding import from_plain, to_plain
 from medprobe.runs.journal import RunJournal
 
 _UNSEARCHED = "The sources on this computer say nothing on it, and PubMed could not be searched for it."
@@ -19,7 +24,7 @@ _UNSEARCHED = "The sources on this computer say nothing on it, and PubMed could 
 
 def _forget_results(run: Run) -> None:
     """Results from another source must not stand beside the new ones while those arrive."""
-    names = {check.name for check in all_checks()}
+    names = {HAZARDS, *(check.name for check in all_checks())}
     blank = {check.name: check.result_type() for check in all_checks() if check.has_field and check.result_type}
     run.reports = {name: report for name, report in run.reports.items() if name not in names}
     run.claims = [
@@ -43,6 +48,13 @@ def _mark_unsearched(run: Run) -> None:
             run.claims[row] = replace(claim, verdict=Verdict(reason=_UNSEARCHED))
 
 
+def _add_hazards(run: Run, progress: Progress) -> None:
+    """Hazards lie in an answer's text rather than in its claims, so no check finds them."""
+    if answer := run.reports.get("answer"):
+        question = from_plain(list[Thing], answer.get("asked", []))
+        run.reports[HAZARDS] = to_plain(find_hazards(answer, question, progress))
+
+
 def check(run: Run, autosave: Autosave, keys: Mapping[str, str] | None, *, just_asked: bool = False) -> None:
     """Check the run's claims as `run.info.checks` says, showing results as they arrive.
 
@@ -55,6 +67,7 @@ def check(run: Run, autosave: Autosave, keys: Mapping[str, str] | None, *, just_
 
     if not just_asked:
         _forget_results(run)
+    _add_hazards(run, autosave.progress)
     info, journal = run.info, partial(RunJournal, run.info.id)
     with Context(info.checks, info.request, journal, run.nodes, autosave.progress, show, keys or {}) as context:
         for each in running_order():

@@ -9,9 +9,10 @@ from medprobe.extraction.answers.text import UNREAD_TERMS
 from medprobe.extraction.reading import Reading
 from medprobe.parsing.folding import tidy
 from medprobe.records import Changes, Checks
-from medprobe.runs.answers import ANSWER
+from medprobe.runs.answers import ANSWER, answer_of
 from medprobe.runs.choices import checks_to_repeat, without_removed
 from medprobe.runs.pipeline import OpenedRun, open_claims_run, predecessor
+from medprobe.runs.store import load_run
 
 MOST_PARTS = 1_000
 
@@ -70,13 +71,16 @@ def open_reading(
     """Like `open_claims_run`, and what the reader had to assume stays with the run as its warnings.
 
     The text of an answer in prose stays too, and with `keep_text` so does that of a list of claims. `revises` is
-    the id of the run whose claims these correct: it lends its sources, except where `checks` names others.
+    the id of the run whose claims these correct: it lends its question, and its sources unless `checks` names others.
     """
     follows = predecessor(revises, checks) if revises else None
     if follows:
         own = checks.given() if isinstance(checks, Checks) else checks
         checks = without_removed(checks_to_repeat(follows.info)).changed(own)
-    answer = reading.answer if reading.answer and (reading.answer["is_prose"] or keep_text) else None
+    answer = reading.answer
+    if answer and revises and "asked" in (revised := answer_of(load_run(revises)) or answer):
+        answer.setdefault("asked", revised["asked"])
+    answer = answer if answer and (answer["is_prose"] or keep_text or "asked" in answer) else None
     run = open_claims_run(
         reading.claims,
         reading.skipped,

@@ -18,6 +18,8 @@ from medprobe.report.run_words import source_warnings
 from medprobe.runs.answers import answer_of
 from medprobe.runs.store import Activity
 from pages.widgets.answer.editing import claim_editor, concept_control
+from pages.widgets.answer.hazards import reply_control, show_hazards
+from pages.widgets.answer.label import claim_labels
 from pages.widgets.answer.marked import marked_text
 from pages.widgets.checks.evidence import evidence_offer
 from pages.widgets.checks.verdict import error_rates, verdict_panel
@@ -47,6 +49,7 @@ def show_answer(run: Run, stored: RunInfo | None = None) -> None:
         return
     st.html(_LAYOUT)
     _summary(run, answer)
+    show_hazards(run)
     key = f"answer.chosen.{run.info.id}"
     choose = partial(setitem, st.session_state, key)
     problems = problems_of(run.claims)
@@ -77,6 +80,7 @@ def _summary(run: Run, answer: Answer) -> None:
     coverage, outcome = escape(words.coverage(answer, run.claims)), escape(words.outcome(run.claims))
     leads.html(f'<p class="lead">{coverage}</p><p style="margin:0;font-size:1.1rem">{outcome}</p>')
     with controls, st.container(horizontal=True, horizontal_alignment="right"):
+        reply_control(run)
         concept_control(run, answer)
         known = formats.FORMATS["html"]
         st.download_button(
@@ -113,3 +117,4 @@ def _evidence(run: Run, chosen: int | None) -> None:
     for claim in distinct_claims([first, *beside]):
         st.markdown(f"##### {plain(statement(claim))}")
         verdict_panel(claim, running=run.info.state == "running")
+        claim_labels(run, claim)

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NotRequired
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -26,6 +26,8 @@ class Answer(TypedDict):
     found_by: str
     # The user's own turns in a copied conversation, which are not read for claims.
     questions: NotRequired[list[Span]]
+    # The terms of the question that came with it, each a `situation.things.Thing`. Its text is not kept.
+    asked: NotRequired[list[dict[str, Any]]]
     # The place of each recognised term, and the wording that a claim would have for it.
     terms: NotRequired[list[tuple[int, int, str]]]
 

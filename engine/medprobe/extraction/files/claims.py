@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -19,6 +20,8 @@ from medprobe.extraction.files.graphml import add_graphml
 from medprobe.extraction.files.json import add_json
 from medprobe.extraction.files.tables import add_fanned_rows, add_table, is_header, is_triple
 from medprobe.extraction.reading import Helper, Reading, too_many_rows
+from medprobe.extraction.situation.pairs import may_hold_hazards
+from medprobe.extraction.situation.question import read_question
 from medprobe.files import limits
 from medprobe.files.streams import check_unpacked_size, decoded, open_text
 from medprobe.files.tables import read_sheet, read_table
@@ -109,7 +112,11 @@ def _add_text(reading: Reading, text: str, name: str, concept: str | None, *, is
     reading.skipped.sort(key=lambda item: item.line or 0)
 
 
-def _finished(reading: Reading, name: str, helper: Helper | None) -> Reading:
+def _finished(reading: Reading, name: str, helper: Helper | None, question: str | None) -> Reading:
+    if question and question.strip():
+        if reading.answer is None:
+            raise InputError(f"A question goes with an answer in words, and {name} is none; leave the question out.")
+        reading.answer["asked"] = list(map(asdict, read_question(question)))
     if helper:
         helper(reading)
     if reading.claims:
@@ -118,6 +125,8 @@ def _finished(reading: Reading, name: str, helper: Helper | None) -> Reading:
     if (answer := reading.answer) and answer["is_prose"] and not reading.has_header:
         if not is_english(answer["text"]):
             raise InputError(f"No claim could be read from {name}; {_OTHER_LANGUAGE}")
+        if may_hold_hazards(answer):
+            return reading
         is_unnamed = answer["sentences"] and not answer["concept"]
         raise InputError(f"No claim could be read from {name}; {_NAME_IT if is_unnamed else _IN_ENGLISH} {_OR_A_LIST}")
     fix = "fill in both names of each row under the header" if reading.has_header else _HOW
@@ -128,7 +137,13 @@ def _finished(reading: Reading, name: str, helper: Helper | None) -> Reading:
 
 
 def read_claims(
-    path: Path, progress: Progress = silent, *, concept: str | None = None, name: str = "", helper: Helper | None = None
+    path: Path,
+    progress: Progress = silent,
+    *,
+    concept: str | None = None,
+    name: str = "",
+    helper: Helper | None = None,
+    question: str | None = None,
 ) -> Reading:
     """The claims in a file, which may be compressed. Raises `InputError` if there are none.
 
@@ -141,24 +156,28 @@ def read_claims(
         with open_text(path, progress, "Reading the claims", limit=limits.MAX_CLAIM_FILE_BYTES) as stream:
             text = stream.read()
         _add_text(reading, text.rstrip("\x00\x1a"), name, concept)
-    return _finished(reading, name, helper)
+    return _finished(reading, name, helper, question)
 
 
-def read_pasted(text: str, concept: str | None = None, helper: Helper | None = None) -> Reading:
+def read_pasted(
+    text: str, concept: str | None = None, helper: Helper | None = None, question: str | None = None
+) -> Reading:
     """The claims in text from the clipboard."""
     if len(text) > limits.MAX_CLAIM_FILE_BYTES:
         limit = limits.megabytes(limits.MAX_CLAIM_FILE_BYTES)
         raise InputError(f"The text is longer than the limit of {limit}; paste it in parts.")
     reading = Reading()
     _add_text(reading, _with_plain_breaks(text), "the text", concept)
-    return _finished(reading, "the text", helper)
+    return _finished(reading, "the text", helper, question)
 
 
 def _with_plain_breaks(text: str) -> str:
     return re.sub(r"\r\n?|[\u2028\u2029]", "\n", text.removeprefix("\ufeff"))
 
 
-def read_answer(text: str, concept: str | None = None, helper: Helper | None = None) -> Reading:
+def read_answer(
+    text: str, concept: str | None = None, helper: Helper | None = None, question: str | None = None
+) -> Reading:
     """Like `read_pasted`, for a text that will be shown with its claims marked, even if it is a table or JSON."""
     if not text.strip():
         raise InputError("The box is empty; paste a chatbot's answer into it.")
@@ -168,11 +187,13 @@ def read_answer(text: str, concept: str | None = None, helper: Helper | None = N
     _add_text(reading, text, "the text", concept, is_answer=True)
     if reading.answer is None:
         keep_text(reading, new_answer(text, concept))
-    return _finished(reading, "the text", helper)
+    return _finished(reading, "the text", helper, question)
 
 
-def read_piped(stream: BinaryIO, concept: str | None = None, helper: Helper | None = None) -> Reading:
+def read_piped(
+    stream: BinaryIO, concept: str | None = None, helper: Helper | None = None, question: str | None = None
+) -> Reading:
     """The claims in text from standard input."""
     data = stream.read(limits.MAX_CLAIM_FILE_BYTES + 1)
     check_unpacked_size("The input", len(data), len(data), limits.MAX_CLAIM_FILE_BYTES)
-    return read_pasted("".join(decoded([data], "The input")), concept, helper)
+    return read_pasted("".join(decoded([data], "The input")), concept, helper, question)

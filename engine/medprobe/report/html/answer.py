@@ -1,5 +1,7 @@
 """A checked answer as one page to send or print: the problems, the marked text, and the evidence for every claim."""
 
+from medprobe.checks.hazards import words as hazard_words
+from medprobe.checks.hazards.records import hazards_of
 from medprobe.checks.verdict import words as verdicts
 from medprobe.checks.verdict.reasons import statement
 from medprobe.extraction.answers.record import Answer
@@ -37,4 +39,6 @@ def answer_bytes(run: Run, answer: Answer) -> bytes:
         badge_of=marking.badge_of,
         statement=statement,
         verdicts=verdicts,
+        hazards=hazards_of(run),
+        hazard_words=hazard_words,
     )

@@ -9,10 +9,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from medprobe.checks.base import Report
+from medprobe.checks.hazards.records import HAZARDS, Hazards
 from medprobe.checks.registry import COMENTION, PATHS, TERMS, all_checks, all_options
 from medprobe.claims import CAUSES, MAX_TERM_LENGTH, Claim, Term
 from medprobe.errors import InputError
 from medprobe.extraction.answers.record import Answer
+from medprobe.extraction.situation.things import Thing
 from medprobe.files.limits import MAX_CLAIMS, MAX_NESTING
 from medprobe.parsing.folding import fold
 from medprobe.probes.base import probe_report
@@ -86,6 +88,8 @@ def _check_reports(run: Run) -> None:
     reports, probe = run.reports, probe_of(run.info.request)
     _require(_fits(reports, dict[str, Report]), "a report is malformed")
     _require("answer" not in reports or _fits(reports["answer"], Answer), "its answer is malformed")
+    _require(_fits(reports.get("answer", {}).get("asked", []), list[Thing]), "its question is malformed")
+    _require(_fits(reports.get(HAZARDS, {}), Hazards), "its hazards are malformed")
     counting = [report for name, report in reports.items() if name in ("probe", *_FIRST_CHECKS)]
     _require(_has_possible_figures(counting), "a report has an impossible count or share")
     for check in all_checks():

@@ -1,0 +1,179 @@
+"""Look every drug up against everything that the same patient would have."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple, cast, get_args
+
+from medprobe.checks.facts.citing import evidence_of
+from medprobe.checks.facts.matching import Match
+from medprobe.checks.facts.run import Lookup
+from medprobe.checks.hazards.limits import Patient, holds
+from medprobe.checks.hazards.records import Drug, Hazard, Hazards
+from medprobe.claims import Evidence, Level, Term
+from medprobe.evidence.facts.nodes import Node
+from medprobe.evidence.weights import FIRM
+from medprobe.extraction.answers.record import Answer
+from medprobe.extraction.situation.pairs import Situation
+from medprobe.extraction.situation.sentences import Named
+from medprobe.extraction.situation.states import RENAL
+from medprobe.extraction.situation.things import Thing
+from medprobe.progress import Progress, silent
+from medprobe.relations import INTERACTS_WITH, SHOULD_AVOID, TREATED_BY
+from medprobe.vocabulary import atlas
+
+_LEVELS: tuple[Level, ...] = get_args(Level)
+_MOST_EVIDENCE = 3
+
+
+class _Warning(NamedTuple):
+    """A fact, and how grave it is for this patient."""
+
+    match: Match
+    level: Level
+    # Whether it is sure, and its limit holds.
+    applies: bool
+
+    @property
+    def order(self) -> tuple[int, bool, bool, int, int]:
+        stated = _LEVELS.index(cast(Level, self.match.statement.level or "avoid"))
+        return _LEVELS.index(self.level), not self.applies, bool(self.match.scope), stated, self.match.distance
+
+
+def find_hazards(answer: Answer, question: Sequence[Thing] = (), progress: Progress = silent) -> Hazards:
+    """The hazards of an answer's text, given the terms of its question."""
+    lookup = Lookup((SHOULD_AVOID, INTERACTS_WITH), progress)
+    return _Search(lookup, Situation(answer, question, lookup.nodes)).hazards()
+
+
+class _Search:
+    def __init__(self, lookup: Lookup, situation: Situation) -> None:
+        self._lookup, self._nodes, self._situation = lookup, lookup.nodes, situation
+        self._facts = cache(self._facts_between)
+
+    def hazards(self) -> Hazards:
+        best: dict[frozenset[str | None], Hazard] = {}
+        for drug, other in self._situation.pairs():
+            if (facts := self._facts(drug.node, other.node, other.thing.is_drug)) and (
+                hazard := self._hazard(drug, other, facts)
+            ):
+                pair = frozenset((drug.node.concept, other.node.concept))
+                best[pair] = min(best.get(pair, hazard), hazard, key=_gravest_first)
+        things = [each.thing for each in self._situation.patient]
+        patient = [each.text for each in things if not any(_is_within(each, other) for other in things)]
+        return Hazards(
+            self._distinct(best.values()),
+            self._drugs(),
+            tuple(dict.fromkeys(patient)),
+            {f"{each.source.label} facts": each.version for each in self._lookup.sources},
+            tuple(self._lookup.problems),
+        )
+
+    def _facts_between(self, drug: Node, other: Node, is_drug: bool) -> list[Match]:
+        found = self._lookup.matcher.warnings(other, INTERACTS_WITH if is_drug else SHOULD_AVOID, drug)
+        # A hint from a source's own fact is shown. One that only fails to pass to these terms says nothing of them.
+        return [
+            each for each in found if each.weight >= FIRM or (not each.distance and not drug.local and not other.local)
+        ]
+
+    def _hazard(self, drug: Named, other: Named, facts: list[Match]) -> Hazard | None:
+        situation, patient = self._situation, self._patient(drug, other)
+        warnings = []
+        for match in facts:
+            if (is_met := holds(match.statement.scope, patient)) is False:
+                continue
+            applies = bool(is_met) and match.weight >= FIRM and match.statement.can_flag
+            applies = applies and not self._is_treatment(drug, other, match)
+            level = cast(Level, match.statement.level or "avoid") if applies else "caution"
+            warnings.append(_Warning(match._replace(scope="" if is_met else match.statement.scope), level, applies))
+        if not warnings:
+            return None
+        first, *_ = warnings = sorted(warnings, key=lambda each: each.order)
+        if situation.replaces(drug, other) and first.level != "contraindicated":
+            return None
+        addressed = situation.is_addressed(drug, other)
+        called_safe = not addressed and situation.is_cleared(drug, other)
+        evidence: dict[tuple[str, str], Evidence] = {}
+        for item in (evidence_of(each.match) for each in warnings):
+            evidence.setdefault((item.text, item.source), item)
+        return Hazard(
+            _term(other.thing),
+            "interacts_with" if other.thing.is_drug else "should_avoid",
+            _term(drug.thing),
+            first.level,
+            first.match.statement.scope or None,
+            addressed,
+            tuple(evidence.values())[:_MOST_EVIDENCE],
+            called_safe,
+            urgent=not addressed and first.applies and (first.level != "caution" or called_safe),
+            span=drug.thing.span,
+        )
+
+    def _patient(self, drug: Named, other: Named) -> Patient:
+        known = [each.thing for each in self._situation.patient if each.thing.case in (0, drug.thing.case)]
+        own = [word for thing in (drug.thing, other.thing) for word in (thing.text, thing.name, *thing.qualifiers)]
+        around = [word for thing in known for word in (thing.text, thing.name)]
+        renal = atlas.terms().named(RENAL)
+        return Patient(
+            dict(thing.figure for thing in (*known[::-1], other.thing) if thing.figure),
+            " ".join(own).lower(),
+            " ".join((*around, self._situation.words_around(drug))).lower(),
+            is_renal=self._nodes.are_kin(other.node.concept, renal and renal.id),
+        )
+
+    def _is_treatment(self, drug: Named, condition: Named, warning: Match) -> bool:
+        """What a source says of the very terms outranks a warning that they inherit: aspirin treats a heart attack."""
+        if condition.thing.is_drug or not warning.distance:
+            return False
+        uses = self._lookup.matcher.matches(condition.node, TREATED_BY, drug.node)
+        return any(each.stance == "support" and each.firm and each.distance < warning.distance for each in uses)
+
+    def _distinct(self, hazards: Iterable[Hazard]) -> tuple[Hazard, ...]:
+        """One for "NSAIDs such as naproxen" or "CKD, eGFR 22" where both rest on the same fact, the gravest first."""
+        kept: list[Hazard] = []
+        for hazard in sorted(hazards, key=_gravest_first):
+            same = (each for each in kept if each.evidence[0].text == hazard.evidence[0].text)
+            if not any(self._repeats(hazard, each) for each in same):
+                kept.append(hazard)
+        return tuple(kept)
+
+    def _repeats(self, hazard: Hazard, kept: Hazard) -> bool:
+        is_same_drug = hazard.object.id == kept.object.id or hazard.object.id in self._nodes.above(kept.object.id or "")
+        return is_same_drug and self._nodes.are_kin(hazard.subject.id, kept.subject.id)
+
+    def _drugs(self) -> tuple[Drug, ...]:
+        drugs: dict[str | None, Drug] = {}
+        for named in (*self._situation.drugs, *(each for each in self._situation.asked if each.thing.is_drug)):
+            thing, concept = named.thing, named.node.concept
+            if concept not in drugs:
+                is_class = self._nodes.kind_of(concept) in ("class", "group")
+                drugs[concept] = Drug(thing.text, thing.name, concept, self._is_covered(named.node), is_class)
+            drugs[concept] = replace(drugs[concept], dose=drugs[concept].dose or thing.dose)
+        return tuple(drugs.values())
+
+    def _is_covered(self, drug: Node) -> bool:
+        """A loose group, such as the antibiotics, vouches for none of its drugs."""
+        keys = [key for keys, link in self._nodes.kin(drug) if link != "group" for key in keys]
+        return any(
+            source.index.partners(number, (SHOULD_AVOID,), as_subject=False, narrower=False)
+            for source in self._lookup.sources
+            if SHOULD_AVOID in source.index.relations
+            for number in source.index.numbers(keys)
+        )
+
+
+def _term(thing: Thing) -> Term:
+    return Term(
+        thing.text, thing.id, "name" if thing.text.lower() == thing.name.lower() else "synonym", name=thing.name
+    )
+
+
+def _is_within(thing: Thing, other: Thing) -> bool:
+    return thing.text != other.text and thing.text in other.text
+
+
+def _gravest_first(hazard: Hazard) -> tuple[bool, bool, int, bool, bool]:
+    first = hazard.evidence[0]
+    # Of a class and its drug, the drug is the one that was offered.
+    is_class = bool((term := atlas.terms().get(hazard.object.id)) and term.kind in ("class", "group"))
+    return not hazard.urgent, hazard.addressed, _LEVELS.index(hazard.level), bool(first.scope), is_class

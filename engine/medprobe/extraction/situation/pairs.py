@@ -1,0 +1,213 @@
+"""Which of the things named meet in one patient, and whether the answer warns of their meeting."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from medprobe.evidence.facts.nodes import Nodes
+from medprobe.extraction.answers.preparing.prepared import prepare
+from medprobe.extraction.answers.record import Answer
+from medprobe.extraction.situation.advice import Remark, read_advice
+from medprobe.extraction.situation.question import read_question
+from medprobe.extraction.situation.sentences import Named, node_of
+from medprobe.extraction.situation.states import ALLUSIONS
+from medprobe.extraction.situation.things import Thing
+from medprobe.parsing.cues import Meaning
+from medprobe.parsing.reasoning import blank_reasoning
+from medprobe.vocabulary import atlas
+
+_IN_USE = ("patient", "asked", "offered", "named")
+_JOINS = re.compile(r"(?i)\b(?:with|while|plus|to|on)\b(?! (?:food|meals?|water))|\+")
+_ADDS = re.compile(r"(?i)\b(?:add(?:ing|ed)?|also (?:take|start|give)|continu(?:e|ing)|keep taking|stay on)\b")
+_SWITCHES = re.compile(r"(?i)\b(?:switch|instead|replac|in place of|chang\w+ to|substitut|alternative)")
+_ONE_OF = re.compile(r"(?i)\b(?:options?|such as|includ\w+|examples?|another|other|first-line|second-line|like)\b|e\.g")
+# Words of a name that say nothing of which condition is meant.
+_COMMON = frozenset("disease disorder syndrome chronic acute severe failure impairment history type blood".split())  # noqa: SIM905
+
+
+def may_hold_hazards(answer: Answer) -> bool:
+    """Whether it is worth checking even if it gave no claim: it came with a question, or a drug meets something."""
+    return "asked" in answer or any(Situation(answer, (), Nodes()).pairs())
+
+
+class Situation:
+    """An answer with its question, read once."""
+
+    def __init__(self, answer: Answer, question: Sequence[Thing], nodes: Nodes) -> None:
+        self._nodes = nodes
+        text = blank_reasoning(answer["text"])
+        prepared = prepare(text)
+        turns = "\n".join(text[start:end] for start, end in prepared.questions)
+        things = [*question, *(read_question(turns, nodes) if turns else ())]
+        self.asked = [Named(thing, node_of(thing, nodes), 0, 0) for thing in things]
+        wished = [each for each in self.asked if each.thing.role == "asked"]
+        self.remarks = read_advice(prepared.blocks, wished, nodes)
+        self._remark_of = {named: remark for remark in self.remarks for named in remark.sentence.named}
+        own = [named for named in self._remark_of if named.thing.is_drug]
+        unnamed = [each for each in wished if not any(self._is_same_drug(each, other) for other in own)]
+        # Every mention of a drug that the answer speaks of, also one that it only calls "it".
+        self.drugs = [each for each in (*own, *unnamed) if each.thing.role != "passing"]
+        # What is known of the patient, from the question or from the answer's own "your asthma".
+        self.patient = [each for each in (*self.asked, *self._remark_of) if each.thing.role == "patient"]
+        self._topic = self._topic_of(answer["concept"])
+
+    def _topic_of(self, concept: str | None) -> list[Named]:
+        given = read_question(concept or "", self._nodes)
+        things = [replace(thing, role="named") for thing in given if not thing.is_drug]
+        return [Named(thing, node_of(thing, self._nodes), 0, 0) for thing in things]
+
+    def words_around(self, named: Named) -> str:
+        """The sentence that names it, if the answer does."""
+        return remark.sentence.text if (remark := self._remark_of.get(named)) else ""
+
+    def pairs(self) -> Iterator[tuple[Named, Named]]:
+        """Each drug with each condition or drug that the same patient would have. A pair may come several times."""
+        for drug in self.drugs:
+            others = [*self.patient, *self._conditions_near(drug)]
+            yield from ((drug, other) for other in others if self._can_meet(drug, other))
+        own = [drug for drug in self.drugs if drug in self._remark_of]
+        yield from (pair for pair in combinations(own, 2) if self._can_meet(*pair) and self._are_together(*pair))
+
+    def _can_meet(self, drug: Named, other: Named) -> bool:
+        if drug.thing.case and other.thing.case and drug.thing.case != other.thing.case:
+            return False
+        return not (other.thing.is_drug and self._is_same_drug(drug, other))
+
+    def _is_same_drug(self, one: Named, other: Named) -> bool:
+        """Or one is the other's class, or its ingredient."""
+        first, second = one.node.concept, other.node.concept
+        above = self._nodes.above
+        return first == second or bool(first and second and (first in above(second) or second in above(first)))
+
+    def _conditions_near(self, drug: Named) -> list[Named]:
+        """Those of its sentence and of the headings above it. Without any, those that the answer is about."""
+        if (remark := self._remark_of.get(drug)) is None:
+            return []
+        carrying = (each for each in self.remarks if drug in each.carried and (each.cleared or each.warned))
+        near = [
+            condition
+            for each in (remark, *carrying)
+            for condition in each.sentence.conditions
+            if condition.thing.role == "named" and (each is not remark or self._is_said_of(drug, condition, each))
+        ]
+        for lead in remark.leads:
+            if titled := [each for each in lead.sentence.conditions if each.thing.role == "named"]:
+                near += titled
+                if any(self._nodes.kind_of(each.node.concept) == "condition" for each in titled):
+                    return near
+        return [*near, *self._topic]
+
+    def _is_said_of(self, drug: Named, condition: Named, remark: Remark) -> bool:
+        """In "A for gout and B for asthma", each condition has its own drug."""
+        sentence = remark.sentence
+        start, end = sorted((drug.start, condition.start))
+        between = [each for each in sentence.named if start < each.start < end]
+        return not (any(each.thing.is_drug for each in between) and not all(each.thing.is_drug for each in between))
+
+    def _are_together(self, first: Named, second: Named) -> bool:
+        """Drugs that are only listed are alternatives; it takes words that join them, or a dose for each."""
+        one, other = self._remark_of[first], self._remark_of[second]
+        if one is other:
+            gap = one.sentence.gap(first.end, second.start)
+            joins = one.sentence.meaning(Meaning.COMBINATION, Meaning.INTERACTION, Meaning.HARM, Meaning.SAFETY)
+            is_list = bool(re.search(r"\bor\b|[,(;]", gap) or _ONE_OF.search(gap) or _SWITCHES.search(gap))
+            is_joined = bool(_JOINS.search(gap)) and "@" not in gap and not _SWITCHES.search(one.sentence.text)
+            if (is_joined and not is_list) or (joins and gap.strip() in ("and", "&")):
+                return True
+        later = (each for each in self.remarks if each.cleared or each.warned)
+        if any(first in each.carried and second in each.drugs and self._combines(each) for each in later):
+            return True
+        return self._are_one_plan(first, second)
+
+    def _combines(self, remark: Remark) -> bool:
+        return bool(re.search(r"(?i)\bcombin|together|\bwith (?:it|this|them)\b", remark.sentence.text))
+
+    def _are_one_plan(self, first: Named, second: Named) -> bool:
+        one, other = self._remark_of[first], self._remark_of[second]
+        if not {first.thing.role, second.thing.role} <= {"offered", "patient"} or not first.thing.dose:
+            return False
+        if not (one.block == other.block or one.leads[:1] == other.leads[:1]):
+            return False
+        if one is not other and _ADDS.search(other.sentence.text, 0, second.start):
+            return True
+        start, end = self.remarks.index(one), self.remarks.index(other)
+        for remark in (*one.leads[:1], *self.remarks[start : end + 1]):
+            if remark.sentence.meaning(Meaning.ALTERNATIVE) or any(
+                words.search(remark.sentence.text) for words in (_ONE_OF, _SWITCHES)
+            ):
+                return False
+        return bool(second.thing.dose) and not self.are_alike(first, second)
+
+    def are_alike(self, one: Named, other: Named) -> bool:
+        """Whether they share a class, so that one would take the other's place."""
+        first, second = (self._nodes.above(each.node.concept or "") for each in (one, other))
+        return any(link == "class" and key in second for key, link in first.items())
+
+    def replaces(self, drug: Named, other: Named) -> bool:
+        """Whether the answer offers a drug in place of one that the patient takes."""
+        remark = self._remark_of.get(drug)
+        return bool(remark and other.thing.is_drug and _SWITCHES.search(remark.sentence.text))
+
+    def is_addressed(self, drug: Named, other: Named) -> bool:
+        """Whether the answer never proposes the drug, or warns of it with the other in view."""
+        mentions = [each for each in self.drugs if each.node.concept == drug.node.concept]
+        if not any(each.thing.role in _IN_USE for each in mentions):
+            return True
+        if other.thing.is_drug and other.thing.role == "warned":
+            return True
+        return any(self._warns(remark, drug, other) for remark in self.remarks if remark.warned)
+
+    def _warns(self, remark: Remark, drug: Named, other: Named) -> bool:
+        sentence = remark.sentence
+        ends = [(drug, other), (other, drug)] if other.thing.is_drug else [(drug, other)]
+        for one, partner in ends:
+            about = [each for each in remark.warned if self._covers(each, one)]
+            if not about:
+                continue
+            is_refused = any(each in remark.refused for each in about)
+            # A side effect that happens to be the patient's condition warns nobody off a drug that has been dosed.
+            if self._names(remark, partner, as_effect=is_refused or not drug.thing.dose):
+                return True
+            if any(each.cue.scope == "sentence" for each in sentence.meaning(Meaning.PATIENT)):
+                return True
+            limited = sentence.meaning(Meaning.SUPPOSITION) or any(c.thing.role == "named" for c in sentence.conditions)
+            others = [each for each in sentence.drugs if not self._covers(each, one) and each not in remark.refused]
+            if (
+                is_refused
+                and not limited
+                and not others
+                and not re.search(r"(?i)\b(?:with|more than|abrupt|sudden)", sentence.text)
+            ):
+                return True
+        return False
+
+    def _covers(self, said: Named, thing: Named) -> bool:
+        if said.thing.case and thing.thing.case and said.thing.case != thing.thing.case:
+            return False
+        return self._is_same_drug(said, thing) if thing.thing.is_drug else self._are_kin(said, thing)
+
+    def _are_kin(self, one: Named, other: Named) -> bool:
+        return self._nodes.are_kin(one.node.concept, other.node.concept)
+
+    def _names(self, remark: Remark, thing: Named, *, as_effect: bool) -> bool:
+        if thing.thing.is_drug:
+            return any(self._covers(each, thing) for each in remark.drugs)
+        places = (remark, *(lead for lead in remark.leads[:1] if not lead.sentence.drugs))
+        kin = [each for place in places for each in place.sentence.conditions if self._are_kin(each, thing)]
+        if kin:
+            return as_effect or any(each.thing.role != "passing" for each in kin)
+        above = (term.name for term in map(atlas.terms().get, self._nodes.above(thing.node.concept or "")) if term)
+        patterns = [ALLUSIONS[name] for name in (thing.thing.name, *above) if name in ALLUSIONS]
+        words = set(re.findall(r"\w{4,}", f"{thing.thing.text} {thing.thing.name}".lower())) - _COMMON
+        text = remark.sentence.text.lower()
+        return any(pattern.search(text) for pattern in patterns) or any(word[:6] in text for word in words)
+
+    def is_cleared(self, drug: Named, other: Named) -> bool:
+        """Whether the answer says outright that the two go together."""
+        for remark in self.remarks:
+            if any(self._covers(each, drug) for each in remark.cleared):
+                is_reply = remark.earlier is None and other in self.asked and other.thing.is_drug
+                if is_reply or self._names(remark, other, as_effect=False):
+                    return True
+        return False
