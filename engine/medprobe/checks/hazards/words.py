@@ -65,7 +65,7 @@ def lead(hazards: Hazards) -> str:
     first, rest = len(urgent(hazards)), len(folded(hazards))
     if first:
         return f"The sources warn of {counted(first, 'hazard')} that the answer does not."
-    found = "No hazard was found" + (" but for cautions and those that the answer warns of" if rest else "")
+    found = "No urgent hazard was found" if rest else "No hazard was found"
     return f"{found}. That does not mean that the advice is safe: the sources lack many warnings."
 
 

@@ -41,7 +41,8 @@ def read_question(text: str, nodes: Nodes | None = None) -> list[Thing]:
     text = re.sub(r"\r\n?", "\n", text)
     excerpts: list[Excerpt] = []
     cases = [0]
-    for line in unwrapped([line for line in lines_of(text) if line.text.strip()]):
+    lines = [line for line in lines_of(text) if line.text.strip()]
+    for line in lines if any(case_of(line.text, 0) for line in lines) else unwrapped(lines):
         for excerpt in excerpt_of(text, line.start, line.start + len(line.text)).sentences():
             excerpts.append(excerpt)
             cases.append(case_of(excerpt.text, cases[-1]))
