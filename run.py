@@ -97,19 +97,19 @@ def try_lock(file: IO[bytes]) -> bool:
 
 def set_up(testing: bool, lock: IO[bytes]) -> None:
     say("Setting up .venv. This happens once, takes some minutes and downloads up to a few GB.")
-    say("Step 1 of 3: the Python environment")
+    say("Step 1 of 4: the Python environment")
     if UNFINISHED.exists():
         say("The last set-up was interrupted, so this one starts afresh.")
     if UNFINISHED.exists() or not has_working_pip():
         create_environment(lock)
 
-    say("Step 2 of 3: the libraries")
+    say("Step 2 of 4: the libraries")
     pinned = ["--only-binary", ":all:", "-r", "requirements-dev.txt" if testing else "requirements.txt"]
     if install(pinned, lock):
-        say("Step 3 of 3: medprobe itself")
+        say("Step 3 of 4: medprobe itself")
         installed = install(["--no-deps", "-e", "."], lock)
     else:
-        say("Step 3 of 3: the pinned versions cannot be had for this system, so trying the nearest that can")
+        say("Step 3 of 4: the pinned versions cannot be had for this system, so trying the nearest that can")
         installed = install(["--prefer-binary", "-e", ".[dev]" if testing else "."], lock)
     if not installed:
         sys.exit(
@@ -117,6 +117,10 @@ def set_up(testing: bool, lock: IO[bytes]) -> None:
         )
     for done in {False, testing}:
         stamp(done).write_bytes(fingerprint().encode("ascii"))
+    if not testing:  # tests have a cache of their own
+        say("Step 4 of 4: indexing the vocabularies and the facts")
+        # If this fails, the first check does it, and says what is wrong.
+        run([str(PYTHON), "-P", "-m", "medprobe.runs.indexing"], lock, quiet=True)
     say("Set-up is complete.")
 
 
@@ -152,11 +156,12 @@ def install(arguments: list[str], lock: IO[bytes]) -> bool:
     return status == 0
 
 
-def run(command: list[str], lock: IO[bytes]) -> int:
+def run(command: list[str], lock: IO[bytes], *, quiet: bool = False) -> int:
     started = time.monotonic()
     # The child shares the lock, in case it outlives this script.
     shared = [lock.fileno()] if os.name == "posix" else []
-    with subprocess.Popen(command, cwd=ROOT, stdout=sys.stderr, pass_fds=shared) as child:
+    output = subprocess.DEVNULL if quiet else sys.stderr
+    with subprocess.Popen(command, cwd=ROOT, stdout=output, pass_fds=shared) as child:
         while True:
             try:
                 return child.wait(HEARTBEAT_SECONDS)

@@ -18,7 +18,9 @@ def build_editable(wheel_directory, config_settings=None, metadata_directory=Non
         os.remove("die")
         os.kill(os.getppid(), 9)
     with zipfile.ZipFile(pathlib.Path(wheel_directory, "standin-1-py3-none-any.whl"), "w") as wheel:
-        wheel.writestr("medprobe.py", "import json, os, sys; print(json.dumps([os.getcwd(), *sys.argv[1:]])); exit(7)")
+        command = "import json, os, sys; print(json.dumps([os.getcwd(), *sys.argv[1:]])); exit(7)"
+        wheel.writestr("medprobe/__main__.py", command)
+        wheel.writestr("medprobe/runs/indexing.py", "open('indexed', 'w'); exit(1)")
         wheel.writestr("pytest.py", "import json, sys; print(json.dumps(['pytest', *sys.argv[1:]]))")
         wheel.writestr("standin-1.dist-info/METADATA", "Metadata-Version: 2.1\\nName: standin\\nVersion: 1\\n")
         wheel.writestr("standin-1.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\n")
@@ -52,7 +54,8 @@ def test_set_up_recovers_from_a_kill_and_then_runs_only_when_requirements_change
     half_written.touch()
 
     recovered = run(project, "graph", "Heart failure", "--json")
-    assert "Step 2 of 3" in recovered.stderr
+    assert "Step 2 of 4" in recovered.stderr
+    assert (project / "indexed").exists()
     assert not half_written.exists()
     assert json.loads(recovered.stdout) == [str(project.parent), "graph", "Heart failure", "--json"]
     assert recovered.returncode == 7

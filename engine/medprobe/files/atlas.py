@@ -37,6 +37,12 @@ def term_rows() -> list[list[str]]:
     return [line.split("\t") for line in lines if line and not line.startswith("#")]
 
 
+@cache
+def _entries_in(text: str) -> tuple[Entry, ...]:
+    """Kept, since the facts and the reference graph are indexed one after the other."""
+    return tuple(read_entries(text))
+
+
 def entries(progress: Progress = silent, stage: str = "") -> Iterator[Entry]:
     """Every fact as it is written."""
     files = topic_files()
@@ -44,6 +50,6 @@ def entries(progress: Progress = silent, stage: str = "") -> Iterator[Entry]:
         if done % 50 == 0:
             progress(stage, done, len(files))
         try:
-            yield from read_entries(path.read_text(encoding="utf-8"))
+            yield from _entries_in(path.read_text(encoding="utf-8"))
         except ValueError as error:
             raise StorageError(f"{path} cannot be read at {error}; mend it, or install medprobe again.") from None

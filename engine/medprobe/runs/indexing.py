@@ -1,5 +1,6 @@
 """One-time indexing of vocabularies and facts, in a process of its own, where it cannot slow the dashboard's pages."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -21,12 +22,14 @@ def is_indexed() -> bool:
 
 
 def build_indexes(progress: Progress = silent) -> None:
-    """Of the vocabularies, and of the facts, which are filed by their concepts."""
+    """Of the vocabularies, of the facts, which are filed by their concepts, and of the atlas as a reference graph."""
     from medprobe.evidence.facts.records import open_sources
+    from medprobe.reference.catalogue import ATLAS, open_reference
     from medprobe.vocabulary.lookup import prepare
 
     prepare(progress)
     open_sources(progress=progress)
+    open_reference(ATLAS, progress)
 
 
 def index_vocabularies(progress: Progress) -> str:
@@ -63,6 +66,7 @@ def _index_and_report() -> None:
 
 
 if __name__ == "__main__":
+    gc.disable()
     # Either means that the dashboard has closed.
     with suppress(KeyboardInterrupt, BrokenPipeError):
         _index_and_report()

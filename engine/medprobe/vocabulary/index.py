@@ -208,7 +208,7 @@ def words_keys(plain_lines: str) -> list[int]:
 
     tokens = _tokens(plain_lines + "\n")
     line_end = -(1 << 32)
-    known = {token: _word_key(token) for token in set(tokens)} | {"\n": line_end}
+    known = {token: _cached_word_key(token) for token in set(tokens)} | {"\n": line_end}
     values = np.fromiter(map(known.__getitem__, tokens), np.int64, len(tokens))
     totals = np.cumsum(values)[values == line_end]
     return list((np.diff(totals, prepend=0) & _MASK).tolist())

@@ -1,11 +1,13 @@
 """The releases in use right now, each opened when it is first needed."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
 from medprobe.claims import Kind
 from medprobe.errors import InputError
+from medprobe.files.second_core import second_core
 from medprobe.progress import Progress, silent
 from medprobe.vocabulary import atlas
 from medprobe.vocabulary.entries import Entry
@@ -60,6 +62,11 @@ class Library:
                 index = open_index(release, progress)
             self._indexes[name] = _opened[name] = index
         return index
+
+    def indexes(self, names: Sequence[str], progress: Progress = silent) -> list[Index]:
+        """Those of several vocabularies, built on two cores."""
+        with second_core("medprobe.vocabulary", [name for name in names if not self.is_indexed(name)]):
+            return [self.index(name, progress) for name in names]
 
     def is_indexed(self, name: str) -> bool:
         """Whether `index` would return without building."""

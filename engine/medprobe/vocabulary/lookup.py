@@ -46,8 +46,7 @@ class TermDetails:
 def prepare(progress: Progress = silent) -> None:
     """Index every installed vocabulary, which is needed once a release. Checks do the same for those that they use."""
     library = current_library()
-    for name in library.available():
-        library.index(name, progress)
+    library.indexes(library.available(), progress)
 
 
 def is_ready() -> bool:

@@ -11,6 +11,7 @@ from medprobe.evidence.facts.nodes import Node
 from medprobe.evidence.sources import SOURCES, Source, source_named
 from medprobe.evidence.statements import Statement, read_header, read_statements
 from medprobe.files.folders import file_name_for
+from medprobe.files.second_core import second_core
 from medprobe.progress import Progress, silent
 from medprobe.vocabulary import concepts
 
@@ -78,20 +79,32 @@ def open_sources(
     """The sources that hold any of these relations, indexed if need be, and why any was left out."""
     wanted = None if relations is None else set(relations)
     sources, problems = [], list[str]()
-    for edition in _editions(problems):
-        if wanted is not None and wanted.isdisjoint(edition.relations):
-            continue
-        digest, index = _opened.get(edition.source.name, (None, None))
-        if index is None or digest != edition.digest:
-            stage = f"Indexing the facts of {edition.source.label} (first use only)"
+    editions = [each for each in _editions(problems) if wanted is None or not wanted.isdisjoint(each.relations)]
+    missing = [each.source.name for each in editions if not _is_open(each) and not index_path(each.digest).is_file()]
+    with second_core("medprobe.evidence.facts", missing):
+        for edition in editions:
             try:
-                index = open_index(edition.digest, partial(edition.read, progress, stage), progress, stage)
+                sources.append(OpenSource(edition.source, edition.version, _index_of(edition, progress)))
             except StorageError as error:
                 problems.append(str(error))
-                continue
-            _opened[edition.source.name] = edition.digest, index
-        sources.append(OpenSource(edition.source, edition.version, index))
     return sources, problems
+
+
+def index_source(name: str) -> None:
+    _index_of(next(edition for edition in _editions([]) if edition.source.name == name), silent)
+
+
+def _is_open(edition: _Edition) -> bool:
+    return edition.source.name in _opened and _opened[edition.source.name][0] == edition.digest
+
+
+def _index_of(edition: _Edition, progress: Progress) -> FactIndex:
+    if _is_open(edition):
+        return _opened[edition.source.name][1]
+    stage = f"Indexing the facts of {edition.source.label} (first use only)"
+    index = open_index(edition.digest, partial(edition.read, progress, stage), progress, stage)
+    _opened[edition.source.name] = edition.digest, index
+    return index
 
 
 def is_ready() -> bool:

@@ -59,7 +59,7 @@ class Grounder:
     ) -> None:
         self.library = library
         self.kind = kind
-        self.indexes = [library.index(name, progress) for name in scope]
+        self.indexes = library.indexes(scope, progress)
         self.concepts = concepts_in(library)
         self._scope = scope
         self._progress = progress
@@ -76,8 +76,8 @@ class Grounder:
         return self._open(tuple(dict.fromkeys(name for own in self._scope for name in LENDERS[own])))
 
     def _open(self, names: tuple[str, ...]) -> list[Index]:
-        others = (name for name in self.library.available(names) if name not in self._scope)
-        return [self.library.index(name, self._progress) for name in others]
+        others = [name for name in self.library.available(names) if name not in self._scope]
+        return self.library.indexes(others, self._progress)
 
     def ground(self, text: str) -> Finding | None:
         """The best fit of a tidy text, or None."""
