@@ -46,15 +46,36 @@ def answer_of(run: Run) -> Answer | None:
     return cast(Answer | None, run.reports.get(ANSWER))
 
 
-def edited(answer: Answer, claims: Sequence[Claim]) -> Reading:
-    """The same text with claims that a person has corrected, ready to be checked."""
+def edited(answer: Answer, claims: Sequence[Claim], before: Sequence[Claim] = ()) -> Reading:
+    """The same text with the claims that a person made of those `before`, ready to be checked."""
     if not claims:
         raise InputError("There is no claim left to check; add a row with a subject, a relation and an object.")
-    bare = [Claim(Term(c.subject.text), c.relation, Term(c.object.text), line=c.line, span=c.span) for c in claims]
+    kept, old, new = answer.copy(), {claim.key for claim in before}, {(claim.key, claim.span) for claim in claims}
+    gone = [claim.span for claim in before if claim.span and (claim.key, claim.span) not in new]
+    kept["removed"] = [*answer.get("removed", ()), *gone]
+    # What shares its words with a removed claim would go with it, so it counts as written by hand.
+    own = [claim.key for claim in claims if claim.key not in old or claim.span in gone]
+    kept["added"] = [*answer.get("added", ()), *own]
+    return _with_claims(kept, claims)
+
+
+def with_edits(reading: Reading, run: Run) -> Reading:
+    """A new reading of the run's text, corrected as the run's claims were."""
+    before, answer = answer_of(run), reading.answer
+    if before is None or answer is None or "added" not in before:
+        return reading
+    removed, added = {tuple(span) for span in before["removed"]}, {tuple(key) for key in before["added"]}
+    read = [claim for claim in reading.claims if claim.span not in removed]
     kept = answer.copy()
-    kept["found_by"] = answer["found_by"].removesuffix(_EDITED) + _EDITED
-    reading = Reading(with_doses(bare, kept), answer=kept)
-    list_unread(reading, kept)
+    kept["removed"], kept["added"] = before["removed"], before["added"]
+    return _with_claims(kept, [*read, *(claim for claim in run.claims if claim.key in added)])
+
+
+def _with_claims(answer: Answer, claims: Sequence[Claim]) -> Reading:
+    bare = [Claim(Term(c.subject.text), c.relation, Term(c.object.text), line=c.line, span=c.span) for c in claims]
+    answer["found_by"] = answer["found_by"].removesuffix(_EDITED) + _EDITED
+    reading = Reading(with_doses(bare, answer), answer=answer)
+    list_unread(reading, answer)
     return reading
 
 

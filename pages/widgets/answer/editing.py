@@ -13,12 +13,14 @@ from medprobe.parsing.folding import tidy
 from medprobe.records import Run
 from medprobe.relations import RELATIONS
 from medprobe.report.answer.marking import badge_of
-from medprobe.runs.answers import edited
-from pages.widgets.answer.form import check_reading, check_text
+from medprobe.runs.answers import edited, with_edits
+from pages.widgets.answer.form import check_reading
+from pages.widgets.checks.pasting import read_text
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors
 
-_RELATIONS = [*RELATIONS, *(DENIAL + relation for relation in RELATIONS)]
+_VERBS = {name: each.verb for name, each in RELATIONS.items()}
+_VERBS |= {DENIAL + name: each.denied_verb for name, each in RELATIONS.items()}
 _PARTS = ("Subject", "Relation", "Object")
 
 
@@ -27,10 +29,11 @@ def concept_control(run: Run, answer: Answer) -> None:
     label = f"About: {plain(concept)}" if concept else "Name the concept"
     with st.popover(label, icon=":material/edit:"), st.form(f"answer.about.{run.info.id}", border=False):
         typed = st.text_input("The answer is about", concept or "", max_chars=MAX_TERM_LENGTH)
-        st.caption("Lists and sentences that name no disease are read as being about this one.")
+        st.caption("Lists and sentences that name no disease are read as being about this one. Your edits stay.")
         if st.form_submit_button("Read it again"):
             with friendly_errors():
-                check_text(answer["text"], typed, request.model, request.source or PASTED, _stored_id(run))
+                reading = with_edits(read_text(answer["text"], typed), run)
+                check_reading(reading, request.model, request.source or PASTED, _stored_id(run))
 
 
 def claim_editor(run: Run, answer: Answer) -> None:
@@ -38,7 +41,7 @@ def claim_editor(run: Run, answer: Answer) -> None:
         (place, claim.subject.text, claim.relation, claim.object.text, badge_of(claim).label)
         for place, claim in enumerate(run.claims)
     ]
-    relations = list(dict.fromkeys([*_RELATIONS, *(claim.relation for claim in run.claims)]))
+    relations = list(dict.fromkeys([*_VERBS, *(claim.relation for claim in run.claims)]))
     name = st.column_config.TextColumn(max_chars=MAX_TERM_LENGTH)
     with st.expander("Edit or add claims"), st.form(f"answer.claims.{run.info.id}", border=False):
         st.caption("Change a cell, add a row at the foot, or select rows at the left and delete them.")
@@ -51,19 +54,22 @@ def claim_editor(run: Run, answer: Answer) -> None:
             column_config={
                 "place": None,
                 "Subject": name,
-                "Relation": st.column_config.SelectboxColumn(options=relations, default=CAUSES, required=True),
+                "Relation": st.column_config.SelectboxColumn(
+                    options=relations,
+                    default=CAUSES,
+                    required=True,
+                    format_func=lambda name: _VERBS.get(str(name), str(name)),
+                ),
                 "Object": name,
             },
         )
         if st.form_submit_button("Check these claims"):
             with friendly_errors():
-                request = run.info.request
-                check_reading(
-                    edited(answer, claims_in(table, run.claims)),
-                    request.model,
-                    request.source or PASTED,
-                    _stored_id(run),
-                )
+                request, claims = run.info.request, claims_in(table, run.claims)
+                before = {claim.key for claim in run.claims}
+                new = next((place for place, claim in enumerate(claims) if claim.key not in before), None)
+                reading = edited(answer, claims, run.claims)
+                check_reading(reading, request.model, request.source or PASTED, _stored_id(run), opens=new)
 
 
 def _stored_id(run: Run) -> str | None:

@@ -1,5 +1,6 @@
 """A checked answer: how much was checked, the marked text, its problems, and the evidence for one claim."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from html import escape
 from operator import setitem
@@ -18,6 +19,7 @@ from medprobe.report.run_words import source_warnings
 from medprobe.runs.answers import answer_of
 from medprobe.runs.store import Activity
 from pages.widgets.answer.editing import claim_editor, concept_control
+from pages.widgets.answer.form import chosen_key
 from pages.widgets.answer.hazards import reply_control, show_hazards
 from pages.widgets.answer.label import claim_labels
 from pages.widgets.answer.marked import marked_text
@@ -27,12 +29,17 @@ from pages.widgets.shared.run_status import follow, show_activity
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shown_run import on_show
 
-# The panel stays in view while a long answer scrolls past it.
+# The panel stays in view while a long answer scrolls past it: beside the text, or on a phone at its foot.
 _LAYOUT = """<style>
 [data-testid="stColumn"]:has(.st-key-answer-panel) { position: sticky; top: 4rem; align-self: flex-start; }
 .st-key-answer-panel { max-height: calc(100vh - 5rem); overflow-y: auto; }
 .st-key-answer-panel > * { flex-shrink: 0; }
 .st-key-answer-panel h5 { padding: 0; }
+@media (max-width: 640px) {
+  [data-testid="stColumn"]:has(.st-key-answer-panel) { top: auto; bottom: 0; z-index: 2; background: Canvas; }
+  .st-key-answer-panel { max-height: 42vh; }
+  .st-key-answer-panel > :has(.st-key-answer-evidence) { order: -1; }
+}
 </style>"""
 
 
@@ -50,7 +57,7 @@ def show_answer(run: Run, stored: RunInfo | None = None) -> None:
     st.html(_LAYOUT)
     _summary(run, answer)
     show_hazards(run)
-    key = f"answer.chosen.{run.info.id}"
+    key = chosen_key(run.info.id)
     choose = partial(setitem, st.session_state, key)
     problems = problems_of(run.claims)
     chosen = st.session_state.get(key, marking.ranked(run.claims)[0] if problems else None)
@@ -61,17 +68,17 @@ def show_answer(run: Run, stored: RunInfo | None = None) -> None:
         marked_text(html, f"answer.marked.{run.info.id}", choose)
     with panel, st.container(border=True, key="answer-panel"):
         st.markdown(f"##### Problems ({len(problems):,})" if problems else "##### Problems")
-        with st.container(key="rows-answer", gap=None):
-            for claim in problems:
-                row = run.claims.index(claim)
-                st.button(_labelled(claim), key=f"answer.problem.{row}", type="tertiary", on_click=choose, args=(row,))
+        _buttons(run, problems, "problem", choose)
         if not problems:
             st.markdown(plain(words.no_problems(answer, run.claims) if run.info.is_finished else "None so far."))
-        _evidence(run, chosen)
+        with st.container(key="answer-evidence"):
+            _evidence(run, chosen)
+        _further_lists(run, choose)
         if stored:
             evidence_offer(run, stored)
     claim_editor(run, answer)
-    st.caption(plain(words.origin(answer)))
+    author = f"Said to be written by {run.info.request.model}. " if run.info.request.model else ""
+    st.caption(plain(author + words.origin(answer)))
     error_rates()
 
 
@@ -101,9 +108,27 @@ def _summary(run: Run, answer: Answer) -> None:
             st.caption(plain(warning))
 
 
+def _buttons(run: Run, claims: Sequence[Claim], group: str, choose: Callable[[int], None]) -> None:
+    with st.container(key=f"rows-answer-{group}", gap=None):
+        for claim in claims:
+            row = run.claims.index(claim)
+            st.button(_labelled(claim), key=f"answer.{group}.{row}", type="tertiary", on_click=choose, args=(row,))
+
+
+def _further_lists(run: Run, choose: Callable[[int], None]) -> None:
+    """A claim that was added by hand has no mark in the text to click."""
+    if added := distinct_claims(claim for claim in run.claims if claim.span is None):
+        st.markdown("##### Added by you")
+        _buttons(run, added, "added", choose)
+    if strange := words.unrecognised(run.claims):
+        with st.expander(f"{words.UNRECOGNISED_HEADING} ({len(strange):,})"):
+            st.caption(words.UNRECOGNISED_MEANING)
+            _buttons(run, strange, "unrecognised", choose)
+
+
 def _labelled(claim: Claim) -> str:
     badge, shown = marking.badge_of(claim), shown_as(claim.verdict)
-    colour = "yellow" if shown not in PROBLEMS else "orange" if shown == "reversed" else "red"
+    colour = "gray" if shown not in PROBLEMS else "orange" if shown == "reversed" else "red"
     return f"{plain(statement(claim))} :{colour}-badge[{plain(f'{badge.mark} {badge.label}')}]"
 
 

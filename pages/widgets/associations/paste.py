@@ -1,8 +1,10 @@
 """Checking claims made elsewhere: a pasted answer, or an uploaded file."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
-from medprobe.extraction.files.claims import PASTED, read_claims, read_pasted
+from medprobe.extraction.files.claims import PASTED, read_claims
 from medprobe.extraction.reading import Reading
 from medprobe.files import limits
 from medprobe.records import Changes
@@ -11,6 +13,7 @@ from medprobe.report.graph.edges import mostly_causal
 from medprobe.runs import jobs
 from medprobe.runs.verifying import open_reading
 from pages.widgets.associations.state import show_new_dataset
+from pages.widgets.checks.pasting import Pasted, chosen_checks, paste_box
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors, session_keys
 from pages.widgets.shared.shown_run import open_page_of
@@ -21,11 +24,6 @@ _FORMATS = (
     "Columns: disease with drug, symptom or gene and process; cause and effect; or subject, relation and object. "
     "Ids go in columns such as disease_id."
 )
-
-
-def _author(key: str) -> str:
-    label = "Which model wrote it? (optional)"
-    return st.text_input(label, key=f"{key}.author", max_chars=100, placeholder="For the record, such as ChatGPT")
 
 
 def _check(reading: Reading, source: str, author: str, checks: Changes) -> None:
@@ -39,19 +37,15 @@ def _check(reading: Reading, source: str, author: str, checks: Changes) -> None:
     st.rerun()
 
 
-def paste_form(checks: Changes) -> None:
+def paste_form(checks: Mapping[str, object]) -> None:
     """A box for claims in any of the text formats."""
-    with st.form("paste.text", border=False):
-        box, side = st.columns([2, 1])
-        example = "asthma is treated with budesonide\ngout presents with joint pain\nsmoking -> emphysema"
-        text = box.text_area("Claims", height=150, placeholder=example, help=plain(_FORMATS))
-        with side:
-            author = _author("paste.text")
-            submitted = st.form_submit_button("Check the claims", type="primary")
-        st.caption(STORED_WARNING)
-        if submitted:
-            with friendly_errors():
-                _check(read_pasted(text), PASTED, author, checks)
+
+    def check(pasted: Pasted) -> None:
+        _check(pasted.reading, PASTED, pasted.author, {**checks, **chosen_checks()})
+
+    example = "asthma is treated with budesonide\ngout presents with joint pain\nsmoking -> emphysema"
+    paste_box("associations", "Claims", "Check the claims", example, check)
+    st.caption(plain(_FORMATS))
 
 
 def upload_form(checks: Changes) -> None:
@@ -61,7 +55,7 @@ def upload_form(checks: Changes) -> None:
         file = st.file_uploader("File of claims", max_upload_size=limits.MAX_CLAIM_FILE_BYTES // limits.MEGABYTE)
         st.caption(plain(f"{_FORMATS} {STORED_WARNING}"))
     with side:
-        author = _author("paste.file")
+        author = st.text_input("Which model wrote it? (optional)", max_chars=100, placeholder="For the record")
         submitted = st.button("Check the file", type="primary", disabled=file is None)
     if submitted and file is not None:
         with friendly_errors():

@@ -1,17 +1,24 @@
 """Check an answer, as a clinician uses it."""
 
+import json
+
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from medprobe.claims import Claim, Term
 from medprobe.errors import InputError
 from medprobe.extraction.files.claims import read_answer
-from medprobe.runs import store
+from medprobe.models.saved import model_entry, save_model
+from medprobe.records import Checks
+from medprobe.runs import pipeline, store
 from medprobe.runs.answers import answer_of, edited
 from medprobe.runs.indexing import build_indexes
+from medprobe.runs.verifying import open_reading
 from pages.widgets.answer.editing import claims_in
-from tests.support.app import open_app, press, texts
+from tests.support.app import open_app, press, rerun, texts
 from tests.support.browser import assert_healthy, browser, dashboard, open_page
+from tests.support.chat_server import ChatServer
 
 MARKUP = "<img src=x onerror=window.hacked=1>"
 ANSWER = f"""# Gout
@@ -66,6 +73,53 @@ def test_the_concept_can_be_changed_and_never_passes_to_the_next_answer():
     assert shown_concept(app) == "Gout"
     paste(app, " ")
     assert "The box is empty" in texts(app)
+
+
+def test_the_author_is_shown_and_never_passes_to_the_next_answer():
+    app = open_app("answer")
+    next(box for box in app.text_input if box.label == "Which chatbot wrote it?").set_value("Wardbot")
+    paste(app, "Gout is treated with colchicine.")
+    first = app.query_params["run"]
+    assert "Said to be written by Wardbot" in texts(app)
+    paste(app, "Asthma is treated with albuterol.")
+    assert store.load_run(app.query_params["run"]).info.request.model is None
+
+    earlier = next(menu for menu in app.selectbox if menu.label == "Earlier answers")
+    earlier.select(next(label for label in earlier.options if "Gout" in label))
+    rerun(app)
+    assert app.query_params["run"] == first
+
+
+def test_another_concept_keeps_the_edits_and_an_added_claim_can_be_opened():
+    reading = read_answer("## Medications\n- Prednisone\n- Albuterol", "asthma")
+    added = Claim(Term("obesity"), "causes", Term("gout"))
+    corrected = edited(reading.answer, [reading.claims[0], added], reading.claims)
+    run = open_reading(corrected, source="a test", checks=Checks(reference="none"))
+    pipeline.execute(run, None)
+    app = open_app("answer", run=run.info.id)
+    next(box for box in app.text_input if box.label == "The answer is about").set_value("lupus")
+    press(app, "Read it again")
+    claims = store.load_run(app.query_params["run"]).claims
+    assert [(claim.subject.text, claim.object.text) for claim in claims] == [
+        ("lupus", "Prednisone"),
+        ("obesity", "gout"),
+    ]
+    app.button(key="answer.added.1").click()
+    rerun(app)
+    assert "##### obesity causes gout" in texts(app)
+
+
+def test_a_chat_model_reads_only_after_the_page_has_said_where_the_text_goes():
+    row = {"subject": "Gout", "relation": "treated_by", "object": "anakinra", "quote": "anakinra"}
+    with ChatServer(lambda request: json.dumps([row])) as server:
+        save_model(model := model_entry("openai", "ward", server.url))
+        app = open_app("answer")
+        next(menu for menu in app.selectbox if menu.label == "Who reads it?").select(model.name)
+        rerun(app)
+        assert (server.url in texts(app).replace("\\", ""), server.requests) == (True, [])
+        paste(app, "Gout hurts. Some swear by anakinra.")
+        run = store.load_run(app.query_params["run"])
+    assert ([claim.object.text for claim in run.claims], run.info.checks.get("reader")) == (["anakinra"], model.name)
 
 
 def test_an_edited_claim_keeps_its_place_and_a_deleted_one_leaves_its_sentence_unread():

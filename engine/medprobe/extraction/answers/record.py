@@ -30,6 +30,9 @@ class Answer(TypedDict):
     asked: NotRequired[list[dict[str, Any]]]
     # The place of each recognised term, and the wording that a claim would have for it.
     terms: NotRequired[list[tuple[int, int, str]]]
+    # A person's corrections: the places of the claims that they took out, and the keys of those that they wrote.
+    removed: NotRequired[list[Span]]
+    added: NotRequired[list[tuple[str, str, str]]]
 
 
 def new_answer(text: str, concept: str | None, *, is_prose: bool = False) -> Answer:

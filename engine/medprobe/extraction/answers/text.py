@@ -36,13 +36,13 @@ def add_text(
 ) -> None:
     """Add the claims in `text`. `written` is the text before any part of it, such as JSON, was blanked out.
 
-    In a file, lines such as "a causes b" are a list whose names stay as written; in an answer they are prose.
+    Lines such as "a causes b" are a list whose names stay as written, unless in an answer they end with full stops.
     """
     lines = [line for line in lines_of(text) if line.text.strip()]
     is_short = len(text) <= MAX_ANSWER_CHARACTERS
-    is_list = _is_list(
-        lines, len(reading.claims), sentences=not is_answer and not (is_short and _is_copied(text, lines))
-    )
+    has_stops = any(line.text.rstrip().endswith(".") for line in lines)
+    is_prose = is_short and ((is_answer and has_stops) or _is_copied(text, lines))
+    is_list = _is_list(lines, len(reading.claims), sentences=not is_prose)
     if not is_list and not is_short:
         raise too_long(len(text))
     notation = Notation(reading, in_list=is_list, can_defer=is_short)

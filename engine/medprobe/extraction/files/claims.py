@@ -14,7 +14,7 @@ from medprobe.extraction.answers.notation import add_lines, states_a_claim
 from medprobe.extraction.answers.preparing.html import without_html
 from medprobe.extraction.answers.preparing.prepared import is_english
 from medprobe.extraction.answers.record import new_answer
-from medprobe.extraction.answers.text import add_text, keep_text, too_long
+from medprobe.extraction.answers.text import add_text, keep_text
 from medprobe.extraction.files import dot
 from medprobe.extraction.files.graphml import add_graphml
 from medprobe.extraction.files.json import add_json
@@ -178,11 +178,11 @@ def _with_plain_breaks(text: str) -> str:
 def read_answer(
     text: str, concept: str | None = None, helper: Helper | None = None, question: str | None = None
 ) -> Reading:
-    """Like `read_pasted`, for a text that will be shown with its claims marked, even if it is a table or JSON."""
+    """The reader of every paste box. Unlike `read_pasted` it keeps a short text, even a table or JSON, to be marked."""
     if not text.strip():
-        raise InputError("The box is empty; paste a chatbot's answer into it.")
+        raise InputError("The box is empty; paste a chatbot's answer or a list of claims into it.")
     if len(text) > limits.MAX_ANSWER_CHARACTERS:
-        raise too_long(len(text))
+        return read_pasted(text, concept, helper, question)
     reading, text = Reading(), _with_plain_breaks(text)
     _add_text(reading, text, "the text", concept, is_answer=True)
     if reading.answer is None:

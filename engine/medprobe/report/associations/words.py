@@ -5,7 +5,6 @@ from medprobe.probes.registry import ASSOCIATIONS
 from medprobe.records import Run
 
 TYPE_WORDS = {"drug": "Drugs", "symptom": "Symptoms", "gene": "Genes"}
-PATIENT_WARNING = "Leave out anything about a real patient: a chatbot's provider receives what you type."
 STORED_WARNING = "Leave out anything about a real patient. The claims are stored with your runs."
 
 
