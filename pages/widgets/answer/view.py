@@ -7,6 +7,7 @@ from operator import setitem
 
 import streamlit as st
 
+from medprobe.checks.terms.run import SYMP_NOTE
 from medprobe.checks.verdict.reasons import statement
 from medprobe.checks.verdict.words import PROBLEMS, shown_as
 from medprobe.checks.verdict.words import problems as problems_of
@@ -99,7 +100,8 @@ def _summary(run: Run, answer: Answer) -> None:
             icon=":material/download:",
             help="The marked answer with its evidence, as one page to send or print.",
         )
-    for warning in source_warnings(run):
+    # This page shows no rates to compare with the paper's.
+    for warning in (each for each in source_warnings(run) if each != SYMP_NOTE):
         st.warning(plain(warning), icon=":material/warning:")
     if run.info.is_finished and (caution := words.caution(answer, run.claims)):
         st.warning(plain(caution), icon=":material/visibility_off:")
