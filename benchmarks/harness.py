@@ -55,3 +55,16 @@ def timed_command(*arguments: object) -> tuple[float, float]:
     if child.returncode:
         raise RuntimeError(f"medprobe {arguments[0]} failed with exit status {child.returncode}")
     return time.perf_counter() - started, peak / 1e9
+
+
+def clock_and_cpu(*arguments: object) -> tuple[float, float]:
+    """The seconds of one medprobe command: on the clock, and of all its processes on the processor."""
+    before = os.times()
+    seconds, _ = timed_command(*arguments)
+    after = os.times()
+    return seconds, after.children_user + after.children_system - before.children_user - before.children_system
+
+
+def load() -> str:
+    """To stand beside a time on the clock, which means little on a busy machine."""
+    return f"load {psutil.getloadavg()[0]:.1f}"

@@ -1,14 +1,17 @@
-"""How long the command takes to answer --help."""
+"""How long the command takes to answer --help, and to give a first verdict."""
 
+import shutil
 import statistics
 import subprocess
 import sys
 import time
+from pathlib import Path
 
-from benchmarks.harness import Row
+from benchmarks.harness import Row, clock_and_cpu, fresh_folders, load
 
 _HEAVY = {"torch", "transformers", "streamlit", "openai", "numpy", "pandas", "scipy", "sklearn", "plotly", "networkx"}
 _HELP = ["-m", "medprobe", "--help"]
+_ANSWER = Path(__file__).parents[1] / "pages" / "widgets" / "answer" / "example.md"
 
 
 def _median_seconds(arguments: list[str], repeats: int) -> float:
@@ -18,6 +21,23 @@ def _median_seconds(arguments: list[str], repeats: int) -> float:
         subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
         times.append(time.perf_counter() - started)
     return statistics.median(times)
+
+
+def _first_verdict(repeats: int) -> Row:
+    times = []
+    for _ in range(repeats):
+        with fresh_folders() as folder:
+            cold = clock_and_cpu("verify", _ANSWER, "--json")
+            shutil.rmtree(folder / "home")
+            times.append((*cold, *clock_and_cpu("verify", _ANSWER, "--json")))
+    first, first_cpu, warm, warm_cpu = map(min, zip(*times, strict=True))
+    return Row(
+        f"First `verify` of an answer from an empty cache, best of {repeats}",
+        f"{first:.1f} s, {first / warm:.1f}×; {first_cpu:.1f} CPU s",
+        f"a warm one: {warm:.1f} s; {warm_cpu:.1f} CPU s; {load()}",
+        "3×",
+        first <= 3 * warm,
+    )
 
 
 def run(quick: bool) -> list[Row]:
@@ -32,5 +52,6 @@ def run(quick: bool) -> list[Row]:
             f"Python doing nothing: {bare:.2f} s",
             "no heavy import; under 0.5 s",
             ours < 0.5 and not heavy,
-        )
+        ),
+        _first_verdict(1 if quick else 3),
     ]

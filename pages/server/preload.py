@@ -1,38 +1,71 @@
-"""Import the pages' libraries while the browser is still starting and fetching its scripts."""
+"""Import libraries before they are needed: the first page's while the browser starts, and Compare's while it rests."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 
+from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
+
+PATH = "/preload"
 
 # Not streamlit_agraph, whose component is registered only when it is imported within a session; nor pandas, which only
 # the table beneath the graph needs.
-_MODULES = (
+_FIRST_PAGE = (
     "pages.widgets.explore.viewer",
     "pages.widgets.explore.replay",
     "huggingface_hub.file_download",
     "pyarrow",
 )
+_COMPARE = (
+    "pages.widgets.compare.sections",
+    "pages.widgets.compare.studies",
+    "pages.widgets.shared.exports",
+    "pandas.io.formats.style",
+    "scipy.special",
+)
+_loader = ThreadPoolExecutor(1)
 
 
-def _load() -> None:
+def _load_first_page() -> None:
     from medprobe.runs.examples import recorded_runs
 
-    for name in _MODULES:
+    for name in _FIRST_PAGE:
         import_module(name)
     recorded_runs()
 
 
+def _load_compare() -> None:
+    from medprobe.compare.comparison import compare_stored
+    from medprobe.compare.figures.opening import ranking_figure
+
+    for name in _COMPARE:
+        import_module(name)
+    # Plotly loads its classes only as a figure uses them.
+    comparison = compare_stored(recorded=True)
+    if figure := ranking_figure(comparison, comparison.measures[0]):
+        figure.to_json()
+
+
+def wait_for_preloading() -> None:
+    """Two threads that import one package can meet it half made. A failure is left for the page that needs the
+    module, which can show it."""
+    _loader.submit(int).result()
+
+
 class Preload:
-    """Sessions wait until it is done, since two threads that import one package can meet it half made."""
+    """ASGI middleware. The browser asks for `PATH` when it has nothing else to do."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
-        self._loading = ThreadPoolExecutor(1).submit(_load)
+        self._has_compare = False
+        _loader.submit(_load_first_page)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "websocket":
-            # A failure is left for the page that needs the module, which can show it.
-            await asyncio.to_thread(self._loading.exception)
-        await self._app(scope, receive, send)
+        is_asked = scope["type"] == "http" and scope["path"] == PATH
+        if is_asked and not self._has_compare:
+            self._has_compare = True
+            _loader.submit(_load_compare)
+        if is_asked or scope["type"] == "websocket":
+            await asyncio.to_thread(wait_for_preloading)
+        await (Response(status_code=204) if is_asked else self._app)(scope, receive, send)

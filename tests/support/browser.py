@@ -91,13 +91,24 @@ def browser() -> Iterator[Browser]:
 
 
 def open_page(
-    chromium: Browser, url: str, *, dark: bool = False, size: tuple[int, int] = LAPTOP, wait: bool = True
+    chromium: Browser,
+    url: str,
+    *,
+    dark: bool = False,
+    size: tuple[int, int] = LAPTOP,
+    wait: bool = True,
+    preload: bool = False,
 ) -> Page:
-    """A new browser session. Requests to any other host are stopped, and listed by `outside_requests`."""
+    """A new browser session. Requests to any other host are stopped, and listed by `outside_requests`.
+
+    Without `preload` it does not get ready for charts, which would cost every test some seconds.
+    """
     context = chromium.new_context(
         viewport={"width": size[0], "height": size[1]}, color_scheme="dark" if dark else "light"
     )
     context.set_default_timeout(PATIENCE_SECONDS * 1000)
+    if not preload:
+        context.add_init_script("window.medprobePreload = 'off'")
     page = context.new_page()
     stopped = _outside[page] = []
 
@@ -111,6 +122,10 @@ def open_page(
         page.get_by_test_id("stHeading").first.wait_for()
         settle(page)
     return page
+
+
+def wait_until_preloaded(page: Page) -> None:
+    page.wait_for_function("window.medprobePreload === 'done'", polling=100)
 
 
 def outside_requests(page: Page) -> list[str]:

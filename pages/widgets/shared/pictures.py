@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from medprobe.display import style
+from pages.server import preload
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -20,10 +21,15 @@ _LOADED = "pictures.plotly"
 
 
 @cache
-def camera_script() -> str:
-    """Makes the camera of every chart save on white."""
-    script = Template(Path(__file__).with_suffix(".js").read_text(encoding="utf-8"))
-    return f'<script>{script.substitute(ink=style.INK, font=style.PAPER_FONT)}</script><span class="camera"></span>'
+def chart_scripts() -> str:
+    """Make the camera of every chart save on white, and load Plotly before a chart is asked for."""
+    texts = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("pictures.js", "preload.js"))
+    # Streamlit loads this file with the first chart. Should it rename the file, that chart only comes later.
+    plotly = next(Path(st.__file__).parent.glob("static/static/js/PlotlyChart.*.js"), Path()).name
+    script = Template("".join(texts)).substitute(
+        ink=style.INK, font=style.PAPER_FONT, server=preload.PATH, plotly=f"/static/js/{plotly}"
+    )
+    return f'<script>{script}</script><span class="camera"></span>'
 
 
 @contextmanager

@@ -10,8 +10,9 @@ from streamlit.navigation.page import StreamlitPage
 from medprobe.errors import MedprobeError, describe
 from medprobe.models.remote.presets import is_loopback
 from pages.server.login import LOGIN_IN_FORCE, SIGNED_IN
+from pages.server.preload import wait_for_preloading
 from pages.widgets.shared.indexing import indexing_status
-from pages.widgets.shared.pictures import camera_script
+from pages.widgets.shared.pictures import chart_scripts
 from pages.widgets.shared.safe_text import plain
 
 NOTICE = "medprobe evaluates language models. It is not medical advice."
@@ -31,6 +32,7 @@ _ICONS = {
 
 def run_current_page() -> None:
     """The whole of one script run."""
+    wait_for_preloading()
     page = _navigation()
     with friendly_errors():
         page.run()
@@ -52,7 +54,7 @@ def setup_page(title: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute", key="masthead"):
         if LOGIN_IN_FORCE.is_set():
             st.html(SIGNED_IN, unsafe_allow_javascript=True)
-        st.html(camera_script(), unsafe_allow_javascript=True)
+        st.html(chart_scripts(), unsafe_allow_javascript=True)
         st.title(title, anchor=False, width="content")
         st.caption(NOTICE, width="content")
         indexing_status()
