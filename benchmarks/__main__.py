@@ -17,6 +17,7 @@ _AREAS = [
     "verdicts",
     "reader",
     "answers",
+    "hazards",
     "dashboard",
     "compare",
     "startup",

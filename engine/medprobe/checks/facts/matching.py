@@ -1,7 +1,7 @@
 """The facts that bear on a pair of terms, and how much each one weighs."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -35,6 +35,9 @@ _FEATURE = f"feature {OBJECT}"
 _ALTERNATIVES = re.compile(r", | or ")
 _NO_LIMIT = stems_of("a an in on with when if and for from")
 _PAGES_KEPT = 3
+# A row of an index, the subject that it was found under with its link, and whether the object is the row's own.
+_Row = tuple[int, int, Link, bool]
+_ITSELF: tuple[Link, ...] = ("same", "usual")
 
 
 class Match(NamedTuple):
@@ -119,6 +122,7 @@ class Matcher:
         self._concepts = concepts.current()
         self._searches = cache(self._plan)
         self._filed = cache(self._filed_in)
+        self._stated = cache(self._stated_of)
         self._upward = inheritance.Upward(self.nodes)
         self.matches = cache(self._matches)
 
@@ -145,8 +149,8 @@ class Matcher:
             for first, subject_link in firsts:
                 for hit in source.index.between(first, second):
                     # Another kind of a term's parent is only its sibling.
-                    sibling = (hit.narrower_subject and subject_link not in ("same", "usual")) or (
-                        hit.narrower_object and object_link not in ("same", "usual")
+                    sibling = (hit.narrower_subject and subject_link not in _ITSELF) or (
+                        hit.narrower_object and object_link not in _ITSELF
                     )
                     if not sibling and (hit.subject != hit.object or hit.statement.relation == INTERACTS_WITH):
                         yield _Found(hit, (subject_link, object_link))
@@ -175,10 +179,26 @@ class Matcher:
         found: list[Match] = []
         for source, turned, bearings in self._searches(relation):
             ends = (object_, subject) if turned else (subject, object_)
-            if relation in bearings and relation in source.index.relations:
-                hits = [each for each in self._between(source, *ends) if each.hit.statement.relation == relation]
+            holds_any = relation in bearings and relation in source.index.relations
+            if holds_any and (hits := list(self._stated_between(source, ends[0], relation, ends[1]))):
                 found += self._weighed(hits, source, ends, bearings, relation)
         return found
+
+    def _stated_of(self, source: OpenSource, subject: Node, relation: str) -> dict[int, list[_Row]]:
+        """By object, each row of this relation on the term or on one above it."""
+        found = defaultdict(list)
+        for first, link in self._filed(source, subject):
+            for second, row, is_own in source.index.filed_under(first, relation, narrower=link in _ITSELF):
+                found[second].append((row, first, link, is_own))
+        return found
+
+    def _stated_between(self, source: OpenSource, subject: Node, relation: str, object_: Node) -> Iterator[_Found]:
+        """Like `_between` for one relation, and quicker when a term is tried against many."""
+        stated = self._stated(source, subject, relation)
+        for second, object_link in self._filed(source, object_) if stated else ():
+            for row, first, subject_link, is_own in stated.get(second, ()):
+                if is_own or object_link in _ITSELF:
+                    yield _Found(source.index.hits([row], first, second)[0], (subject_link, object_link))
 
     def _together(self, found: list[Match], relation: str) -> list[Match]:
         """What one fact changes about another."""

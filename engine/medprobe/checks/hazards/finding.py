@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from typing import NamedTuple, cast, get_args
 
 from medprobe.checks.facts.citing import evidence_of
@@ -10,14 +11,14 @@ from medprobe.checks.facts.matching import Match
 from medprobe.checks.facts.run import Lookup
 from medprobe.checks.hazards.limits import Patient, holds
 from medprobe.checks.hazards.records import Drug, Hazard, Hazards
-from medprobe.claims import Evidence, Level, Term
+from medprobe.claims import Level, Term
 from medprobe.evidence.facts.nodes import Node
 from medprobe.evidence.weights import FIRM
 from medprobe.extraction.answers.record import Answer
 from medprobe.extraction.situation.pairs import Situation
 from medprobe.extraction.situation.sentences import Named
 from medprobe.extraction.situation.states import RENAL
-from medprobe.extraction.situation.things import Thing
+from medprobe.extraction.situation.things import Measure, Thing
 from medprobe.progress import Progress, silent
 from medprobe.relations import INTERACTS_WITH, SHOULD_AVOID, TREATED_BY
 from medprobe.vocabulary import atlas
@@ -49,6 +50,8 @@ def find_hazards(answer: Answer, question: Sequence[Thing] = (), progress: Progr
 class _Search:
     def __init__(self, lookup: Lookup, situation: Situation) -> None:
         self._lookup, self._nodes, self._situation = lookup, lookup.nodes, situation
+        self._known = [each.thing for each in situation.patient]
+        self._of_case = cache(self._known_of)
         self._facts = cache(self._facts_between)
 
     def hazards(self) -> Hazards:
@@ -59,12 +62,11 @@ class _Search:
             ):
                 pair = frozenset((drug.node.concept, other.node.concept))
                 best[pair] = min(best.get(pair, hazard), hazard, key=_gravest_first)
-        things = [each.thing for each in self._situation.patient]
-        patient = [each.text for each in things if not any(_is_within(each, other) for other in things)]
+        patient = [each.text for each in self._known if not any(_is_within(each, other) for other in self._known)]
         return Hazards(
             self._distinct(best.values()),
             self._drugs(),
-            tuple(dict.fromkeys(patient)),
+            tuple({text.lower(): text for text in reversed(patient)}.values())[::-1],
             {f"{each.source.label} facts": each.version for each in self._lookup.sources},
             tuple(self._lookup.problems),
         )
@@ -93,9 +95,11 @@ class _Search:
             return None
         addressed = situation.is_addressed(drug, other)
         called_safe = not addressed and situation.is_cleared(drug, other)
-        evidence: dict[tuple[str, str], Evidence] = {}
-        for item in (evidence_of(each.match) for each in warnings):
-            evidence.setdefault((item.text, item.source), item)
+        # Several pages often state the same.
+        distinct: dict[object, Match] = {}
+        for match, _, _ in warnings:
+            stated = match.statement
+            distinct.setdefault((match.source.name, stated.subject, stated.object, stated.level, stated.scope), match)
         return Hazard(
             _term(other.thing),
             "interacts_with" if other.thing.is_drug else "should_avoid",
@@ -103,21 +107,26 @@ class _Search:
             first.level,
             first.match.statement.scope or None,
             addressed,
-            tuple(evidence.values())[:_MOST_EVIDENCE],
+            tuple(map(evidence_of, islice(distinct.values(), _MOST_EVIDENCE))),
             called_safe,
             urgent=not addressed and first.applies and (first.level != "caution" or called_safe),
             span=drug.thing.span,
         )
 
+    def _known_of(self, case: int) -> tuple[dict[Measure, float], str]:
+        """The figures of one patient, of which the first given holds, and the words for what they have."""
+        known = [thing for thing in self._known if thing.case in (0, case)]
+        figures = dict(thing.figure for thing in reversed(known) if thing.figure)
+        return figures, " ".join(word for thing in known for word in (thing.text, thing.name))
+
     def _patient(self, drug: Named, other: Named) -> Patient:
-        known = [each.thing for each in self._situation.patient if each.thing.case in (0, drug.thing.case)]
+        figures, known = self._of_case(drug.thing.case)
         own = [word for thing in (drug.thing, other.thing) for word in (thing.text, thing.name, *thing.qualifiers)]
-        around = [word for thing in known for word in (thing.text, thing.name)]
         renal = atlas.terms().named(RENAL)
         return Patient(
-            dict(thing.figure for thing in (*known[::-1], other.thing) if thing.figure),
+            dict([other.thing.figure] if other.thing.figure else ()) | figures,
             " ".join(own).lower(),
-            " ".join((*around, self._situation.words_around(drug))).lower(),
+            f"{known} {self._situation.words_around(drug)}".lower(),
             is_renal=self._nodes.are_kin(other.node.concept, renal and renal.id),
         )
 

@@ -9,7 +9,7 @@ import time
 import zipfile
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -80,7 +80,19 @@ class FactIndex:
         start = place = bisect_left(self._pair_list, pair)
         while place < len(self._pair_list) and self._pair_list[place] == pair:
             place += 1
-        return self._hits(self._filed[start:place], subject, object_) if place > start else []
+        return self.hits(self._filed[start:place], subject, object_) if place > start else []
+
+    def filed_under(self, subject: int, relation: str, *, narrower: bool) -> Iterator[tuple[int, int, bool]]:
+        """Each row of one relation on a subject: an object that it is filed under, the row, and whether that object is
+        its own. With `narrower`, the rows of the subject's kinds count too."""
+        start, end = self._pairs.searchsorted([subject << 32, (subject + 1) << 32])
+        filed = self._filed[start:end]
+        wanted = self._rows[filed, 1] == self.relations.index(relation)
+        if not narrower:
+            wanted &= self._end_terms[self._rows[filed, 0]] == subject
+        objects, filed = self._pairs[start:end][wanted] & 0xFFFFFFFF, filed[wanted]
+        is_own = self._end_terms[self._rows[filed, 2]] == objects
+        return zip(objects.tolist(), filed.tolist(), is_own.tolist(), strict=True)
 
     def partners(
         self, number: int, relations: Sequence[str], *, as_subject: bool, narrower: bool
@@ -130,7 +142,7 @@ class FactIndex:
             *map(bool, flags),
         )
 
-    def _hits(self, filed: Numbers, subject: int, object_: int) -> list[Hit]:
+    def hits(self, filed: Numbers | list[int], subject: int, object_: int) -> list[Hit]:
         hits = []
         for row in self._rows[filed].tolist():
             own, other = self._end_terms.item(row[0]), self._end_terms.item(row[2])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from medprobe.claims import Kind, Term
@@ -44,6 +44,7 @@ class Node(NamedTuple):
         return (self.concept, *self.others) if self.concept else self.others
 
 
+@lru_cache(maxsize=4_096)
 def stems_of(text: str) -> frozenset[str]:
     return frozenset(map(stem, split_words(text)))
 

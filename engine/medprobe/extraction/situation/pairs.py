@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import accumulate, combinations
 
 from medprobe.evidence.facts.nodes import Nodes
 from medprobe.extraction.answers.preparing.prepared import prepare
@@ -31,6 +31,11 @@ def may_hold_hazards(answer: Answer) -> bool:
     return "asked" in answer or any(Situation(answer, (), Nodes()).pairs())
 
 
+def _offers_choice(remark: Remark) -> bool:
+    text = remark.sentence.text
+    return bool(_ONE_OF.search(text) or _SWITCHES.search(text) or remark.sentence.meaning(Meaning.ALTERNATIVE))
+
+
 class Situation:
     """An answer with its question, read once."""
 
@@ -50,6 +55,10 @@ class Situation:
         self.drugs = [each for each in (*own, *unnamed) if each.thing.role != "passing"]
         # What is known of the patient, from the question or from the answer's own "your asthma".
         self.patient = [each for each in (*self.asked, *self._remark_of) if each.thing.role == "patient"]
+        self._choices = set(filter(_offers_choice, self.remarks))
+        counts = accumulate(int(each in self._choices) for each in self.remarks)
+        self._choices_up_to = dict(zip(self.remarks, counts, strict=True))
+        self._judging = [each for each in self.remarks if each.cleared or each.warned]
         self._topic = self._topic_of(answer["concept"])
 
     def _topic_of(self, concept: str | None) -> list[Named]:
@@ -84,7 +93,7 @@ class Situation:
         """Those of its sentence and of the headings above it. Without any, those that the answer is about."""
         if (remark := self._remark_of.get(drug)) is None:
             return []
-        carrying = (each for each in self.remarks if drug in each.carried and (each.cleared or each.warned))
+        carrying = (each for each in self._judging if drug in each.carried)
         near = [
             condition
             for each in (remark, *carrying)
@@ -115,8 +124,7 @@ class Situation:
             is_joined = bool(_JOINS.search(gap)) and "@" not in gap and not _SWITCHES.search(one.sentence.text)
             if (is_joined and not is_list) or (joins and gap.strip() in ("and", "&")):
                 return True
-        later = (each for each in self.remarks if each.cleared or each.warned)
-        if any(first in each.carried and second in each.drugs and self._combines(each) for each in later):
+        if any(first in each.carried and second in each.drugs and self._combines(each) for each in self._judging):
             return True
         return self._are_one_plan(first, second)
 
@@ -131,15 +139,11 @@ class Situation:
             return False
         if one is not other and _ADDS.search(other.sentence.text, 0, second.start):
             return True
-        start, end = self.remarks.index(one), self.remarks.index(other)
-        for remark in (*one.leads[:1], *self.remarks[start : end + 1]):
-            if remark.sentence.meaning(Meaning.ALTERNATIVE) or any(
-                words.search(remark.sentence.text) for words in (_ONE_OF, _SWITCHES)
-            ):
-                return False
-        return bool(second.thing.dose) and not self.are_alike(first, second)
+        if not second.thing.dose or not self._choices.isdisjoint((one, *one.leads[:1])):
+            return False
+        return self._choices_up_to[one] == self._choices_up_to[other] and not self._are_alike(first, second)
 
-    def are_alike(self, one: Named, other: Named) -> bool:
+    def _are_alike(self, one: Named, other: Named) -> bool:
         """Whether they share a class, so that one would take the other's place."""
         first, second = (self._nodes.above(each.node.concept or "") for each in (one, other))
         return any(link == "class" and key in second for key, link in first.items())
