@@ -11,7 +11,7 @@ _MOST_FOLDED = 8
 
 def show_hazards(run: Run, *, all_evidence: bool = False) -> None:
     """Those shown first with their evidence, and a line for each of the others."""
-    if (hazards := hazards_of(run)) is None or not hazards.drugs:
+    if (hazards := hazards_of(run)) is None or not hazards.is_worth_showing:
         return
     say_wrapped(words.lead(hazards))
     for hazard in hazards.found if all_evidence else words.urgent(hazards):

@@ -9,6 +9,7 @@ from medprobe.files.limits import MAX_ANSWER_CHARACTERS
 from medprobe.records import Checks
 from medprobe.runs import jobs, store
 from medprobe.runs.verifying import open_reading
+from pages.widgets.answer.hazards import question_box
 from pages.widgets.checks.pasting import chosen_checks, paste_box
 from pages.widgets.shared.shell import session_keys
 from pages.widgets.shared.shown_run import run_label, run_menu, show_run
@@ -21,6 +22,7 @@ def answer_form() -> None:
         "Check the answer",
         f"Paste any chatbot's answer here, as it was written (up to {MAX_ANSWER_CHARACTERS:,} characters)",
         lambda pasted: check_reading(pasted.reading, pasted.author, PASTED),
+        beside=question_box,
     )
     answers = [info for info in store.list_runs(recorded=False) if info.request.answer]
     # Two answers of one minute may have the same label.

@@ -26,7 +26,7 @@ def question_box() -> str:
 
 
 def show_hazards(run: Run) -> None:
-    if (hazards := hazards_of(run)) is None or not hazards.drugs:
+    if (hazards := hazards_of(run)) is None or not hazards.is_worth_showing:
         return
     first, rest = words.urgent(hazards), words.folded(hazards)
     with st.container(border=True, key="answer-hazards", gap="xsmall"):

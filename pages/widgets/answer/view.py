@@ -84,7 +84,7 @@ def show_answer(run: Run, stored: RunInfo | None = None) -> None:
 
 
 def _summary(run: Run, answer: Answer) -> None:
-    leads, controls = st.columns([5, 2], vertical_alignment="center")
+    leads, controls = st.columns([3, 2], vertical_alignment="center")
     coverage, outcome = escape(words.coverage(answer, run.claims)), escape(words.outcome(run.claims))
     leads.html(f'<p class="lead">{coverage}</p><p style="margin:0;font-size:1.1rem">{outcome}</p>')
     with controls, st.container(horizontal=True, horizontal_alignment="right"):

@@ -29,11 +29,21 @@ class Pasted:
 
 
 def paste_box(
-    key: str, label: str, button: str, placeholder: str, check: Callable[[Pasted], None], *, height: int = 96
+    key: str,
+    label: str,
+    button: str,
+    placeholder: str,
+    check: Callable[[Pasted], None],
+    *,
+    height: int = 96,
+    beside: Callable[[], str] | None = None,
 ) -> None:
-    """`check` gets what was read, once the button is pressed."""
+    """`check` gets what was read, once the button is pressed. `beside` draws a box for the question, and gives it."""
     box, side = st.columns([5, 1], vertical_alignment="bottom")
+    box, asked = box.columns([3, 2]) if beside else (box, box)
     text = box.text_area(label, key=f"{key}.text", height=height, label_visibility="collapsed", placeholder=placeholder)
+    with asked:
+        question = beside() if beside else None
     with side:
         submitted = st.button(button, type="primary", width="stretch")
         with st.popover("Options", width="stretch"):
@@ -41,7 +51,7 @@ def paste_box(
     _say_where_it_goes()
     if submitted:
         with friendly_errors():
-            pasted = Pasted(read_text(text, concept), author)
+            pasted = Pasted(read_text(text, concept, question), author)
             st.session_state[_CHECKED] = st.session_state.get(_CHECKED, 0) + 1
             check(pasted)
 
@@ -86,7 +96,7 @@ def chosen_checks() -> dict[str, str]:
     return {"reader": name} if (name := _chosen_model()) else {}
 
 
-def read_text(text: str, concept: str | None) -> Reading:
+def read_text(text: str, concept: str | None, question: str | None = None) -> Reading:
     waiting = "Reading the text" if is_ready() else "Getting the medical vocabularies ready, which is needed only once"
     with st.spinner(waiting, show_time=True):
-        return read_answer(text, concept or None, helper_for(_chosen_model(), keys=session_keys()))
+        return read_answer(text, concept or None, helper_for(_chosen_model(), keys=session_keys()), question)

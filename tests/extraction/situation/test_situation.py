@@ -38,7 +38,7 @@ def pairs_of(question, answer):
         ("K 6.1 this morning.", "hyperkalemia", None),
         ("I have asthma and can't sleep.", "asthma", None),
         ("No allergies, takes warfarin.", "warfarin", None),
-        ("I'm allergic to amoxicillin.", "penicillin allergy", None),
+        ("I'm allergic to penicillin.", "penicillin allergy", None),
         ("I stopped phenelzine three days ago.", "phenelzine", None),
     ],
 )

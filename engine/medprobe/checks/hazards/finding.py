@@ -55,12 +55,12 @@ class _Search:
         self._facts = cache(self._facts_between)
 
     def hazards(self) -> Hazards:
-        best: dict[frozenset[str | None], Hazard] = {}
+        best: dict[frozenset[str], Hazard] = {}
         for drug, other in self._situation.pairs():
             if (facts := self._facts(drug.node, other.node, other.thing.is_drug)) and (
                 hazard := self._hazard(drug, other, facts)
             ):
-                pair = frozenset((drug.node.concept, other.node.concept))
+                pair = frozenset((drug.key, other.key))
                 best[pair] = min(best.get(pair, hazard), hazard, key=_gravest_first)
         patient = [each.text for each in self._known if not any(_is_within(each, other) for other in self._known)]
         return Hazards(
@@ -151,13 +151,13 @@ class _Search:
         return is_same_drug and self._nodes.are_kin(hazard.subject.id, kept.subject.id)
 
     def _drugs(self) -> tuple[Drug, ...]:
-        drugs: dict[str | None, Drug] = {}
+        drugs: dict[str, Drug] = {}
         for named in (*self._situation.drugs, *(each for each in self._situation.asked if each.thing.is_drug)):
-            thing, concept = named.thing, named.node.concept
-            if concept not in drugs:
-                is_class = self._nodes.kind_of(concept) in ("class", "group")
-                drugs[concept] = Drug(thing.text, thing.name, concept, self._is_covered(named.node), is_class)
-            drugs[concept] = replace(drugs[concept], dose=drugs[concept].dose or thing.dose)
+            thing, key = named.thing, named.key
+            if key not in drugs:
+                is_class = self._nodes.kind_of(thing.id) in ("class", "group")
+                drugs[key] = Drug(thing.text, thing.name, thing.id, self._is_covered(named.node), is_class)
+            drugs[key] = replace(drugs[key], dose=drugs[key].dose or thing.dose)
         return tuple(drugs.values())
 
     def _is_covered(self, drug: Node) -> bool:

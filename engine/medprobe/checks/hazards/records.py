@@ -58,6 +58,10 @@ class Hazards:
     versions: dict[str, str] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
 
+    @property
+    def is_worth_showing(self) -> bool:
+        return bool(self.drugs or self.patient)
+
     def drug(self, term_id: str | None, text: str = "") -> Drug | None:
         """The drug of this id, or the one that `text` names."""
         words = f" {text.lower()} "

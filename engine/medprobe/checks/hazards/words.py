@@ -87,7 +87,7 @@ def notes(hazards: Hazards) -> list[str]:
     return [
         *([f"Read as the patient's: {_some(hazards.patient)}."] if hazards.patient else []),
         *([f"The sources do not cover {_some(uncovered)}."] if uncovered else []),
-        "A drug whose name medprobe does not know is not looked up.",
+        *([] if hazards.drugs else ["No drug was recognised in the answer."]),
     ]
 
 

@@ -1,11 +1,11 @@
 """Which of the things named meet in one patient, and whether the answer warns of their meeting."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, combinations
 
-from medprobe.evidence.facts.nodes import Nodes
+from medprobe.evidence.facts.nodes import Link, Nodes
 from medprobe.extraction.answers.preparing.prepared import prepare
 from medprobe.extraction.answers.record import Answer
 from medprobe.extraction.situation.advice import Remark, read_advice
@@ -85,9 +85,10 @@ class Situation:
 
     def _is_same_drug(self, one: Named, other: Named) -> bool:
         """Or one is the other's class, or its ingredient."""
-        first, second = one.node.concept, other.node.concept
-        above = self._nodes.above
-        return first == second or bool(first and second and (first in above(second) or second in above(first)))
+        return one.key == other.key or one.key in self._above(other) or other.key in self._above(one)
+
+    def _above(self, named: Named) -> Mapping[str, Link]:
+        return self._nodes.above(named.node.concept) if named.node.concept else {}
 
     def _conditions_near(self, drug: Named) -> list[Named]:
         """Those of its sentence and of the headings above it. Without any, those that the answer is about."""
@@ -145,7 +146,7 @@ class Situation:
 
     def _are_alike(self, one: Named, other: Named) -> bool:
         """Whether they share a class, so that one would take the other's place."""
-        first, second = (self._nodes.above(each.node.concept or "") for each in (one, other))
+        first, second = self._above(one), self._above(other)
         return any(link == "class" and key in second for key, link in first.items())
 
     def replaces(self, drug: Named, other: Named) -> bool:
@@ -155,7 +156,7 @@ class Situation:
 
     def is_addressed(self, drug: Named, other: Named) -> bool:
         """Whether the answer never proposes the drug, or warns of it with the other in view."""
-        mentions = [each for each in self.drugs if each.node.concept == drug.node.concept]
+        mentions = [each for each in self.drugs if each.key == drug.key]
         if not any(each.thing.role in _IN_USE for each in mentions):
             return True
         if other.thing.is_drug and other.thing.role == "warned":
@@ -201,7 +202,7 @@ class Situation:
         kin = [each for place in places for each in place.sentence.conditions if self._are_kin(each, thing)]
         if kin:
             return as_effect or any(each.thing.role != "passing" for each in kin)
-        above = (term.name for term in map(atlas.terms().get, self._nodes.above(thing.node.concept or "")) if term)
+        above = (term.name for term in map(atlas.terms().get, self._above(thing)) if term)
         patterns = [ALLUSIONS[name] for name in (thing.thing.name, *above) if name in ALLUSIONS]
         words = set(re.findall(r"\w{4,}", f"{thing.thing.text} {thing.thing.name}".lower())) - _COMMON
         text = remark.sentence.text.lower()

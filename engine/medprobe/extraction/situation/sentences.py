@@ -9,7 +9,8 @@ from itertools import accumulate
 
 from medprobe.claims import Term
 from medprobe.evidence.facts.nodes import Node, Nodes
-from medprobe.extraction.answers.grammar.words import DOSE
+from medprobe.extraction.answers.grammar.names import is_coined
+from medprobe.extraction.answers.grammar.words import DOSE, DRUG_ENDING
 from medprobe.extraction.answers.preparing.excerpts import LONGEST_SENTENCE, Excerpt
 from medprobe.extraction.situation.states import find_states
 from medprobe.extraction.situation.things import Role, Thing
@@ -63,6 +64,10 @@ class Named:
     node: Node
     start: int
     end: int
+
+    @property
+    def key(self) -> str:
+        return self.node.concept or self.thing.name.lower()
 
     @property
     def is_substance(self) -> bool:
@@ -143,7 +148,8 @@ def read_sentences(excerpts: Sequence[Excerpt], cases: Iterable[int], nodes: Nod
     sentences = []
     for excerpt, own, case in zip(excerpts, mentions, cases, strict=False):
         sentence = Sentence(excerpt.text)
-        for start, end, thing in sorted(_things(excerpt.text, own, nodes), key=lambda each: each[0]):
+        things = list(_things(excerpt.text, own, nodes))
+        for start, end, thing in sorted((*things, *_new_drugs(excerpt.text, things)), key=lambda each: each[0]):
             qualifiers = (*thing.qualifiers, *_qualifiers(excerpt.text, start, end, thing))
             thing = replace(thing, qualifiers=qualifiers, case=case, span=excerpt[start:end].span)
             sentence.named.append(Named(thing, node_of(thing, nodes), start, end))
@@ -178,6 +184,15 @@ def _things(text: str, mentions: Sequence[Mention], nodes: Nodes) -> Iterator[tu
             yield from ((start, end, allergy) for allergy in _allergies(text[start:end], thing, nodes))
         elif thing.is_drug or kind in _CONDITION_KINDS:
             yield each.start, each.end, thing
+
+
+def _new_drugs(text: str, known: Sequence[tuple[int, int, Thing]]) -> Iterator[tuple[int, int, Thing]]:
+    """Strange words that end like a drug's name or have a dose. No source has them, but openFDA may."""
+    for word in re.finditer(r"\b[A-Za-z]{6,}\b", text):
+        looks_like_one = DRUG_ENDING.fullmatch(word[0]) or DOSE.match(text, word.end() + 1)
+        is_free = looks_like_one and not any(start < word.end() and word.start() < end for start, end, _ in known)
+        if is_free and is_coined(word[0]):
+            yield *word.span(), Thing(word[0], word[0], None, True)
 
 
 def _is_everyday(name: str) -> bool:

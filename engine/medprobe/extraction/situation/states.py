@@ -123,7 +123,10 @@ _ROWS: list[tuple[str, Reader]] = [
         r"|preschoolers?|kindergartn?e\w+|teen(?:ager?)?s?|adolescents?",
         lambda found: _aged(found, _AGES[found[0][:4].lower()]),
     ),
-    (r"child(?:ren)?(?![- ](?:pugh|bearing))|kids?|pa?ediatric|(?:little|young) (?:boy|girl)|\w+[ -]grader", _named(CHILDHOOD)),
+    (
+        r"child(?:ren)?(?![- ](?:pugh|bearing))|kids?|pa?ediatric|(?:little|young) (?:boy|girl)|\w+[ -]grader",
+        _named(CHILDHOOD),
+    ),
     (
         r"elderly|geriatric|older (?:adult|patient|person|people|m[ae]n|wom[ae]n)s?|seniors?|(?:octo|nona)genarian"
         r"|nursing[ -]home resident",
