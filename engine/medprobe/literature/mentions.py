@@ -96,7 +96,7 @@ def _other_numbers(word: str, cased: bool) -> tuple[str, ...]:
 def in_both_numbers(form: Form) -> list[tuple[str, ...]]:
     """The form's words, then the same with the last in its other number."""
     words, cased, symbol = form
-    return [words] if symbol else [words, *((*words[:-1], last) for last in _other_numbers(words[-1], cased))]
+    return [words] if symbol else [words] + [(*words[:-1], last) for last in _other_numbers(words[-1], cased)]
 
 
 class Wording(NamedTuple):

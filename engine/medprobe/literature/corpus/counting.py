@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -40,15 +41,18 @@ class _Columns:
     pmid: NDArray[np.int64]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Found:
     """The records that mention a term, in ascending order."""
 
     wording: Wording
     rows: Rows
     retracted: Rows
-    # Two terms can overlap in a text only if they share one of these.
-    words: frozenset[str]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Two terms can overlap in a text only if they share one of these."""
+        return _words_in(self.wording.forms)
 
 
 def _columns(database: sqlite3.Connection, info: CorpusInfo) -> _Columns:
@@ -132,10 +136,7 @@ class Corpus:
         if (found := self._found.get(id(wording))) is None:
             rows = self._rows(wording.forms)
             state = self._columns.state[rows]
-            words = _words_in(wording.forms) if len(rows) else frozenset()
-            found = self._found[id(wording)] = Found(
-                wording, rows[state == _STANDING], rows[state == _RETRACTED], words
-            )
+            found = self._found[id(wording)] = Found(wording, rows[state == _STANDING], rows[state == _RETRACTED])
         return found
 
     def together(self, first: Found, second: Found, *, retracted: bool = False) -> Rows:

@@ -9,7 +9,8 @@ from pathlib import Path
 import tantivy
 
 from medprobe.errors import StorageError
-from medprobe.literature.mentions import Form, Text, in_both_numbers
+from medprobe.literature.corpus.preparing import Prepared, Preparer, unmeant_mark
+from medprobe.literature.mentions import Form, in_both_numbers
 from medprobe.literature.other_senses import tables_digest
 from medprobe.progress import Progress
 
@@ -33,10 +34,6 @@ _SCHEMA = _schema()
 
 def _path(folder: Path) -> Path:
     return folder / f"index-{_LAYOUT}-{tables_digest()}"
-
-
-def _unmeant(field: str, words: Iterable[str]) -> str:
-    return f"{field}:{'_'.join(words)}"
 
 
 class Index:
@@ -71,7 +68,7 @@ class Index:
             if len(words) > 1
             else tantivy.Query.term_query(_SCHEMA, field, words[0], "basic")
         )
-        marks = (_unmeant(field, words), _unmeant("symbol", words)) if symbol else (_unmeant(field, words),)
+        marks = (unmeant_mark(field, words), unmeant_mark("symbol", words)) if symbol else (unmeant_mark(field, words),)
         unless = [
             (tantivy.Occur.MustNot, tantivy.Query.term_query(_SCHEMA, "unmeant", mark, "basic"))
             for mark in marks
@@ -121,27 +118,26 @@ class IndexWriter:
         if index is None or index.last_row > last_row:
             discard_index(folder)
             index = None
-        self._folder = folder
+        self._folder, self._preparer = folder, Preparer()
         self._last_row = index.last_row if index else 0
         with _writing(folder):
             _path(folder).mkdir(exist_ok=True)
             self._writer = tantivy.Index(_SCHEMA, str(_path(folder))).writer(_HEAP_BYTES, 1)
 
     def add(self, row: int, title: str, abstract: str) -> None:
-        text = Text.of_record(title, abstract)
-        unmeant = [
-            *(_unmeant("lower", phrase.split()) for phrase in text.never_meant(cased=False)),
-            *(_unmeant("cased", phrase.split()) for phrase in text.never_meant(cased=True)),
-            *(_unmeant("symbol", [symbol]) for symbol in text.redefined),
-        ]
-        document = tantivy.Document()
-        document.add_unsigned("row", row)
-        document.add_text("lower", text.lower)
-        document.add_text("cased", text.cased)
-        document.add_text("unmeant", " ".join(unmeant))
-        with _writing(self._folder):
-            self._writer.add_document(document)
+        if prepared := self._preparer.add((row, title, abstract)):
+            self._write(prepared)
         self._last_row = row
+
+    def _write(self, records: Iterable[Prepared]) -> None:
+        with _writing(self._folder):
+            for row, cased, unmeant in records:
+                document = tantivy.Document()
+                document.add_unsigned("row", row)
+                document.add_text("lower", cased.lower())
+                document.add_text("cased", cased)
+                document.add_text("unmeant", unmeant)
+                self._writer.add_document(document)
 
     def catch_up(self, database: sqlite3.Connection, last_row: int, progress: Progress) -> None:
         """Add what the store has and the index lacks, as after a crash between their two commits."""
@@ -155,10 +151,12 @@ class IndexWriter:
             self.add(last_row, "", "")
 
     def commit(self) -> None:
+        self._write(self._preparer.rest())
         with _writing(self._folder):
             self._writer.commit()
 
     def close(self) -> None:
         """Drop whatever was not committed, and release the index."""
+        self._preparer.close()
         with suppress(ValueError):
             self._writer.wait_merging_threads()
