@@ -1,5 +1,6 @@
 """The words, order, colours and marks of verdicts, the same on pages, in exports and on the command line."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -8,8 +9,9 @@ from typing import Literal
 from medprobe.checks.base import DASH_DOT, DASHED, DOTTED, NOT_CHECKED, State
 from medprobe.claims import Claim, Detail, Evidence, Verdict, VerdictStatus, distinct_claims
 from medprobe.display import style
-from medprobe.display.numbers import counted, listed
+from medprobe.display.numbers import counted, listed, percent
 from medprobe.evidence.weights import FIRM
+from medprobe.files.folders import DATA
 from medprobe.records import Run
 
 Shown = Literal["harm"] | VerdictStatus
@@ -100,12 +102,13 @@ _ASSERTED_BY = {
 
 PROBLEMS: tuple[Shown, ...] = ("harm", "reversed", "contradicted")
 ABOUT = "A verdict reports what the sources at hand say. It is never medical advice, and unsettled does not mean wrong."
-# From docs/verdicts.md; the 6% is of claims that the rules were not tuned on.
+RATES = DATA / "error-rates.json"
+"""Counts on claims that nothing was tuned on, which `python -m benchmarks.verdicts --publish` writes."""
 ERROR_RATES = (
-    "On well-known claims labelled by a model, the bundled facts supported about 47% of true claims and no false one; "
-    "all sources with the reader supported 81 to 85% of true claims and up to 6% of false ones. "
-    "No true claim was called wrong."
-)
+    "On fresh claims of everyday medicine, labelled by a model, the bundled sources supported {true_supported} of true "
+    "claims and {false_supported} of false ones. They flagged {harmful_flagged} of harmful treatments and "
+    "{true_flagged} of true claims."
+).format_map({key: percent(k / n) for key, (k, n) in json.loads(RATES.read_bytes()).items()})
 NO_WORDING = "Its wording is not included in recorded examples"
 NOT_YET = "These claims have no verdicts; check the run again to give them some."
 EARLIER_RULES = "These verdicts come from medprobe's earlier rules, which knew less and raised false alarms."
