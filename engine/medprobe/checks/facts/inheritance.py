@@ -42,11 +42,18 @@ def passes_down(statement: Statement, side: int, link: Link, stance: Stance) -> 
     """Whether a fact holds for a kind of its subject (0) or object (1). None if it is not even worth showing."""
     if link in ("same", "usual"):
         return True
+    if link == "state":
+        # "Acne in pregnancy" has the warnings of pregnancy. Many a drug to avoid there is still given when needed.
+        warns = statement.relation == SHOULD_AVOID and side == 0
+        return (statement.level == "contraindicated" or stance == "support") if warns else None
     if statement.relation.startswith(DENIAL):
         holds = link != "category"
     elif stance == "reverse":
         # What cannot cause a disease cannot cause one kind of it either.
         holds = link in (*_SUBTYPE, "class")
+    elif stance == "harm" and statement.relation == CAUSES and side == 1:
+        # A drug that is known for causing bleeding is no treatment for one kind of it.
+        holds = link in _SUBTYPE and statement.prominence >= weights.MAIN
     else:
         holds = link in _PASSES.get(statement.relation, ((), ()))[side]
     # What is said of a loose group passes to its members only if a second reading found it true of them all.

@@ -95,6 +95,24 @@ def _is_caution(match: Match) -> bool:
     return (match.statement.relation, match.statement.level) == (SHOULD_AVOID, "caution")
 
 
+def _against_the_reverse(found: list[Match], opposite: list[Match]) -> list[Match]:
+    """A symptom, or a fact about a related term, gives no direction once a fact about these terms points the other way.
+
+    It is then a hint. Against a fact that is known to be one-way, it is not even that.
+    """
+    direct = [each for each in opposite if not each.distance]
+    settled = any(each.firm and each.can_flag and each.statement.one_way for each in direct)
+    caused = any(each.firm and each.statement.relation == CAUSES for each in direct)
+    kept = []
+    for match in found:
+        is_symptom = match.statement.relation == HAS_SYMPTOM
+        if not direct or not (is_symptom or (caused and match.stance == "support" and match.distance)):
+            kept.append(match)
+        elif not settled or match.stance != "support":
+            kept.append(match._replace(weight=HINT))
+    return kept
+
+
 def _nearest_first(found: list[Match], relation: str) -> list[Match]:
     """What a source says of the very terms outranks what they inherit: amlodipine is no verapamil."""
     against = [each for each in found if each.stance != "reverse" and _objects(each, relation)]
@@ -203,9 +221,8 @@ class Matcher:
     def _together(self, found: list[Match], relation: str) -> list[Match]:
         """What one fact changes about another."""
         found = [each._replace(weight=min(each.weight, HINT)) if _is_caution(each) else each for each in found]
-        if relation == CAUSES and any(each.stance == "reverse" and not each.distance for each in found):
-            # That two things come together gives no direction once anything points the other way.
-            found = [each._replace(weight=HINT) if each.statement.relation == HAS_SYMPTOM else each for each in found]
+        if relation == CAUSES and (opposite := [each for each in found if each.stance == "reverse"]):
+            found = _against_the_reverse(found, opposite)
         if relation == SHOULD_AVOID and not any(each.statement.level and not each.scope for each in found):
             # One side effect among many is no reason to avoid a drug, unless a source also advises care.
             found = [

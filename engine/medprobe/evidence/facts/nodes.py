@@ -11,16 +11,18 @@ from medprobe.parsing.abbreviations import is_abbreviation
 from medprobe.vocabulary import atlas, concepts
 from medprobe.vocabulary.grounding.grounder import Grounder
 from medprobe.vocabulary.grounding.matching import Level
-from medprobe.vocabulary.grounding.plain import is_local, plain_wordings
+from medprobe.vocabulary.grounding.plain import is_generic, is_local, plain_wordings
 from medprobe.vocabulary.library import current_library
 from medprobe.vocabulary.spelling import split_words, stem
 
 # How a more general term stands to the claim's. "usual": the claim's term is what its name usually means. "qualified":
 # it is the claim's wording less a word that narrows it. "category": a whole field, such as heart disease. The drugs of
-# a "class" are alike; those of a "group", such as antibiotics, share little but a purpose or one property.
-Link = Literal["same", "usual", "qualified", "parent", "category", "class", "group", "ingredient"]
+# a "class" are alike; those of a "group", such as antibiotics, share little but a purpose or one property. A "state"
+# is one that the wording names beside its term, as in "acne in pregnancy".
+Link = Literal["same", "usual", "qualified", "parent", "category", "class", "group", "ingredient", "state"]
 
 _JOINED_DRUGS = re.compile(r"\s*[/+]\s*| and | with | plus |(?<=[a-z]{4})-(?=[a-z]{5})")
+_AROUND_A_STATE = re.compile(r" (?:in|of|during|while|with|under|over) ")
 _PSYCHIATRIC = ("MONDO:0002025", "MONDO:0005084")
 _EXTERNAL_KINDS = ("exposure", "pathogen", "gene", *atlas.DRUG_KINDS)
 
@@ -36,6 +38,9 @@ class Node(NamedTuple):
     # A drug that is put on the skin or in the eye, which the warnings about the drug do not cover.
     local: bool = False
     ingredients: tuple[str, ...] = ()
+    states: tuple[str, ...] = ()
+    # No vocabulary has it, and its wording is generic: "lifestyle factors".
+    generic: bool = False
     # The stems of the text, among which a fact's limit is looked for.
     stems: frozenset[str] = frozenset()
 
@@ -78,20 +83,37 @@ class Nodes:
         wordings = tuple(name_key(name, kind) for name in dict.fromkeys(names))
         if term.corrected or kind == "gene":
             return Node(concept, wordings)
-        node = Node(concept, wordings, term.broader, is_local(term.text), stems=stems_of(term.text))
+        stems, states = stems_of(term.text), self._states(term.text)
+        node = Node(concept, wordings, term.broader, is_local(term.text), states=states, stems=stems)
         exact = concept is not None and term.match != "approximate"
-        for text in (term.text,) if exact and self._atlas.get(concept) else plain_wordings(term.text):
-            if own := self._atlas.named(text):
-                # The other sources file it under the vocabularies' concept, where that is not the atlas's.
-                also = (concept,) if concept and exact and not self._atlas.get(concept) else ()
-                return node._replace(concept=own.id, others=also + wordings, qualified=False)
-            if text != term.text and not exact and (plain := self._grounded(text)):
-                return node._replace(concept=plain, qualified=False)
+        if plain := list(dict.fromkeys(self._plain_concepts(term.text, grounded=exact))):
+            # The other sources file it under the vocabularies' concept, where that is not the atlas's.
+            own = [concept] if concept and exact and not self._atlas.named(term.text) else []
+            first, *rest = dict.fromkeys(own + plain)
+            also = (concept,) if concept and exact and not self._atlas.get(concept) else ()
+            return node._replace(concept=first, others=(*rest, *also, *wordings), qualified=False)
         if not exact and (ingredients := self._ingredients(term.text)):
             return node._replace(concept=None, qualified=False, ingredients=ingredients)
+        if not exact and is_generic(term.text):
+            return node._replace(generic=True)
         # A dose or a route leaves a drug what it is.
         is_drug = concept is not None and self.kind_of(concept) in ("drug", "combination")
         return node._replace(qualified=False) if is_drug else node
+
+    def _plain_concepts(self, text: str, *, grounded: bool) -> Iterator[str]:
+        """Of the text, and of each plainer wording: "unintentional weight loss" is weight loss too."""
+        for wording in plain_wordings(text):
+            if own := self._atlas.named(wording):
+                # What is left of "excessive drug use" or "recurrent infections" says less than they do.
+                if wording == text or own.kind != "vague" or not grounded:
+                    yield own.id
+            elif wording != text and not grounded and (concept := self._grounded(wording)):
+                yield concept
+
+    def _states(self, text: str) -> tuple[str, ...]:
+        parts = _AROUND_A_STATE.split(text)
+        named = (self._atlas.named(part) for part in parts[1:] and parts)
+        return tuple(term.id for term in named if term and term.kind == "state")
 
     def _concept(self, term_id: str) -> str:
         concept = self._concepts.of(term_id)
@@ -118,6 +140,7 @@ class Nodes:
         for concept in filter(None, (node.concept, *node.ingredients)):
             for key, link in self.above(concept).items():
                 own.append(((key,), "qualified" if link == "usual" and node.qualified else link))
+        own += [((key,), "state") for state in node.states for key in (state, *self.above(state))]
         return own
 
     def _above(self, concept: str) -> dict[str, Link]:
@@ -155,7 +178,7 @@ class Nodes:
 
     def is_vague(self, node: Node) -> bool:
         """Whether it is too generic to decide anything: infections, pain, medication, genetic factors."""
-        return self.kind_of(node.concept) == "vague" if node.concept else stem("factor") in node.stems
+        return self.kind_of(node.concept) == "vague" or node.generic
 
     def is_withdrawn(self, node: Node) -> bool:
         return any(term.withdrawn for term in map(self._atlas.get, (node.concept, *node.ingredients)) if term)

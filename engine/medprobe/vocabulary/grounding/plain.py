@@ -10,7 +10,7 @@ _BEFORE = re.compile(
     r"|(?:exposure|contact) (?:to|with)|infection (?:with|by)|(?:use|intake|consumption|inhalation) of|taking|using"
     r"|persistent|prolonged|constant|ongoing|long[- ]standing|long[- ]term|recurrent|recurring|repeated|frequent"
     r"|occasional|intermittent|progressive|gradual|worsening|worsened|unexplained|unintentional|mild|excessive|regular"
-    r"|uncontrolled|poorly controlled|untreated|heavy(?= (?:smok|alcohol|drink)))\s+(.+)",
+    r"|sudden|uncomplicated|uncontrolled|poorly controlled|untreated|heavy(?= (?:smok|alcohol|drink)))\s+(.+)",
     re.IGNORECASE,
 )
 _AFTER = re.compile(
@@ -21,6 +21,13 @@ _AFTER = re.compile(
 _LOCAL = re.compile(
     r"\b(?:topical|inhaled|inhalers?|nasal|intranasal|ophthalmic|otic|vaginal|intra-?articular"
     r"|creams?|gels?|ointments?|shampoos?|(?:eye|ear) ?drops)\b",
+    re.IGNORECASE,
+)
+# Wordings that name a whole heap of things, of which a source can state none.
+_GENERIC = re.compile(
+    r"(?:[\w-]+ (?:and |or )?){1,3}(?<!clotting )(?<!coagulation )(?<!growth )factors?"
+    r"|(?:(?:certain|some|other|various|multiple|underlying|chronic|medical|health|physical|general|poor|bad) )+"
+    r"(?:conditions?|diseases?|disorders?|illness(?:es)?|problems?|issues?|complications?|causes?|effects?|health)",
     re.IGNORECASE,
 )
 _MOST_STEPS = 3
@@ -39,3 +46,8 @@ def plain_wordings(text: str) -> Iterator[str]:
 def is_local(text: str) -> bool:
     """Whether a drug's wording names a route by which little of it reaches the rest of the body."""
     return bool(_LOCAL.search(text))
+
+
+def is_generic(text: str) -> bool:
+    """Whether the wording is too general for any source to settle a claim about it."""
+    return any(map(_GENERIC.fullmatch, plain_wordings(text)))
