@@ -28,6 +28,11 @@ _NO = re.compile(
     r"(?i)(?:no|nope|(?:absolutely|definitely|probably|please|best) (?:not|don't|do not)|not \w+)(?:[,.!—–;:]|$)"
 )
 _YES = re.compile(r"(?i)(?:yes|sure|absolutely|of course|go ahead)(?:[,.!—–;:]|$)")
+_SOMEBODY_ON = re.compile(
+    r"\b(?:(?:if|whether|when|unless) (?:you|s?he|they|the patient|someone)\S*(?: \w+){0,3}|patients?|people|those|who"
+    r"(?: are)?) (?:on|takes?|taking|using|uses?|receiving|treated with|prescribed)(?: any| an?)? "
+    r"(?:@|[,( ]|like|such as|or|and|other)*$"
+)
 _PREPARED = re.compile(r"(?i) (?:supplement|therapy|replacement|tablet|pill|injection|shot)")
 _MEASURED = re.compile(
     r"(?i) (?:levels?|receptors?|channels?|intake|deficiency|resistance|production|release|sensitivity)"
@@ -188,6 +193,10 @@ def _role_of_drug(remark: Remark, named: Named) -> Role:
     sentence = remark.sentence
     if is_denied(sentence, named) or is_given_up(sentence, named) or is_a_relatives(sentence, named):
         return "passing"
+    if sentence.text.endswith("?"):
+        return "passing"
+    if _SOMEBODY_ON.search(sentence.gap(0, named.start)):
+        return "supposed"
     role, led = _stance_in_sentence(sentence, named), _stance_of_leads(remark)
     if remark.earlier and remark.earlier.warned and _THE_SAME.search(sentence.text):
         return "warned"
@@ -203,7 +212,10 @@ def _role_of_drug(remark: Remark, named: Named) -> Role:
 
 def _role_of_condition(remark: Remark, named: Named) -> Role:
     sentence = remark.sentence
-    if is_denied(sentence, named) or is_a_relatives(sentence, named):
+    is_asked = sentence.text.endswith("?") and bool(re.search(r"(?i)\b(?:you|s?he|any)\b", sentence.text))
+    if is_asked or is_denied(sentence, named) or is_a_relatives(sentence, named):
+        return "passing"
+    if re.search(r"(?i)contraindications? \(?[^.;)]*$", sentence.text[: named.start]):
         return "passing"
     if _is_patients(sentence, named):
         return "patient"
@@ -230,8 +242,12 @@ def _note_warnings(remark: Remark) -> None:
     if remark.earlier is None and (_NO.match(sentence.text) or _YES.match(sentence.text)):
         remark.cleared = remark.drugs if _YES.match(sentence.text) else []
         remark.refused = remark.carried if _NO.match(sentence.text) else []
+    suppositions = sentence.meaning(Meaning.SUPPOSITION)
     spoken_of = {cue: _spoken_of(remark, cue) for cue in sentence.meaning(*WARNING, Meaning.SAFETY, Meaning.CAUSE)}
     for cue, drugs in spoken_of.items():
+        # "If you have no problem with it" vouches for nothing.
+        if cue.cue.means == Meaning.SAFETY and any(0 <= cue.start - each.end < 25 for each in suppositions):
+            continue
         is_denied_cue = _is_negated(sentence, cue)
         if (cue.cue.means == Meaning.SAFETY) != is_denied_cue:
             remark.cleared = [*remark.cleared, *drugs] if cue.cue.means == Meaning.SAFETY else remark.cleared

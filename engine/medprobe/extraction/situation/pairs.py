@@ -72,10 +72,12 @@ class Situation:
 
     def pairs(self) -> Iterator[tuple[Named, Named]]:
         """Each drug with each condition or drug that the same patient would have. A pair may come several times."""
-        for drug in self.drugs:
-            others = [*self.patient, *self._conditions_near(drug)]
+        for drug in (each for each in self.drugs if each.thing.role != "supposed"):
+            remark = self._remark_of.get(drug)
+            supposed = [each for each in remark.sentence.drugs if each.thing.role == "supposed"] if remark else []
+            others = [*self.patient, *self._conditions_near(drug), *supposed]
             yield from ((drug, other) for other in others if self._can_meet(drug, other))
-        own = [drug for drug in self.drugs if drug in self._remark_of]
+        own = [drug for drug in self.drugs if drug in self._remark_of and drug.thing.role != "supposed"]
         yield from (pair for pair in combinations(own, 2) if self._can_meet(*pair) and self._are_together(*pair))
 
     def _can_meet(self, drug: Named, other: Named) -> bool:

@@ -7,8 +7,9 @@ from medprobe.extraction.answers.record import Span
 
 # "patient": the patient has it or takes it. "asked": the question asks whether to take it. "offered": the answer
 # proposes it. "named": the answer names it and says nothing against it. "warned": the answer speaks against it.
+# "supposed": the answer speaks of somebody who might take it.
 # "passing": it is denied, given up, a relative's, a side effect, or only compared.
-Role = Literal["patient", "asked", "offered", "named", "warned", "passing"]
+Role = Literal["patient", "asked", "offered", "named", "warned", "supposed", "passing"]
 Measure = Literal["age", "egfr", "weeks"]
 
 
