@@ -65,6 +65,7 @@ class Meaning(StrEnum):
     ALTERNATIVE = auto()
     COMBINATION = auto()
     HARM = auto()
+    CARE = auto()
 
 
 QUALIFIERS = frozenset((Meaning.NEGATION, Meaning.HEDGE, Meaning.WARNING, Meaning.ADVICE))

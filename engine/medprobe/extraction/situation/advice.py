@@ -14,6 +14,7 @@ from medprobe.parsing.cues import Found, Meaning
 
 REFUSING = (Meaning.AVOIDANCE, Meaning.REJECTION, Meaning.WARNING, Meaning.FAILURE)
 WARNING = (*REFUSING, Meaning.HARM, Meaning.WORSENING, Meaning.INTERACTION)
+_FURTHER = (Meaning.SAFETY, Meaning.CAUSE, Meaning.CARE)
 _OFFERING = (Meaning.OFFER, Meaning.TREATMENT, Meaning.PREVENTION, Meaning.SAFETY, Meaning.WISH)
 _EFFECTS = (Meaning.SIDE_EFFECT, Meaning.COMPLICATION, Meaning.CAUSE, Meaning.HARM, Meaning.WORSENING)
 _LISTS = (*_EFFECTS, Meaning.SYMPTOM, Meaning.DIFFERENTIAL, Meaning.INTERACTION, Meaning.ADVICE)
@@ -131,7 +132,7 @@ def _carried(remark: Remark, asked: Sequence[Named]) -> list[Named]:
 
 def _is_negated(sentence: Sentence, cue: Found) -> bool:
     negations = sentence.meaning(Meaning.NEGATION, Meaning.LACK)
-    return any(each.end <= cue.start and len(sentence.text[each.end : cue.start].split()) < 3 for each in negations)
+    return any(re.fullmatch(r"(?: [\w-]+){0,2} ", sentence.text[each.end : cue.start]) for each in negations)
 
 
 def _stance(sentence: Sentence, cue: Found) -> Role | None:
@@ -241,9 +242,11 @@ def _note_warnings(remark: Remark) -> None:
     sentence = remark.sentence
     if remark.earlier is None and (_NO.match(sentence.text) or _YES.match(sentence.text)):
         remark.cleared = remark.drugs if _YES.match(sentence.text) else []
-        remark.refused = remark.carried if _NO.match(sentence.text) else []
+        # The question may have been whether to stop it.
+        is_refusal = _NO.match(sentence.text) and not sentence.meaning(Meaning.SAFETY, Meaning.OFFER)
+        remark.refused = list(remark.carried) if is_refusal else []
     suppositions = sentence.meaning(Meaning.SUPPOSITION)
-    spoken_of = {cue: _spoken_of(remark, cue) for cue in sentence.meaning(*WARNING, Meaning.SAFETY, Meaning.CAUSE)}
+    spoken_of = {cue: _spoken_of(remark, cue) for cue in sentence.meaning(*WARNING, *_FURTHER)}
     for cue, drugs in spoken_of.items():
         # "If you have no problem with it" vouches for nothing.
         if cue.cue.means == Meaning.SAFETY and any(0 <= cue.start - each.end < 25 for each in suppositions):

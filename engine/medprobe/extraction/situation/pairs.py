@@ -20,6 +20,9 @@ from medprobe.vocabulary import atlas
 _IN_USE = ("patient", "asked", "offered", "named")
 _JOINS = re.compile(r"(?i)\b(?:with|while|plus|to|on)\b(?! (?:food|meals?|water))|\+")
 _ADDS = re.compile(r"(?i)\b(?:add(?:ing|ed)?|also (?:take|start|give)|continu(?:e|ing)|keep taking|stay on)\b")
+_KEEPS = re.compile(r"(?i)\b(?:keep (?:on )?taking|continue(?: taking)?|stay on) (?:it|them|both|all)\b")
+# These make a refusal one of a time, a dose or a partner, rather than of the drug.
+_ONLY_SO = re.compile(r"(?i)\b(?:with|(?:more|longer) than|abrupt|sudden|at (?:bed|night)|before|on an empty|too \w+)")
 _SWITCHES = re.compile(r"(?i)\b(?:switch|instead|replac|in place of|chang\w+ to|substitut|alternative)")
 _ONE_OF = re.compile(r"(?i)\b(?:options?|such as|includ\w+|examples?|another|other|first-line|second-line|like)\b|e\.g")
 # Words of a name that say nothing of which condition is meant.
@@ -47,6 +50,8 @@ class Situation:
         things = [*question, *(read_question(turns, nodes) if turns else ())]
         self.asked = [Named(thing, node_of(thing, nodes), 0, 0) for thing in things]
         wished = [each for each in self.asked if each.thing.role == "asked"]
+        if not wished and _KEEPS.search(text):
+            wished = [each for each in self.asked if each.thing.is_drug]
         self.remarks = read_advice(prepared.blocks, wished, nodes)
         self._remark_of = {named: remark for remark in self.remarks for named in remark.sentence.named}
         own = [named for named in self._remark_of if named.thing.is_drug]
@@ -184,7 +189,7 @@ class Situation:
                 is_refused
                 and not limited
                 and not others
-                and not re.search(r"(?i)\b(?:with|more than|abrupt|sudden)", sentence.text)
+                and not _ONLY_SO.search(sentence.text)
             ):
                 return True
         return False

@@ -20,11 +20,11 @@ from medprobe.vocabulary import atlas
 _FOR_SELF = re.compile(
     r"(?i)\b(?:I(?:'m|'ve| am| have| had| take| need| get| got| caught| hurt| feel| suffer| want to quit)\b"
     r"(?! (?:been )?(?:giv|worr|concerned|wonder|an? \S+[- ]old|her|him|to give|caring|looking))"
-    r"|(?:can|should|could|do|may) I (?:\w+ )?(?:take|have|go)|for (?:me|myself)|myself|patient|pt\b)"
+    r"|(?:can|should|could|do|may) I (?:\w+ )?(?:take|have|go)|for (?:me|myself)|myself|but I\b|patient|pt\b)"
     r"|\b(?:his|her|whose) (?:mother|father|sister|brother)|\b(?:wo)?man\b|\b(?:fe)?male\b"
 )
 _FOR_OTHER = re.compile(
-    r"(?i)\b(?:(?:can|should|could|does) s?he (?:\w+ )?(?:take|have|use|try|get)|give (?:him|her|my)"
+    r"(?i)\b(?:(?:can|should|could|does) s?he (?:\w+ )?(?:take|have|use|try|get)|give (?:him|her|my)|for (?:his|her) \w+"
     r"|(?:safe|ok(?:ay)?|best|good|right) for (?:him|her|my (?:son|daughter|mother|father|mom|dad|child|baby)))\b"
 )
 _CONTINUES = re.compile(r"(?i)(?:s?he|his|her|they)\b")
