@@ -4,7 +4,9 @@ A few very large inputs would ruin plain rounding. So weights and inputs are bot
 spreads those over their neighbours and leaves the product as it was. Then each row is scaled and rounded by itself.
 """
 
+import ctypes
 import math
+import sys
 from dataclasses import dataclass
 from functools import cache
 from typing import cast
@@ -72,6 +74,12 @@ def round_inputs(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     return turned.div_(scales).add_(_OFFSET + 0.5).to(torch.uint8), scales
 
 
+def _return_freed_memory() -> None:
+    """Packing leaves a hole in the heap beside each layer. glibc would keep them all, nearly doubling the memory."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
 class Product:
     """Rounded weights in the layout of oneDNN's kernel, to be called with unsigned bytes."""
 
@@ -85,6 +93,7 @@ class Product:
             )
         else:
             self._packed = torch.ops.onednn.qlinear_prepack(weights.numbers, None)
+        _return_freed_memory()
 
     def __call__(self, rows: torch.Tensor) -> torch.Tensor:
         weights = 1.0, 0, self._packed, *self._terms
