@@ -1,7 +1,7 @@
 """Verdicts on labelled claims, and what the atlas adds to `verify`.
 
 python -m benchmarks verdicts       # every set with nothing downloaded, then the model-labelled ones with everything
-python -m benchmarks.verdicts [--claims FILE --literature sample --reader builtin]    # one set, with this home's sources
+python -m benchmarks.verdicts [--claims FILE --literature sample --reader builtin]  # one set, with this home's sources
 python -m benchmarks.verdicts --publish    # also write the figures that the pages and the README state
 
 everyday-claims.tsv is model-labelled, and was written without sight of the atlas. Measure on it, and never tune on it.

@@ -16,6 +16,8 @@ KINDS_TO_GENERALISE = 2
 """One drug does not speak for its class, nor one subtype for its disease."""
 SHARE_OF_SUBTYPES = 0.4
 """The ontologies list many rare subtypes, so a feature must be common among them to be the disease's."""
+SHARE_OF_CHIEF_KIND = 0.3
+"""One subtype speaks for its disease only if the atlas has this many facts on it for each on the disease."""
 SHARE_OF_CLASS_TO_TREAT = 0.05
 """A class treats a condition if a few of its drugs do: few beta blockers are approved for heart failure."""
 SHARE_OF_CLASS_TO_CAUSE = 0.15

@@ -46,6 +46,9 @@ def passes_down(statement: Statement, side: int, link: Link, stance: Stance) -> 
         # "Acne in pregnancy" has the warnings of pregnancy. Many a drug to avoid there is still given when needed.
         warns = statement.relation == SHOULD_AVOID and side == 0
         return (statement.level == "contraindicated" or stance == "support") if warns else None
+    if link == "role":
+        # The ontologies give a drug every role that was ever reported of it, which is too loose to warn by.
+        return statement.relation == INTERACTS_WITH and not statement.some_only
     if statement.relation.startswith(DENIAL):
         holds = link != "category"
     elif stance == "reverse":
@@ -102,11 +105,15 @@ class Upward:
         # A warning about severe heart failure is no warning about all heart failure.
         if bearing.stance == "harm" or relation == SHOULD_AVOID or (relation == CAUSES and bearing.turned):
             return False
-        if relation == HAS_SYMPTOM and side == 0:
-            if source.source.asserted_by == "model":
-                return len(kinds) >= weights.KINDS_TO_GENERALISE or hit.statement.prominence >= weights.MAIN
-            return _are_enough(len(kinds), weights.SHARE_OF_SUBTYPES, known)
-        return True
+        if side == 1:
+            return True
+        if source.source.asserted_by == "model":
+            return self._is_chief_kind(hit.subject, source, ends[0]) or _are_enough(len(kinds), 0, known)
+        return relation != HAS_SYMPTOM or _are_enough(len(kinds), weights.SHARE_OF_SUBTYPES, known)
+
+    def _is_chief_kind(self, subtype: str, source: OpenSource, condition: Node) -> bool:
+        """Type 2 diabetes may speak for diabetes, but not pre-eclampsia for hypertension. Pages say more on it."""
+        return source.count_facts(Node(subtype)) >= weights.SHARE_OF_CHIEF_KIND * source.count_facts(condition)
 
     def _drugs_for(self, source: OpenSource, condition: Node, group: Node) -> set[str]:
         return {hit.object for hit in _stating(source.between(condition, group), TREATED_BY)}

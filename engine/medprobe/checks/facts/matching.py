@@ -33,7 +33,7 @@ _HEREDITARY = "MONDO:0003847"
 # How HPO, MONDO and DO word what merely comes with a disease.
 _FEATURE = f"feature {OBJECT}"
 _ALTERNATIVES = re.compile(r", | or ")
-_NO_LIMIT = stems_of("a an in on with when if and for from")
+_NO_LIMIT = stems_of("a an in on with when if and for from years age")
 _PAGES_KEPT = 3
 # A row of an index, the subject that it was found under with its link, and whether the object is the row's own.
 _Row = tuple[int, int, Link, bool]

@@ -75,6 +75,14 @@ class FactIndex:
         """How many more specific terms the source has under this one."""
         return int(self._kinds[number])
 
+    def count_facts(self, number: int) -> int:
+        """How many statements have this very term as their subject."""
+        return int(self._fact_counts[number])
+
+    @cached_property
+    def _fact_counts(self) -> Numbers:
+        return np.bincount(self._end_terms[self._rows[:, 0]], minlength=len(self._keys))
+
     def between(self, subject: int, object_: int) -> list[Hit]:
         pair = subject << 32 | object_
         start = place = bisect_left(self._pair_list, pair)

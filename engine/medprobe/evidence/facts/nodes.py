@@ -18,8 +18,8 @@ from medprobe.vocabulary.spelling import split_words, stem
 # How a more general term stands to the claim's. "usual": the claim's term is what its name usually means. "qualified":
 # it is the claim's wording less a word that narrows it. "category": a whole field, such as heart disease. The drugs of
 # a "class" are alike; those of a "group", such as antibiotics, share little but a purpose or one property. A "state"
-# is one that the wording names beside its term, as in "acne in pregnancy".
-Link = Literal["same", "usual", "qualified", "parent", "category", "class", "group", "ingredient", "state"]
+# is one that the wording names beside its term, as in "acne in pregnancy". A "role" is a class by the ontologies alone.
+Link = Literal["same", "usual", "qualified", "parent", "category", "class", "group", "role", "ingredient", "state"]
 
 _JOINED_DRUGS = re.compile(r"\s*[/+]\s*| and | with | plus |(?<=[a-z]{4})-(?=[a-z]{5})")
 _AROUND_A_STATE = re.compile(r" (?:in|of|during|while|with|under|over) ")
@@ -150,7 +150,7 @@ class Nodes:
             if term.parents or not term.is_drug:
                 return {key: link for key, link in found.items() if self.kind_of(key) != "vague"}
         if self.is_drug(concept):
-            return dict.fromkeys(map(self._concept, self._concepts.classes(concept)), "group")
+            return dict.fromkeys(map(self._concept, self._concepts.classes(concept)), "role")
         parents = self._concepts.parents(concept)
         agreed = (self._concept(each) for each in parents if self._concepts.is_agreed_kind(concept, each))
         return {each: "parent" if self.kind_of(each) in ("condition", "symptom") else "category" for each in agreed}

@@ -49,6 +49,9 @@ class OpenSource:
         seconds = self.numbers(object_)
         return [hit for one in firsts for other in seconds if one != other for hit in self.index.between(one, other)]
 
+    def count_facts(self, node: Node) -> int:
+        return max(map(self.index.count_facts, self.numbers(node)), default=0)
+
     def count_kinds(self, node: Node) -> int:
         return max(map(self.index.count_kinds, self.numbers(node)), default=0)
 

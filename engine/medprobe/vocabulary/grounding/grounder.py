@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from medprobe.claims import Kind
@@ -15,6 +15,7 @@ from medprobe.vocabulary.entries import Entry
 from medprobe.vocabulary.everyday import Sense, find_drug, senses_by_key
 from medprobe.vocabulary.grounding.likeness import find_contrasts
 from medprobe.vocabulary.grounding.matching import Finding, Level, domain_of, find, find_by_name, is_same_wording
+from medprobe.vocabulary.grounding.plain import plain_wordings
 from medprobe.vocabulary.grounding.rewrites import Rewrite, rewrite_text, split_bracket
 from medprobe.vocabulary.index import Index, letters_key
 from medprobe.vocabulary.library import Library
@@ -122,7 +123,9 @@ class Grounder:
         """The atlas's term for the text, or with `rewritten` for a plainer reading of it, if it can be of this kind."""
         if self._chosen or self.kind == "gene":
             return None
-        readings = chain([Rewrite(text, faithful=True)], chain.from_iterable(_readings(text)) if rewritten else ())
+        plainer = (Rewrite(each, None, f"read as “{each}”") for each in islice(plain_wordings(text), 1, None))
+        further = chain(chain.from_iterable(_readings(text)), plainer)
+        readings = chain([Rewrite(text, faithful=True)], further if rewritten else ())
         for reading in readings:
             if (term := atlas.terms().named(reading.text)) is None:
                 continue
