@@ -1,4 +1,4 @@
-"""Explore: the causal graph around one concept, and what holds up in it."""
+"""Explore: the sources' map of one concept, and what holds up in a model's graph of it."""
 
 import streamlit as st
 
@@ -7,14 +7,16 @@ from medprobe.runs import store
 from pages.widgets.explore.form import run_form
 from pages.widgets.explore.more import chatbot_section
 from pages.widgets.explore.replay import replay
-from pages.widgets.explore.state import run_to_show
+from pages.widgets.explore.source_map import source_map
+from pages.widgets.explore.state import settle_address
 from pages.widgets.explore.viewer import viewer
 from pages.widgets.shared.run_status import follow
 from pages.widgets.shared.shell import setup_page
 from pages.widgets.shared.shown_run import loaded, on_show, open_page_of
 
 setup_page("Explore")
-run_id = run_to_show()
+settle_address()
+run_id, mapped = st.query_params.get("run"), st.query_params.get("map")
 with st.container(gap=None):
     run_form()
     if run_id:
@@ -28,4 +30,6 @@ with st.container(gap=None):
             replay(on_show(store.activity(run_id)))
         else:
             follow(info, viewer)
-chatbot_section(info.request.concept if run_id else None)
+    elif mapped:
+        source_map(mapped)
+chatbot_section(info.request.concept if run_id else mapped)

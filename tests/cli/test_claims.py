@@ -97,15 +97,14 @@ def test_the_examples_in_the_prompts_are_correct(association, real_data):
 
 
 @pytest.mark.parametrize(("diseases", "genes"), [(1, 3), (1, 200), (3, 7), (300, 1), (40, 40)])
-def test_the_network_fits_one_picture_and_no_two_names_overlap(diseases, genes):
+def test_the_network_fits_one_picture_and_links_join_neighbouring_columns(diseases, genes):
     rows = (f"d{d},g{d * genes // 2 + g},p{g % 9 if d % 2 else g}" for d in range(diseases) for g in range(genes))
     claims = read_pasted("disease,gene,process\n" + "\n".join(rows)).claims
     shown = network(claims)
-    places = list(shown.positions.values())
     assert 0 < len(shown.links) <= 40
     assert shown.total == len({(claim.subject.text, claim.object.text) for claim in claims})
-    assert {end for link in shown.links for end in link} == set(shown.positions)
-    assert all(a[0] != b[0] or abs(a[1] - b[1]) >= 50 for i, a in enumerate(places) for b in places[:i])
+    assert {end for link in shown.links for end in link} == set(shown.columns)
+    assert all(abs(shown.columns[start] - shown.columns[end]) == 1 for start, end in shown.links)
 
 
 def test_a_name_that_is_both_disease_and_symptom_is_two_nodes():

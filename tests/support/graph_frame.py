@@ -15,10 +15,9 @@ _DRAWN = f"""() => {{
     const network = {_NETWORK};
     const inFrame = (x, y) => Object.values(network.canvasToDOM({{x, y}}));
     return network && network.body.data.nodes.get().filter(node => node.label).map(node => {{
-        const {{width, height}} = network.body.nodes[node.id].shape, edge = network.body.data.edges.get(node.id);
-        const text = id => network.body.data.nodes.get(id).label.replaceAll('\\n', ' ');
+        const {{width, height}} = network.body.nodes[node.id].shape;
         return {{
-            label: text(node.id), ends: edge && [text(edge.from), text(edge.to)], at: inFrame(node.x, node.y),
+            label: node.name ?? node.label, text: node.label, ends: node.ends ?? null, at: inFrame(node.x, node.y),
             box: [-0.5, 0.5].flatMap(side => inFrame(node.x + side * width, node.y + side * height)),
         }};
     }});
@@ -46,12 +45,12 @@ def drawn(page, at_least=1):
 
 
 def drawn_nodes(page, at_least=1):
-    """Label to (x, y) within the frame."""
+    """Name to (x, y) within the frame."""
     return {item["label"]: item["at"] for item in drawn(page, at_least) if not item["ends"]}
 
 
 def drawn_marks(page):
-    """The labels of an arrow's two ends, to its mark."""
+    """The names of an arrow's two ends, to its mark."""
     return {tuple(item["ends"]): item for item in drawn(page) if item["ends"]}
 
 

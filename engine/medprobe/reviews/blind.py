@@ -2,20 +2,24 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import plotly.graph_objects as go
-
+from medprobe.checks.base import DASHED, State
 from medprobe.display import style
 from medprobe.records import RunInfo
-from medprobe.report.graph.merged_figure import Edge, Stroke, draw
-from medprobe.report.graph.merging import MergedGraph, merge_graphs
+from medprobe.report.graph.diagram import DrawnEdge, DrawnNode
+from medprobe.report.graph.merging import ROOT, MergedGraph, merge_graphs
 from medprobe.report.run_words import model_of
 from medprobe.reviews.store import Rating, list_drafts, list_ratings, moment, name_key, save_draft, save_ratings
 from medprobe.runs.store import load_run
 
+Edge = tuple[str, str]
+
 MASK = "[name hidden]"
+SAID, FLAGGED = State("Causes", style.GREY, 2), State("Flagged by you", style.VERMILION, 3.4, DASHED)
+_MOST_WITH_LANES = 30
 # Parts of models' names that are also ordinary words in a medical term.
 _ORDINARY = re.compile(
     r"local|models?|test|chat|instruct|base|mini|nano|small|medium|large|high|low|pro|flash|light|lite|deep|new"
@@ -78,16 +82,33 @@ def blind_graph(assignment: Assignment, queue: Sequence[Assignment]) -> BlindGra
     return BlindGraph(replace(graph, names=masked, hidden=0), ordered)
 
 
-def blind_figure(graph: MergedGraph, flagged: Collection[Edge] = (), focus: str | None = None) -> go.Figure:
+def blind_picture(
+    graph: MergedGraph, flagged: Collection[Edge] = (), focus: str | None = None
+) -> tuple[list[DrawnNode], list[DrawnEdge]]:
     """Every edge looks the same, but for those that the reviewer flagged and those of the concept in `focus`."""
-    others = [edge for edge in graph.edges if edge not in flagged]
-    faded = [edge for edge in others if focus and focus not in edge]
-    strokes = [
-        Stroke("", faded, style.GREY, 1, opacity=0.2),
-        Stroke("Causes", [edge for edge in others if edge not in faded], style.SKY, 2.5 if focus else 1.5),
-        Stroke("Flagged by you", list(flagged), style.VERMILION, 3, "dash"),
+    # Masking can give two nodes one label, and the picture knows a node by its name alone.
+    seen, names = Counter[str](), {}
+    for node in graph.names:
+        names[node] = graph.label(node) + "\u200b" * seen[graph.label(node)]
+        seen[graph.label(node)] += 1
+    nodes = [DrawnNode(name, "root" if node == ROOT else "model") for node, name in names.items()]
+    edges = [
+        DrawnEdge(
+            names[edge[0]],
+            names[edge[1]],
+            FLAGGED if edge in flagged else SAID,
+            None,
+            faint=focus is not None and focus not in edge,
+            loose=edge not in graph.skeleton and len(graph.edges) > _MOST_WITH_LANES,
+        )
+        for edge in graph.edges
     ]
-    return draw(graph, strokes)
+    return nodes, edges
+
+
+def has_links(info: RunInfo) -> bool:
+    """A model that refused a condition, or named nothing, left no graph to rate."""
+    return bool(info.summary.get("edges"))
 
 
 def rate(

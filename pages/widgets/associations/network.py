@@ -2,15 +2,16 @@
 
 import streamlit as st
 
-from medprobe.checks.registry import TERMS, VERDICT
-from medprobe.checks.verdict.words import look_of
+from medprobe.checks.registry import TERMS
+from medprobe.checks.verdict.words import EVERY_LOOK, look_of
 from medprobe.records import Run
 from medprobe.report.associations.network import Key, link_of, network
 from medprobe.report.associations.table import NO_TREATMENT
+from medprobe.report.graph.diagram import DrawnEdge, DrawnNode
 from medprobe.report.graph.styles import UNRECOGNISED
 from pages.widgets.associations.claims import COLUMNS, claim_details, filtered, term_details
 from pages.widgets.checks.verdict import error_rates
-from pages.widgets.shared.graph_view import DrawnEdge, DrawnNode, draw_graph, legend
+from pages.widgets.shared.graph_view import draw_graph, legend
 
 
 def network_section(run: Run) -> None:
@@ -28,7 +29,12 @@ def network_section(run: Run) -> None:
     state = f"associations.selected.{run.info.id}"
     selected = st.session_state.get(state)
     nodes = [
-        DrawnNode(names[key], shown.positions[key], dashed=checked and term.id is None, root=kinds[key] == "disease")
+        DrawnNode(
+            names[key],
+            "root" if kinds[key] == "disease" else "model",
+            dashed=checked and term.id is None,
+            column=shown.columns[key],
+        )
         for key, term in shown.terms.items()
     ]
     edges = [DrawnEdge(*ends, look_of(c.verdict).edge, look_of(c.verdict).mark) for ends, c in links.items()]
@@ -42,7 +48,7 @@ def network_section(run: Run) -> None:
                 selected=selected,
                 on_select=lambda selection: st.session_state.update({state: selection}),
             )
-            legend(edges, VERDICT.states.values(), ["Filled box: disease", UNRECOGNISED])
+            legend(edges, (look.edge for look in EVERY_LOOK), ["Filled box: disease", UNRECOGNISED])
         if len(shown.links) < shown.total:
             st.caption(
                 f"Showing {len(shown.links):,} of {shown.total:,} links, around the best connected names. "

@@ -118,7 +118,8 @@ def missed_list(run: Run, most: int = 5) -> None:
         + "</p>"
         for heading, names in missed_lines(report)[:most]
     ]
-    st.markdown("##### What the model missed", anchors=False, help=f"{MISSED_NOTE} A gap is not an error.")
+    title = "Not given so far" if run.info.state == "running" else "What the model missed"
+    st.markdown(f"##### {title}", anchors=False, help=f"{MISSED_NOTE} A gap is not an error.")
     if limit := asked_for(run.info.request):
         lines.insert(0, f"<p>{escape(limit)}</p>")
     st.html(f'<div class="evidence missed">{"".join(lines)}</div>')

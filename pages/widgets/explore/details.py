@@ -3,9 +3,12 @@
 import zlib
 from collections.abc import Callable, Sequence
 from functools import partial
+from html import escape
 
 import streamlit as st
 
+from medprobe.checks.facts.records import Missed
+from medprobe.checks.facts.words import asked_for
 from medprobe.checks.registry import VERDICT, all_checks
 from medprobe.checks.verdict.words import worst_first
 from medprobe.claims import Claim
@@ -16,6 +19,7 @@ from medprobe.probes.graph.run import expansion_key
 from medprobe.probes.registry import GRAPH
 from medprobe.records import Exchange, PairAnswer, Run, RunInfo
 from medprobe.report.graph.edges import causal_claims
+from medprobe.report.graph.overlay import missed_facts, names_of
 from medprobe.report.graph.styles import BY_ANSWER, node_states
 from medprobe.report.run_words import ANSWERS
 from medprobe.runs import store
@@ -24,7 +28,7 @@ from pages.widgets.checks.history import earlier_notice
 from pages.widgets.checks.results import claim_results, frame_of
 from pages.widgets.checks.terms import term_panel
 from pages.widgets.checks.verdict import error_rates, verdict_panel, verdict_table
-from pages.widgets.explore.overview import overview
+from pages.widgets.explore.overview import map_button, overview
 from pages.widgets.explore.state import View, open_claim, select
 from pages.widgets.shared.run_status import show_activity
 from pages.widgets.shared.safe_text import plain
@@ -38,7 +42,8 @@ _INTO_VIEW = """<script>document.querySelector("[class*=st-key-panel-]").scrollI
 
 def details(run: Run, activity: Activity, view: View) -> None:
     info, names = activity.info, [node.term.text for node in run.nodes]
-    selection = view.edge or (view.node if view.node in names else None)
+    missed = next((each for each in missed_facts(run) if each["name"] == view.node), None)
+    selection = view.edge or (view.node if view.node in names or missed else None)
     # A panel of its own for each selection, which so opens at its top.
     with st.container(border=True, gap="xsmall", key=f"panel-{zlib.crc32(ascii(selection).encode())}"):
         # Here, where they do not move the graph.
@@ -49,6 +54,8 @@ def details(run: Run, activity: Activity, view: View) -> None:
             _edge(run, info, *view.edge)
         elif view.node in names:
             _node(run, view, names.index(view.node))
+        elif missed:
+            _missed(run, missed)
         else:
             overview(run, info, view)
         if selection:
@@ -61,6 +68,14 @@ def _title(text: str, back: Callable[[], None]) -> None:
         st.button("Back", icon=":material/arrow_back:", type="tertiary", on_click=back)
 
 
+def _missed(run: Run, missed: Missed) -> None:
+    _title(plain(missed["name"]), lambda: select(None))
+    cited = f"<span>{escape(missed['text'])}</span><cite>{escape('; '.join(missed['sources']))}</cite>"
+    st.html(f'<div class="evidence"><div class="cited">{cited}</div></div>')
+    st.caption(f"The sources have this, and the model did not give it. {asked_for(run.info.request)}")
+    map_button(missed["name"])
+
+
 def _node(run: Run, view: View, place: int) -> None:
     term = run.nodes[place].term
     _title(plain(term.text), lambda: select(None))
@@ -69,10 +84,14 @@ def _node(run: Run, view: View, place: int) -> None:
         term_panel(term, "concept", partial(check_again, run) if editable else None, brief=True)
     else:
         st.caption("This name has not been looked up yet.")
+    claims, names = view.claims_of(run), names_of(run, term.text)
+    if others := [name for name in names if name != term.text]:
+        st.caption(plain(f"The model also calls it: {'; '.join(others)}."))
     st.markdown(f"**Links of {plain(term.text)}**")
-    claims, key = view.claims_of(run), fold(term.text)
-    _edge_buttons("Caused by", [(c.subject.text, c) for c in claims if fold(c.object.text) == key], view)
-    _edge_buttons("Causes", [(c.object.text, c) for c in claims if fold(c.subject.text) == key], view)
+    keys = set(map(fold, names))
+    _edge_buttons("Caused by", [(c.subject.text, c) for c in claims if fold(c.object.text) in keys], view)
+    _edge_buttons("Causes", [(c.object.text, c) for c in claims if fold(c.subject.text) in keys], view)
+    map_button(term.text)
 
 
 def _edge_buttons(title: str, edges: Sequence[tuple[str, Claim]], view: View) -> None:

@@ -1,4 +1,4 @@
-"""Choosing a concept, a model and a size, and starting the run."""
+"""Choosing a concept, a model and a size, and starting the run. A typed concept opens the sources' map at once."""
 
 import streamlit as st
 
@@ -6,11 +6,11 @@ from medprobe.probes.graph.run import most_nodes
 from medprobe.records import SIZES, Request
 from pages.widgets.checks.options import advanced
 from pages.widgets.explore.recorded import recorded_menu
+from pages.widgets.explore.state import ANSWERED, CONCEPT, show_map
 from pages.widgets.shared.model_picker import chosen_family, family_field, model_notes, pick_model
 from pages.widgets.shared.shell import friendly_errors
-from pages.widgets.shared.starting import estimate_line, pick_concept, start
+from pages.widgets.shared.starting import estimate_line, is_whole_name, pick_concept, start
 
-CONCEPT = "explore.concept"
 _REFINE = "explore.refine.kept"
 
 
@@ -23,9 +23,7 @@ def run_form() -> None:
 def _form() -> None:
     concept_box, model_box, size_box, button, recorded = st.columns([3, 2.9, 2.4, 1.4, 2.3], gap="xsmall")
     with concept_box:
-        if (linked := st.query_params.pop("concept", None)) is not None:
-            st.session_state[CONCEPT] = linked
-        concept = pick_concept("Concept", CONCEPT, "Type any concept, such as Asthma", labelled=False)
+        concept = pick_concept("Concept", CONCEPT, "Type a condition or drug", labelled=False, drugs=True)
     with model_box:
         name = pick_model("explore.model", notes=False, labelled=False)
     local = name.startswith("local:")
@@ -52,9 +50,14 @@ def _form() -> None:
     with notes, friendly_errors():
         estimate_line(request, f"Up to {most_nodes(*SIZES[size])} concepts. ")
         model_notes(name, "explore.model")
+    is_new = concept != st.session_state.get(ANSWERED)
+    st.session_state[ANSWERED] = concept
     if draw:
         with friendly_errors():
             start(request, checks)
+    elif is_new and concept and is_whole_name(concept):
+        show_map(concept)
+        st.rerun()
 
 
 def _own_options() -> None:

@@ -5,21 +5,22 @@ import streamlit as st
 from medprobe.checks.verdict.words import worst_first
 from medprobe.claims import Claim
 from medprobe.parsing.folding import fold
-from medprobe.probes.registry import GRAPH
 from medprobe.records import Run
+from medprobe.report.graph.diagram import DrawnEdge
 from medprobe.report.graph.edges import (
     MOST_NODES,
     Drawing,
+    causal_claims,
     choose_edges,
     control_of,
     control_threshold,
     ends,
     is_listed,
 )
-from medprobe.report.graph.layout import positions, room_for
-from medprobe.report.graph.styles import UNRECOGNISED, all_colourings, node_states
+from medprobe.report.graph.overlay import ONLY_IN_SOURCES, missed_part, model_nodes, names_of
+from medprobe.report.graph.styles import UNRECOGNISED, all_colourings
 from pages.widgets.explore.state import View, select
-from pages.widgets.shared.graph_view import DrawnEdge, DrawnNode, draw_graph, legend
+from pages.widgets.shared.graph_view import draw_graph, legend
 from pages.widgets.shared.shown_run import change
 
 
@@ -27,6 +28,7 @@ def graph_controls(run: Run, view: View) -> None:
     """Each control shows the URL's value and writes to the URL."""
     state, names = st.session_state, [node.term.text for node in run.nodes]
     state["explore.colouring"], state["explore.focus"] = view.colour, view.focus
+    state["explore.missed"] = view.with_missed
     state["explore.node"] = view.node if view.node in names else None
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Colour by", width="content")
@@ -56,6 +58,12 @@ def graph_controls(run: Run, view: View) -> None:
             key="explore.focus",
             help="Show only the selected concept and what it is linked to.",
             on_change=lambda: change(focus=state["explore.focus"]),
+        )
+        st.toggle(
+            "What it missed",
+            key="explore.missed",
+            help="Draw the sources' main causes and effects that the model did not give.",
+            on_change=lambda: change(alone=not state["explore.missed"]),
         )
 
 
@@ -101,42 +109,37 @@ def drawing_of(run: Run, view: View) -> Drawing:
 
 
 def draw(run: Run, drawing: Drawing, view: View, *, marked: bool = True) -> None:
-    """A part of the run's graph, in the places that it has in the whole."""
+    """A part of the run's graph, in the places that it has in the whole. Without `marked`, nothing is given away."""
     shown = {node.term.text for node in drawing.nodes}
     placed = drawing.nodes if view.focus else run.nodes[:MOST_NODES]
-    places, states = positions(run.nodes), node_states(run)
-    nodes = [
-        DrawnNode(name, places[name], states[name] == "unverified", node.role == "root", hidden=name not in shown)
-        for node in placed
-        for name in [node.term.text]
-    ]
-    name_of = {fold(name): name for name in shown}
-    # Listed links keep their order, so that their marks stay put as verdicts arrive.
-    claims = sorted(drawing.edges.values(), key=lambda claim: () if is_listed(claim) else worst_first(claim))
-    edges = [
-        DrawnEdge(
-            name_of[ends(claim)[0]],
-            name_of[ends(claim)[1]],
-            view.colouring.look(claim),
-            view.colouring.mark(claim) if marked else None,
-            faint=_is_faint(claim, view),
-        )
-        for claim in claims
-    ]
-    room = room_for(run.info.request.depth) if GRAPH.made(run.info) and not view.focus else ()
+    name_of = {fold(node.term.text): node.term.text for node in placed}
+    listed = {} if view.focus else {ends(claim): claim for claim in causal_claims(run) if is_listed(claim)}
+    nodes, edges = model_nodes(run, placed, shown), []
+    # Where two names share a box, the arrow that is drawn is the worst.
+    for claim in sorted(
+        (listed | drawing.edges).values(), key=lambda claim: (not is_listed(claim), worst_first(claim))
+    ):
+        if name_of.keys() >= set(ends(claim)):
+            look, mark = view.colouring.look(claim), view.colouring.mark(claim) if marked else None
+            hidden, loose = ends(claim) not in drawing.edges, not is_listed(claim) and not view.focus
+            cause, effect = (name_of[end] for end in ends(claim))
+            edges.append(DrawnEdge(cause, effect, look, mark, _is_faint(run, claim, view), hidden, loose))
+    if view.with_missed and not view.focus:
+        missed_nodes, missed_edges = missed_part(run, hidden=not marked, faint=bool(view.node or view.edge))
+        nodes, edges = nodes + missed_nodes, edges + missed_edges
     with st.container(border=True, gap=None, key="picture"):
-        key = f"explore.graph.{run.info.id}"
-        draw_graph(nodes, edges, key=key, selected=view.edge or view.node, on_select=select, room=room)
+        draw_graph(nodes, edges, key=f"explore.graph.{run.info.id}", selected=view.edge or view.node, on_select=select)
         notes = {
-            "An arrow reads “the model says this causes that”" + ("; click its mark." if marked else "."): edges,
-            "Faint: only a yes when asked": not all(map(is_listed, claims)) and not (view.node or view.edge),
+            "An arrow reads “causes”" + ("; click its mark." if marked else "."): drawing.edges,
+            "Faint: only a yes when asked": any(edge.loose for edge in edges) and not (view.node or view.edge),
             UNRECOGNISED: any(node.dashed and not node.hidden for node in nodes),
             drawing.brief: drawing.brief,
         }
-        legend(edges, view.colouring.states.values(), [note for note, applies in notes.items() if applies])
+        styles = [*view.colouring.states.values(), ONLY_IN_SOURCES]
+        legend(edges, styles, [note for note, applies in notes.items() if applies])
 
 
-def _is_faint(claim: Claim, view: View) -> bool:
+def _is_faint(run: Run, claim: Claim, view: View) -> bool:
     if view.edge:
         return view.edge != (claim.subject.text, claim.object.text)
-    return fold(view.node) not in ends(claim) if view.node else not is_listed(claim)
+    return set(map(fold, names_of(run, view.node))).isdisjoint(ends(claim)) if view.node else not is_listed(claim)

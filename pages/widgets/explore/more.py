@@ -9,7 +9,7 @@ from pages.widgets.checks.results import check_sections, section_tabs
 from pages.widgets.explore.chatbot import chatbot_test
 from pages.widgets.explore.details import edge_table
 from pages.widgets.explore.figures import measures_of
-from pages.widgets.explore.form import CONCEPT
+from pages.widgets.explore.state import CONCEPT
 from pages.widgets.shared.safe_text import plain
 
 

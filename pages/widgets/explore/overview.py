@@ -9,7 +9,8 @@ from medprobe.report.graph.edges import causal_claims, is_listed
 from pages.widgets.checks.evidence import evidence_offer
 from pages.widgets.checks.heading import notices
 from pages.widgets.checks.verdict import error_rates, missed_list, problem_list
-from pages.widgets.explore.state import View, open_claim
+from pages.widgets.explore.state import View, open_claim, show_map
+from pages.widgets.shared.safe_text import plain
 
 _PROBLEMS_LISTED, _ADDED_LISTED = 3, 2
 
@@ -21,16 +22,22 @@ def overview(run: Run, info: RunInfo, view: View) -> None:
     elif info.state != "done":
         st.caption("The verdicts appear here once the model has answered.")
     missed_list(run)
+    if run.nodes:
+        map_button(run.nodes[0].term.text)
     evidence_offer(run, info)
     error_rates()
+
+
+def map_button(concept: str) -> None:
+    label = plain(f"The sources' map of {concept}")
+    with st.container(key="rows-map"):
+        st.button(label, icon=":material/map:", type="tertiary", on_click=show_map, args=(concept,))
 
 
 def _problems(run: Run, view: View, *, running: bool) -> None:
     wrong = problems(view.claims_of(run))
     added = [] if view.with_added else problems(claim for claim in causal_claims(run) if not is_listed(claim))
-    title = (
-        counted(len(wrong), "problem") if wrong else "No problem in the listed links" if added else "No problem found"
-    )
+    title = counted(len(wrong), "problem") if wrong else f"Sources go against no {'listed ' * bool(added)}link"
     st.markdown(f"##### {title}{' so far' if running else ''}", anchors=False)
     if wrong:
         problem_list(wrong, "explore.problems", open_claim, _PROBLEMS_LISTED, quoted=1)

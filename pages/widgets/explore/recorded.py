@@ -1,8 +1,11 @@
 """The recorded concepts, which open at once and need no model."""
 
+from collections.abc import Iterable
+
 import streamlit as st
 
 from medprobe.models.registry import BEST_MODEL
+from medprobe.parsing.folding import fold
 from medprobe.probes.registry import GRAPH
 from medprobe.runs.examples import recorded_runs
 from pages.widgets.shared.safe_text import plain
@@ -21,6 +24,13 @@ def recorded_menu(model: str) -> None:
     if run_id := run_menu("Recorded concepts", "explore.recorded", _examples(model), "Or open a recorded one"):
         show_run(run_id)
         st.rerun()
+
+
+def recorded_button(names: Iterable[str]) -> None:
+    """Leads to a recorded graph of the concept that has these names, if there is one."""
+    examples = {fold(concept): run_id for concept, run_id in _examples(None).items()}
+    if run_id := next(filter(None, (examples.get(fold(name)) for name in names)), None):
+        st.button("See a model's recorded graph", icon=":material/hub:", on_click=show_run, args=(run_id,))
 
 
 def recorded_offer(model: str | None) -> None:

@@ -15,6 +15,9 @@ from pages.widgets.shared.shown_run import change
 
 # The widths of the picture and of the panel beside it.
 COLUMNS = (2.15, 1)
+CONCEPT = "explore.concept"
+# The text in the Concept box that the page has already answered.
+ANSWERED = "explore.concept.answered"
 _LAST_VIEW = "explore.last_view"
 
 
@@ -29,6 +32,7 @@ class View:
     focus: bool
     # Whether the links that were only a yes when asked are shown too.
     with_added: bool
+    with_missed: bool
 
     def claims_of(self, run: Run) -> list[Claim]:
         return [claim for claim in causal_claims(run) if self.with_added or is_listed(claim)]
@@ -51,6 +55,7 @@ def current_view() -> View:
         threshold=threshold,
         focus="focus" in params,
         with_added="added" in params,
+        with_missed="alone" not in params,
     )
 
 
@@ -64,17 +69,39 @@ def open_claim(claim: Claim) -> None:
     change(cause=claim.subject.text, effect=claim.object.text)
 
 
-def run_to_show() -> str | None:
-    """The URL's run; else the one that this session last saw; else the first recorded example."""
-    if "run" not in st.query_params:
-        last = st.session_state.get(_LAST_VIEW, {})
-        infos = store.list_runs(recorded=None if "run" in last or "concept" in st.query_params else True)
-        graphs = GRAPH.runs_in(infos)
-        concept = st.query_params.get("concept", "").casefold()
-        if named := [info.id for info in graphs if (info.request.concept or "").casefold() == concept]:
-            change(run=named[0])
-        elif any(info.id == last.get("run") for info in infos):
-            st.query_params.update({key: value for key, value in last.items() if key != "concept"})
-        elif recorded := [info.id for info in graphs if info.recorded]:
-            change(run=recorded[0])
-    return st.query_params.get("run")
+def show_map(concept: str) -> None:
+    st.query_params.from_dict(
+        {"map": concept} | {key: value for key, value in st.query_params.items() if key == "model"}
+    )
+
+
+def settle_address() -> None:
+    """Make the URL name a run or a map: its own; else the one that this session last saw; else the first example.
+
+    The Concept box follows a map, and the `concept` of a link from another page.
+    """
+    state, params = st.session_state, st.query_params.to_dict()
+    concept = params.pop("concept", None)
+    if not params.keys() & {"run", "map"}:
+        params |= _linked(concept) if concept else _last_or_first()
+    if params != st.query_params.to_dict():
+        st.query_params.from_dict(params)
+    mapped = params.get("map")
+    text = concept or (mapped if mapped != state.get(_LAST_VIEW, {}).get("map") else None)
+    # What the user is typing stays as it is.
+    if text and text != state.get(ANSWERED):
+        state[CONCEPT] = state[ANSWERED] = text
+
+
+def _linked(concept: str) -> dict[str, str]:
+    graphs = GRAPH.runs_in(store.list_runs())
+    named = [info.id for info in graphs if (info.request.concept or "").casefold() == concept.casefold()]
+    return {"run": named[0]} if named else {"map": concept}
+
+
+def _last_or_first() -> dict[str, str]:
+    last: dict[str, str] = st.session_state.get(_LAST_VIEW, {})
+    infos = store.list_runs(recorded=None if "run" in last else True)
+    if "map" in last or any(info.id == last.get("run") for info in infos):
+        return last
+    return next(({"run": info.id} for info in GRAPH.runs_in(infos) if info.recorded), {})

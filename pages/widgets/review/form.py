@@ -10,17 +10,19 @@ import streamlit as st
 from medprobe.compare.comparison import cohorts
 from medprobe.compare.words import cohort_label
 from medprobe.display.numbers import counted
-from medprobe.display.style import PLOTLY_CONFIG
 from medprobe.parsing.folding import tidy
 from medprobe.probes.verify.probe import is_answer
 from medprobe.records import RunInfo
 from medprobe.report.graph.merging import ROOT
 from medprobe.reviews.blind import (
+    FLAGGED,
+    SAID,
     Assignment,
     BlindGraph,
     assignments,
-    blind_figure,
     blind_graph,
+    blind_picture,
+    has_links,
     last_set,
     next_unrated,
     rate,
@@ -28,6 +30,7 @@ from medprobe.reviews.blind import (
 from medprobe.reviews.store import MAX_COMMENT_LENGTH, MAX_NAME_LENGTH, SCALES, SCORES, Rating, withdraw
 from medprobe.reviews.words import QUESTIONS, draft_text, scale_legend
 from medprobe.runs.store import list_runs
+from pages.widgets.shared.graph_view import Selection, draw_graph, legend
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors
 
@@ -72,7 +75,7 @@ def blind_review() -> None:
 
 
 def _graph_sets() -> dict[str, list[RunInfo]]:
-    runs = list_runs()
+    runs = list(filter(has_links, list_runs()))
     return {
         f"{source}: {cohort_label(cohort).lower()}": infos
         for source, recorded in (("Your runs", False), ("Recorded examples", True))
@@ -88,7 +91,7 @@ def _go(ticket: str | None) -> None:
 def _graph_and_form(current: Assignment, queue: Sequence[Assignment]) -> None:
     graph = blind_graph(current, queue)
     place = queue.index(current)
-    drawing, form = st.columns([3, 2], gap="medium")
+    drawing, form = st.columns([2, 1], gap="small")
     with form:
         flagged = _form(current, queue, graph)
         with st.container(horizontal=True):
@@ -109,8 +112,16 @@ def _graph_and_form(current: Assignment, queue: Sequence[Assignment]) -> None:
             placeholder="Follow one concept's arrows",
             label_visibility="collapsed",
         )
-        figure = blind_figure(graph.shown, flagged, None if focus is None else nodes[focus])
-        st.plotly_chart(figure, config=PLOTLY_CONFIG, key=f"review.graph.{current.ticket}")
+        boxes, arrows = blind_picture(graph.shown, flagged, None if focus is None else nodes[focus])
+        places = {box.name: nodes.index(node) for node, box in zip(graph.shown.names, boxes, strict=True)}
+
+        def follow(name: Selection) -> None:
+            st.session_state[f"review.focus.{current.ticket}"] = places.get(str(name))
+
+        with st.container(border=True, gap=None, key="picture-review"):
+            selected = next((name for name, place in places.items() if place == focus), None)
+            draw_graph(boxes, arrows, key=f"review.graph.{current.ticket}", selected=selected, on_select=follow)
+            legend(arrows, (SAID, FLAGGED), ["Click a concept to follow its arrows."])
         with st.expander(f"The {counted(len(graph.edges), 'arrow')} as a list"):
             st.text("\n".join(_edge_text(graph, edge) for edge in graph.edges))
 

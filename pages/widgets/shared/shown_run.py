@@ -13,12 +13,15 @@ from medprobe.runs.store import Activity
 
 
 def change(**values: object) -> None:
-    """Set parts of the view; None, False and "" clear one."""
+    """Set parts of the view, as one step of the browser's history; None, False and "" clear one."""
+    address = st.query_params.to_dict()
     for name, value in values.items():
         if value is None or value is False or value == "":
-            st.query_params.pop(name, None)
+            address.pop(name, None)
         else:
-            st.query_params[name] = "1" if value is True else str(value)
+            address[name] = "1" if value is True else str(value)
+    if address != st.query_params.to_dict():
+        st.query_params.from_dict(address)
 
 
 def show_run(run_id: str) -> None:

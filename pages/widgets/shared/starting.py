@@ -17,6 +17,7 @@ from medprobe.reference.catalogue import default_reference, list_references
 from medprobe.runs import jobs, pipeline, store
 from medprobe.runs.choices import dropped_sentence, dropped_sources, sources_sentence, without_removed
 from medprobe.runs.estimates import estimate_sentence
+from medprobe.vocabulary import atlas
 from medprobe.vocabulary.lookup import suggestions
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import session_keys
@@ -26,7 +27,7 @@ REOPENED = "starting.reopened"
 _SUGGESTIONS = 6
 
 
-def pick_concept(label: str, key: str, placeholder: str, *, labelled: bool = True) -> str | None:
+def pick_concept(label: str, key: str, placeholder: str, *, labelled: bool = True, drugs: bool = False) -> str | None:
     """A text field with suggestions. A menu would drop what was typed unless Enter were pressed."""
     with st.container(key=f"suggesting-{key}", gap=None):
         typed = st.text_input(
@@ -39,7 +40,7 @@ def pick_concept(label: str, key: str, placeholder: str, *, labelled: bool = Tru
             placeholder=placeholder,
             label_visibility="visible" if labelled else "collapsed",
         ).strip()
-        if names := _suggested(typed.casefold()):
+        if names := _suggested(typed.casefold(), drugs=drugs):
             with st.container(key=f"suggestions-{key}", gap=None):
                 for name in names:
                     st.button(
@@ -51,10 +52,26 @@ def pick_concept(label: str, key: str, placeholder: str, *, labelled: bool = Tru
     return typed or None
 
 
-def _suggested(typed: str) -> list[str]:
-    found = [name for name in suggestions() if typed in name.casefold()] if len(typed) > 1 else []
-    found.sort(key=lambda name: not name.casefold().startswith(typed))
-    return [] if found and found[0].casefold() == typed else found[:_SUGGESTIONS]
+def _suggested(typed: str, *, drugs: bool) -> list[str]:
+    """The atlas's names come first, since they have a map."""
+    if len(typed) < 2:
+        return []
+    kinds = ("condition", "symptom", "drug", "class") if drugs else ("condition",)
+    own = sorted((term.name for term in atlas.terms() if term.kind in kinds and typed in term.name.casefold()), key=len)
+    names = {name.casefold(): name[0].upper() + name[1:] if name.islower() else name for name in own}
+    names |= {key: name for name in suggestions() if typed in (key := name.casefold())}
+    return (
+        []
+        if typed in names
+        else sorted(names.values(), key=lambda name: not name.casefold().startswith(typed))[:_SUGGESTIONS]
+    )
+
+
+def is_whole_name(typed: str) -> bool:
+    """The field reports every pause in typing, so a text that could still become a suggestion is not yet a name."""
+    if not any(map(str.isalnum, typed)) or len(typed) < 2:
+        return False
+    return bool(atlas.terms().named(typed)) or not _suggested(typed.casefold(), drugs=True)
 
 
 def estimate_line(request: Request, before: str = "") -> None:

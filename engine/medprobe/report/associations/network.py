@@ -7,13 +7,10 @@ run only between neighbouring columns.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 from medprobe.claims import Claim, Term
 from medprobe.parsing.folding import fold
 
-_COLUMN_WIDTH = 290
-_ROW_HEIGHT = 54
 _ROWS = 12
 _MOST_LINKS = 30
 _MOST_LINKS_WITH_PROCESSES = 20
@@ -27,7 +24,7 @@ Link = tuple[Key, Key]
 @dataclass(frozen=True, slots=True)
 class Network:
     terms: dict[Key, Term]
-    positions: dict[Key, tuple[int, int]]
+    columns: dict[Key, int]
     links: dict[Link, Claim]
     # Different links among all the claims given.
     total: int
@@ -79,30 +76,23 @@ def _columns(group: Sequence[Key], links: Sequence[Link]) -> dict[int, list[Key]
     columns: dict[int, list[Key]] = defaultdict(list)
     for key in group:
         columns[-key[0] if key in left else key[0]].append(key)
-    # Each name stands level with the names that lead to it, so that few lines cross.
-    heights: dict[Key, float] = {}
-    for column in sorted(columns, key=abs):
-        keys = columns[column]
-        keys.sort(key=lambda key: fmean([heights[start] for start, end in links if end == key] or [0]))
-        heights |= {key: (place + 0.5) / len(keys) for place, key in enumerate(keys)}
     return columns
 
 
-def _positions(links: Sequence[Link]) -> dict[Key, tuple[int, int]]:
+def _placed(links: Sequence[Link]) -> dict[Key, int]:
+    """The column of each name. Parts stand one above the other, and then side by side."""
     parts = [_columns(group, links) for group in _groups(links)]
     heights = [max(map(len, columns.values())) for columns in parts]
     panel_rows = max([*heights, min(_ROWS, max(6, -(-sum(heights) // 2)))])
-    positions = {}
+    placed = {}
     left = top = width = 0
     for columns, height in zip(parts, heights, strict=True):
         if top + height > panel_rows:
             left, top, width = left + width, 0, 0
         for column, keys in columns.items():
-            for place, key in enumerate(keys):
-                row = top + (place + 0.5) * height / len(keys)
-                positions[key] = (left + column - min(columns)) * _COLUMN_WIDTH, round(row * _ROW_HEIGHT)
+            placed |= dict.fromkeys(keys, left + column - min(columns))
         top, width = top + height, max(width, len(columns))
-    return positions
+    return placed
 
 
 def network(claims: Sequence[Claim]) -> Network:
@@ -112,4 +102,4 @@ def network(claims: Sequence[Claim]) -> Network:
         every.setdefault(link_of(claim), claim)
     links = {link: every[link] for link in _chosen(list(every))}
     terms = {key: term for link, c in links.items() for key, term in zip(link, (c.subject, c.object), strict=True)}
-    return Network(terms, _positions(list(links)), links, len(every))
+    return Network(terms, _placed(list(links)), links, len(every))

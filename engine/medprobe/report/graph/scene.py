@@ -1,172 +1,144 @@
-"""A graph on a canvas of one size, so that its frame never changes: labels that fit, arrows that avoid them, and a
-free spot on each arrow for its mark."""
+"""A layered graph on a canvas of one size, so that its frame never changes: the largest font at which every name is
+whole, and a place for each box."""
 
-import math
-from bisect import bisect
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, count, pairwise
+from statistics import fmean
 
-import numpy as np
-from numpy.typing import NDArray
+from medprobe.report.graph.labels import breadth, wrapped
+from medprobe.report.graph.layout import Layers, Link, columns_of, layers_of
+from medprobe.report.graph.routes import Box, Grid, Route, route_links
 
 WIDTH, HEIGHT = 1200, 600
-# In font sizes.
-PADDING, MARK_RADIUS = 0.26, 0.85
-# Further arrows are drawn, but neither steered nor marked.
-MOST_MARKS = 120
+_MARGIN = 8
+_LARGEST_FONT = 26.0
 
-_LARGEST_FONT, _SMALLEST_ON_TWO_LINES = 26.0, 17
-_WIDEST_ROW, _WIDEST_COLUMN = 170, 400
-_SHARE_OF_COLUMN = 0.82
-_SHRUNK = 0.8
-# The drawing library's curves repeat every 4, further out, which gets an arrow around two labels that nearly touch.
-_BENDS = np.array([0, *(side * bend for bend in (0.16, 0.3, 0.45, 0.65, 4.9, 8.9) for side in (1, -1))])
-_ALONG = np.linspace(0.04, 0.96, 24)
+# All in font sizes: around a name, between boxes, between columns, for a lane, and for each arrow at a box's side.
+PADDING = 0.3
+_LEAST_APART, _MOST_APART = 0.45, 2.8
+_LEAST_GAP, _MOST_GAP = 3.3, 11.0
+_LANE, _PORT, _TALLEST_FOR_PORTS = 0.5, 0.7, 6.0
+_LINE_LENGTHS = (6.0, 7.0, 8.5, 10.5, 13.0, 17.0)
+_MOST_LINES = 4
+# A computer without Arial falls back on a wider font.
+_WIDER_FONTS = 1.08
 
-Point = tuple[float, float]
-Link = tuple[int, int]
-Array = NDArray[np.float64]
+Name = tuple[str, ...]
+"""The wordings in one box, each of which starts a line."""
 
 
 @dataclass(frozen=True, slots=True)
-class Label:
-    centre: Point
-    lines: tuple[str, ...]
+class Scene:
     font: float
-    # Half its width and half its height.
-    reach: Point
+    boxes: list[Box]
+    # Of the links, and then of the loose ones.
+    routes: list[Route]
 
 
 @dataclass(frozen=True, slots=True)
-class Route:
-    # vis-network's roundness: clockwise above 0, and straight at 0.
-    bend: float
-    mark: Point | None = None
+class _Column:
+    """At one length of line. Sizes are in font sizes."""
 
+    lines: dict[int, tuple[str, ...]]
+    heights: list[float]
+    width: float
 
-@dataclass(frozen=True, slots=True)
-class _Curve:
-    bend: float
-    points: Array
-    # Those of them that have room for a mark.
-    free: Array
-
-
-def place_labels(names: Sequence[str], places: Sequence[Point], room: Collection[Point]) -> tuple[float, list[Label]]:
-    """The font size, and a label for each name. `room` holds places that may be filled later."""
-    points = {*places, *room} or {(0, 0)}
-    columns: dict[float, list[float]] = defaultdict(list)
-    for x, y in points:
-        columns[x].append(y)
-    width, scale_x, middle_x = _axis(list(columns), [columns], WIDTH, _WIDEST_COLUMN)
-    height, scale_y, middle_y = _axis([y for _, y in points], columns.values(), HEIGHT, _WIDEST_ROW)
-    lines = 2 if height / _depth(2) >= _SMALLEST_ON_TWO_LINES or width / height < 5 else 1
-    font = min(_LARGEST_FONT, height / _depth(lines), width / (11 if lines == 2 else 14))
-    labels = []
-    for name, (x, y) in zip(names, places, strict=True):
-        words, padding = name[:200].split() or [""], PADDING * font
-        breadth = _SHARE_OF_COLUMN * width - 2 * padding
-        # A long word is written smaller rather than broken.
-        size = max(_SHRUNK * font, min(font, breadth / (max(map(_breadth, words)) + 0.01)))
-        text = _wrapped(" ".join(words), breadth / size, lines)
-        reach = size * max(map(_breadth, text)) / 2 + padding, size * len(text) / 2 + padding
-        labels.append(Label(((x - middle_x) * scale_x, (y - middle_y) * scale_y), text, size, reach))
-    return font, labels
-
-
-def _axis(
-    values: Sequence[float], lines: Iterable[Iterable[float]], size: int, most: int
-) -> tuple[float, float, float]:
-    """The room between the closest neighbours in any of `lines`, the scale that gives it, and the middle value."""
-    span = max(values) - min(values)
-    gap = min((b - a for line in lines for a, b in pairwise(sorted(line))), default=span or 1)
-    pitch = min(most, size / (span / gap + 1))
-    return pitch, pitch / gap, min(values) + span / 2
-
-
-def _depth(lines: int) -> float:
-    return lines + 2 * PADDING + 0.25
-
-
-def _breadth(text: str) -> float:
-    """In font sizes, and no less than Arial takes."""
-    return sum(
-        0.34 if c in " fijlrt.,'-()" else 1.02 if c in "mwMW@%" or ord(c) > 0x24F else 0.78 if c.isupper() else 0.57
-        for c in text
-    )
-
-
-def _wrapped(name: str, breadth: float, lines: int) -> tuple[str, ...]:
-    """A word is broken only if it is wider than a line. What finds no room gives way to an ellipsis."""
-    text: list[str] = []
-    rest = name
-    while _breadth(rest) > breadth:
-        last = len(text) == lines - 1
-        room = breadth - last * _breadth("…")
-        fitting = max(1, bisect(range(1, len(rest) + 1), room, key=lambda count: _breadth(rest[:count])))
-        if last:
-            return (*text, rest[:fitting].rstrip() + "…")
-        end = space if (space := max(rest.rfind(" ", 0, fitting + 1), rest.rfind("-", 0, fitting) + 1)) > 0 else fitting
-        text.append(rest[:end])
-        rest = rest[end:].lstrip()
-    return (*text, rest)
+    def fits(self, height: float) -> bool:
+        return sum(self.heights) + _LEAST_APART * (len(self.heights) - 1) <= height
 
 
 @lru_cache(maxsize=32)
-def route_links(labels: tuple[Label, ...], links: tuple[Link, ...], font: float) -> list[Route]:
-    """A route for each link between two labels. Earlier links have the first pick of the spots for marks."""
-    centres, reaches = np.array([each.centre for each in labels]), np.array([each.reach for each in labels])
-    marked, radius = links[:MOST_MARKS], MARK_RADIUS * font
-    choices = [_choices(link, centres, reaches, font, bent=link[::-1] in marked) for link in marked]
-    likeliest = np.array([each[0].points for each in choices])
-    routes, marks = [], np.empty((0, 2))
-    for number, curves in enumerate(choices):
-        route = Route(curves[0].bend)
-        for curve in curves:
-            if len(spots := curve.free[(_distances(curve.free, marks) > 2 * radius).all(axis=1)]):
-                # Where no other arrow passes, and then towards the middle.
-                passing = _distances(spots, np.delete(likeliest, number, axis=0).reshape(-1, 2)) < 1.3 * radius
-                x, y = spots[np.argmin(passing.sum(axis=1) + _distances(spots, spots).mean(axis=1) / WIDTH)]
-                route, marks = Route(curve.bend, (float(x), float(y))), np.vstack([marks, (x, y)])
-                break
-        routes.append(route)
-    return routes + [Route(float(_BENDS[1]))] * (len(links) - len(routes))
+def arrange(
+    names: tuple[Name, ...], links: tuple[Link, ...], loose: tuple[Link, ...] = (), given: tuple[int, ...] = ()
+) -> Scene:
+    """`links` shape the picture, and `loose` ones find their way between its boxes. `given` fixes the columns."""
+    if not names:
+        return Scene(_LARGEST_FONT, [], [])
+    layers = layers_of(given or columns_of(len(names), links), links)
+    font, columns = _fitted(names, layers)
+    spare = (WIDTH - 2 * _MARGIN) / font - sum(column.width for column in columns)
+    outer = _outer_loops(layers)
+    gap = min(_MOST_GAP, spare / max(1, len(columns) - 1 + outer))
+    lefts = list(accumulate((column.width + gap for column in columns), initial=0.0))
+    heights = _heights(layers, columns, (HEIGHT - 2 * _MARGIN) / font)
+    boxes = {}
+    for slots, column, left in zip(layers.columns, columns, lefts, strict=False):
+        x = left + column.width / 2 - (lefts[-1] - gap) / 2
+        for slot, height in zip(slots, column.heights, strict=True):
+            reach = column.width * font / 2, height * font / 2
+            boxes[slot] = Box((x * font, heights[slot] * font), reach, column.lines.get(slot, ()))
+    routes = route_links(Grid(layers.columns, boxes, gap * font, font), layers.chains, loose)
+    return Scene(font, [boxes[node] for node in range(len(names))], routes)
 
 
-def _choices(link: Link, centres: Array, reaches: Array, font: float, *, bent: bool) -> list[_Curve]:
-    """The ways to draw a link, the best first. Two arrows between the same labels are `bent`, and so stay apart."""
-    start, end = link
-    curves, radius = _curves(centres[start], centres[end], reaches[end] + font), MARK_RADIUS * font
-    # By bend, point and label: how far the point is from the label.
-    apart = np.linalg.norm(np.maximum(np.abs(curves[:, :, None] - centres) - reaches, 0), axis=3)
-    inside = (np.abs(curves) < (WIDTH / 2 - radius, HEIGHT / 2 - radius)).all(axis=2)
-    # The arrow's head needs room too.
-    free = inside & (apart.min(axis=2) > radius) & (apart[:, :, end] > 1.8 * radius)
-    crossed = (np.delete(apart, link, axis=2) < font / 4).any(axis=2)
-    cost = crossed.sum(axis=1) + 3 * (~inside).sum(axis=1) + np.abs(_BENDS)
-    order = [best for best in np.argsort(cost, kind="stable") if _BENDS[best] > 0 or not bent]
-    return [_Curve(float(_BENDS[best]), curves[best], curves[best][free[best]]) for best in order]
+def _outer_loops(layers: Layers) -> int:
+    """A link within a column bends inward, so only a lone column needs room outside it."""
+    return 2 * (len(layers.columns) == 1)
 
 
-def _curves(start: Array, end: Array, head: Array) -> Array:
-    """By bend, points along the curve that vis-network draws. It stops at the arrow's head, `head` from the end."""
-    angle = math.atan2(start[1] - end[1], end[0] - start[0]) + (_BENDS + 1) / 2 * math.pi
-    away = (np.abs(_BENDS) + 1) / 2 * math.dist(start, end)
-    via = start + away[:, None] * np.stack([np.sin(angle), np.cos(angle)], axis=1)
-    whole = _bezier(start, via, np.broadcast_to(end, via.shape), np.linspace(0, 1, 80))
-    outside = (np.abs(whole - end) > head).any(axis=2).sum(axis=1)
-    return _bezier(start, via, whole[np.arange(len(via)), np.maximum(outside - 1, 0)], _ALONG)
+def _fitted(names: Sequence[Name], layers: Layers) -> tuple[float, list[_Column]]:
+    """The largest font at which all fits, and at that font the longest lines."""
+    choices = [[_column(names, layers, slots, length) for length in _LINE_LENGTHS] for slots in layers.columns]
+    gaps = _LEAST_GAP * (len(choices) - 1 + _outer_loops(layers))
+    for step in count():
+        font = _LARGEST_FONT * 0.97**step
+        fitting = [[each for each in own if each.fits((HEIGHT - 2 * _MARGIN) / font)] for own in choices]
+        for narrower in range(len(_LINE_LENGTHS)) if all(fitting) else ():
+            columns = [_not_too_narrow(own[-1 - narrower :]) for own in fitting]
+            if sum(column.width for column in columns) + gaps <= (WIDTH - 2 * _MARGIN) / font:
+                return font, columns
+    raise AssertionError("Some font is small enough.")
 
 
-def _bezier(start: Array, vias: Array, ends: Array, shares: Array) -> Array:
-    along = shares[:, None]
-    points: Array = (1 - along) ** 2 * start + 2 * along * (1 - along) * vias[:, None] + along**2 * ends[:, None]
-    return points
+def _not_too_narrow(choices: Sequence[_Column]) -> _Column:
+    most = max(_MOST_LINES, max(map(len, choices[-1].lines.values())) + 1)
+    return next(each for each in choices if max(map(len, each.lines.values())) <= most)
 
 
-def _distances(points: Array, others: Array) -> Array:
-    distances: Array = np.linalg.norm(points[:, None] - others, axis=2)
-    return distances
+def _column(names: Sequence[Name], layers: Layers, slots: list[int], length: float) -> _Column:
+    lines = {
+        slot: tuple(line for wording in names[slot] for line in wrapped(wording, length))
+        for slot in slots
+        if slot < len(names)
+    }
+    place = {slot: number for number, column in enumerate(layers.columns) for slot in column}
+
+    def height(slot: int) -> float:
+        ports = max(Counter(place[other] for other in layers.neighbours[slot]).values(), default=0)
+        return max(len(lines[slot]) + 2 * PADDING, min(_TALLEST_FOR_PORTS, ports * _PORT))
+
+    width = max(breadth(line) for own in lines.values() for line in own) * _WIDER_FONTS + 2 * PADDING
+    return _Column(lines, [height(slot) if slot in lines else _LANE for slot in slots], width)
+
+
+def _heights(layers: Layers, columns: Sequence[_Column], room: float) -> dict[int, float]:
+    """The middle of each slot: as level with its neighbours as the others in its column allow."""
+    middle = dict.fromkeys((slot for slots in layers.columns for slot in slots), 0.0)
+    for slots, column in list(zip(layers.columns, columns, strict=True)) * 12:
+        apart = min(_MOST_APART, (room - sum(column.heights)) / max(1, len(slots) - 1))
+        steps = [(upper + lower) / 2 + apart for upper, lower in pairwise(column.heights)]
+        offsets = list(accumulate(steps, initial=0.0))
+        wanted = [fmean([middle[other] for other in layers.neighbours[slot]] or [0]) for slot in slots]
+        tops = _ascending([want - offset for want, offset in zip(wanted, offsets, strict=True)])
+        least, most = (column.heights[0] - room) / 2, (room - column.heights[-1]) / 2 - offsets[-1]
+        middle |= {slot: min(max(top, least), most) + at for slot, top, at in zip(slots, tops, offsets, strict=True)}
+    edges = [
+        middle[slot] + side * height / 2
+        for slots, column in zip(layers.columns, columns, strict=True)
+        for slot, height in zip(slots, column.heights, strict=True)
+        for side in (-1, 1)
+    ]
+    return {slot: y - (min(edges) + max(edges)) / 2 for slot, y in middle.items()}
+
+
+def _ascending(values: Sequence[float]) -> list[float]:
+    """The nearest sequence that never falls. SciPy has this too, but would slow the first screen."""
+    pools: list[list[float]] = []
+    for value in values:
+        pools.append([value])
+        while len(pools) > 1 and fmean(pools[-2]) > fmean(pools[-1]):
+            pools[-2:] = [pools[-2] + pools[-1]]
+    return [fmean(pool) for pool in pools for _ in pool]

@@ -14,8 +14,6 @@ from medprobe.records import Run
 
 NodeState = Literal["verified", "close", "unverified", "pending"]
 
-NODE_MARKS: dict[NodeState, str] = {"verified": "", "close": "≈ ", "unverified": "? ", "pending": ""}
-NODE_NOTES = {"close": "≈ near match in a vocabulary", "unverified": "? unrecognised term, which does not mean false"}
 UNRECOGNISED = "Dashed box: term not recognised"
 
 
