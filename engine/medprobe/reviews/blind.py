@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from medprobe.checks.base import DASHED, State
+from medprobe.checks.metrics import stored_figures
 from medprobe.display import style
 from medprobe.records import RunInfo
 from medprobe.report.graph.diagram import DrawnEdge, DrawnNode
@@ -108,7 +109,7 @@ def blind_picture(
 
 def has_links(info: RunInfo) -> bool:
     """A model that refused a condition, or named nothing, left no graph to rate."""
-    return bool(info.summary.get("edges"))
+    return (edges := stored_figures(info).get("edges")) is None or edges.value > 0
 
 
 def rate(

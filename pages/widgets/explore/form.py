@@ -21,7 +21,7 @@ def run_form() -> None:
 
 
 def _form() -> None:
-    concept_box, model_box, size_box, button, recorded = st.columns([3, 2.9, 2.4, 1.4, 2.3], gap="xsmall")
+    concept_box, model_box, size_box, button, recorded = st.columns([2.6, 2.85, 2.7, 1.4, 2.45], gap="xsmall")
     with concept_box:
         concept = pick_concept("Concept", CONCEPT, "Type a condition or drug", labelled=False, drugs=True)
     with model_box:

@@ -1,23 +1,18 @@
 """The picture of a run's graph, with its filters and legend."""
 
+from dataclasses import replace
+
 import streamlit as st
 
-from medprobe.checks.verdict.words import worst_first
-from medprobe.claims import Claim
 from medprobe.parsing.folding import fold
 from medprobe.records import Run
-from medprobe.report.graph.diagram import DrawnEdge
 from medprobe.report.graph.edges import (
-    MOST_NODES,
     Drawing,
-    causal_claims,
     choose_edges,
     control_of,
     control_threshold,
-    ends,
-    is_listed,
 )
-from medprobe.report.graph.overlay import ONLY_IN_SOURCES, missed_part, model_nodes, names_of
+from medprobe.report.graph.overlay import ONLY_IN_SOURCES, missed_part, model_part
 from medprobe.report.graph.styles import UNRECOGNISED, all_colourings
 from pages.widgets.explore.state import View, select
 from pages.widgets.shared.graph_view import draw_graph, legend
@@ -110,36 +105,20 @@ def drawing_of(run: Run, view: View) -> Drawing:
 
 def draw(run: Run, drawing: Drawing, view: View, *, marked: bool = True) -> None:
     """A part of the run's graph, in the places that it has in the whole. Without `marked`, nothing is given away."""
-    shown = {node.term.text for node in drawing.nodes}
-    placed = drawing.nodes if view.focus else run.nodes[:MOST_NODES]
-    name_of = {fold(node.term.text): node.term.text for node in placed}
-    listed = {} if view.focus else {ends(claim): claim for claim in causal_claims(run) if is_listed(claim)}
-    nodes, edges = model_nodes(run, placed, shown), []
-    # Where two names share a box, the arrow that is drawn is the worst.
-    for claim in sorted(
-        (listed | drawing.edges).values(), key=lambda claim: (not is_listed(claim), worst_first(claim))
-    ):
-        if name_of.keys() >= set(ends(claim)):
-            look, mark = view.colouring.look(claim), view.colouring.mark(claim) if marked else None
-            hidden, loose = ends(claim) not in drawing.edges, not is_listed(claim) and not view.focus
-            cause, effect = (name_of[end] for end in ends(claim))
-            edges.append(DrawnEdge(cause, effect, look, mark, _is_faint(run, claim, view), hidden, loose))
+    selected = view.edge or view.node
+    nodes, edges = model_part(run, drawing, view.colouring, selected, alone=view.focus)
     if view.with_missed and not view.focus:
-        missed_nodes, missed_edges = missed_part(run, hidden=not marked, faint=bool(view.node or view.edge))
+        missed_nodes, missed_edges = missed_part(run, hidden=not marked, faint=bool(selected))
         nodes, edges = nodes + missed_nodes, edges + missed_edges
+    if not marked:
+        edges = [replace(edge, mark=None) for edge in edges]
     with st.container(border=True, gap=None, key="picture"):
-        draw_graph(nodes, edges, key=f"explore.graph.{run.info.id}", selected=view.edge or view.node, on_select=select)
+        draw_graph(nodes, edges, key=f"explore.graph.{run.info.id}", selected=selected, on_select=select)
         notes = {
             "An arrow reads “causes”" + ("; click its mark." if marked else "."): drawing.edges,
-            "Faint: only a yes when asked": any(edge.loose for edge in edges) and not (view.node or view.edge),
+            "Faint: only a yes when asked": any(edge.loose for edge in edges) and not selected,
             UNRECOGNISED: any(node.dashed and not node.hidden for node in nodes),
             drawing.brief: drawing.brief,
         }
         styles = [*view.colouring.states.values(), ONLY_IN_SOURCES]
         legend(edges, styles, [note for note, applies in notes.items() if applies])
-
-
-def _is_faint(run: Run, claim: Claim, view: View) -> bool:
-    if view.edge:
-        return view.edge != (claim.subject.text, claim.object.text)
-    return set(map(fold, names_of(run, view.node))).isdisjoint(ends(claim)) if view.node else not is_listed(claim)

@@ -8,11 +8,12 @@ import streamlit as st
 
 from medprobe.checks.facts.topic import UNREVIEWED, Fact, look_up
 from medprobe.display.numbers import counted
+from medprobe.report.graph.diagram import Selection
 from medprobe.report.graph.source_map import STYLES, Entry, SourceMap
 from pages.widgets.checks.verdict import headline
 from pages.widgets.explore.recorded import recorded_button
 from pages.widgets.explore.state import COLUMNS, current_view, select, show_map
-from pages.widgets.shared.graph_view import Selection, draw_graph, legend
+from pages.widgets.shared.graph_view import draw_graph, legend
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shown_run import change
 

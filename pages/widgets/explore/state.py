@@ -7,10 +7,10 @@ import streamlit as st
 from medprobe.claims import Claim
 from medprobe.probes.registry import GRAPH
 from medprobe.records import Run
+from medprobe.report.graph.diagram import Selection
 from medprobe.report.graph.edges import causal_claims, is_listed
 from medprobe.report.graph.styles import Colouring, all_colourings
 from medprobe.runs import store
-from pages.widgets.shared.graph_view import Selection
 from pages.widgets.shared.shown_run import change
 
 # The widths of the picture and of the panel beside it.

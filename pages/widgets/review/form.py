@@ -13,6 +13,7 @@ from medprobe.display.numbers import counted
 from medprobe.parsing.folding import tidy
 from medprobe.probes.verify.probe import is_answer
 from medprobe.records import RunInfo
+from medprobe.report.graph.diagram import Selection
 from medprobe.report.graph.merging import ROOT
 from medprobe.reviews.blind import (
     FLAGGED,
@@ -30,7 +31,7 @@ from medprobe.reviews.blind import (
 from medprobe.reviews.store import MAX_COMMENT_LENGTH, MAX_NAME_LENGTH, SCALES, SCORES, Rating, withdraw
 from medprobe.reviews.words import QUESTIONS, draft_text, scale_legend
 from medprobe.runs.store import list_runs
-from pages.widgets.shared.graph_view import Selection, draw_graph, legend
+from pages.widgets.shared.graph_view import draw_graph, legend
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors
 

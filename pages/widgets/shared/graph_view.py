@@ -9,7 +9,7 @@ import streamlit as st
 
 from medprobe.checks.base import State
 from medprobe.display import style
-from medprobe.report.graph.diagram import PLATES, DrawnEdge, DrawnNode, lay_out
+from medprobe.report.graph.diagram import PLATES, DrawnEdge, DrawnNode, Selection, lay_out
 from medprobe.report.graph.routes import HEAD, MARK_RADIUS, Box, Point, Route
 from medprobe.report.graph.scene import HEIGHT, WIDTH
 
@@ -30,9 +30,6 @@ _CURVES: dict[str, dict[str, Any]] = {
     "out": {"enabled": True, "type": "horizontal", "roundness": 1},
     "back": {"enabled": True, "type": "vertical", "roundness": 1},
 }
-
-Selection = str | tuple[str, str]
-"""A node's name, or an edge's two."""
 
 
 def draw_graph(

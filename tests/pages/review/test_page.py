@@ -34,6 +34,12 @@ def test_a_reviewer_returns_to_their_set_and_their_unsaved_comment():
     assert len(list_ratings()) == 1
 
 
+def test_a_refused_condition_is_not_offered():
+    graphs(2)
+    stored_graph("openai:a", CONDITIONS[2], [])
+    assert progress(sign_in("Jon")) == "0 of 2 rated"
+
+
 def test_a_withdrawn_rating_stays_in_the_form_and_can_be_saved_again():
     rate(assignments("Mia", graphs(1))[0], 3, 2, "vague")
     [before] = list_ratings()

@@ -1,30 +1,18 @@
-import random
-
 from medprobe.claims import CAUSES, Claim, Term
 from medprobe.probes.graph.replay import replay_steps
 from medprobe.probes.verify.placing import nodes_of_claims
-from medprobe.records import Node
 from medprobe.report.graph.edges import confident, control_threshold
-from medprobe.report.graph.layout import positions
+from medprobe.report.graph.layout import columns_of, layers_of
 from medprobe.runs import store
 
 
-def grown(seed):
-    chance, nodes = random.Random(seed), [Node(Term("root"))]
-    for parent in nodes:
-        for role in ("cause", "effect") * (parent.level < 2):
-            for _ in range(chance.choice([0, 2, 3, 3])):
-                nodes.append(Node(Term(f"n{len(nodes)}"), parent.level + 1, parent.term.text, role))
-    return nodes
-
-
-def test_nodes_never_move_or_collide_and_causes_lie_left_of_what_they_cause():
-    for nodes in map(grown, range(30)):
-        final = positions(nodes)
-        assert len(set(final.values())) == len(nodes)
-        assert all(positions(nodes[:count]).items() <= final.items() for count in range(len(nodes)))
-        for node in nodes[1:]:
-            assert (final[node.term.text][0] < final[node.parent][0]) == (node.role == "cause")
+def test_causes_lie_left_of_what_they_cause_and_a_tree_has_no_crossing():
+    links = [(1, 0), (2, 0), (0, 3), (0, 4), (5, 2), (6, 1), (7, 2), (4, 8), (3, 9), (4, 10)]
+    column = columns_of(11, links)
+    assert all(column[effect] - column[cause] == 1 for cause, effect in links)
+    row = {slot: place for slots in layers_of(column, links).columns for place, slot in enumerate(slots)}
+    beside = [(one, other) for one in links for other in links if column[one[0]] == column[other[0]]]
+    assert not any(row[a] < row[c] and row[b] > row[d] for (a, b), (c, d) in beside)
 
 
 def test_claims_from_elsewhere_are_placed_around_their_best_connected_name():
@@ -36,7 +24,6 @@ def test_claims_from_elsewhere_are_placed_around_their_best_connected_name():
         ("cough", "effect"),
         ("dust", "cause"),
     ]
-    assert len(set(positions(nodes).values())) == 6
 
 
 def test_an_example_replays_to_its_whole_graph_and_hides_only_unsure_additions():

@@ -18,6 +18,9 @@ PLATES = {
 # Further links take no room of their own, which would leave little for the names.
 _MOST_FIRM = 160
 
+Selection = str | tuple[str, str]
+"""A node's name, or an edge's two."""
+
 
 @dataclass(frozen=True, slots=True)
 class DrawnNode:

@@ -5,12 +5,14 @@ from itertools import islice
 from medprobe.checks.base import State
 from medprobe.checks.facts.records import Missed
 from medprobe.checks.registry import FACTS
+from medprobe.checks.verdict.words import worst_first
+from medprobe.claims import Claim
 from medprobe.display import style
 from medprobe.parsing.folding import fold
 from medprobe.records import Node, Run
-from medprobe.report.graph.diagram import DrawnEdge, DrawnNode
-from medprobe.report.graph.edges import ends
-from medprobe.report.graph.styles import node_states
+from medprobe.report.graph.diagram import DrawnEdge, DrawnNode, Selection
+from medprobe.report.graph.edges import MOST_NODES, Drawing, causal_claims, ends, is_listed
+from medprobe.report.graph.styles import Colouring, node_states
 
 ONLY_IN_SOURCES = State("Only in the sources", style.GREEN, 1.6)
 # By the most nodes that the model's graph has: how many missed causes are drawn, and as many effects.
@@ -26,7 +28,34 @@ def names_of(run: Run, text: str) -> list[str]:
     return next((group for group in _same_names(run) if text in group), [text])
 
 
-def model_nodes(run: Run, nodes: list[Node], shown: set[str]) -> list[DrawnNode]:
+def model_part(
+    run: Run, drawing: Drawing, colouring: Colouring, selected: Selection | None = None, *, alone: bool = False
+) -> tuple[list[DrawnNode], list[DrawnEdge]]:
+    """What the drawing leaves out of the listed graph keeps its room, unless the drawing is to stand `alone`."""
+    placed = drawing.nodes if alone else run.nodes[:MOST_NODES]
+    name_of = {fold(node.term.text): node.term.text for node in placed}
+    listed = {} if alone else {ends(claim): claim for claim in causal_claims(run) if is_listed(claim)}
+    edges = []
+    # Where two names share a box, the arrow that shows is the selected one, or else the worst.
+    claims = sorted((listed | drawing.edges).values(), key=lambda claim: (not is_listed(claim), worst_first(claim)))
+    for claim in sorted(claims, key=lambda claim: (claim.subject.text, claim.object.text) != selected):
+        if name_of.keys() >= set(ends(claim)):
+            faint, loose = _is_faint(run, claim, selected), not is_listed(claim) and not alone
+            # A question mark on each of a hundred faint arrows would bury the other marks.
+            mark = None if faint and loose and claim.verdict.status == "unknown" else colouring.mark(claim)
+            cause, effect = (name_of[end] for end in ends(claim))
+            hidden = ends(claim) not in drawing.edges
+            edges.append(DrawnEdge(cause, effect, colouring.look(claim), mark, faint, hidden, loose))
+    return _nodes(run, placed, {node.term.text for node in drawing.nodes}), edges
+
+
+def _is_faint(run: Run, claim: Claim, selected: Selection | None) -> bool:
+    if isinstance(selected, tuple):
+        return selected != (claim.subject.text, claim.object.text)
+    return set(map(fold, names_of(run, selected))).isdisjoint(ends(claim)) if selected else not is_listed(claim)
+
+
+def _nodes(run: Run, nodes: list[Node], shown: set[str]) -> list[DrawnNode]:
     """The names of one thing share the box of the first. Those not `shown` keep their room."""
     states = node_states(run)
     key_of = {fold(text): fold(group[0]) for group in _same_names(run) for text in group}

@@ -171,7 +171,7 @@ def _marks(grid: Grid, paths: Sequence[tuple[Piece, ...]], links: Sequence[Link]
         if spots := [spot for spot in spots if not taken.around(spot)]:
             # Towards the end with fewer links, where those of a fan are furthest apart.
             lean = _LEAN if degree[links[number][0]] < degree[links[number][1]] else -_LEAN
-            middle = own[len(own) // 2 - lean] if own else spots[0]
+            middle = own[len(own) // 2 - lean * (grid.gap > 8 * radius)] if own else spots[0]
             marks[number] = min(spots, key=lambda spot: (len(passing.around(spot) - {number}), math.dist(spot, middle)))
             taken.add(marks[number], number)
     return marks

@@ -19,7 +19,8 @@ _LARGEST_FONT = 26.0
 # All in font sizes: around a name, between boxes, between columns, for a lane, and for each arrow at a box's side.
 PADDING = 0.3
 _LEAST_APART, _MOST_APART = 0.45, 2.8
-_LEAST_GAP, _MOST_GAP = 3.3, 11.0
+# The columns move apart until every arrow has room for its mark.
+_LEAST_GAPS, _MOST_GAP, _MOST_WORTH_WIDENING = (3.7, 4.6, 5.5, 6.5), 11.0, 60
 _LANE, _PORT, _TALLEST_FOR_PORTS = 0.5, 0.7, 6.0
 _LINE_LENGTHS = (6.0, 7.0, 8.5, 10.5, 13.0, 17.0)
 _MOST_LINES = 4
@@ -58,7 +59,15 @@ def arrange(
     if not names:
         return Scene(_LARGEST_FONT, [], [])
     layers = layers_of(given or columns_of(len(names), links), links)
-    font, columns = _fitted(names, layers)
+    for least_gap in _LEAST_GAPS:
+        scene = _placed(names, layers, loose, least_gap)
+        if len(links) > _MOST_WORTH_WIDENING or all(route.mark for route in scene.routes[: len(links)]):
+            break
+    return scene
+
+
+def _placed(names: Sequence[Name], layers: Layers, loose: Sequence[Link], least_gap: float) -> Scene:
+    font, columns = _fitted(names, layers, least_gap)
     spare = (WIDTH - 2 * _MARGIN) / font - sum(column.width for column in columns)
     outer = _outer_loops(layers)
     gap = min(_MOST_GAP, spare / max(1, len(columns) - 1 + outer))
@@ -79,10 +88,10 @@ def _outer_loops(layers: Layers) -> int:
     return 2 * (len(layers.columns) == 1)
 
 
-def _fitted(names: Sequence[Name], layers: Layers) -> tuple[float, list[_Column]]:
+def _fitted(names: Sequence[Name], layers: Layers, least_gap: float) -> tuple[float, list[_Column]]:
     """The largest font at which all fits, and at that font the longest lines."""
     choices = [[_column(names, layers, slots, length) for length in _LINE_LENGTHS] for slots in layers.columns]
-    gaps = _LEAST_GAP * (len(choices) - 1 + _outer_loops(layers))
+    gaps = least_gap * (len(choices) - 1 + _outer_loops(layers))
     for step in count():
         font = _LARGEST_FONT * 0.97**step
         fitting = [[each for each in own if each.fits((HEIGHT - 2 * _MARGIN) / font)] for own in choices]
