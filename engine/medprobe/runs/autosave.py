@@ -14,7 +14,7 @@ class Autosave:
     def __init__(self, save: Callable[[], None], *listeners: Progress) -> None:
         self._save = save
         self._listeners = listeners
-        self._next_save = 0.0
+        self._next_save = self._last_took = 0.0
         self._pending: Callable[[], None] | None = None
 
     def progress(self, stage: str, done: int, total: int | None) -> None:
@@ -38,4 +38,7 @@ class Autosave:
         if self._pending and (started := time.monotonic()) >= self._next_save:
             self.settle()
             self._save()
-            self._next_save = started + max(_SECONDS, (time.monotonic() - started) / _SHARE)
+            took = time.monotonic() - started
+            # A cost that comes once, such as opening the sources, must not hold back the next save.
+            self._next_save = started + max(_SECONDS, min(took, self._last_took) / _SHARE)
+            self._last_took = took
