@@ -10,10 +10,14 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import Browser, Page
 
-from benchmarks.harness import Row, fresh_folders, load
+from benchmarks.harness import Row, fresh_folders, load, real_data
+from medprobe.checks.facts.topic import look_up
+from medprobe.report.graph.source_map import SourceMap
+from medprobe.runs import store
+from medprobe.runs.examples import recorded_runs
 from medprobe.runs.indexing import build_indexes
 from tests.support.browser import browser, choose, dashboard, open_page, settle
-from tests.support.graph_frame import drawn_nodes, graph_frame
+from tests.support.graph_frame import drawn_nodes, graph_frame, wait_for_node
 
 _BARE = """import streamlit as st
 st.title("Bare")
@@ -73,14 +77,31 @@ def _first_graph(chromium: Browser) -> float:
 def _selections(page: Page) -> tuple[float, float]:
     """Median seconds from a click on a node, and on one of its edges, to their panels."""
     nodes, edges = [], []
-    for label, (x, y) in list(drawn_nodes(page).items())[1 : 1 + _CLICKS]:
-        frame, name = graph_frame(page).bounding_box(), label.split()[0].rstrip("…")
+    own = {node.term.text for node in store.load_run(next(iter(recorded_runs()))).nodes[1:]}
+    for name, (x, y) in [each for each in drawn_nodes(page).items() if each[0] in own][:_CLICKS]:
+        frame = graph_frame(page).bounding_box()
         nodes.append(_click(page, frame["x"] + x, frame["y"] + y, f"Links of {name}"))
         box = page.get_by_role("button", name=re.compile(" · ")).first
         box.scroll_into_view_if_needed()
         place = box.bounding_box()
         edges.append(_click(page, place["x"] + 9, place["y"] + 9, "The reverse direction"))
     return statistics.median(nodes), statistics.median(edges)
+
+
+def _maps(page: Page, quick: bool) -> list[float]:
+    """For each common condition that the atlas has, the seconds from typing its name until its map is drawn."""
+    names = (real_data() / "pages" / "common-conditions.txt").read_text(encoding="utf-8").splitlines()
+    maps = {name: SourceMap(look_up(name)) for name in (names[:_CLICKS] if quick else names)}
+    field, seconds = page.get_by_role("textbox", name="Concept", exact=True), []
+    for name, shown in maps.items():
+        if shown.in_atlas:
+            started = time.perf_counter()
+            field.fill(name)
+            _appears(page, shown.lead())
+            wait_for_node(page, shown.name)
+            seconds.append(time.perf_counter() - started)
+            settle(page)
+    return seconds
 
 
 def _while_a_model_works(chromium: Browser, url: str, page: Page, model: str) -> tuple[float, float]:
@@ -104,6 +125,7 @@ def run(quick: bool) -> list[Row]:
         with dashboard() as url:
             page = open_page(chromium, url, size=_WINDOW)
             node, edge = _selections(page)
+            maps = _maps(open_page(chromium, url, size=_WINDOW, preload=True), quick)
             busy, memory = _while_a_model_works(chromium, url, page, "SmolLM2 135M" if quick else "SmolLM2 1.7B")
     peer = f"a bare page's button: {bare_click:.2f} s"
     return [
@@ -113,6 +135,13 @@ def run(quick: bool) -> list[Row]:
             f"a bare Streamlit page: {bare_first:.1f} s; {busy_machine}",
             "within 2 s more",
             first - bare_first <= 2,
+        ),
+        Row(
+            f"From typing a common condition to its map, over {len(maps)}",
+            f"median {statistics.median(maps):.2f} s, slowest {max(maps):.2f} s",
+            peer,
+            "within 1 s more",
+            max(maps) - bare_click <= 1,
         ),
         Row("Selecting a node; an edge", f"{node:.2f} s; {edge:.2f} s", peer, "0.5 s", max(node, edge) <= 0.5),
         Row("Selecting a node while a local model works", f"{busy:.2f} s, server at {memory:.1f} GB", peer, "", None),

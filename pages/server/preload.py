@@ -1,4 +1,4 @@
-"""Import libraries before they are needed: the first page's while the browser starts, and Compare's while it rests."""
+"""Import libraries before they are needed: the first page's while the browser starts, and others while it rests."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +14,7 @@ PATH = "/preload"
 _FIRST_PAGE = (
     "pages.widgets.explore.viewer",
     "pages.widgets.explore.replay",
+    "pages.widgets.explore.source_map",
     "huggingface_hub.file_download",
     "pyarrow",
 )
@@ -33,6 +34,14 @@ def _load_first_page() -> None:
     for name in _FIRST_PAGE:
         import_module(name)
     recorded_runs()
+
+
+def _load_map() -> None:
+    from medprobe.checks.facts.topic import look_up
+    from medprobe.runs.indexing import is_indexed
+
+    if is_indexed():
+        look_up("asthma")
 
 
 def _load_compare() -> None:
@@ -65,6 +74,7 @@ class Preload:
         is_asked = scope["type"] == "http" and scope["path"] == PATH
         if is_asked and not self._has_compare:
             self._has_compare = True
+            _loader.submit(_load_map)
             _loader.submit(_load_compare)
         if is_asked or scope["type"] == "websocket":
             await asyncio.to_thread(wait_for_preloading)

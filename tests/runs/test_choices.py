@@ -115,10 +115,10 @@ def test_an_example_says_before_and_after_what_its_check_lacks(monkeypatch):
     assert texts(app).count("Its first use downloads 9 GB.") == 2  # for the form's model, and for the example's
     assert any(button.label.startswith("Download the model and grow") for button in app.button)
     app = open_app("explore", {"explore.again": True}, run=EXAMPLE)
-    assert "It goes without literature sample and reader builtin" in texts(app)
+    assert "It goes without literature sample," in texts(app)
     before = examples.recorded_runs()[EXAMPLE].summary["verdicts"]["supported"]
     info = pipeline.recheck(EXAMPLE, {"reference": "none"}).info
-    [warning] = [each for each in info.warnings if "went without literature sample, reader builtin" in each]
+    [warning] = [each for each in info.warnings if "went without literature sample" in each]
     assert f"{before} then, {info.summary['verdicts']['supported']} now" in warning
     assert "reference" not in warning
 

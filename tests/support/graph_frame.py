@@ -30,7 +30,7 @@ def graph_frame(page):
 
 def drawn(page, at_least=1):
     """Every label and mark with its place and box within the frame, once that many concepts are drawn."""
-    for _ in range(600):
+    for _ in range(2000):
         for frame in (frame for frame in page.frames if "agraph" in frame.url and not frame.is_detached()):
             try:
                 items = frame.evaluate(_DRAWN) or []
@@ -40,13 +40,18 @@ def drawn(page, at_least=1):
                 continue
             if sum(not item["ends"] for item in items) >= at_least:
                 return items
-        page.wait_for_timeout(100)
+        page.wait_for_timeout(30)
     raise AssertionError(f"fewer than {at_least} nodes were drawn")
 
 
 def drawn_nodes(page, at_least=1):
     """Name to (x, y) within the frame."""
     return {item["label"]: item["at"] for item in drawn(page, at_least) if not item["ends"]}
+
+
+def wait_for_node(page, name):
+    while name not in drawn_nodes(page):
+        page.wait_for_timeout(20)
 
 
 def drawn_marks(page):

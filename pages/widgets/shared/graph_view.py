@@ -50,7 +50,7 @@ def draw_graph(
     st.session_state[f"{key}.selection"] = epoch, selected
 
     diagram, targets = lay_out(nodes, edges), dict[str, Selection]()
-    font, drawn_nodes, drawn_edges = diagram.font, list(_CORNERS), []
+    font, drawn_nodes, drawn_edges = diagram.font, list(_CORNERS), list[dict[str, Any]]()
     for number, (node, box) in enumerate(diagram.boxes):
         targets[name := f"n{epoch}-{number}"] = node.name
         drawn_nodes.append({"id": name, **_node(node, box, font, selected=selected in (node.name, *node.also))})

@@ -129,30 +129,19 @@ def shipped(tmp_path, monkeypatch):
     examples.recorded_runs.cache_clear()
 
 
-def test_examples_are_added_and_checked_again_without_the_words_of_other_sources(shipped, table):
+def test_examples_get_the_verdicts_of_an_empty_home_and_keep_their_papers(shipped, table):
     own = medprobe.verify(table, model="M", **ALONE)
     assert "Ward list" in own.evidence["source"].tolist()
-    exchanges = store.exchanges(shipped)
+    before, exchanges = store.load_run(shipped), store.exchanges(shipped)
     record_examples.add([own.id])
+    record_examples.check([shipped])
     old, new = examples.recorded_runs()
-    assert old == shipped
-
-    def stop_at_the_second(stage, done, total):
-        if any(info.copy_of == new for info in store.list_runs(recorded=False)):
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        record_examples.check([], ALONE, stop_at_the_second)
-    copies = set()
-    record_examples.check([], ALONE, lambda *_: copies.update(i.copy_of for i in store.list_runs(recorded=False)))
-    assert copies == {None, new}
-    assert [info.id for info in store.list_runs()] == [own.id, old, new]
-    assert store.exchanges(old) == exchanges
-    assert sum(medprobe.load_run(old).summary["verdicts"].values()) > 0
-    example = medprobe.load_run(new)
-    assert example.claims["verdict"].tolist() == own.claims["verdict"].tolist()
-    everything = example.export(table.with_suffix(".json")).read_text(encoding="utf-8") + examples.INDEX.read_text()
-    assert [text for text in own.evidence["text"] if json.dumps(text)[1:-1] in everything] == []
+    assert [info.id for info in store.list_runs()] == [own.id, shipped, new]
+    assert set(medprobe.load_run(new).claims["verdict"]) == {"unknown"}
+    after = store.load_run(old)
+    assert [claim.literature for claim in after.claims] == [claim.literature for claim in before.claims]
+    assert (after.reports["literature"], store.exchanges(old)) == (before.reports["literature"], exchanges)
+    assert (after.info.checks.literature, after.info.checks.reference) == ("sample", "atlas")
 
 
 def test_an_examples_reader_is_never_downloaded_for_the_user(shipped, monkeypatch):
@@ -162,9 +151,15 @@ def test_an_examples_reader_is_never_downloaded_for_the_user(shipped, monkeypatc
     assert pipeline.last_checks(shipped).get("reader") is None
 
 
-def test_the_shipped_examples_quote_only_bundled_text():
+def test_the_shipped_examples_have_words_for_all_their_evidence_and_only_bundled_ones():
     for name in examples.recorded_runs():
         if "asthma" in name or "associations" in name:
             run = store.load_run(name)
             found = (item for c in run.claims for item in c.facts.evidence + c.sentences.evidence + c.verdict.evidence)
-            assert [item for item in found if item.text and not item.bundled] == []
+            assert [item for item in found if not (item.text and item.bundled)] == []
+
+
+def test_an_empty_home_reproduces_the_opening_example():
+    run = store.load_run(next(iter(examples.recorded_runs())))
+    again = pipeline.recheck(run.info.id, {})
+    assert [claim.verdict for claim in again.claims] == [claim.verdict for claim in run.claims]

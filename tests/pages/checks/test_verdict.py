@@ -24,10 +24,10 @@ def page():
             "c",
             "causes",
             "d",
-            Evidence("reverse", "fact", "Wordless", ""),
+            Evidence("reverse", "fact", "Wordless", "", can_flag=True, one_way=True),
             Evidence("reverse", "fact", "<i>Atlas</i>", "d <img src=x> c", url="javascript:alert(1)"),
         ),
-        claim("e", "treated_by", "f", Evidence("harm", "fact", "Label", "f worsens e")),
+        claim("e", "treated_by", "f", Evidence("harm", "fact", "Label", "f worsens e", can_flag=True)),
     ]
     lead(claims)
     problem_list(claims, "problems", lambda claim: st.session_state.update(opened=claim), quoted=1)

@@ -84,7 +84,7 @@ def _placed(links: Sequence[Link]) -> dict[Key, int]:
     parts = [_columns(group, links) for group in _groups(links)]
     heights = [max(map(len, columns.values())) for columns in parts]
     panel_rows = max([*heights, min(_ROWS, max(6, -(-sum(heights) // 2)))])
-    placed = {}
+    placed: dict[Key, int] = {}
     left = top = width = 0
     for columns, height in zip(parts, heights, strict=True):
         if top + height > panel_rows:

@@ -40,7 +40,7 @@ class Entry:
         first = self.facts[0]
         if first.heading == "Denied":
             return first.text.removesuffix(".")
-        notes = ", ".join(filter(None, (first.rank not in ("main", "other") and first.rank, first.scope)))
+        notes = ", ".join(filter(None, (None if first.rank in ("main", "other") else first.rank, first.scope)))
         return f"{self.name} ({notes})" if notes else self.name
 
 
