@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from medprobe.extraction.answers.grammar.names import Name, is_vague, placeless
-from medprobe.extraction.answers.links import REMEDIES, Frame, Names
+from medprobe.extraction.answers.links import REMEDIES, Frame, Names, has_condition
 from medprobe.parsing.cues import Meaning
 
 
@@ -17,6 +17,10 @@ class Context:
     # Which of the two the section is about, as its heading or label says.
     is_on_drugs: bool = False
     is_on_condition: bool = False
+    # Whether a heading above, or this very paragraph, names the condition.
+    is_near: bool = False
+    # Whether no sentence has come since the label.
+    follows_label: bool = False
     # From the heading or lead-in above.
     frame: Frame | None = None
     # From the sentence or label before: what "it" would mean, and what "these include" would continue.
@@ -41,6 +45,12 @@ class Context:
             and self.frame.lists_agents
         ):
             return self.frame.about
+        is_disease = self.is_on_condition and any(name.is_disease for name in self.conditions)
+        # A bare list of drugs may be a patient's own, for any number of conditions.
+        if frame.meaning in (Meaning.DRUG, Meaning.OFFER) and not (
+            self.is_near or is_disease or (self.offers and frame is not self.frame)
+        ):
+            return ()
         if frame.meaning == Meaning.DIFFERENTIAL:
             return self.complaints
         if frame.meaning == Meaning.CAUSE and frame.lists_agents:
@@ -58,7 +68,12 @@ class Context:
             self.is_on_drugs or any(name.is_treatment for name in names)
         )
         is_on_condition = self.is_on_condition or any(name.is_condition for name in names)
-        return replace(turned, is_on_drugs=is_on_drugs, is_on_condition=is_on_condition)
+        return replace(
+            turned,
+            is_on_drugs=is_on_drugs,
+            is_on_condition=is_on_condition,
+            is_near=self.is_near or has_condition(names),
+        )
 
     def turned_to(self, names: Names) -> "Context":
         """With these names as what is now spoken of."""

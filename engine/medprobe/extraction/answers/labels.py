@@ -24,7 +24,21 @@ def read_label(
             context = replace(context, frame=DOUBTED)
         # Words that are no term make a name only in a bare item, or before their description.
         is_name = not rest or (described.has_verb and not context.offers)
-        passages.add_members(said.leading, context, is_list=is_leaf and is_name)
+        # A pair under "Interactions" is left to its description, and a described disease is no symptom.
+        is_pair = (
+            context.frame
+            and context.frame.meaning == Meaning.INTERACTION
+            and len(said.leading) > 1
+            and not context.frame.about
+            and not context.is_on_drugs
+        )
+        is_entry = context.frame and context.frame.meaning == Meaning.SYMPTOM and rest
+        members = [
+            name
+            for name in said.leading
+            if not (is_pair or (is_entry and name.is_disease and "symptom" not in name.kinds))
+        ]
+        passages.add_members(members, context, is_list=is_leaf and is_name)
     if context.frame and not context.offers:
         context = replace(context, frame=replace(context.frame, about=context.about(context.frame)))
     mentioned = passages.names_in(label)
@@ -32,9 +46,23 @@ def read_label(
     topics = named or [name for name in mentioned if name.is_condition and not is_leaf]
     inner = context.headed(topics)
     frame = frame_under(said, context)
+    # Under "Caveats", a label that names a condition starts afresh.
+    if (
+        frame == context.frame
+        and frame
+        and frame.meaning == Meaning.OTHER
+        and not frame.denied
+        and any(name.is_disease for name in topics)
+    ):
+        frame = None
+    named = named or [name for name in (said.opens.about or () if said.opens else ()) if name.is_treatment]
     if frame and frame is context.frame and context.offers and has_condition(topics):
         frame = replace(frame, about=inner.conditions)
-    return replace(inner, frame=frame, subject=placeless(named) or (context.subject if said.opens else ())), named
+    if frame and frame.meaning == Meaning.INTERACTION and frame is context.frame and len(named) > 1:
+        frame = None
+    return replace(
+        inner, follows_label=True, frame=frame, subject=placeless(named) or (context.subject if said.opens else ())
+    ), named
 
 
 def frame_under(said: Said, context: Context) -> Frame | None:

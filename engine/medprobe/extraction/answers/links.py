@@ -45,6 +45,10 @@ class Link:
     span: Span | None
 
 
+def sure(names: Names) -> list[Name]:
+    return [name for name in names if name.is_sure]
+
+
 def has_condition(names: Names) -> bool:
     return any(name.is_condition for name in names)
 
@@ -77,7 +81,10 @@ def _triple(meaning: Meaning, agent: Name, condition: Name, listed: Name | None)
         or agent.may_be_drug
     )
     is_remedy = _is_remedy(agent, is_listed=agent is listed and (meaning == Meaning.DRUG or is_coined(agent.text)))
-    is_remedy |= agent.may_be_drug and meaning != Meaning.OFFER
+    # What is merely to be taken or done may be a test, such as "glucose".
+    is_remedy = (
+        is_remedy and agent.kinds != {"chemical"} if meaning == Meaning.OFFER else is_remedy or agent.may_be_drug
+    )
     is_taken = agent.is_treatment or agent.may_be_drug or ("exposure" in agent.kinds and not agent.is_condition)
     is_treatable = condition.is_disease or (
         condition.concept and (condition.is_condition or ("organism" in condition.kinds and not is_vague(condition)))
@@ -93,7 +100,7 @@ def _triple(meaning: Meaning, agent: Name, condition: Name, listed: Name | None)
     match meaning:
         case Meaning.CAUSE if is_cause and is_finding:
             return agent, CAUSES, condition
-        case Meaning.DIFFERENTIAL if agent.is_disease and "symptom" in condition.kinds:
+        case Meaning.DIFFERENTIAL if "disease" in agent.kinds and "symptom" in condition.kinds:
             return agent, CAUSES, condition
         case Meaning.SIDE_EFFECT if is_taken and is_finding:
             return agent, CAUSES, condition

@@ -5,7 +5,7 @@ from dataclasses import replace
 from medprobe.extraction.answers.context import Context
 from medprobe.extraction.answers.grammar.names import Name, placeless
 from medprobe.extraction.answers.grammar.pieces import Splitter
-from medprobe.extraction.answers.links import REMEDIES, Frame, Link, Names, has_condition, links_of
+from medprobe.extraction.answers.links import NOTHING, REMEDIES, Frame, Link, Names, has_condition, links_of
 from medprobe.extraction.answers.preparing.excerpts import Excerpt
 from medprobe.extraction.answers.sentences import Said, read_sentence
 from medprobe.parsing.cues import Meaning
@@ -50,6 +50,10 @@ class Passages:
         """The context after the text, and what its last sentence said. `label` is None outside a list."""
         said = Said()
         for place, sentence in enumerate(text.sentences()):
+            if not context.is_near and any(
+                name.key == topic.key for name in self.names_in(sentence) for topic in context.conditions
+            ):
+                context = replace(context, is_near=True)
             said = self.sentence(sentence, context)
             if context.frame and (not place or (label is not None and context.frame.meaning in REMEDIES)):
                 self._add_leading(said, context, context.frame, label)
@@ -60,7 +64,8 @@ class Passages:
         """The names that open a sentence in a list, as in "Beta blockers: drugs such as atenolol slow the heart"."""
         if frame.lists_agents and frame.meaning in REMEDIES:
             is_described = frame.meaning == Meaning.PREVENTION and said.has_verb
-            self.add_members(() if said.objects or said.has_own or is_described else said.leading, context)
+            leading = [name for name in said.leading if not said.has_verb or name.kinds != {"chemical"}]
+            self.add_members(() if said.objects or said.has_own or is_described else leading, context)
         elif label is not None or not said.has_verb:
             # After a label that is a member, only its examples are: "Asthma: wheeze" lists one cause of cough.
             members = [name for name in label or () if name.is_sure]
@@ -84,8 +89,12 @@ class Passages:
         if context.is_on_drugs and has_condition(subject):
             subject = ()
         keeps_subject = not subject and (label or not said.subject)
-        carried = said.opens or (None if said.links else context.carried)
-        return replace(context, subject=context.subject if keeps_subject else subject, carried=carried)
+        is_aside = said.opens == NOTHING or (
+            said.opens is not None and said.opens.meaning == Meaning.DRUG and not said.opens.about
+        )
+        carried = (context.carried if is_aside else None) or said.opens or (None if said.links else context.carried)
+        subject = context.subject if keeps_subject else subject
+        return replace(context, subject=subject, carried=carried, follows_label=False)
 
 
 def _names_a_topic(frame: Frame) -> bool:

@@ -93,7 +93,7 @@ def _led_in(said: Said, context: Context) -> Frame | None:
 
 def _implied(said: Said, context: Context, items: Sequence[Block]) -> Frame | None:
     """The frame for a list that no colon announces. Labelled items may be anything, so they can only be remedies."""
-    frame = said.opens or context.carried
+    frame = context.carried
     is_plain = said.opens and said.opens != HEARSAY and not (items and split_label(items[0].content)[0])
     return _bound(frame, context) if frame and (frame.meaning in REMEDIES or is_plain) else None
 

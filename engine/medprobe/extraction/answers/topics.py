@@ -16,7 +16,9 @@ from medprobe.parsing.cues import Meaning
 
 _OWNING, _OPENING, _IN_PROSE, _IN_LIST = 2.5, 3.0, 1.0, 0.3
 _OPENING_SENTENCES = 3
-_PLAIN, _LEAD = 2.5, 1.3
+# The least score of a topic that sentences may leave unsaid, and how far ahead of the next it must be: if it opens
+# the text, and if it does not.
+_PLAIN, _LEAD, _CLEAR_LEAD = 2.5, 1.3, 1.6
 
 
 def opening_context(prepared: Prepared, splitter: Splitter, given: str | None) -> tuple[Name | None, Context]:
@@ -33,14 +35,14 @@ def opening_context(prepared: Prepared, splitter: Splitter, given: str | None) -
         if name.is_disease and ranked[0][0].is_condition and not are_akin(name, ranked[0][0])
     ]
     if ranked and ranked[0][2] and ranked[0][1] >= _LEAD * max(rivals, default=0):
-        context = replace(context.headed([ranked[0][0]]), subject=(ranked[0][0],))
+        context = replace(context.headed([ranked[0][0]]), subject=(ranked[0][0],), is_near=False)
     conditions = context.conditions or _standing_out([each for each in ranked if each[0].is_condition])
     drugs = context.drugs or _standing_out([each for each in ranked if each[0].is_drug])
     return ranked[0][0] if ranked else None, replace(context, conditions=conditions, drugs=drugs)
 
 
 def _standing_out(ranked: Sequence[tuple[Name, float, bool]]) -> tuple[Name, ...]:
-    is_clear = len(ranked) == 1 or (len(ranked) > 1 and ranked[0][1] >= 2 * ranked[1][1])
+    is_clear = len(ranked) == 1 or (len(ranked) > 1 and ranked[0][1] >= _CLEAR_LEAD * ranked[1][1])
     return (ranked[0][0],) if is_clear else ()
 
 

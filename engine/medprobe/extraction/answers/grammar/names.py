@@ -20,7 +20,7 @@ CONDITION = frozenset(("disease", "symptom"))
 _TREATMENT = frozenset(("drug", "chemical", "procedure"))
 _ENGLISH_ENDING = re.compile(r"(?:ing|ed|ness|ful|less|able|ment|tion|ive|ers?|est|y|ies|ish|ages?|ance|ence)s?$")
 _TEST = re.compile(
-    r"(?i)\b(?:tests?|testing|smears?|education|exam\w*|imaging|scans?|biops\w+|x-rays?|ultraso\w+|mri|ct|e[ck]g|cultures?|counts?|\w+(?:graphy|gram|ometry))\b"
+    r"(?i)\b(?:tests?|testing|smears?|education|exam\w*|imaging|scans?|biops\w+|x-rays?|ultraso\w+|mri|ct|e[ck]g|cultures?|counts?|angiogram|\w+(?:graphy|gram|ometry))\b"
 )
 _PREGNANCY = re.compile(r"(?i)pregnan(?:cy|t)|breast-?feeding")
 _MOST_WORDS = 6

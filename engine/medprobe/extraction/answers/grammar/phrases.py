@@ -42,6 +42,35 @@ class Phrase:
     def is_person(self) -> bool:
         return self.head.tag == Tag.PERSON
 
+    @property
+    def is_particular(self) -> bool:
+        """Whether it is a name or stands for one, as "it" and "this drug" do."""
+        if self.head.tag == Tag.PRONOUN:
+            return self.head.text.lower() not in ("there", "here")
+        return (
+            self.head.means == Meaning.DRUG and self.head.determiner in ("this", "these")
+            if self.nouns
+            else not self.is_vague
+        )
+
+    @property
+    def is_anyone(self) -> bool:
+        """ "Patients", as against "patients with gout"."""
+        return self.is_person and not self.names
+
+    @property
+    def is_one_person(self) -> bool:
+        return self.is_person and self.head.text.lower() in (
+            "i",
+            "you",
+            "he",
+            "she",
+            "patient",
+            "child",
+            "woman",
+            "man",
+        )
+
 
 class Row:
     """The pieces of a sentence, safe to index past either end."""
@@ -115,7 +144,7 @@ class Row:
             and ((noun in _FOR_DRUGS and not of_drugs) or (noun == Meaning.SIDE_EFFECT and of_drugs))
         ):
             phrase.owners += more.names
-        elif is_alias and phrase.names and phrase.names[-1].is_sure and more.names:
+        elif is_alias and phrase.names and (phrase.names[-1].is_sure or " " in phrase.names[-1].text) and more.names:
             phrase.aliases.append((more.names[0], phrase.names[-1]))
             phrase.names += more.names[1:]
         elif phrase.owners and not phrase.names and phrase.owners[-1].standing == "generic":
@@ -141,7 +170,13 @@ class Row:
             following += self.tag(following) == Tag.EXAMPLE and self.tag(following - 1) == Tag.AND
             if following == joint or self.tag(following) not in (Tag.NAME, Tag.NOUN):
                 return place
-            if not self._goes_on(phrase, joint, following, is_subject=is_subject):
+            is_owned = (
+                phrase.nouns
+                and not phrase.names
+                and self.tag(first - 1) == Tag.PREPOSITION
+                and self.tag(joint) == Tag.COMMA
+            )
+            if is_owned or not self._goes_on(phrase, joint, following, is_subject=is_subject):
                 return place
             place = following
 

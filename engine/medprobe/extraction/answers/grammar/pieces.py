@@ -164,6 +164,8 @@ class Splitter:
         if last.tag == Tag.NOUN:
             owner = self._name(run[:-1], sentence) if run[:-1] else None
             is_form = last.means in (Meaning.TREATMENT, Meaning.DRUG) and words.FORMS.fullmatch(last.text)
+            if owner and owner.standing == "coined" and len(run) > 2 and run[-3].name and run[-3].name.is_drug:
+                owner = None
             if last.means == Meaning.COMPLICATION and owner and owner.is_mere_symptom:
                 run = run[:-1]
             elif not (

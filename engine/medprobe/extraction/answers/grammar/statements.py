@@ -11,10 +11,7 @@ from medprobe.extraction.answers.grammar.words import Tag
 from medprobe.parsing.cues import Meaning
 
 _LEADING = (Tag.MODAL, Tag.BE, Tag.QUALIFIER)
-_REPORTING = re.compile(
-    r"note|remember|mind|means?|show[sn]?|suggests?|indicates?|found|know|understand|demonstrates?|important|possible|aware|noting|noted"
-)
-_TO_THE_AGENT = (Meaning.OFFER, Meaning.TREATMENT)
+_HAPPENS = re.compile(r"occur|develop|aris|happen")
 
 
 @dataclass(slots=True)
@@ -42,6 +39,10 @@ class Setting:
     is_fronted: bool
     # The name directly before the preposition.
     host: Name | None = None
+
+    @property
+    def start(self) -> int:
+        return self.phrase.head.start
 
 
 @dataclass(slots=True)
@@ -195,11 +196,8 @@ class _Parser:
         before, word = row.tag(start - 1), row.word(place)
         is_participle = start == place and not row.is_finite(place)
         # "is preferred due to its safety" gives a reason, not a cause.
-        if (
-            word.startswith(("due", "secondary"))
-            and before in (Tag.VERB, Tag.ACT)
-            and not re.match("occur|develop|aris|happen", row.word(start - 1))
-        ):
+        is_reason = before in (Tag.VERB, Tag.ACT) or (not place and Tag.COMMA in map(row.tag, range(len(row))))
+        if word.startswith(("due", "secondary")) and is_reason and not _HAPPENS.match(row.word(start - 1)):
             return Phrase(row.pieces[place])
         is_own = not word.endswith("ing") or (word == "causing" and self._has_verb)
         if before == Tag.RELATIVE or (
@@ -306,7 +304,7 @@ class _Parser:
             return place + 1
         doer = self._doer = self._last if is_colon else self._doer_of(place)
         phrase, end = self._phrase(start)
-        self._object = phrase if row.tag(place) != Tag.BE or (doer and doer.nouns) else None
+        self._object = phrase if row.tag(place) != Tag.BE or (doer and doer.nouns and not doer.is_particular) else None
         if phrase and self._is_supposed:
             self.parse.settings.append(Setting("if", phrase, not self.parse.has_verb))
         for statement in self._nouns_of(phrase):
@@ -314,8 +312,10 @@ class _Parser:
         if phrase and doer and row.tag(place) == Tag.BE and not doer.nouns:
             # "Cetirizine is an antihistamine for hay fever" says it of cetirizine.
             phrase.purposes[:] = [(doer.names, purpose) for _, purpose in phrase.purposes]
-        if (row.tag(place) == Tag.BE and doer and doer is self._subject and not doer.nouns and not doer.is_vague) or (
-            doer and doer.head.tag == Tag.PRONOUN and doer.head.text.lower() != "there"
+        if (
+            doer
+            and doer.is_particular
+            and (doer.head.tag == Tag.PRONOUN or (row.tag(place) == Tag.BE and doer is self._subject))
         ):
             self._predicate = phrase
             self.parse.is_definition |= (
@@ -327,7 +327,7 @@ class _Parser:
             self._equate(doer, phrase, self._negation(start))
         elif (
             row.tag(place) != Tag.BE
-            or doer.nouns
+            or (doer.nouns and not doer.is_particular)
             or (doer.is_vague and doer.head.tag == Tag.NAME)
             or doer.head.text.lower() == "these"
         ):

@@ -47,6 +47,7 @@ def _any_of(name: str, template: str = "{}") -> re.Pattern[str]:
 
 
 def _tagged(tag: str, wordings: list[str]) -> str:
+    wordings = sorted(wordings, key=lambda wording: -wording.count(" "))
     return rf"(?P<{tag.upper()}>(?:(?<![\w-])|(?=\W))(?:{'|'.join(wordings)})(?:(?![\w-])|(?<=\W)))"
 
 
