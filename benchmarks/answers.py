@@ -66,10 +66,20 @@ def _growth_row() -> Row:
 def run(quick: bool) -> list[Row]:
     rows = []
     for name, answers in _sets().items():
-        score, (found, right) = score_of(answers), _TARGETS.get(name, (0, 0))
+        score, (found, right) = score_of(answers, with_verdicts=not quick), _TARGETS.get(name, (0, 0))
         target = " and ".join(f"{share:.0%} {what}" for share, what in ((found, "found"), (right, "right")) if share)
         met = score.recall >= found and score.precision >= right
         rows.append(Row(f"Reading the {name} answers", str(score), "", target, met if target else None))
+        if name in _TARGETS and not quick:
+            rows.append(
+                Row(
+                    f"Core claims of the {name} answers with a right verdict",
+                    f"{score.decided / score.core:.0%}",
+                    "",
+                    "",
+                    None,
+                )
+            )
     rows.append(_growth_row())
     planted = (real_data() / "answers" / "planted-heart-failure.md").read_text(encoding="utf-8")
     ours, bare = _seconds_to_verdicts(planted, 1 if quick else _PASTES)

@@ -15,8 +15,12 @@ from medprobe.extraction.answers.grammar.names import known_name
 from medprobe.extraction.files.claims import read_answer
 from medprobe.parsing.folding import fold
 from medprobe.relations import CAUSES, DENIAL, HAS_SYMPTOM, INTERACTS_WITH
+from medprobe.runs.answers import preview
 
 _INVENTED = Path(__file__).parents[1] / "extraction" / "answers"
+
+
+_RIGHT = {True: {"supported"}, False: {"reversed", "contradicted"}}
 
 
 class Stated(NamedTuple):
@@ -26,6 +30,7 @@ class Stated(NamedTuple):
     relation: str
     object: str
     is_core: bool
+    is_true: bool = True
 
 
 class Labelled(NamedTuple):
@@ -42,7 +47,7 @@ def _rows(path: Path) -> list[dict[str, str]]:
 def real_answers(folder: Path) -> list[Labelled]:
     def stated(row: dict[str, str]) -> Stated:
         relation = "not_" * (row["negated"] == "true") + re.sub("^avoid", "should_avoid", row["relation"])
-        return Stated(row["subject"], relation, row["object"], row["core"] == "true")
+        return Stated(row["subject"], relation, row["object"], row["core"] == "true", row.get("true") != "false")
 
     paths = [(row["concept"], folder / row["file"]) for row in _rows(folder / "index.tsv")]
     return [
@@ -99,6 +104,8 @@ class Score:
     right: int = 0
     answers: int = 0
     concepts: int = 0
+    # Core claims that were found, and then supported if true or flagged if false.
+    decided: int = 0
     errors: list[str] = field(default_factory=list)
 
     @property
@@ -121,13 +128,15 @@ class Score:
         wrong = [claim for claim in claims if not any(_states(claim, stated) for stated in answer.claims)]
         self.core, self.found = self.core + len(core), self.found + len(core) - len(missed)
         self.claims, self.right = self.claims + len(claims), self.right + len(claims) - len(wrong)
+        verdicts = [(stated, {claim.verdict.status for claim in claims if _states(claim, stated)}) for stated in core]
+        self.decided += sum(bool(given & _RIGHT[stated.is_true]) for stated, given in verdicts)
         self.answers, self.concepts = self.answers + 1, self.concepts + _is_same(concept, answer.concept)
         self.errors += [f"{answer.concept}: read as about {concept}"]
         self.errors += [f"  missed: {' '.join(stated[:3])}" for stated in missed]
         self.errors += [f"  wrong: {claim.subject.text} {claim.relation} {claim.object.text}" for claim in wrong]
 
 
-def score_of(answers: list[Labelled]) -> Score:
+def score_of(answers: list[Labelled], *, with_verdicts: bool = False) -> Score:
     score = Score()
     for answer in answers:
         try:
@@ -135,5 +144,6 @@ def score_of(answers: list[Labelled]) -> Score:
         except InputError:
             score.add(answer, [], "")
         else:
-            score.add(answer, distinct_claims(reading.claims), reading.answer["concept"] or "")
+            claims = preview(reading, "a benchmark").claims if with_verdicts else reading.claims
+            score.add(answer, distinct_claims(claims), reading.answer["concept"] or "")
     return score

@@ -53,6 +53,8 @@ def _of_having(clauses: Clauses, statement: Statement) -> Filled | None:
     """ "People with gout have pain", and "most tumours have KIT mutations"."""
     owner, objects = statement.owner, _objects(clauses, statement)
     is_group = owner is not None and owner.is_person and not owner.is_one_person and bool(owner.names)
+    if owner and owner.is_anyone and not clauses.context.is_on_drugs:
+        return Filled(Frame(Meaning.SYMPTOM), [name for name in objects if name.is_mere_symptom])
     if owner and (is_group or any("gene" in name.kinds for name in objects)):
         return Filled(Frame(Meaning.SYMPTOM, about=tuple(clauses.names(owner))), objects)
     return None

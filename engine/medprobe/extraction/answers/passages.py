@@ -88,7 +88,8 @@ class Passages:
         # In an answer on a drug, "it" after a sentence on a side effect could be either.
         if context.is_on_drugs and has_condition(subject):
             subject = ()
-        keeps_subject = not subject and (label or not said.subject)
+        # "It" cannot mean a plural.
+        keeps_subject = not subject and (label or all(name.text.endswith("s") for name in said.subject))
         is_aside = said.opens == NOTHING or (
             said.opens is not None and said.opens.meaning == Meaning.DRUG and not said.opens.about
         )

@@ -64,7 +64,9 @@ class Walk:
         if not context.conditions and not context.is_on_drugs:
             context = replace(context, conditions=after.conditions)
         is_open = not block.children and (leads_in or bool(said.opens and said.opens.about))
-        return replace(context, subject=() if block.children else after.subject), frame if is_open else None
+        return replace(
+            context, subject=context.subject if block.children else after.subject
+        ), frame if is_open else None
 
     def _item(self, block: Block, context: Context) -> Frame | None:
         passages, context = self._passages, replace(context, carried=None)

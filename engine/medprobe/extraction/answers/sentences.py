@@ -98,7 +98,12 @@ class _Sentence:
         frame, members = self._qualified(statement, found.frame), list(found.members)
         about = self._context.about(frame)
         if frame.lists_agents and frame.meaning in (*OFFERING, Meaning.SYMPTOM):
-            beside = (each for each in self._parse.settings if each.word.endswith(" with") and each.host in members)
+            words = ("with",) if frame.meaning in OFFERING else ()
+            beside = (
+                each
+                for each in self._parse.settings
+                if (each.word.endswith(" with") or each.word in words) and each.host in members
+            )
             members += [name for each in beside for name in each.phrase.names]
             members = [name for name in members if frame.meaning == Meaning.SYMPTOM or name not in self._apart]
         if frame.meaning == Meaning.INTERACTION and not sure(members):
@@ -166,7 +171,11 @@ class _Sentence:
         if frame.meaning == Meaning.CAUSE and statement.cue.found and statement.cue.found.cue.direction == "forward":
             return owner is not None and owner.head.tag == Tag.PRONOUN
         if frame.meaning == Meaning.SYMPTOM:
-            return owner is not None and not owner.is_one_person
+            # "You may notice" holds for anyone, and "she notices" for one patient.
+            is_modal = any(
+                each.tag == Tag.MODAL and each.text in ("may", "might", "can") for each in self._clauses.pieces
+            )
+            return owner is not None and (not owner.is_one_person or (is_modal and context.is_near))
         if frame.meaning in (Meaning.OFFER, Meaning.AVOIDANCE):
             is_disease = any(name.is_disease for name in context.conditions)
             is_meant = context.offers or context.is_near or (context.is_on_condition and is_disease)

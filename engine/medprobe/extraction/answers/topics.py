@@ -35,10 +35,18 @@ def opening_context(prepared: Prepared, splitter: Splitter, given: str | None) -
         if name.is_disease and ranked[0][0].is_condition and not are_akin(name, ranked[0][0])
     ]
     if ranked and ranked[0][2] and ranked[0][1] >= _LEAD * max(rivals, default=0):
-        context = replace(context.headed([ranked[0][0]]), subject=(ranked[0][0],), is_near=False)
+        context = replace(
+            context.headed([ranked[0][0]]), subject=(ranked[0][0],), is_near=_defines(prepared, splitter, ranked[0][0])
+        )
     conditions = context.conditions or _standing_out([each for each in ranked if each[0].is_condition])
     drugs = context.drugs or _standing_out([each for each in ranked if each[0].is_drug])
     return ranked[0][0] if ranked else None, replace(context, conditions=conditions, drugs=drugs)
+
+
+def _defines(prepared: Prepared, splitter: Splitter, topic: Name) -> bool:
+    """Whether the text opens with a sentence on this disease, as an article would."""
+    parsed = parse(next((splitter.pieces(sentence) for sentence, _ in prepared.sentences()), []))
+    return topic.is_disease and any(name.key == topic.key for phrase in parsed.subjects[:1] for name in phrase.names)
 
 
 def _standing_out(ranked: Sequence[tuple[Name, float, bool]]) -> tuple[Name, ...]:

@@ -14,6 +14,8 @@ OPENERS = (Tag.NAME, Tag.NOUN, Tag.PERSON, Tag.PRONOUN)
 JOINTS = (Tag.COMMA, Tag.AND)
 FINITE = (Tag.MODAL, Tag.BE, Tag.HAVE, Tag.INCLUDE, Tag.ACT, Tag.VERB)
 _ADJECTIVE = re.compile(r"(?i)\S+(?:al|ic|ive|ous|ary|ory|ar|ed|ent|ant)")
+_TAIL_OPENERS = (Tag.PREPOSITION, Tag.ACT, Tag.IF)
+_PIECES_IN_TAIL = 6
 _FOR_DRUGS = (Meaning.TREATMENT, Meaning.DRUG, Meaning.PREVENTION)
 
 
@@ -261,16 +263,31 @@ class Row:
                     phrase.names.append(name)
 
     def _past_tail(self, phrase: Phrase, place: int) -> int:
-        """A list goes on after "pain at night," and "ondansetron for nausea,"."""
-        last, tail = phrase.names[-1] if phrase.names else None, self.name(place + 1)
-        if not last or not tail or self.tag(place) != Tag.PREPOSITION or self.pieces[place].found:
+        """A list goes on after "pain at night," or "a cough lasting weeks,", if a name of the same sort follows."""
+        if (
+            not phrase.names
+            or self.tag(place) not in _TAIL_OPENERS
+            or self.pieces[place].found
+            or self.is_finite(place)
+        ):
             return place
-        following = self.name(self.past(place + 2, *JOINTS))
-        is_alike = following and following.is_sure and (following.is_condition == last.is_condition or not last.is_sure)
+        last, end = phrase.names[-1], place + 1
+        while end - place < _PIECES_IN_TAIL and self.tag(end) in (*_TAIL_OPENERS, Tag.NAME, Tag.AND, Tag.PERSON):
+            following = self.name(end + 1)
+            if self.tag(end) == Tag.AND and following and following.is_sure:
+                break
+            end += 1
+        item = self.past(end, *JOINTS)
+        later = (self.name(at) for at in range(item, self.past(item, Tag.NAME, *JOINTS)))
+        following = next((name for name in later if name and name.is_sure), None)
+        if item == end or not following or (last.is_sure and following.is_condition != last.is_condition):
+            return place
+        # In "pain in gout and lupus" the list goes on within the tail.
+        inside = (self.name(at) for at in range(place, end))
         return (
-            place + 2
-            if is_alike and following and (not tail.is_sure or tail.is_condition != following.is_condition)
-            else place
+            place
+            if any(name and name.is_sure and name.is_condition == following.is_condition for name in inside)
+            else end
         )
 
     def _goes_on(self, phrase: Phrase, joint: int, following: int, *, is_subject: bool) -> bool:

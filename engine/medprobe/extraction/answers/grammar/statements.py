@@ -302,7 +302,8 @@ class _Parser:
             self._break(place)
             self._subject, self._has_verb = None, False
             return place + 1
-        doer = self._doer = self._last if is_colon else self._doer_of(place)
+        is_headed = self._subject and self._subject.nouns and not any(name.is_sure for name in self._subject.names)
+        doer = self._doer = self._doer_of(place) if not is_colon else self._subject if is_headed else self._last
         phrase, end = self._phrase(start)
         self._object = phrase if row.tag(place) != Tag.BE or (doer and doer.nouns and not doer.is_particular) else None
         if phrase and self._is_supposed:
