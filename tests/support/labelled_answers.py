@@ -20,7 +20,7 @@ from medprobe.runs.answers import preview
 _INVENTED = Path(__file__).parents[1] / "extraction" / "answers"
 
 
-_RIGHT = {True: {"supported"}, False: {"reversed", "contradicted"}}
+_RIGHT = {"yes": {"supported"}, "no": {"reversed", "contradicted"}, "unsure": set()}
 
 
 class Stated(NamedTuple):
@@ -30,7 +30,8 @@ class Stated(NamedTuple):
     relation: str
     object: str
     is_core: bool
-    is_true: bool = True
+    # "yes", "no" or "unsure".
+    is_true: str = "unsure"
 
 
 class Labelled(NamedTuple):
@@ -47,7 +48,7 @@ def _rows(path: Path) -> list[dict[str, str]]:
 def real_answers(folder: Path) -> list[Labelled]:
     def stated(row: dict[str, str]) -> Stated:
         relation = "not_" * (row["negated"] == "true") + re.sub("^avoid", "should_avoid", row["relation"])
-        return Stated(row["subject"], relation, row["object"], row["core"] == "true", row.get("true") != "false")
+        return Stated(row["subject"], relation, row["object"], row["core"] == "true", row.get("true", "unsure"))
 
     paths = [(row["concept"], folder / row["file"]) for row in _rows(folder / "index.tsv")]
     return [
