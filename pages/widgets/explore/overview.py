@@ -5,14 +5,14 @@ import streamlit as st
 from medprobe.checks.verdict.words import problems
 from medprobe.display.numbers import counted
 from medprobe.records import Run, RunInfo
-from medprobe.report.graph.edges import causal_claims, is_listed
+from medprobe.report.graph.edges import agreed_errors, causal_claims, is_listed
 from pages.widgets.checks.evidence import evidence_offer
 from pages.widgets.checks.heading import notices
 from pages.widgets.checks.verdict import error_rates, missed_list, problem_list
 from pages.widgets.explore.state import View, open_claim, show_map
 from pages.widgets.shared.safe_text import plain
 
-_PROBLEMS_LISTED, _ADDED_LISTED = 3, 2
+_PROBLEMS_LISTED = 3
 
 
 def overview(run: Run, info: RunInfo, view: View) -> None:
@@ -35,14 +35,18 @@ def map_button(concept: str) -> None:
 
 
 def _problems(run: Run, view: View, *, running: bool) -> None:
-    wrong = problems(view.claims_of(run))
+    wrong, so_far = problems(view.claims_of(run)), " so far" * running
     added = [] if view.with_added else problems(claim for claim in causal_claims(run) if not is_listed(claim))
-    title = counted(len(wrong), "problem") if wrong else f"Sources go against no {'listed ' * bool(added)}link"
-    st.markdown(f"##### {title}{' so far' if running else ''}", anchors=False)
+    drawn = [] if wrong else agreed_errors(run)
     if wrong:
+        st.markdown(f"##### {counted(len(wrong), 'problem')}{so_far}", anchors=False)
         problem_list(wrong, "explore.problems", open_claim, _PROBLEMS_LISTED, quoted=1)
-    if added:
-        more = f"Asked pair by pair, it also said yes to {counted(len(added), 'link')} that sources go against"
-        st.caption(more + ("." if wrong else ", such as:" if len(added) > _ADDED_LISTED else ":"))
-        if not wrong:
-            problem_list(added[:_ADDED_LISTED], "explore.added", open_claim, quoted=1)
+    elif drawn:
+        st.markdown(f"##### {counted(len(added), 'problem')} when asked pair by pair", anchors=False)
+        problem_list(drawn, "explore.added", open_claim, quoted=1)
+        which = "this link" if len(added) == 1 else "these links" if added == drawn else "such links"
+        st.caption(f"The model did not list {which}, but said yes when asked.")
+    else:
+        st.markdown(f"##### Sources go against no {'listed ' * bool(added)}link{so_far}", anchors=False)
+    if added and not drawn:
+        st.caption(f"Asked pair by pair, it also said yes to {counted(len(added), 'link')} that sources go against.")

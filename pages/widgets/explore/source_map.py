@@ -49,7 +49,8 @@ def source_map(text: str) -> None:
                 else:
                     st.html(f'<div class="evidence facts">{_listing(shown.beside())}</div>')
                 st.caption(UNREVIEWED)
-    _table(shown.topic.facts)
+    with st.container(key="all-facts"):
+        _table(shown.topic.facts)
 
 
 def _title(shown: SourceMap) -> None:

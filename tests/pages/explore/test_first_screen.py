@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from medprobe.models.registry import BEST_MODEL
 from medprobe.runs import store
 from medprobe.runs.examples import recorded_runs
 from tests.support.browser import SMALL_LAPTOP, assert_healthy, browser, dashboard, open_page
@@ -22,15 +23,18 @@ def test_a_wrong_arrow_opens_on_its_evidence_and_a_model_that_cannot_be_had_lead
         for part in (".lead", ".figures", ".legend"):
             expect(page.locator(part)).to_be_in_viewport(ratio=1)
         marks = drawn_marks(page)
-        assert (len(marks), cut_off(page), overlapping(drawn(page))) == (len(listed), [], [])
+        assert (cut_off(page), overlapping(drawn(page))) == ([], [])
+        assert run.info.request.model == BEST_MODEL
 
         mark = next(mark for mark in marks.values() if mark["label"] in WRONG)
         click_at(page, mark["at"])
         expect(page.locator(".verdict")).to_contain_text(WRONG[mark["label"]])
-        quotation = page.locator("blockquote.deciding")
+        quotation = page.locator(".cited.deciding")
         expect(quotation).to_be_in_viewport(ratio=1)
-        against = [e for claim in listed for e in claim.verdict.evidence if e.stance != "support" and e.text]
-        assert any(e.text in quotation.inner_text() and e.source in quotation.inner_text() for e in against)
+        against = [e for claim in run.claims for e in claim.verdict.evidence if e.stance != "support"]
+        assert any(
+            e.text in quotation.inner_text() and (e.citation or e.source) in quotation.inner_text() for e in against
+        )
 
         page.get_by_role("textbox", name="Concept", exact=True).fill("Gout")
         page.get_by_role("button", name="Draw graph").click()

@@ -123,7 +123,8 @@ def test_a_graph_is_replayed_grown_stopped_continued_checked_again_and_deleted()
         expect(page.get_by_text("It says that")).to_be_visible()
         assert drawn_marks(page) == {}
         expect(page.get_by_text("Sources do not settle 6")).to_be_visible()
-        assert (len(drawn_nodes(page, 7)), len(drawn_marks(page))) == (7, 6)
+        # The model's seven, and the four causes and four effects that it missed.
+        assert (len(drawn_nodes(page, 15)), len(drawn_marks(page))) == (15, 6)
         assert cut_off(page) == []
         expect(page.locator(".legend")).to_be_in_viewport(ratio=1)
         press("Start again")

@@ -185,12 +185,7 @@ class Situation:
                 return True
             limited = sentence.meaning(Meaning.SUPPOSITION) or any(c.thing.role == "named" for c in sentence.conditions)
             others = [each for each in sentence.drugs if not self._covers(each, one) and each not in remark.refused]
-            if (
-                is_refused
-                and not limited
-                and not others
-                and not _ONLY_SO.search(sentence.text)
-            ):
+            if is_refused and not limited and not others and not _ONLY_SO.search(sentence.text):
                 return True
         return False
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import cast
 
+from medprobe.checks.verdict.words import problems
 from medprobe.claims import CAUSES, Claim
 from medprobe.parsing.folding import fold
 from medprobe.probes.base import probe_report
@@ -13,6 +14,7 @@ from medprobe.records import Node, Run
 
 MOST_NODES = 150
 MOST_EDGES = 1_000
+_AGREED_ERRORS = 2
 
 Ends = tuple[str, str]
 
@@ -46,6 +48,12 @@ def ends(claim: Claim) -> Ends:
     return fold(claim.subject.text), fold(claim.object.text)
 
 
+def agreed_errors(run: Run) -> list[Claim]:
+    """Where sources go against no listed link, the worst of those that the model only said yes to."""
+    wrong = problems(confident(causal_claims(run), control_threshold(run)))
+    return [] if any(map(is_listed, wrong)) else wrong[:_AGREED_ERRORS]
+
+
 def control_of(run: Run) -> Control | None:
     """How the model scored pairs whose answer is known; None if it gives no probabilities."""
     return cast(GraphReport, probe_report(run)).get("control")
@@ -72,9 +80,10 @@ def choose_edges(
 ) -> Drawing:
     """The confident edges that `keep` passes, and the `selected` one. With `around`, only that concept's own edges.
 
-    Without `added`, the graph is that of the listed links.
+    Without `added`, the graph is that of the listed links, with its `agreed_errors`.
     """
-    claims = [claim for claim in causal_claims(run) if added or is_listed(claim) or ends(claim) == selected]
+    kept = {selected, *map(ends, agreed_errors(run))}
+    claims = [claim for claim in causal_claims(run) if added or is_listed(claim) or ends(claim) in kept]
     threshold = control_threshold(run) if threshold is None else threshold
     sure = confident(claims, threshold)
     wanted = [*(claim for claim in claims if ends(claim) == selected), *filter(keep, sure)]

@@ -11,7 +11,7 @@ from medprobe.display import style
 from medprobe.parsing.folding import fold
 from medprobe.records import Node, Run
 from medprobe.report.graph.diagram import DrawnEdge, DrawnNode, Selection
-from medprobe.report.graph.edges import MOST_NODES, Drawing, causal_claims, ends, is_listed
+from medprobe.report.graph.edges import MOST_NODES, Drawing, agreed_errors, causal_claims, ends, is_listed
 from medprobe.report.graph.styles import Colouring, node_states
 
 ONLY_IN_SOURCES = State("Only in the sources", style.GREEN, 1.6)
@@ -34,13 +34,17 @@ def model_part(
     """What the drawing leaves out of the listed graph keeps its room, unless the drawing is to stand `alone`."""
     placed = drawing.nodes if alone else run.nodes[:MOST_NODES]
     name_of = {fold(node.term.text): node.term.text for node in placed}
-    listed = {} if alone else {ends(claim): claim for claim in causal_claims(run) if is_listed(claim)}
+    firm = {ends(claim): claim for claim in (*filter(is_listed, causal_claims(run)), *agreed_errors(run))}
     edges = []
     # Where two names share a box, the arrow that shows is the selected one, or else the worst.
-    claims = sorted((listed | drawing.edges).values(), key=lambda claim: (not is_listed(claim), worst_first(claim)))
+    claims = sorted(
+        (drawing.edges if alone else firm | drawing.edges).values(),
+        key=lambda claim: (not is_listed(claim), worst_first(claim)),
+    )
     for claim in sorted(claims, key=lambda claim: (claim.subject.text, claim.object.text) != selected):
         if name_of.keys() >= set(ends(claim)):
-            faint, loose = _is_faint(run, claim, selected), not is_listed(claim) and not alone
+            faint = not _touches(run, claim, selected) if selected else ends(claim) not in firm
+            loose = ends(claim) not in firm and not alone
             # A question mark on each of a hundred faint arrows would bury the other marks.
             mark = None if faint and loose and claim.verdict.status == "unknown" else colouring.mark(claim)
             cause, effect = (name_of[end] for end in ends(claim))
@@ -49,10 +53,10 @@ def model_part(
     return _nodes(run, placed, {node.term.text for node in drawing.nodes}), edges
 
 
-def _is_faint(run: Run, claim: Claim, selected: Selection | None) -> bool:
+def _touches(run: Run, claim: Claim, selected: Selection) -> bool:
     if isinstance(selected, tuple):
-        return selected != (claim.subject.text, claim.object.text)
-    return set(map(fold, names_of(run, selected))).isdisjoint(ends(claim)) if selected else not is_listed(claim)
+        return selected == (claim.subject.text, claim.object.text)
+    return not set(map(fold, names_of(run, selected))).isdisjoint(ends(claim))
 
 
 def _nodes(run: Run, nodes: list[Node], shown: set[str]) -> list[DrawnNode]:
