@@ -48,7 +48,8 @@ def source_map(text: str) -> None:
                     _link(shown, edge)
                 else:
                     st.html(f'<div class="evidence facts">{_listing(shown.beside())}</div>')
-                st.caption(UNREVIEWED)
+                if shown.in_atlas:
+                    st.caption(UNREVIEWED)
     with st.container(key="all-facts"):
         _table(shown.topic.facts)
 
@@ -64,7 +65,7 @@ def _ways_on(shown: SourceMap) -> None:
     if not shown.topic.nearest:
         st.caption("**Draw graph** lays a model's answer over this map. The model never sees the map.")
         return
-    st.caption("The nearest that it has:", width="content")
+    st.caption("The nearest names that it has:", width="content")
     for name in shown.topic.nearest:
         st.button(plain(name), key=f"explore.nearest.{name}", on_click=show_map, args=(name,))
 

@@ -14,7 +14,8 @@ from medprobe.report.graph.routes import Box, Grid, Route, route_links
 
 WIDTH, HEIGHT = 1200, 600
 _MARGIN = 8
-_LARGEST_FONT = 26.0
+# Above the ample size, room goes to the arrows first.
+_LARGEST_FONT, _AMPLE_FONT = 26.0, 21.5
 
 # All in font sizes: around a name, between boxes, between columns, for a lane, and for each arrow at a box's side.
 PADDING = 0.3
@@ -59,7 +60,8 @@ def arrange(
     if not names:
         return Scene(_LARGEST_FONT, [], [])
     layers = layers_of(given or columns_of(len(names), links), links)
-    for least_gap in _LEAST_GAPS:
+    is_roomy = _fitted(names, layers, _LEAST_GAPS[1])[0] >= _AMPLE_FONT
+    for least_gap in _LEAST_GAPS[is_roomy:]:
         scene = _placed(names, layers, loose, least_gap)
         if len(links) > _MOST_WORTH_WIDENING or all(route.mark for route in scene.routes[: len(links)]):
             break
