@@ -6,6 +6,7 @@ from functools import partial
 
 from medprobe.checks.base import NONE
 from medprobe.checks.context import Context
+from medprobe.checks.facts.run import Lookup
 from medprobe.checks.hazards.finding import find_hazards
 from medprobe.checks.hazards.records import HAZARDS
 from medprobe.checks.registry import SENTENCES, all_checks, running_order
@@ -15,6 +16,7 @@ from medprobe.extraction.situation.things import Thing
 from medprobe.literature.sources import PUBMED
 from medprobe.progress import Progress
 from medprobe.records import Run
+from medprobe.relations import INTERACTS_WITH, SHOULD_AVOID
 from medprobe.runs.autosave import Autosave
 from medprobe.runs.encoding import from_plain, to_plain
 from medprobe.runs.journal import RunJournal
@@ -51,6 +53,8 @@ def _mark_unsearched(run: Run) -> None:
 def _add_hazards(run: Run, progress: Progress) -> None:
     """Hazards lie in an answer's text rather than in its claims, so no check finds them."""
     if answer := run.reports.get("answer"):
+        # On an empty cache, sources that are opened together are indexed on two cores.
+        Lookup({SHOULD_AVOID, INTERACTS_WITH, *(claim.assertion for claim in run.claims)}, progress)
         question = from_plain(list[Thing], answer.get("asked", []))
         run.reports[HAZARDS] = to_plain(find_hazards(answer, question, progress))
 
