@@ -60,11 +60,14 @@ def test_a_file_reads_alike_however_it_was_saved(add_source, saved):
 
 def test_a_drug_does_not_get_the_uses_of_its_namesakes_and_partners(real_data):
     catalogue.add("drugcentral", real_data / "knowledge" / "drugcentral.tsv.gz", read_claims)
-    uses = {(drug, condition) for condition, _, drug in facts_in("drugcentral")}
-    assert uses >= {("cisplatin", "Ovarian Carcinoma"), ("amlodipine", "Hypertension"), ("morphine", "Pain")}
+    statements = SOURCES["drugcentral"].amend(read_statements(catalogue.statement_files()[-1]))
+    uses = {(each.object.name, each.subject.name) for each in statements}
+    assert uses >= {("voglibose", "Type 2 Diabetes Mellitus"), ("cyclizine", "Motion Sickness")}
     assert uses.isdisjoint(
         {
             ("cisplatin", "Syphilis"),
+            ("voglibose", "Gaucher's Disease"),
+            ("cisplatin", "Diphtheria"),
             ("atorvastatin", "Hypertension"),
             ("morphine", "Idiopathic Parkinsonism"),
             ("isotretinoin", "Hypertension"),
@@ -161,7 +164,7 @@ def test_medrt_is_read_from_its_archive_and_a_class_warns_for_its_members(add_so
 @pytest.mark.parametrize(
     ("name", "file", "fact"),
     [
-        ("drugcentral", "drugcentral.tsv.gz", ("Hypothyroidism", "treated_by", "levothyroxine")),
+        ("drugcentral", "drugcentral.tsv.gz", ("Hyperthyroidism", "treated_by", "carbimazole")),
         ("do-axioms", "do-axioms.tsv.gz", ("Mycobacterium tuberculosis", "causes", "tuberculosis")),
         ("diseases", "diseases-knowledge.tsv.gz", ("Cystic fibrosis", "associated_gene", "CFTR")),
     ],

@@ -19,6 +19,13 @@ def topic_files() -> list[Path]:
     return sorted(FOLDER.glob("*/*.txt"))
 
 
+def topics(folder: str) -> Iterator[str]:
+    """The names of the topics among "conditions" or "drugs", each of which opens its file."""
+    for path in sorted((FOLDER / folder).glob("*.txt")):
+        with path.open(encoding="utf-8") as file:
+            yield file.readline().removeprefix("=").strip()
+
+
 @cache
 def version() -> str:
     """The `checksum` as scripts/check_atlas.py last wrote it, which spares every start from reading all the files."""
