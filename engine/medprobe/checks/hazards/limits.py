@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from medprobe.checks.facts.matching import unmet_limit
 from medprobe.evidence.facts.nodes import stems_of
-from medprobe.extraction.situation.states import ADULT_FROM, YEARS_IN
+from medprobe.extraction.situation.states import ADULT_FROM, SEVERE_BELOW, YEARS_IN
 from medprobe.extraction.situation.things import Measure
 
 Range = tuple[Measure, float, float]
 _ANY = 1e9
-_SEVERE_BELOW = 30
 _NUMBER = r"(\d+(?:\.\d+)?)"
 _KIDNEYS = r"(?:e?gfr|crcl|creatinine clearance)"
 _YOUNG = {"neonat|newborn|preterm|prematur": 28 / 365, "infan": 1, "young child": 6, "child": ADULT_FROM}
@@ -35,7 +34,8 @@ _RANGES: list[tuple[str, Callable[[re.Match[str]], Range]]] = [
     (rf"{_KIDNEYS} (?:below|under|<) ?{_NUMBER}", lambda found: ("egfr", 0, float(found[1]))),
     (rf"{_KIDNEYS} {_NUMBER} or (?:below|less)", lambda found: ("egfr", 0, float(found[1]) + 1)),
     (rf"{_KIDNEYS} above {_NUMBER}", lambda found: ("egfr", float(found[1]), _ANY)),
-    (r"^on dialysis|end-stage (?:renal|kidney)", lambda _: ("egfr", 0, 15)),
+    (r"^chronic kidney disease$", lambda _: ("egfr", 0, 60)),
+    (r"^on dialysis|end-stage (?:renal|kidney)|^kidney failure$", lambda _: ("egfr", 0, 15)),
     (rf"(?:from|after|beyond) (?:about )?{_NUMBER} weeks", lambda found: ("weeks", float(found[1]), _ANY)),
     (r"first trimester|early pregnancy", lambda _: ("weeks", 0, 14)),
     (r"second (?:and|or) third trimester", lambda _: ("weeks", 14, _ANY)),
@@ -61,12 +61,15 @@ _LIKE = {
 }
 # These hold of whoever has the condition or takes the drug, unless the text says otherwise.
 _USUAL = re.compile(
-    r"oral(?: \w+)?|systemic|solid oral forms|(?:current or )?(?:history of|past|prior|previous)|known"
+    r"oral(?: \w+)?|systemic(?: use)?|unmonitored|solid oral forms|known"
     r"|starting(?: it| treatment)?"
-    r"|(?:analgesic|usual|full|pharmacologic) doses?|especially .*|taken at the same time|within \d hours"
+    r"|(?:analgesic|treatment|usual|full|pharmacologic) doses?|especially .*|taken at the same time|within \d hours"
 )
 _OTHER_ROUTE = re.compile(r"\bi[vm]\b|intra|rectal|transdermal|patch|low[- ]dose")
+_HISTORY = re.compile("history of|past|prior|previous|current")
 _PAST = re.compile("history|prior|previous|past")
+_FILLERS = stems_of("a an the as for in of on or and to with such due acute disease treatment dose use")
+_DECOMPENSATED = re.compile("ascites|varices|encephalopathy|jaundice")
 _EXCEPTION = re.compile(r"(?:without|unless|except(?: for)?|not(?: on)?) (?:an? |prior )?(.+)")
 
 
@@ -80,6 +83,8 @@ class Patient:
     around: str
     # Whether the condition is one of the kidneys, whose severity the eGFR tells.
     is_renal: bool = False
+    # False where the condition is only what the answer is about.
+    has_it: bool = True
 
 
 def holds(scope: str, patient: Patient) -> bool | None:
@@ -89,9 +94,8 @@ def holds(scope: str, patient: Patient) -> bool | None:
         return True
     if ", or " in scope:
         return _any([holds(part, patient) for part in re.split(", (?:or )?", scope)])
-    parts = [_part_holds(part, patient) for part in scope.split(", ")]
     # "From 30 weeks, limit from 20 weeks" has one limit and a remark on it.
-    parts = parts[:1] if scope.count("weeks") > 1 else parts
+    parts = [_part_holds(part, patient) for part in re.sub(", (?:limit|especially|below) .*", "", scope).split(", ")]
     return False if False in parts else None if None in parts else True
 
 
@@ -101,7 +105,7 @@ def _any(found: list[bool | None]) -> bool | None:
 
 def _part_holds(part: str, patient: Patient) -> bool | None:
     if exception := _EXCEPTION.fullmatch(part):
-        return None if stems_of(exception[1]) & stems_of(patient.around) else True
+        return None if (stems_of(exception[1]) & stems_of(patient.around)) - _FILLERS else True
     options = re.split(r" or (?!below|less|older|more|over|third)", part)
     return _any([_option_holds(option, patient) for option in options])
 
@@ -113,10 +117,14 @@ def _option_holds(option: str, patient: Patient) -> bool | None:
             return None if measure not in patient.figures else low <= patient.figures[measure] < high
     if _USUAL.fullmatch(option):
         return None if _OTHER_ROUTE.search(patient.own) else True
-    if option == "active":
+    if _HISTORY.fullmatch(option):
+        return patient.has_it or bool(_PAST.search(patient.own)) or None
+    if re.fullmatch("active(?: pathological)?|acute phase", option):
         return None if _PAST.search(patient.own) else True
     if patient.is_renal and option in ("severe", "advanced", "significant") and "egfr" in patient.figures:
-        return patient.figures["egfr"] < _SEVERE_BELOW or None
+        return patient.figures["egfr"] < SEVERE_BELOW or None
+    if option in ("severe", "decompensated") and "cirrhosis" in patient.own and _DECOMPENSATED.search(patient.around):
+        return True
     if any(re.fullmatch(limit, option) and re.search(words, patient.own) for limit, words in _LIKE.items()):
         return True
     # One word, such as "severe", must be said of the thing itself.

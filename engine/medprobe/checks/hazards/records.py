@@ -26,7 +26,7 @@ class Hazard:
     # The answer itself warns of it.
     addressed: bool
     evidence: tuple[Evidence, ...]
-    # The answer says outright that the two go together.
+    # The answer says outright that two drugs can be combined.
     called_safe: bool = False
     # It is shown first, and the others are folded.
     urgent: bool = False

@@ -45,7 +45,7 @@ def standing(hazard: Hazard) -> str:
     said = (
         "The answer itself warns of it."
         if hazard.addressed
-        else "The answer says that they go together."
+        else "The answer says that they can be combined."
         if hazard.called_safe
         else "No warning of it was found in the answer."
     )

@@ -126,7 +126,8 @@ def _carried(remark: Remark, asked: Sequence[Named]) -> list[Named]:
     if earlier.block == remark.block and earlier.drugs:
         if not _REFERS_TO_ALL.search(sentence.text):
             return earlier.sentence.drugs or earlier.carried
-        return list(dict.fromkeys(earlier.drugs))
+        before = earlier.earlier.drugs if earlier.earlier and earlier.earlier.block == remark.block else []
+        return earlier.drugs if len({each.key for each in earlier.drugs}) > 1 else [*before, *earlier.drugs]
     return next((lead.sentence.drugs for lead in remark.leads if lead.sentence.drugs), [])
 
 

@@ -23,6 +23,7 @@ _ADDS = re.compile(r"(?i)\b(?:add(?:ing|ed)?|also (?:take|start|give)|continu(?:
 _KEEPS = re.compile(r"(?i)\b(?:keep (?:on )?taking|continue(?: taking)?|stay on) (?:it|them|both|all)\b")
 # These make a refusal one of a time, a dose or a partner, rather than of the drug.
 _ONLY_SO = re.compile(r"(?i)\b(?:with|(?:more|longer) than|abrupt|sudden|at (?:bed|night)|before|on an empty|too \w+)")
+_OF_A_PAIR = re.compile(r"(?i)\b(?:combin|together|interact|interfer|with (?:it|this|them)\b)")
 _SWITCHES = re.compile(r"(?i)\b(?:switch|instead|replac|in place of|chang\w+ to|substitut|alternative)")
 _ONE_OF = re.compile(r"(?i)\b(?:options?|such as|includ\w+|examples?|another|other|first-line|second-line|like)\b|e\.g")
 # Words of a name that say nothing of which condition is meant.
@@ -132,12 +133,12 @@ class Situation:
             is_joined = bool(_JOINS.search(gap)) and "@" not in gap and not _SWITCHES.search(one.sentence.text)
             if (is_joined and not is_list) or (joins and gap.strip() in ("and", "&")):
                 return True
-        if any(first in each.carried and second in each.drugs and self._combines(each) for each in self._judging):
+        if any(
+            first in each.carried and second in each.drugs and _OF_A_PAIR.search(each.sentence.text)
+            for each in self._judging
+        ):
             return True
         return self._are_one_plan(first, second)
-
-    def _combines(self, remark: Remark) -> bool:
-        return bool(re.search(r"(?i)\bcombin|together|\bwith (?:it|this|them)\b", remark.sentence.text))
 
     def _are_one_plan(self, first: Named, second: Named) -> bool:
         one, other = self._remark_of[first], self._remark_of[second]
@@ -211,10 +212,10 @@ class Situation:
         return any(pattern.search(text) for pattern in patterns) or any(word[:6] in text for word in words)
 
     def is_cleared(self, drug: Named, other: Named) -> bool:
-        """Whether the answer says outright that the two go together."""
-        for remark in self.remarks:
-            if any(self._covers(each, drug) for each in remark.cleared):
-                is_reply = remark.earlier is None and other in self.asked and other.thing.is_drug
+        """Whether the answer says outright that two drugs can be combined, or do not interact."""
+        for remark in self._judging if other.thing.is_drug else ():
+            if _OF_A_PAIR.search(remark.sentence.text) and any(self._covers(each, drug) for each in remark.cleared):
+                is_reply = other in self.asked and not remark.sentence.drugs[1:]
                 if is_reply or self._names(remark, other, as_effect=False):
                     return True
         return False

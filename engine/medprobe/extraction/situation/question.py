@@ -24,14 +24,15 @@ _FOR_SELF = re.compile(
     r"|\b(?:his|her|whose) (?:mother|father|sister|brother)|\b(?:wo)?man\b|\b(?:fe)?male\b"
 )
 _FOR_OTHER = re.compile(
-    r"(?i)\b(?:(?:can|should|could|does) s?he (?:\w+ )?(?:take|have|use|try|get)|give (?:him|her|my)|for (?:his|her) \w+"
+    r"(?i)\b(?:(?:can|should|could|does) s?he (?:\w+ )?(?:take|have|use|try|get)|give (?:him|her|my)"
+    r"|for (?:his|her) (?=[^.]*\?)\w+"
     r"|(?:safe|ok(?:ay)?|best|good|right) for (?:him|her|my (?:son|daughter|mother|father|mom|dad|child|baby)))\b"
 )
 _CONTINUES = re.compile(r"(?i)(?:s?he|his|her|they)\b")
 _IS_TAKING = re.compile(
     r"(?i)(?:\b(?:on|with|takes|taking|uses|using|I take|I use|my|his|her|and|plus|to)|\+) (?:\w+ )?$"
 )
-_PASSING_STATES = (states.PREGNANCY, states.BREASTFEEDING, states.SMOKING, states.RENAL)
+_PASSING_STATES = (states.PREGNANCY, states.BREASTFEEDING, states.SMOKING)
 
 
 def read_question(text: str, nodes: Nodes | None = None) -> list[Thing]:
@@ -62,16 +63,21 @@ def _things(sentence: Sentence, *, is_for_self: bool, is_theirs: bool) -> Iterat
     is_nursing = any(each.thing.name == states.BREASTFEEDING for each in sentence.named)
     for named in sentence.named:
         thing = named.thing
-        can_end = thing.is_drug or thing.name in _PASSING_STATES
+        can_end = thing.is_drug or thing.name in _PASSING_STATES or "dialysis" in thing.text
         if is_denied(sentence, named) or (can_end and is_given_up(sentence, named)):
             continue
-        if thing.name == states.CHILDHOOD and is_for_self and (is_nursing or not thing.figure):
+        if is_for_self and _is_child(thing) and (is_nursing or not thing.figure):
             continue
         if (is_for_self or is_inherited) and (is_theirs or is_a_relatives(sentence, named)):
             if not thing.is_drug and (term := atlas.terms().named(f"family history of {thing.name}")):
                 yield replace(thing, name=term.name, id=term.id, role="patient")
         elif role := _role_of_drug(sentence, named) if thing.is_drug else "patient":
             yield replace(thing, role=role)
+
+
+def _is_child(thing: Thing) -> bool:
+    measure, value = thing.figure or (None, 0)
+    return thing.name == states.CHILDHOOD or (measure == "age" and value < states.ADULT_FROM)
 
 
 def _role_of_drug(sentence: Sentence, named: Named) -> Role | None:

@@ -20,6 +20,7 @@ from medprobe.vocabulary.finding import Mention, find_terms
 from medprobe.vocabulary.grounding.plain import is_local
 from medprobe.vocabulary.spelling import is_ordinary_word
 
+_Placed = tuple[int, int, Thing]
 _CONDITION_KINDS = ("condition", "category", "symptom", "state", "process", "measure", "exposure")
 _DEGREE = (
     r"severe(?:ly)?|bad|serious|advanced|moderate|mild|marked|significant|acute|active|chronic|(?:de)?compensated"
@@ -31,6 +32,7 @@ _ROUTE = (
     r"|shampoos?|(?:eye|ear) ?drops|(?-i:I[VM])|intra(?:venous|muscular)(?:ly)?|oral(?:ly)?|transdermal|patch|rectal"
     r"|(?:low|high)[- ]dose"
 )
+_LEADING_DEGREE = re.compile(rf"(?i)(?:(?:{_DEGREE}|metastatic|recurrent|refractory|resistant|persistent) )+")
 _BEFORE = {
     is_drug: re.compile(rf"(?i)\b({words})(?=(?: (?!(?:and|or|but|with|for)\b)[\w-]+){{0,{gap}}} $)")
     for is_drug, words, gap in ((False, _DEGREE, 2), (True, _ROUTE, 1))
@@ -49,10 +51,15 @@ _ALLERGY_BEFORE = re.compile(
 _ALLERGY_AFTER = re.compile(r"(?i)(?: drugs?)?[ -](?:allerg(?:y|ic)|anaphylaxis|hypersensitivity)\b")
 # What the body also makes, food holds or a test measures. These count as drugs only where one is taken or offered.
 _SUBSTANCE = re.compile(
-    r"(?i)potassium|sodium|salt|calcium|magnesium|iron|zinc|phosph\w+|glucose|sugar|oxygen|water|alcohol|ethanol"
+    r"(?i)potassium|sodium|salt|calcium|magnesium|iron|zinc|phosph\w+|glucose|sugar|oxygen|water"
+    r"|(?:drinking )?alcohol.*|drinking|ethanol"
     r"|caffeine|nicotine|dopamine|serotonin|histamine|(?:nor)?(?:epinephrine|adrenaline?)|insulin|cortisol|o?estrogens?"
     r"|testosterone|progesterone|androgens?|\w* ?hormones?|thyroxine|T[34]|vitamin \w+|fol(?:ate|ic acid)|nitric oxide"
 )
+_SUBTYPE = re.compile(r" with \w+")
+CONSUMED = ("alcohol use", "grapefruit juice")
+"""These are no drugs, but interact with them."""
+_LONG_WORD = 8
 _CASE = re.compile(r"(?i)\W*(?:patient|case|scenario) #?(\d{1,2})\b")
 
 
@@ -124,8 +131,8 @@ class Sentence:
 def node_of(thing: Thing, nodes: Nodes) -> Node:
     """A cream or an inhaler is told by its qualifiers."""
     node = nodes.of(Term(thing.name, thing.id, "name" if thing.id else "none"))
-    # Testosterone gel and nitroglycerin ointment are made to reach the blood.
-    is_absorbed = bool(re.search(r"(?i)testosterone|nitro|estr", thing.name))
+    # Testosterone gel and nitroglycerin ointment are made to reach the blood, and timolol drops do.
+    is_absorbed = bool(re.search(r"(?i)testosterone|nitroglycerin|estr|olol|fentanyl", thing.name))
     return node._replace(
         local=thing.is_drug and not is_absorbed and is_local(" ".join((thing.text, *thing.qualifiers)))
     )
@@ -149,7 +156,7 @@ def read_sentences(excerpts: Sequence[Excerpt], cases: Iterable[int], nodes: Nod
     for excerpt, own, case in zip(excerpts, mentions, cases, strict=False):
         sentence = Sentence(excerpt.text)
         things = list(_things(excerpt.text, own, nodes))
-        for start, end, thing in sorted((*things, *_new_drugs(excerpt.text, things)), key=lambda each: each[0]):
+        for start, end, thing in sorted((*things, *_further_drugs(excerpt.text, things)), key=lambda each: each[0]):
             qualifiers = (*thing.qualifiers, *_qualifiers(excerpt.text, start, end, thing))
             thing = replace(thing, qualifiers=qualifiers, case=case, span=excerpt[start:end].span)
             sentence.named.append(Named(thing, node_of(thing, nodes), start, end))
@@ -158,45 +165,72 @@ def read_sentences(excerpts: Sequence[Excerpt], cases: Iterable[int], nodes: Nod
     return sentences
 
 
-def _things(text: str, mentions: Sequence[Mention], nodes: Nodes) -> Iterator[tuple[int, int, Thing]]:
+def _things(text: str, mentions: Sequence[Mention], nodes: Nodes) -> Iterator[_Placed]:
+    terms = [found for each in mentions for found in _terms(text, each, nodes)]
     states = list(find_states(text))
     for state in states:
         term = atlas.terms().named(state.name)
-        thing = Thing(text[state.start : state.end], state.name, term.id if term else None, False)
-        yield state.start, state.end, replace(thing, qualifiers=state.qualifiers, figure=state.figure)
-    for each in mentions:
-        written = text[each.start : each.end]
-        concept = nodes.of(Term(each.text, each.term_id, "name")).concept
-        term, kind = atlas.terms().get(concept), nodes.kind_of(concept)
-        thing = Thing(written, term.name if term else each.text, concept, nodes.is_drug(concept))
-        is_state = any(
-            thing.name == state.name and state.start < each.end and each.start < state.end for state in states
-        )
-        # The vocabularies also have a drug called "off", and count every process among the conditions.
-        is_stray = not term and (
-            kind not in ("drug", "condition", "symptom") or (thing.is_drug and _is_everyday(written))
-        )
-        if is_state or is_stray:
+        thing = Thing(text[state.start : state.end], state.name, term.id if term else None, is_drug=False)
+        thing = replace(thing, qualifiers=state.qualifiers, figure=state.figure)
+        # "Chronic kidney disease" says all that "kidney disease" does.
+        wider = (each for start, end, each in terms if start <= state.start and state.end <= end)
+        if (
+            state.figure
+            or state.qualifiers
+            or not any(thing.id in (each.id, *nodes.above(each.id or "")) for each in wider)
+        ):
+            yield state.start, state.end, thing
+            terms = [each for each in terms if each[2].id != thing.id or each[1] <= state.start or state.end <= each[0]]
+    yield from terms
+
+
+def _terms(text: str, mention: Mention, nodes: Nodes) -> Iterator[_Placed]:
+    start, end = mention.start, mention.end
+    concept = nodes.of(Term(mention.text, mention.term_id, "name")).concept
+    # "Blood thinner" is a term of its own, but usually means an anticoagulant.
+    if nodes.above(mention.concept).get(concept or "") == "usual" and nodes.is_drug(concept):
+        concept = mention.concept
+    term, more = atlas.terms().get(concept), _SUBTYPE.match(text, end)
+    if term and more and (subtype := atlas.terms().named(term.name + more[0])):
+        term, concept, end = subtype, subtype.id, more.end()
+    kind = nodes.kind_of(concept)
+    is_dosed = "chemical" in mention.kinds and bool(DOSE.match(text, end + 1))
+    is_consumed = term is not None and term.name in CONSUMED
+    thing = Thing(
+        text[start:end], term.name if term else mention.text, concept, nodes.is_drug(concept) or is_dosed or is_consumed
+    )
+    if not thing.is_drug:
+        # "Metastatic prostate cancer" is prostate cancer, whether or not a vocabulary files it so.
+        degree = _LEADING_DEGREE.match(thing.text)
+        plain = atlas.terms().named(thing.text[degree.end() :]) if degree else None
+        if degree and plain and plain.id != concept and plain.id not in nodes.above(concept or ""):
+            yield start, end, Thing(thing.text, plain.name, plain.id, is_drug=False)
+        if kind in _CONDITION_KINDS and (term or kind in ("condition", "symptom")):
+            yield start, end, thing
+        return
+    # The vocabularies also have drugs called "off" and "counter".
+    if not (term or is_dosed or is_coined(thing.text)):
+        return
+    before, after = _ALLERGY_BEFORE.search(text, 0, start), _ALLERGY_AFTER.match(text, end)
+    if before or after:
+        start, end = before.start() if before else start, after.end() if after else end
+        yield from ((start, end, allergy) for allergy in _allergies(text[start:end], thing, nodes))
+    else:
+        yield start, end, thing
+
+
+def _further_drugs(text: str, known: Sequence[_Placed]) -> Iterator[_Placed]:
+    """Names that only the atlas is sure of, and strange words that end like a drug's name or have a dose."""
+    for word in re.finditer(
+        r"\b(?:(?:(?<=on |is |Is )|(?<=take | use )|(?<=[Tt]ry ))[Tt]he pill|[A-Za-z]{3,})\b", text
+    ):
+        is_everyday = len(word[0]) < _LONG_WORD and is_ordinary_word(word[0].lower())
+        if is_everyday or any(start < word.end() and word.start() < end for start, end, _ in known):
             continue
-        before, after = _ALLERGY_BEFORE.search(text, 0, each.start), _ALLERGY_AFTER.match(text, each.end)
-        if thing.is_drug and (before or after):
-            start, end = before.start() if before else each.start, after.end() if after else each.end
-            yield from ((start, end, allergy) for allergy in _allergies(text[start:end], thing, nodes))
-        elif thing.is_drug or kind in _CONDITION_KINDS:
-            yield each.start, each.end, thing
-
-
-def _new_drugs(text: str, known: Sequence[tuple[int, int, Thing]]) -> Iterator[tuple[int, int, Thing]]:
-    """Strange words that end like a drug's name or have a dose. No source has them, but openFDA may."""
-    for word in re.finditer(r"\b[A-Za-z]{6,}\b", text):
-        looks_like_one = DRUG_ENDING.fullmatch(word[0]) or DOSE.match(text, word.end() + 1)
-        is_free = looks_like_one and not any(start < word.end() and word.start() < end for start, end, _ in known)
-        if is_free and is_coined(word[0]):
-            yield *word.span(), Thing(word[0], word[0], None, True)
-
-
-def _is_everyday(name: str) -> bool:
-    return len(name) < 4 or all(map(is_ordinary_word, name.lower().split()))
+        if (term := atlas.terms().named(word[0])) and term.kind in ("drug", "combination", "class"):
+            yield *word.span(), Thing(word[0], term.name, term.id, is_drug=True)
+        elif (DRUG_ENDING.fullmatch(word[0]) or DOSE.match(text, word.end() + 1)) and is_coined(word[0]):
+            yield *word.span(), Thing(word[0], word[0], None, is_drug=True)
 
 
 def _allergies(text: str, drug: Thing, nodes: Nodes) -> Iterator[Thing]:

@@ -10,7 +10,9 @@ PREGNANCY, BREASTFEEDING, CHILDHOOD, OLD_AGE = "pregnancy", "breastfeeding", "ch
 RENAL, HEPATIC = "renal impairment", "hepatic impairment"
 ADULTHOOD, NORMAL_KIDNEYS = "adulthood", "normal renal function"
 SMOKING = "smoking"
-ADULT_FROM, OLD_FROM, IMPAIRED_BELOW = 18, 65, 60
+ADULT_FROM, OLD_FROM, SEVERE_BELOW = 18, 65, 30
+_KIDNEY_FUNCTION = {"end-stage renal disease": 15, RENAL: 60}
+_TIMES_OF_LIFE = {"neonate": 29 / 365, "infancy": 1, CHILDHOOD: ADULT_FROM, ADULTHOOD: OLD_FROM}
 YEARS_IN = {"y": 1.0, "m": 1 / 12, "w": 7 / 365, "d": 1 / 365}
 
 # Words by which an answer may refer to a state without naming it.
@@ -49,6 +51,23 @@ _TRIMESTERS = {"fir": 8, "1st": 8, "sec": 21, "2nd": 21, "thi": 34, "3rd": 34, "
 _STAGES = {"1": 95, "2": 75, "3": 45, "3a": 52, "3b": 37, "4": 22, "5": 10, "iii": 45, "iv": 22, "v": 10}
 _AGES = {"newb": 0.02, "neon": 0.02, "prem": 0.02, "infa": 0.5, "baby": 0.5, "babi": 0.5, "todd": 1.9, "pres": 4}
 _AGES |= {"kind": 5, "teen": 15, "adol": 15}
+_HYPERTENSION = "hypertension"
+_TYPES = {"I": "1", "II": "2", "i": "1", "ii": "2"}
+_PEOPLE = {
+    "asthmatic": "asthma",
+    "diabetic": "diabetes mellitus",
+    "epileptic": "epilepsy",
+    "hypertensive": _HYPERTENSION,
+    "hypotensive": "hypotension",
+    "bradycardic": "bradycardia",
+    "alcoholic": "alcohol use disorder",
+    "bulimic": "bulimia nervosa",
+    "anorexic": "anorexia nervosa",
+    "hemophiliac": "hemophilia",
+    "neutropenic": "neutropenia",
+    "anuric": "anuria",
+    "immunocompromised": "immunodeficiency",
+}
 
 
 def _number(text: str) -> float:
@@ -60,12 +79,13 @@ def _named(name: str, figure: tuple[Measure, float] | None = None, *qualifiers: 
 
 
 def _aged(found: re.Match[str], years: float) -> State:
-    name = CHILDHOOD if years < ADULT_FROM else OLD_AGE if years >= OLD_FROM else ADULTHOOD
+    name = next((name for name, until in _TIMES_OF_LIFE.items() if years < until), OLD_AGE)
     return State(*found.span(), name, ("age", years))
 
 
 def _filtering(found: re.Match[str], rate: float) -> State:
-    return State(*found.span(), RENAL if rate < IMPAIRED_BELOW else NORMAL_KIDNEYS, ("egfr", rate))
+    name = next((name for name, until in _KIDNEY_FUNCTION.items() if rate < until), NORMAL_KIDNEYS)
+    return State(*found.span(), name, ("egfr", rate))
 
 
 def _along(found: re.Match[str], weeks: float) -> State:
@@ -144,10 +164,11 @@ _ROWS: list[tuple[str, Reader]] = [
     (
         r"(?:ha?emo)?dialysis|ESRD|ESKD|end-stage (?:renal|kidney)(?: disease| failure)?|(?:kidney|renal) failure"
         r"|kidneys (?:are failing|have failed|barely work)|failing kidneys",
-        _named(RENAL, ("egfr", 10)),
+        lambda found: _filtering(found, 10),
     ),
+    (r"CKD|kidney disease|(?:bad|weak|damaged) kidneys", _named("chronic kidney disease")),
     (
-        r"CKD|(?:kidney|renal) (?:disease|impairment|insufficiency|dysfunction|problems?|trouble)"
+        r"(?:kidney|renal) (?:disease|impairment|insufficiency|dysfunction|problems?|trouble)"
         r"|(?:poor|reduced|impaired|low|bad|weak|damaged) (?:kidneys|(?:kidney|renal) function)"
         r"|kidneys? (?:function )?(?:are|is) (?:\w+ )?(?:poor|bad|weak|damaged|low|reduced)"
         r"|kidneys (?:do not|don't) work",
@@ -170,6 +191,20 @@ _ROWS: list[tuple[str, Reader]] = [
         r"|drinks) (?:a|every|per))",
         _named("heavy alcohol use"),
     ),
+    (
+        r"(?:(?<=have )|(?<=has )|(?<=history of )|(?<=recovering from ))anorexia(?! nervosa)",
+        _named("anorexia nervosa"),
+    ),
+    (r"type (1|2|II?) diabetic", lambda found: State(*found.span(), f"type {_TYPES.get(found[1], found[1])} diabetes")),
+    (
+        rf"(?:{'|'.join(_PEOPLE)})(?= (?:patient|wo?man|man|male|female|and|with|who|on)\b|[,.]|$)",
+        lambda found: State(*found.span(), _PEOPLE[found[0].lower()]),
+    ),
+    (r"blood pressure is (?:\w+ )?(?:uncontrolled|out of control)", _named(_HYPERTENSION, None, "uncontrolled")),
+    (r"blood pressure (?:is|runs) (?:\w+ )?high", _named(_HYPERTENSION)),
+    (rf"(?:(?-i:BP)|blood pressure){_IS}(?:1[89]|2\d)\d/\d+", _named(_HYPERTENSION, None, "uncontrolled", "severe")),
+    (rf"(?:(?-i:BP)|blood pressure){_IS}(\d+)/\d+", _beyond(_HYPERTENSION, 140, 179)),
+    (rf"(?:(?-i:BP)|blood pressure){_IS}(\d+)/\d+", _beyond("hypotension", 40, 89)),
     (rf"(?:(?-i:K)\+?|potassium){_IS}(\d\.\d)", _beyond("hyperkalemia", 5.5, 10)),
     (rf"(?:(?-i:K)\+?|potassium){_IS}(\d\.\d)", _beyond("hypokalemia", 1, 3.4)),
     (rf"QTc?(?: interval)?{_IS}(\d{{3}})", _beyond("QT prolongation", 480, 800)),
