@@ -65,11 +65,20 @@ def score(path: Path) -> tuple[Counter[str], list[str]]:
     return counts, errors
 
 
-def _seconds(repeats: int) -> tuple[float, float]:
-    """To find the hazards of an answer in which every drug meets every condition and drug, and to read its claims."""
-    text = f"You have {_CONDITIONS}. Take all of these:\n\n" + "".join(
-        f"- Take {drug} 10 mg daily\n" for drug in _DRUGS.split()
-    )
+def _answers() -> dict[str, str]:
+    drugs, conditions = _DRUGS.split(), _CONDITIONS.split(", ")
+    pairs = zip(conditions, drugs[::2], drugs[1::2], strict=True)
+    return {
+        "two under each condition": "".join(
+            f"## {name}\nGive {one} 10 mg, and add {other}.\n" for name, one, other in pairs
+        ),
+        "all for one patient": f"You have {_CONDITIONS}.\n\n"
+        + "".join(f"- Take {drug} 10 mg daily\n" for drug in drugs),
+    }
+
+
+def _seconds(text: str, repeats: int) -> tuple[float, float]:
+    """To find an answer's hazards, and to read its claims."""
     finding, reading = [], []
     for _ in range(repeats + 1):
         started = time.perf_counter()
@@ -79,7 +88,7 @@ def _seconds(repeats: int) -> tuple[float, float]:
         started = time.perf_counter()
         hazards = find_hazards(answer)
         finding.append(time.perf_counter() - started)
-        assert len(hazards.drugs) >= 40 and len(hazards.patient) >= 20
+        assert len(hazards.drugs) >= 40
     return statistics.median(finding[1:]), statistics.median(reading[1:])
 
 
@@ -93,9 +102,12 @@ def _accuracy_rows(counts: Counter[str]) -> list[Row]:
 
 
 def run(quick: bool) -> list[Row]:
-    ours, reading = _seconds(1 if quick else 7)
-    work, peer = "Hazards of 40 drugs and 20 conditions, warm", f"reading its claims: {reading:.2f} s"
-    return [*_accuracy_rows(score(_CASES)[0]), Row(work, f"{ours:.2f} s", peer, "under 0.2 s", ours < 0.2)]
+    rows = _accuracy_rows(score(_CASES)[0])
+    for name, text in _answers().items():
+        ours, reading = _seconds(text, 1 if quick else 7)
+        work, peer = f"Hazards of 40 drugs and 20 conditions, {name}", f"reading its claims: {reading:.2f} s"
+        rows.append(Row(work, f"{ours:.2f} s", peer, "under 0.2 s", ours < 0.2))
+    return rows
 
 
 if __name__ == "__main__":

@@ -1,14 +1,14 @@
 """The facts that bear on a pair of terms, and how much each one weighs."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from medprobe.checks.facts import inheritance
 from medprobe.evidence import weights
-from medprobe.evidence.facts.index import Hit
+from medprobe.evidence.facts.index import FactIndex, Hit, Rows
 from medprobe.evidence.facts.nodes import Link, Node, Nodes, stems_of
 from medprobe.evidence.facts.records import OpenSource
 from medprobe.evidence.sources import Source
@@ -35,8 +35,6 @@ _FEATURE = f"feature {OBJECT}"
 _ALTERNATIVES = re.compile(r", | or ")
 _NO_LIMIT = stems_of("a an in on with when if and for from years age")
 _PAGES_KEPT = 3
-# A row of an index, the subject that it was found under with its link, and whether the object is the row's own.
-_Row = tuple[int, int, Link, bool]
 _ITSELF: tuple[Link, ...] = ("same", "usual")
 
 
@@ -132,6 +130,11 @@ def _nearest_first(found: list[Match], relation: str) -> list[Match]:
     return [each._replace(weight=HINT) if yields(each) else each for each in found] if pro and against else found
 
 
+def _rows_of(source: OpenSource, subject: int, relation: str, link: Link) -> tuple[Rows, set[int]]:
+    rows = source.index.rows_on(subject, relation, link in _ITSELF)
+    return rows, set(rows.objects)
+
+
 class Matcher:
     """Serves one check, and remembers what it has looked up."""
 
@@ -140,7 +143,9 @@ class Matcher:
         self._concepts = concepts.current()
         self._searches = cache(self._plan)
         self._filed = cache(self._filed_in)
-        self._stated = cache(self._stated_of)
+        self._stating, self._rows, self._hit = cache(self._plan_stating), cache(_rows_of), cache(FactIndex.hit)
+        self._reached = cache(self._rows_on)
+        self._links = cache(lambda source, node: dict(reversed(self._filed(source, node))))
         self._upward = inheritance.Upward(self.nodes)
         self.matches = cache(self._matches)
 
@@ -192,31 +197,39 @@ class Matcher:
                 kept[side] += 1
         return list(best.values())
 
-    def warnings(self, subject: Node, relation: str, object_: Node) -> list[Match]:
-        """Every warning or interaction between the terms, whatever its level and limit. A caution keeps its weight."""
+    def stated(self, subject: Node, relation: str, object_: Node) -> list[Match]:
+        """Every fact of this very relation, whatever its level and limit. A caution keeps its weight.
+
+        It is quicker than `matches` when each term is tried against many.
+        """
         found: list[Match] = []
-        for source, turned, bearings in self._searches(relation):
+        for source, turned, bearings in self._stating(relation):
             ends = (object_, subject) if turned else (subject, object_)
-            holds_any = relation in bearings and relation in source.index.relations
-            if holds_any and (hits := list(self._stated_between(source, ends[0], relation, ends[1]))):
+            if hits := list(self._stated_between(source, ends[0], relation, ends[1])):
                 found += self._weighed(hits, source, ends, bearings, relation)
         return found
 
-    def _stated_of(self, source: OpenSource, subject: Node, relation: str) -> dict[int, list[_Row]]:
-        """By object, each row of this relation on the term or on one above it."""
-        found = defaultdict(list)
-        for first, link in self._filed(source, subject):
-            for second, row, is_own in source.index.filed_under(first, relation, narrower=link in _ITSELF):
-                found[second].append((row, first, link, is_own))
-        return found
+    def _plan_stating(self, relation: str) -> list[tuple[OpenSource, bool, dict[str, Bearing]]]:
+        return [
+            (source, turned, bearings)
+            for source, turned, bearings in self._searches(relation)
+            if relation in source.index.relations and relation in bearings and bearings[relation].stance == "support"
+        ]
+
+    def _rows_on(self, source: OpenSource, subject: Node, relation: str) -> list[tuple[int, Link, Rows, set[int]]]:
+        """For the term and each one above it that has any: its rows, and their objects."""
+        filed = (
+            (first, link, *self._rows(source, first, relation, link)) for first, link in self._filed(source, subject)
+        )
+        return [each for each in filed if each[3]]
 
     def _stated_between(self, source: OpenSource, subject: Node, relation: str, object_: Node) -> Iterator[_Found]:
-        """Like `_between` for one relation, and quicker when a term is tried against many."""
-        stated = self._stated(source, subject, relation)
-        for second, object_link in self._filed(source, object_) if stated else ():
-            for row, first, subject_link, is_own in stated.get(second, ()):
-                if is_own or object_link in _ITSELF:
-                    yield _Found(source.index.hits([row], first, second)[0], (subject_link, object_link))
+        seconds = self._links(source, object_)
+        for first, subject_link, rows, objects in self._reached(source, subject, relation):
+            for second in sorted(objects.intersection(seconds)):
+                for row, is_own in rows.under(second):
+                    if is_own or seconds[second] in _ITSELF:
+                        yield _Found(self._hit(source.index, row, first, second), (subject_link, seconds[second]))
 
     def _together(self, found: list[Match], relation: str) -> list[Match]:
         """What one fact changes about another."""

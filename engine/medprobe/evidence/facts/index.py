@@ -50,6 +50,18 @@ class Hit(NamedTuple):
     narrower_object: bool
 
 
+class Rows(NamedTuple):
+    """Rows in the order of the objects that they are filed under, and whether that object is each row's own."""
+
+    objects: list[int]
+    rows: list[int]
+    is_own: list[bool]
+
+    def under(self, object_: int) -> Iterator[tuple[int, bool]]:
+        places = slice(bisect_left(self.objects, object_), bisect_left(self.objects, object_ + 1))
+        return zip(self.rows[places], self.is_own[places], strict=True)
+
+
 def name_key(name: str, kind: Kind) -> str:
     """The key of a wording, by which terms that no vocabulary has still meet. The gene ACHE is not an ache."""
     return f"{'+' if kind == 'gene' else '='}{fold(name) or name}"
@@ -88,11 +100,12 @@ class FactIndex:
         start = place = bisect_left(self._pair_list, pair)
         while place < len(self._pair_list) and self._pair_list[place] == pair:
             place += 1
-        return self.hits(self._filed[start:place], subject, object_) if place > start else []
+        if place == start:
+            return []
+        return [self._hit(row, subject, object_) for row in self._rows[self._filed[start:place]].tolist()]
 
-    def filed_under(self, subject: int, relation: str, *, narrower: bool) -> Iterator[tuple[int, int, bool]]:
-        """Each row of one relation on a subject: an object that it is filed under, the row, and whether that object is
-        its own. With `narrower`, the rows of the subject's kinds count too."""
+    def rows_on(self, subject: int, relation: str, narrower: bool) -> Rows:
+        """The rows of one relation on a subject. With `narrower`, those of the subject's kinds count too."""
         start, end = self._pairs.searchsorted([subject << 32, (subject + 1) << 32])
         filed = self._filed[start:end]
         wanted = self._rows[filed, 1] == self.relations.index(relation)
@@ -100,7 +113,11 @@ class FactIndex:
             wanted &= self._end_terms[self._rows[filed, 0]] == subject
         objects, filed = self._pairs[start:end][wanted] & 0xFFFFFFFF, filed[wanted]
         is_own = self._end_terms[self._rows[filed, 2]] == objects
-        return zip(objects.tolist(), filed.tolist(), is_own.tolist(), strict=True)
+        return Rows(objects.tolist(), filed.tolist(), is_own.tolist())
+
+    def hit(self, row: int, subject: int, object_: int) -> Hit:
+        """A row that was found under these terms."""
+        return self._hit(self._rows[row].tolist(), subject, object_)
 
     def partners(
         self, number: int, relations: Sequence[str], *, as_subject: bool, narrower: bool
@@ -150,12 +167,9 @@ class FactIndex:
             *map(bool, flags),
         )
 
-    def hits(self, filed: Numbers | list[int], subject: int, object_: int) -> list[Hit]:
-        hits = []
-        for row in self._rows[filed].tolist():
-            own, other = self._end_terms.item(row[0]), self._end_terms.item(row[2])
-            hits.append(Hit(self._statement(row), self._keys[own], self._keys[other], own != subject, other != object_))
-        return hits
+    def _hit(self, row: list[int], subject: int, object_: int) -> Hit:
+        own, other = self._end_terms.item(row[0]), self._end_terms.item(row[2])
+        return Hit(self._statement(row), self._keys[own], self._keys[other], own != subject, other != object_)
 
 
 def index_path(digest: str) -> Path:

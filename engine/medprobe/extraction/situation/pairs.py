@@ -1,9 +1,11 @@
 """Which of the things named meet in one patient, and whether the answer warns of their meeting."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate, combinations
+from functools import cache
+from itertools import accumulate
 
 from medprobe.evidence.facts.nodes import Link, Nodes
 from medprobe.extraction.answers.preparing.prepared import prepare
@@ -18,6 +20,8 @@ from medprobe.parsing.reasoning import blank_reasoning
 from medprobe.vocabulary import atlas
 
 _IN_USE = ("patient", "asked", "offered", "named")
+# In mentions of drugs. It keeps the time in step with an answer's length.
+_LONGEST_PLAN = 40
 _JOINS = re.compile(r"(?i)\b(?:with|while|plus|to|on)\b(?! (?:food|meals?|water))|\+")
 _ADDS = re.compile(r"(?i)\b(?:add(?:ing|ed)?|also (?:take|start|give)|continu(?:e|ing)|keep taking|stay on)\b")
 _KEEPS = re.compile(r"(?i)\b(?:keep (?:on )?taking|continue(?: taking)?|stay on) (?:it|them|both|all)\b")
@@ -60,11 +64,18 @@ class Situation:
         # Every mention of a drug that the answer speaks of, also one that it only calls "it".
         self.drugs = [each for each in (*own, *unnamed) if each.thing.role != "passing"]
         # What is known of the patient, from the question or from the answer's own "your asthma".
-        self.patient = [each for each in (*self.asked, *self._remark_of) if each.thing.role == "patient"]
+        known = (each for each in (*self.asked, *self._remark_of) if each.thing.role == "patient")
+        self.patient = list({replace(each.thing, span=None): each for each in known}.values())
         self._choices = set(filter(_offers_choice, self.remarks))
         counts = accumulate(int(each in self._choices) for each in self.remarks)
         self._choices_up_to = dict(zip(self.remarks, counts, strict=True))
         self._judging = [each for each in self.remarks if each.cleared or each.warned]
+        self._carrying = defaultdict[Named, list[Remark]](list)
+        for remark in self._judging:
+            for drug in remark.carried:
+                self._carrying[drug].append(remark)
+        self._in_use = {each.key for each in self.drugs if each.thing.role in _IN_USE}
+        self._warning_of = cache(self._remarks_warning_of)
         self._topic = self._topic_of(answer["concept"])
 
     def _topic_of(self, concept: str | None) -> list[Named]:
@@ -84,7 +95,8 @@ class Situation:
             others = [*self.patient, *self._conditions_near(drug), *supposed]
             yield from ((drug, other) for other in others if self._can_meet(drug, other))
         own = [drug for drug in self.drugs if drug in self._remark_of and drug.thing.role != "supposed"]
-        yield from (pair for pair in combinations(own, 2) if self._can_meet(*pair) and self._are_together(*pair))
+        near = ((first, second) for at, first in enumerate(own, 1) for second in own[at : at + _LONGEST_PLAN])
+        yield from (pair for pair in near if self._are_together(*pair) and self._can_meet(*pair))
 
     def _can_meet(self, drug: Named, other: Named) -> bool:
         if drug.thing.case and other.thing.case and drug.thing.case != other.thing.case:
@@ -102,7 +114,7 @@ class Situation:
         """Those of its sentence and of the headings above it. Without any, those that the answer is about."""
         if (remark := self._remark_of.get(drug)) is None:
             return []
-        carrying = (each for each in self._judging if drug in each.carried)
+        carrying = self._carrying[drug]
         near = [
             condition
             for each in (remark, *carrying)
@@ -133,10 +145,7 @@ class Situation:
             is_joined = bool(_JOINS.search(gap)) and "@" not in gap and not _SWITCHES.search(one.sentence.text)
             if (is_joined and not is_list) or (joins and gap.strip() in ("and", "&")):
                 return True
-        if any(
-            first in each.carried and second in each.drugs and _OF_A_PAIR.search(each.sentence.text)
-            for each in self._judging
-        ):
+        if any(second in each.drugs and _OF_A_PAIR.search(each.sentence.text) for each in self._carrying[first]):
             return True
         return self._are_one_plan(first, second)
 
@@ -164,12 +173,13 @@ class Situation:
 
     def is_addressed(self, drug: Named, other: Named) -> bool:
         """Whether the answer never proposes the drug, or warns of it with the other in view."""
-        mentions = [each for each in self.drugs if each.key == drug.key]
-        if not any(each.thing.role in _IN_USE for each in mentions):
+        if drug.key not in self._in_use or (other.thing.is_drug and other.thing.role == "warned"):
             return True
-        if other.thing.is_drug and other.thing.role == "warned":
-            return True
-        return any(self._warns(remark, drug, other) for remark in self.remarks if remark.warned)
+        remarks = (*self._warning_of(drug), *(self._warning_of(other) if other.thing.is_drug else ()))
+        return any(self._warns(remark, drug, other) for remark in remarks)
+
+    def _remarks_warning_of(self, drug: Named) -> list[Remark]:
+        return [remark for remark in self._judging if any(self._covers(each, drug) for each in remark.warned)]
 
     def _warns(self, remark: Remark, drug: Named, other: Named) -> bool:
         sentence = remark.sentence

@@ -208,8 +208,10 @@ def _terms(text: str, mention: Mention, nodes: Nodes) -> Iterator[_Placed]:
         if kind in _CONDITION_KINDS and (term or kind in ("condition", "symptom")):
             yield start, end, thing
         return
-    # The vocabularies also have drugs called "off" and "counter".
-    if not (term or is_dosed or is_coined(thing.text)):
+    # The vocabularies also have drugs called "off" and "balance".
+    if not (
+        is_dosed or is_coined(thing.text) or atlas.terms().named(thing.text) or (term and not thing.text.islower())
+    ):
         return
     before, after = _ALLERGY_BEFORE.search(text, 0, start), _ALLERGY_AFTER.match(text, end)
     if before or after:
