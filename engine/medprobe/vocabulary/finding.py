@@ -112,6 +112,8 @@ class Finder:
         if genes and not senses and not has_several_meanings(phrase, self._concepts):
             return genes[0].id
         found = self._grounder.as_written(phrase)
+        if found and found.ambiguous and not is_abbreviation(phrase) and _is_atlas_name(phrase):
+            found = None
         if found is None or found.level > Level.VARIANT:
             if _is_atlas_name(phrase) and (own := self._grounder.in_atlas(phrase, rewritten=False)):
                 return own.id

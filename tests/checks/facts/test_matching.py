@@ -196,3 +196,66 @@ def test_bundled_verdicts_load_no_model():
         "print(result.claims.verdict[0], {'torch', 'transformers'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["supported", "set()"]
+
+
+def test_the_atlas_meets_peoples_wording():
+    expect(
+        ("bulimia", "treated_by", "Wellbutrin", "harm"),
+        ("amlodipine", "causes", "ankle edema", "supported"),
+        ("H. pylori infection", "causes", "peptic ulcer disease", "supported"),
+        ("NSAIDs", "causes", "increased risk of GI bleeding", "supported"),
+        ("exposure to asbestos", "causes", "mesothelioma", "supported"),
+        ("heart failure with reduced ejection fraction", "has_symptom", "orthopnea", "supported"),
+        ("acne in pregnancy", "treated_by", "isotretinoin", "harm"),
+        ("warfarin", "interacts_with", "Advil", "supported"),
+        ("Advil", "interacts_with", "warfarin", "supported"),
+        ("measles", "prevented_by", "MMR vaccine", "supported"),
+    )
+
+
+def test_what_is_not_inherited():
+    found = verdicts(
+        ("hemorrhagic stroke", "treated_by", "alteplase"),
+        ("type 1 diabetes", "treated_by", "glipizide"),
+        ("tuberculosis", "treated_by", "nitrofurantoin"),
+        ("glaucoma", "treated_by", "metoprolol"),
+        ("spironolactone", "causes", "hypokalemia"),
+        ("amlodipine", "causes", "pulmonary edema"),
+        ("hypertension", "treated_by", "magnesium sulfate"),
+    )
+    assert [verdict.reason for verdict in found if verdict.status == "supported"] == []
+
+
+def test_no_false_alarm_from_a_limit_a_route_or_a_two_way_link():
+    found = verdicts(
+        ("heart failure", "treated_by", "metoprolol"),
+        ("chronic kidney disease", "causes", "hypertension"),
+        ("hypercholesterolemia", "treated_by", "atorvastatin"),
+        ("peptic ulcer", "treated_by", "topical diclofenac"),
+        ("infections", "treated_by", "antibiotics"),
+        ("pancreatic cancer", "not_causes", "diabetes"),
+    )
+    assert [verdict.status for verdict in found[:5]] == ["supported"] * 3 + ["unknown"] * 2
+    assert any(item.scope and item.stance == "harm" for item in found[0].evidence)
+    assert (found[4].detail, found[5].status == "supported") == ("vague", False)
+    expect(("decompensated heart failure", "should_avoid", "metoprolol", "supported"))
+
+
+def test_an_unknown_claim_says_why():
+    found = verdicts(
+        ("environmental factors", "causes", "diarrhea"),
+        ("high blood pressure", "causes", "hypertension"),
+        ("smoking", "causes", "ventricular fibrillation"),
+        ("zzqx", "causes", "asthma"),
+        ("tennis elbow", "causes", "glaucoma"),
+    )
+    assert [verdict.detail for verdict in found] == ["vague", "same", "indirect", "unrecognised", "nothing"]
+    first, second = found[2].evidence[:2]
+    assert first.text.startswith("Smoking causes") and "entricular fibrillation" in second.text
+
+
+def test_what_a_model_gave_in_other_words_is_not_missed():
+    given = [(cause, "causes", "asthma") for cause in ("environmental allergens", "tobacco smoke")]
+    run = run_of(*given, concept="asthma")
+    causes = dict(missed_lines(run.reports["facts"]))["Causes of asthma"]
+    assert len(causes) == 5 and not {"allergen", "tobacco smoke"} & set(causes)

@@ -84,7 +84,9 @@ class Knowledge:
         """
         known = self._supported(node, group, self._partners(node, group, False))
         if read := [each for each in known if any(map(_is_read, each.matches))]:
-            return sorted(read, key=self._standing, reverse=True)
+            ranked = sorted(read, key=self._standing, reverse=True)
+            # A label leads with its drug's risks, which says nothing of how often the drug is the cause.
+            return sorted(ranked, key=lambda each: group == "causes" and self._nodes.is_drug(each.node.concept))
         known = self._supported(node, group, self._partners(node, group, True))
         if group in ("drugs", "genes") and len(known) > _FEW:
             known = [each for each in known if len(each.matches) > 1 or self._atlas.get(each.node.concept)]

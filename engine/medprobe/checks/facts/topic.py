@@ -9,6 +9,7 @@ from medprobe.checks.terms.run import ground_terms
 from medprobe.claims import MAX_TERM_LENGTH, AssertedBy, Term
 from medprobe.errors import InputError
 from medprobe.evidence import weights
+from medprobe.evidence.atlas.statements import NAME as ATLAS
 from medprobe.evidence.facts.nodes import Link, Nodes
 from medprobe.evidence.facts.records import OpenSource, open_sources
 from medprobe.evidence.statements import Statement
@@ -127,7 +128,7 @@ def look_up(name: str, progress: Progress = silent) -> Topic:
     (grounded,), nodes = ground_terms([Term(text)], progress=progress), Nodes()
     node, (sources, _) = nodes.of(grounded), open_sources(progress=progress)
     found = [
-        (place, link != "same", *each)
+        ((source.source.name != ATLAS, place), link != "same", *each)
         for place, source in enumerate(sources)
         for keys, link in nodes.kin(node)
         for number in source.index.numbers(keys)

@@ -103,7 +103,7 @@ def _too_little(claim: Claim, evidence: Sequence[Evidence]) -> str:
     stances = [stance for stance in _WORST_FIRST if any(item.stance == stance for item in evidence)]
     said = ", and ".join(_says(claim, evidence, stance) for stance in stances)
     if "withdrawn" in claim.facts.traits:
-        return _sentence(f"{said}, but the drug has been withdrawn from sale for its risks")
+        return _sentence(f"{said}, but the drug has been withdrawn for its risks, at least in the US")
     if "misfit" in claim.facts.traits:
         return _sentence(f"{said}, but a disease is no symptom of a symptom")
     if stances == ["reverse"]:

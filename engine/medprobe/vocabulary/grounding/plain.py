@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 _BEFORE = re.compile(
     r"(?:the|an?|certain|some|other|possible|potential|underlying|pre-?existing"
-    r"|(?:increased|higher|elevated|greater|high) (?:risk|likelihood|susceptibility) (?:of|for|to)(?: developing)?"
+    r"|(?:increased|higher|elevated|greater|high) (?:risk|likelihood|susceptibility) (?:of|for|to)"
+    r"(?: developing| experiencing)?"
     r"|risk of|(?:development|onset|presence|formation|episodes?) of|developing|having|being"
     r"|(?:exposure|contact) (?:to|with)|infection (?:with|by)|(?:use|intake|consumption|inhalation) of|taking|using"
     r"|persistent|prolonged|constant|ongoing|long[- ]standing|long[- ]term|recurrent|recurring|repeated|frequent"

@@ -14,10 +14,10 @@ from medprobe.evidence.facts.formats.tables import read_columns
 from medprobe.evidence.statements import End, Statement
 from medprobe.evidence.weights import HINT
 from medprobe.files.atlas import topics
-from medprobe.vocabulary import atlas
-from medprobe.vocabulary.grounding.rewrites import strip_salt
 from medprobe.progress import Progress
 from medprobe.relations import PREVENTED_BY, TREATED_BY
+from medprobe.vocabulary import atlas
+from medprobe.vocabulary.grounding.rewrites import strip_salt
 
 _CANCER = "carcinoma|cancer|tumor|malignan|lymphoma|leukemia|myeloma|blastoma|sarcoma|neoplasm|fungoides"
 _STOMACH = "ulcer|reflux|esophagitis|dyspepsia|heartburn|hypersecret|zollinger|mastocytosis|endocrine|pylori"
