@@ -4,7 +4,7 @@ python -m benchmarks verdicts       # every set with nothing downloaded, then th
 python -m benchmarks.verdicts [--claims FILE --literature sample --reader builtin]  # one set, with this home's sources
 python -m benchmarks.verdicts --publish    # also write the figures that the pages and the README state
 
-everyday-claims.tsv is model-labelled, and was written without sight of the atlas. Measure on it, and never tune on it.
+everyday-claims.tsv and strong-graphs.tsv were written by a model without sight of the atlas. Never tune on them.
 """
 
 import argparse
@@ -23,7 +23,7 @@ import medprobe
 from benchmarks.harness import Row, fresh_folders, real_data, timed_command
 from medprobe.checks.verdict.reasons import statement
 from medprobe.checks.verdict.words import RATES, cited, shown_as
-from medprobe.claims import Claim, Verdict
+from medprobe.claims import Claim, Term, Verdict
 from medprobe.cli.output import progress_bar
 from medprobe.display.numbers import out_of, percent
 from medprobe.runs.store import load_run
@@ -39,6 +39,7 @@ _DOWNLOADS = {
     "contraindications": "contraindications.xlsx",
 }
 EVERYDAY = Path(__file__).with_name("everyday-claims.tsv")
+_GRAPHS = Path(__file__).with_name("strong-graphs.tsv")
 _MODEL_LABELLED = ("claims.tsv", "claims-hard.tsv", "claims-plain.tsv")
 _BY_PEOPLE = ("side-effects.tsv", "indications.tsv", "interactions.tsv")
 _FALSE = ("reversed", "shuffled", "false", "harmful", "myth", "not_indicated")
@@ -110,7 +111,10 @@ def checked(rows: Sequence[dict[str, str]], literature: str = "none", reader: st
     with progress_bar() as progress:
         result = medprobe.verify(table, literature=literature, reference="none", reader=reader, progress=progress)
     claims = {(each.subject.text, each.relation, each.object.text): each for each in load_run(result.id).claims}
-    return [(row, claims[key]) for row in rows if (key := (row["subject"], row["relation"], row["object"])) in claims]
+    keys = [(row["subject"], row["relation"], row["object"]) for row in rows]
+    # A row that was read as another claim, or as several, counts as undecided.
+    unread = (Claim(Term(subject), relation, Term(object_)) for subject, relation, object_ in keys)
+    return [(row, claims.get(key, blank)) for row, key, blank in zip(rows, keys, unread, strict=True)]
 
 
 def _kinds(claims: Labelled) -> dict[str, Labelled]:
@@ -164,6 +168,7 @@ def run(quick: bool) -> list[Row]:
     with fresh_folders() as folder:
         rows = [*_scores("Everyday claims", checked(everyday), lambda _: True)]
         rows += _scores("Gold claims", checked(tuned), lambda line: line.is_error)
+        rows += _scores("Links of a strong model's graphs", checked(rows_of(_GRAPHS)[::step]), lambda x: x.is_error)
         for name in _BY_PEOPLE:
             rows += _scores(name, checked(rows_of(gold / name)[::step]), lambda _: False)
         rows.append(added_time(folder, 40, 1 if quick else 5))

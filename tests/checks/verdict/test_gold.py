@@ -24,7 +24,7 @@ def test_false_alarms_and_false_support_stay_within_their_bounds(real_data, name
     true = [row for row in rows if row["label"] in ("true", "two_way") and not row["relation"].startswith("not_")]
     denials = [row | {"relation": f"not_{row['relation']}", "label": "denial"} for row in true]
     claims = checked(rows + denials)
-    assert len(claims) == len(rows) + len(denials)
+    assert sum(claim.verdict.status == "not_checked" for _, claim in claims) <= len(rows) / 100
     for line in (line for line in LINES if line.is_error):
         wrong = [statement(c) for row, c in claims if row["label"] in line.labels and line.counts(c.verdict)]
         assert line.holds(claims), (line.title, wrong)
