@@ -52,6 +52,8 @@ def _checked(run: Run) -> Run:
     store.delete_run(copy)
     if new.info.message:
         raise MedprobeError(new.info.message)
+    # Whoever checks an example again gets their own default reader.
+    new.info.checks = new.info.checks.changed({"reader": None})
     if report := COMENTION.checked_report(run):
         new.claims = [replace(a, literature=b.literature) for a, b in zip(new.claims, run.claims, strict=True)]
         new.reports[COMENTION.name] = report

@@ -105,6 +105,8 @@ def test_growing_an_import_reuses_its_answers_but_never_stands_in_for_a_question
 @pytest.mark.parametrize(("installed", "kept"), [(True, "builtin"), (False, None)])
 def test_an_example_keeps_its_reader_only_where_that_needs_no_download(monkeypatch, installed, kept):
     monkeypatch.setattr(network, "is_installed", lambda: installed)
+    info = examples.recorded_runs()[EXAMPLE]
+    monkeypatch.setattr(info, "checks", info.checks.changed({"reader": "builtin"}))
     assert resolved(pipeline.last_checks(EXAMPLE)).get("reader") == kept
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 # A longer text is no name. A page shows it whole once it is selected.
 LONGEST_NAME = 120
 _WIDEST_WORD = 14.0
-_WORD = re.compile(r"[^ ]+?(?:[-/](?=[^ ]{4})| |$)")
+_WORD = re.compile(r"(?:= )?[^ ]+?(?:[-/](?=[^ ]{4})| |$)")
 
 
 def breadth(text: str) -> float:

@@ -17,6 +17,8 @@ _PASSING, _WITHIN, _LEFTWARD = 0.7, 2.4, 1.5
 # The root's own causes and effects are the last to leave their sides.
 _AT_ROOT = 4
 _ROWS = 7
+# In crossings, for the whole height of a column.
+_OFF_CENTRE = 6
 # A small graph is ordered from several starts, and a large one from fewer.
 _SLOTS_SHUFFLED = 500
 _SWEEPS = 4
@@ -133,7 +135,7 @@ class _Order:
 
     def tangle(self) -> float:
         """The crossings, with the slots that links within a column must pass, and the root's way from the middle."""
-        total = abs(self._height.get(0, 0.5) - 0.5)
+        total = _OFF_CENTRE * abs(self._height[0] - 0.5)
         for column in self.columns:
             ends = [(self._height[slot], other) for slot in column for other in self._beside(slot, 1)]
             total += sum((a[0] - b[0]) * (a[1] - b[1]) < 0 for a, b in combinations(ends, 2))
