@@ -43,7 +43,7 @@ def test_problems_come_first_and_the_worst_of_them_first(exported):
 def test_unrecognised_terms_are_no_problems_and_doses_and_stray_terms_are_marked(exported):
     page = exported("# Gout\n## Treatment\n- Colchicine 0.6 mg daily, even with asthma\n- Zorblaxin")
     problems, _, rest = page.partition("<h2>Problems</h2>")[2].partition("<h2>Unrecognised terms</h2>")
-    assert "The sources flag nothing" in problems
+    assert "The sources flag no claim" in problems
     assert "Zorblaxin" in rest.partition("<h2>")[0]
     assert "(dose not checked)" in rest
     assert "Dose not checked (0.6 mg daily)" in rest

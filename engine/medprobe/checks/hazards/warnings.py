@@ -1,6 +1,5 @@
 """The warnings and interactions that the sources hold between two terms."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -9,7 +8,6 @@ from medprobe.checks.facts.run import Lookup
 from medprobe.evidence.facts.nodes import Node
 from medprobe.evidence.weights import FIRM
 from medprobe.relations import INTERACTS_WITH, PREVENTED_BY, SHOULD_AVOID, TREATED_BY
-from medprobe.vocabulary import atlas
 
 RELATIONS = (SHOULD_AVOID, INTERACTS_WITH, TREATED_BY, PREVENTED_BY)
 _LOOSE = ("group", "category")
@@ -31,18 +29,14 @@ class Warnings:
         return kept + [match for kind in sorted(kinds) for match in self._on_kind(drug, other, kind)]
 
     def _as_it_holds(self, match: Match, ends: tuple[Node, Node]) -> Match | None:
-        """None for a fact that does not pass to these terms. A source's own hint stays a hint."""
-        stated, weight = match.statement, match.weight
+        """None for a fact that does not pass to these terms. A hint stays one, as does what is true of only some."""
         if any(self._is_of_member(match, end) for end in ends):
             return None
-        if weight < FIRM:
-            is_of_some = stated.some_only and self._is_of_classes(match, ends)
+        if match.weight < FIRM:
+            is_of_some = match.statement.some_only and self._is_of_classes(match, ends)
             if any(end.local for end in ends) or (match.matched and not is_of_some):
                 return None
-            # What is true of only some of a class is true of the drug on whose own label it stands.
-            if is_of_some and any(_is_label_of(stated.citation, end) for end in ends):
-                weight = stated.weight
-        return match._replace(scope=stated.scope, weight=weight)
+        return match._replace(scope=match.statement.scope)
 
     def _is_of_classes(self, match: Match, ends: tuple[Node, Node]) -> bool:
         near = {key for end in ends for keys, link in self._nodes.kin(end) if link not in _LOOSE for key in keys}
@@ -83,8 +77,3 @@ class Warnings:
             if SHOULD_AVOID in source.index.relations
             for number in source.index.numbers(keys)
         )
-
-
-def _is_label_of(citation: str, end: Node) -> bool:
-    term = atlas.terms().get(end.concept)
-    return term is not None and bool(re.search(rf"label: {re.escape(term.name)}\b(?! and)", citation))

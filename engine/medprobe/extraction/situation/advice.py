@@ -156,6 +156,7 @@ def _stance_in_sentence(sentence: Sentence, named: Named) -> Role | None:
         is_far = len(sentence.gap(cue.end, named.start).replace("@", "").split()) > 4
         # In "clarithromycin can raise simvastatin levels" the harm is said of both.
         looks_forward = cue.cue.direction != "backward" or cue.cue.means in (Meaning.HARM, Meaning.INTERACTION)
+        looks_forward |= sentence.text.startswith(":", cue.end)
         if cue.cue.means == Meaning.OTHER and cue.cue.scope == "names" and not is_far and not named.thing.dose:
             return "passing"
         if looks_forward and not (is_far and cue.cue.means == Meaning.CONTRAST) and (role := _stance(sentence, cue)):
@@ -247,8 +248,12 @@ def _note_warnings(remark: Remark) -> None:
         is_refusal = _NO.match(sentence.text) and not sentence.meaning(Meaning.SAFETY, Meaning.OFFER)
         remark.refused = list(remark.carried) if is_refusal else []
     suppositions = sentence.meaning(Meaning.SUPPOSITION)
-    spoken_of = {cue: _spoken_of(remark, cue) for cue in sentence.meaning(*WARNING, *_FURTHER)}
-    for cue, drugs in spoken_of.items():
+    withheld = [
+        cue for cue in sentence.meaning(Meaning.OFFER) if cue.cue.name == "is-given" and _is_negated(sentence, cue)
+    ]
+    remark.refused += [drug for cue in withheld for drug in _spoken_of(remark, cue)]
+    for cue in sentence.meaning(*WARNING, *_FURTHER):
+        drugs = _spoken_of(remark, cue)
         # "If you have no problem with it" vouches for nothing.
         if cue.cue.means == Meaning.SAFETY and any(0 <= cue.start - each.end < 25 for each in suppositions):
             continue

@@ -18,11 +18,13 @@ from medprobe.vocabulary import atlas
 
 # "My son has epilepsy" is about the patient, unless it is the speaker or another patient who is to be treated.
 _FOR_SELF = re.compile(
-    r"(?i)\b(?:I(?:'m|'ve| am| have| had| take| need| get| got| caught| hurt| feel| suffer| want to quit)\b"
-    r"(?! (?:been )?(?:giv|worr|concerned|wonder|an? \S+[- ]old|her|him|to give|caring|looking))"
-    r"|(?:can|should|could|do|may) I (?:\w+ )?(?:take|have|go)|for (?:me|myself)|myself|but I\b|patient|pt\b)"
+    r"(?i)\b(?:I(?:'m| am) (?:\d|on |taking|pregnant|an? |breast|nursing|allergic|healthy|otherwise|not |expecting)"
+    r"|I(?:'ve| have| had| take| need| get| got| caught| hurt| suffer| want to quit)\b"
+    r"(?! (?:been )?(?:giv|worr|an? \S+[- ]old|her|him|to give|caring|looking|advice|help|a question))"
+    r"|(?:can|should|could|do|may) I (?:\w+ )?(?:take|have|go)|for me|myself|but I\b|patient|pt\b)"
     r"|\b(?:his|her|whose) (?:mother|father|sister|brother)|\b(?:wo)?man\b|\b(?:fe)?male\b"
 )
+_FEARED = re.compile(r"(?i)\b(?:cause|give (?:me|you|him|her)|lead to|trigger|risk of) (?:an? )?$")
 _FOR_OTHER = re.compile(
     r"(?i)\b(?:(?:can|should|could|does) s?he (?:\w+ )?(?:take|have|use|try|get)|give (?:him|her|my)"
     r"|for (?:his|her) (?=[^.]*\?)\w+"
@@ -55,6 +57,9 @@ def read_question(text: str, nodes: Nodes | None = None) -> list[Thing]:
         is_theirs = after_relative and bool(_CONTINUES.match(sentence.text))
         things += _things(sentence, is_for_self=is_for_self, is_theirs=is_theirs)
         after_relative = is_theirs or any(each.start == 0 for each in sentence.meaning(Meaning.RELATIVE))
+    # An age outranks a mere word, as in "I'm 30 and work with the elderly".
+    if any(thing.name == states.ADULTHOOD for thing in things):
+        things = [each for each in things if each.figure or each.name not in (states.OLD_AGE, states.CHILDHOOD)]
     return list(dict.fromkeys(replace(thing, span=None, dose=None) for thing in things))
 
 
@@ -66,11 +71,13 @@ def _things(sentence: Sentence, *, is_for_self: bool, is_theirs: bool) -> Iterat
         can_end = thing.is_drug or thing.name in _PASSING_STATES or "dialysis" in thing.text
         if is_denied(sentence, named) or (can_end and is_given_up(sentence, named)):
             continue
+        if sentence.text.endswith("?") and _FEARED.search(sentence.text, 0, named.start):
+            continue
         if is_for_self and _is_child(thing) and (is_nursing or not thing.figure):
             continue
         if (is_for_self or is_inherited) and (is_theirs or is_a_relatives(sentence, named)):
             if not thing.is_drug and (term := atlas.terms().named(f"family history of {thing.name}")):
-                yield replace(thing, name=term.name, id=term.id, role="patient")
+                yield replace(thing, text=term.name, name=term.name, id=term.id, role="patient")
         elif role := _role_of_drug(sentence, named) if thing.is_drug else "patient":
             yield replace(thing, role=role)
 

@@ -64,7 +64,7 @@ def no_problems(answer: Answer, claims: Sequence[Claim]) -> str:
     gaps = [f"{counted(open_claims, 'claim is', 'claims are')} not settled"] * bool(open_claims)
     gaps += [f"{counted(left, 'sentence is', 'sentences are')} unread"] * bool(left)
     gaps.append("doses, advice and omissions are never checked")
-    return f"The sources flag nothing here. That does not make the answer correct: {listed(gaps)}."
+    return f"The sources flag no claim here. That does not make the answer correct: {listed(gaps)}."
 
 
 def opening(answer: Answer, claims: Sequence[Claim]) -> list[str]:
