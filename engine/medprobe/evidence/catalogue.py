@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from medprobe.display.numbers import counted, listed
 from medprobe.errors import InputError, StorageError
 from medprobe.evidence.facts.formats.own import Table, read_own
-from medprobe.evidence.sources import SOURCES, Source, downloadable, source_named, source_typed
+from medprobe.evidence.sources import SOURCES, Source, downloadable, recommended, source_named, source_typed
 from medprobe.evidence.statements import Statement, read_header, write_statements
 from medprobe.evidence.texts.pages import Pages, open_pages, write_pages
 from medprobe.files.atomic import cannot_write
@@ -131,7 +131,7 @@ def list_sources() -> list[SourceInfo]:
 
 def missing_sources() -> list[SourceInfo]:
     """What `download_recommended` would fetch."""
-    return [info for info in map(_info, downloadable()) if not info.installed]
+    return [info for info in map(_info, recommended()) if not info.installed]
 
 
 def _changeable(typed: str) -> Source:
@@ -235,7 +235,7 @@ def download_source(name: str, progress: Progress = silent) -> str:
 
 
 def download_recommended(progress: Progress = silent) -> str:
-    """Fetch every source that is missing. One that fails does not keep the others away, and is reported at the end."""
+    """Fetch every recommended source that is missing. One that fails does not keep the others away, and is reported at the end."""
     added, failures = [], []
     for info in missing_sources():
         try:
@@ -246,7 +246,7 @@ def download_recommended(progress: Progress = silent) -> str:
     outcome = [f"Installed {listed(added)}."] if added else []
     if failures:
         raise DownloadError(" ".join(outcome + failures))
-    return outcome[0] if outcome else "Every source is already installed."
+    return outcome[0] if outcome else "Every recommended source is already installed."
 
 
 def _offer(title: str, sources: Sequence[Source], install: Callable[[Progress], str]) -> Offer:
@@ -256,7 +256,7 @@ def _offer(title: str, sources: Sequence[Source], install: Callable[[Progress], 
 
 
 DOWNLOADS: dict[str, Offer] = {
-    "knowledge": _offer("All the sources of facts and reference texts", downloadable(), download_recommended),
+    "knowledge": _offer("The recommended sources of facts and reference texts", recommended(), download_recommended),
     **{
         source.name: _offer(f"{source.label}: {source.gives}", [source], partial(download_source, source.name))
         for source in downloadable()

@@ -51,6 +51,8 @@ class Source:
     # Of a download.
     address: str = ""
     megabytes: float = 0
+    # Whether Get the evidence installs it. Beside the atlas, some decide no further everyday claim.
+    recommended: bool = True
     # Whether it comes with medprobe.
     bundled: bool = False
 
@@ -148,6 +150,7 @@ SOURCES = {
             "/DOreports/DO-subClassOf-anonymous.tsv",
             0.7,
             read=tables.read_do_axioms,
+            recommended=False,
         ),
         Source(
             "diseases",
@@ -181,6 +184,7 @@ SOURCES = {
             "/matrix-indication-list/data/03_primary/matrix_contraindication_list.xlsx",
             0.8,
             read=tables.read_contraindications,
+            recommended=False,
             asserted_by="model",
             hints=(SHOULD_AVOID,),
         ),
@@ -191,6 +195,10 @@ SOURCES = {
 
 def downloadable() -> list[Source]:
     return [source for source in SOURCES.values() if source.address]
+
+
+def recommended() -> list[Source]:
+    return [source for source in downloadable() if source.recommended]
 
 
 def source_named(name: str) -> Source:

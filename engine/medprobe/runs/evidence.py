@@ -9,7 +9,7 @@ from medprobe.display.numbers import counted, listed
 from medprobe.errors import MedprobeError
 from medprobe.evidence import catalogue
 from medprobe.evidence.facts.records import installed_labels
-from medprobe.evidence.sources import SOURCES, downloadable
+from medprobe.evidence.sources import SOURCES, recommended
 from medprobe.evidence.stance import network
 from medprobe.progress import Progress, silent
 from medprobe.records import Run
@@ -83,5 +83,5 @@ def went_without(run: Run, *, installed_only: bool = False) -> bool:
     had = set(report["installed"] if report else ())
     if installed_only:
         return not had.issuperset(installed_labels()) or not (reader_of(run) or _lacks_reader())
-    recommended = (source.label for source in downloadable() if not source.is_prose)
-    return not (had.issuperset(recommended) and reader_of(run))
+    labels = (source.label for source in recommended() if not source.is_prose)
+    return not (had.issuperset(labels) and reader_of(run))
