@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from medprobe.extraction.answers.context import Context
 from medprobe.extraction.answers.grammar.names import Name
 from medprobe.extraction.answers.grammar.phrases import Phrase
-from medprobe.extraction.answers.grammar.pieces import Piece
 from medprobe.extraction.answers.grammar.statements import Setting, Statement, parse
+from medprobe.extraction.answers.grammar.tokens import Piece
 from medprobe.extraction.answers.grammar.words import THE_CONDITION, Tag
 from medprobe.extraction.answers.links import OFFERING, Names, sure
 from medprobe.parsing.cues import QUALIFIERS, Meaning

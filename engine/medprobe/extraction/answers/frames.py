@@ -147,7 +147,8 @@ def _of_advice(clauses: Clauses, statement: Statement, cue: Cue) -> Filled | Non
         clauses, statement
     )
     if cue.direction == "forward" and (statement.members or meaning != Meaning.AVOIDANCE or not is_set_later):
-        agents, named = objects, subject if statement.owner else []
+        agents: Names = objects
+        named: Names = subject if statement.owner else []
     else:
         agents = objects if sure(objects) and meaning in (Meaning.SAFETY, Meaning.INTERACTION) else subject
         named = objects if meaning == Meaning.OFFER else []

@@ -10,8 +10,8 @@ from medprobe.extraction.answers.context import Context
 from medprobe.extraction.answers.frames import filled, lacks_agents
 from medprobe.extraction.answers.grammar.names import Name
 from medprobe.extraction.answers.grammar.phrases import Phrase
-from medprobe.extraction.answers.grammar.pieces import Piece
 from medprobe.extraction.answers.grammar.statements import Statement
+from medprobe.extraction.answers.grammar.tokens import Piece
 from medprobe.extraction.answers.grammar.words import Tag
 from medprobe.extraction.answers.links import (
     DOUBTED,

@@ -1,14 +1,13 @@
 """What a text is about: the thing that it names first, most often, and as the owner of symptoms or treatments."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from medprobe.extraction.answers.context import Context
 from medprobe.extraction.answers.grammar.names import CONDITION, Name, is_vague, known_name, placeless
 from medprobe.extraction.answers.grammar.pieces import Splitter
-from medprobe.extraction.answers.grammar.statements import parse
+from medprobe.extraction.answers.grammar.statements import Parse, parse
 from medprobe.extraction.answers.grammar.words import Tag
 from medprobe.extraction.answers.links import are_akin
 from medprobe.extraction.answers.preparing.prepared import Prepared
@@ -21,26 +20,32 @@ _OPENING_SENTENCES = 3
 _PLAIN, _LEAD, _CLEAR_LEAD = 2.5, 1.3, 1.6
 
 
+@dataclass(slots=True)
+class _Candidate:
+    name: Name
+    score: float = 0
+    # Whether the text opens with it, or comes back to it as an owner.
+    is_plain: bool = False
+
+
 def opening_context(prepared: Prepared, splitter: Splitter, given: str | None) -> tuple[Name | None, Context]:
     """The answer's concept, and what its sentences may take as meant. A doubtful concept lends them nothing."""
     if given:
         known = known_name(given)
         concept = known if known and (known.is_condition or known.is_treatment) else Name(given, CONDITION, "coined")
         return concept, Context(subject=(concept,), complaints=(concept,)).headed([concept])
-    ranked = _ranked(prepared, splitter)
-    context = Context(complaints=_complaints(prepared, splitter))
-    rivals = [
-        score
-        for name, score, _ in ranked[1:]
-        if name.is_disease and ranked[0][0].is_condition and not are_akin(name, ranked[0][0])
-    ]
-    if ranked and ranked[0][2] and ranked[0][1] >= _LEAD * max(rivals, default=0):
-        context = replace(
-            context.headed([ranked[0][0]]), subject=(ranked[0][0],), is_near=_defines(prepared, splitter, ranked[0][0])
-        )
-    conditions = context.conditions or _standing_out([each for each in ranked if each[0].is_condition])
-    drugs = context.drugs or _standing_out([each for each in ranked if each[0].is_drug])
-    return ranked[0][0] if ranked else None, replace(context, conditions=conditions, drugs=drugs)
+    ranked, context = _ranked(prepared, splitter), Context(complaints=_complaints(prepared, splitter))
+    if not ranked:
+        return None, context
+    first, *others = ranked
+    rivals = [each.score for each in others if each.name.is_disease and not are_akin(each.name, first.name)]
+    is_ahead = first.name.is_drug or first.score >= _LEAD * max(rivals, default=0)
+    if first.is_plain and first.score >= _PLAIN and is_ahead:
+        is_near = _defines(prepared, splitter, first.name)
+        context = replace(context.headed([first.name]), subject=(first.name,), is_near=is_near)
+    conditions = context.conditions or _standing_out([each for each in ranked if each.name.is_condition])
+    drugs = context.drugs or _standing_out([each for each in ranked if each.name.is_drug])
+    return first.name, replace(context, conditions=conditions, drugs=drugs)
 
 
 def _defines(prepared: Prepared, splitter: Splitter, topic: Name) -> bool:
@@ -49,63 +54,53 @@ def _defines(prepared: Prepared, splitter: Splitter, topic: Name) -> bool:
     return topic.is_disease and any(name.key == topic.key for phrase in parsed.subjects[:1] for name in phrase.names)
 
 
-def _standing_out(ranked: Sequence[tuple[Name, float, bool]]) -> tuple[Name, ...]:
-    is_clear = len(ranked) == 1 or (len(ranked) > 1 and ranked[0][1] >= _CLEAR_LEAD * ranked[1][1])
-    return (ranked[0][0],) if is_clear else ()
+def _standing_out(ranked: Sequence[_Candidate]) -> tuple[Name, ...]:
+    is_clear = len(ranked) == 1 or (len(ranked) > 1 and ranked[0].score >= _CLEAR_LEAD * ranked[1].score)
+    return (ranked[0].name,) if is_clear else ()
 
 
-def _ranked(prepared: Prepared, splitter: Splitter) -> list[tuple[Name, float, bool]]:
+def _ranked(prepared: Prepared, splitter: Splitter) -> list[_Candidate]:
     """The conditions and drugs, the likeliest topic first. Empty for a text that only lists names."""
-    scores: dict[str, float] = defaultdict(float)
-    firsts: dict[str, Name] = {}
-    plain: set[str] = set()
+    candidates: dict[str, _Candidate] = {}
     for place, (sentence, blocks) in enumerate(prepared.sentences()):
         parsed, kind = parse(splitter.pieces(sentence)), blocks[-1].kind
-        owners = [name for phrase in parsed.phrases for name in phrase.owners]
-        for each in parsed.statements:
-            cue = each.cue.found.cue if each.cue.found else None
-            if cue and each.cue.tag == Tag.VERB and cue.means in (Meaning.TREATMENT, Meaning.CAUSE, Meaning.SYMPTOM):
-                end = (
-                    each.owner
-                    if cue.direction == "forward"
-                    else each.members
-                    if cue.means == Meaning.TREATMENT
-                    else None
-                )
-                owners += end.names if end else []
-        subjects = parsed.subjects[0].names if parsed.subjects and not parsed.subjects[0].nouns else []
+        owners = _owners(parsed)
+        subjects = [name for phrase in parsed.subjects[:1] if not phrase.nouns for name in phrase.names]
         # "Loud snoring is a sign of sleep apnea" is about the owner.
-        subjects = [] if owners and not any(name.is_drug or name in owners for name in subjects) else subjects
+        subject = subjects[:1] if not owners or any(name.is_drug or name in owners for name in subjects) else []
         for phrase in parsed.phrases:
+            is_listed = kind in ("item", "table") or len(phrase.names) > 2 or bool(phrase.nouns)
             for name in dict.fromkeys((*phrase.names, *phrase.owners)):
                 if not (name.is_condition or name.is_drug) or is_vague(name):
                     continue
-                is_listed = kind in ("item", "table") or len(phrase.names) > 2 or bool(phrase.nouns)
-                score = _OWNING if name in owners else _IN_LIST if is_listed else _IN_PROSE
-                if place < _OPENING_SENTENCES and kind != "item" and (not is_listed or name in owners):
-                    score += _OPENING / (place + 1) * (1 if name in subjects[:1] or name in owners else 0.5)
-                key = name.concept or name.key
-                if (place < _OPENING_SENTENCES and (not is_listed or name in owners)) or (
-                    name in owners and key in firsts
-                ):
-                    plain.add(key)
-                scores[key] += score * (
-                    1
-                    if name.is_disease
-                    else 0.7
-                    if name.is_condition
-                    else 2
-                    if name in subjects[:1] and not place and not name.text.endswith("s")
-                    else 0.9
-                )
-                if key not in firsts or (name.standing == "known" and firsts[key].standing != "known"):
-                    firsts[key] = name
-    ranked = sorted(scores, key=lambda key: -scores[key])
-    return [
-        (replace(firsts[key], span=None), scores[key], key in plain and scores[key] >= _PLAIN)
-        for key in ranked
-        if scores[key] >= _IN_PROSE
-    ]
+                owns, each = name in owners, candidates.setdefault(name.concept or name.key, _Candidate(name))
+                opens = place < _OPENING_SENTENCES and (owns or not is_listed)
+                score = _OWNING if owns else _IN_LIST if is_listed else _IN_PROSE
+                score += _OPENING / (place + 1) / (1 if owns or name in subject else 2) * (opens and kind != "item")
+                each.is_plain |= opens or (owns and each.score > 0)
+                each.score += score * _weight(name, opens_text=not place and name in subject)
+                each.name = name if name.standing == "known" != each.name.standing else each.name
+    kept = (replace(each, name=placeless([each.name])[0]) for each in candidates.values() if each.score >= _IN_PROSE)
+    return sorted(kept, key=lambda each: -each.score)
+
+
+def _owners(parsed: Parse) -> list[Name]:
+    """The names that have symptoms, causes or treatments in this sentence."""
+    owners = [name for phrase in parsed.phrases for name in phrase.owners]
+    for each in parsed.statements:
+        if each.cue.found and each.cue.tag == Tag.VERB:
+            is_forward = each.cue.found.cue.direction == "forward"
+            meanings = (Meaning.TREATMENT, Meaning.CAUSE, Meaning.SYMPTOM) if is_forward else (Meaning.TREATMENT,)
+            end = each.owner if is_forward else each.members
+            owners += end.names if end and each.cue.means in meanings else []
+    return owners
+
+
+def _weight(name: Name, *, opens_text: bool) -> float:
+    """A text that opens with one drug is about it. One that opens with a class is mostly about what that treats."""
+    if name.is_condition:
+        return 1 if name.is_disease else 0.7
+    return 2 if opens_text and not name.text.endswith("s") else 0.9
 
 
 def _complaints(prepared: Prepared, splitter: Splitter) -> tuple[Name, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from medprobe.extraction.answers.grammar.names import Name, known_name
-from medprobe.extraction.answers.grammar.pieces import Piece
+from medprobe.extraction.answers.grammar.tokens import Piece
 from medprobe.extraction.answers.grammar.words import Tag
 from medprobe.parsing.cues import Meaning
 from medprobe.vocabulary.concepts import current
@@ -16,6 +16,7 @@ FINITE = (Tag.MODAL, Tag.BE, Tag.HAVE, Tag.INCLUDE, Tag.ACT, Tag.VERB)
 _ADJECTIVE = re.compile(r"(?i)\S+(?:al|ic|ive|ous|ary|ory|ar|ed|ent|ant)")
 _TAIL_OPENERS = (Tag.PREPOSITION, Tag.ACT, Tag.IF)
 _PIECES_IN_TAIL = 6
+_PARTICIPLE = re.compile(r"\S+(?:ing|ed|en)\b|due|secondary|as ")
 _FOR_DRUGS = (Meaning.TREATMENT, Meaning.DRUG, Meaning.PREVENTION)
 
 
@@ -35,6 +36,14 @@ class Phrase:
     purposes: list[tuple[list[Name], "Phrase"]] = field(default_factory=list)
     # Other wordings of its names.
     aliases: list[tuple[Name, Name]] = field(default_factory=list)
+
+    @property
+    def has_terms(self) -> bool:
+        return any(name.is_sure for name in self.names)
+
+    @property
+    def has_treatments(self) -> bool:
+        return any(name.is_treatment for name in self.names)
 
     @property
     def is_vague(self) -> bool:
@@ -99,12 +108,9 @@ class Row:
 
     def is_finite(self, place: int) -> bool:
         """Whether a verb that needs a subject stands here, rather than "causing" or "used"."""
-        is_participle = self.tag(place) in (Tag.VERB, Tag.ACT) and re.match(
-            r"\S+(?:ing|ed|en)\b|due|secondary|as ", self.word(place)
-        )
-        return (self.tag(place) in FINITE and not is_participle and self.word(place) != "being") or self.word(
-            place
-        ).endswith("n't")
+        tag, word = self.tag(place), self.word(place)
+        is_participle = word == "being" or (tag in (Tag.VERB, Tag.ACT) and _PARTICIPLE.match(word))
+        return (tag in FINITE and not is_participle) or word.endswith("n't")
 
     def phrase(self, place: int, *, is_subject: bool = False) -> tuple[Phrase | None, int]:
         """The phrase that begins here, and the place after it."""
@@ -135,111 +141,79 @@ class Row:
         return place
 
     def _extend(self, phrase: Phrase, more: Phrase, more_end: int, *, is_alias: bool) -> None:
+        """In "drugs for pain, such as ...", the kinds tell whether the examples are of the drugs or of the pain."""
         phrase.remarks += more.remarks
         phrase.purposes += more.purposes
         phrase.aliases += more.aliases
-        noun = phrase.nouns[-1].means if phrase.nouns else None
-        of_drugs = any(name.is_treatment for name in more.names)
-        if (
-            phrase.owners
-            and not phrase.names
-            and ((noun in _FOR_DRUGS and not of_drugs) or (noun == Meaning.SIDE_EFFECT and of_drugs))
-        ):
-            phrase.owners += more.names
-        elif is_alias and phrase.names and (phrase.names[-1].is_sure or " " in phrase.names[-1].text) and more.names:
+        if phrase.owners and not phrase.names:
+            noun = phrase.nouns[-1].means
+            is_misfit = noun == Meaning.SIDE_EFFECT if more.has_treatments else noun in _FOR_DRUGS
+            if is_misfit or phrase.owners[-1].standing == "generic":
+                phrase.owners += more.names
+                return
+        if is_alias and phrase.names and phrase.names[-1].is_sure and more.names:
             phrase.aliases.append((more.names[0], phrase.names[-1]))
             phrase.names += more.names[1:]
-        elif phrase.owners and not phrase.names and phrase.owners[-1].standing == "generic":
-            phrase.owners += more.names
         else:
-            phrase.last = len(phrase.names) + (
-                more.last if self.tag(more_end) == Tag.RELATIVE and len(more.names) > 2 else 0
-            )
+            is_long = self.tag(more_end) == Tag.RELATIVE and len(more.names) > 2
+            phrase.last = len(phrase.names) + more.last * is_long
             phrase.names += more.names
 
     def _list(self, phrase: Phrase, place: int, *, is_subject: bool) -> int:
-        first = place
+        opener = place - 1
         while True:
             place = self._item(phrase, place)
             joint = self._past_tail(phrase, place)
             following = self.past(joint, *JOINTS)
-            # "by smoking or by asbestos"
-            following += (
-                self.tag(following - 1) == Tag.AND
-                and self.word(following) in ("by", "with")
-                and self.word(first - 1).endswith(self.word(following))
-            )
-            following += self.tag(following) == Tag.EXAMPLE and self.tag(following - 1) == Tag.AND
+            # "by smoking or by asbestos", "and especially asbestos"
+            is_repeated = self.word(following) in ("by", "with") and self.word(opener).endswith(self.word(following))
+            following += self.tag(following - 1) == Tag.AND and (is_repeated or self.tag(following) == Tag.EXAMPLE)
             if following == joint or self.tag(following) not in (Tag.NAME, Tag.NOUN):
                 return place
-            is_owned = (
-                phrase.nouns
-                and not phrase.names
-                and self.tag(first - 1) == Tag.PREPOSITION
-                and self.tag(joint) == Tag.COMMA
-            )
-            if is_owned or not self._goes_on(phrase, joint, following, is_subject=is_subject):
+            # "Depending on the cause, antacids ..."
+            is_fronted = not phrase.names and (self.tag(opener), self.tag(joint)) == (Tag.PREPOSITION, Tag.COMMA)
+            if is_fronted or not self._goes_on(phrase, joint, following, is_subject=is_subject):
                 return place
             place = following
 
     def _item(self, phrase: Phrase, place: int) -> int:
-        piece = self.pieces[place]
+        piece, word, following = self.pieces[place], self.word(place + 1), self.name(place + 2)
         phrase.last = len(phrase.names)
         if piece.tag == Tag.NAME and piece.name:
             # The last word of "cold hands and feet" is no name.
-            is_part = (
-                piece.name.kinds == {"anatomy"}
-                and self.tag(place - 1) == Tag.AND
-                and phrase.names
-                and phrase.names[-1].is_sure
-            )
+            is_part = piece.name.kinds == {"anatomy"} and self.tag(place - 1) == Tag.AND and phrase.names
             phrase.names += [] if is_part else [_beside_genes(piece.name, phrase.names)]
-        elif not any(name.is_sure for name in phrase.names):
+        elif not phrase.has_terms:
             phrase.nouns.append(piece)
             phrase.owners += [piece.name] if piece.name else []
         self._add_aside(phrase, piece)
-        if piece.tag == Tag.NOUN and self.tag(place + 2) == Tag.NOUN and self.word(place + 1) in ("of", "for"):
-            # "A drug for the treatment of gout", "the cause of her symptoms"
-            inner = Phrase(self.pieces[place + 2])
-            end = self._item(inner, place + 2)
-            phrase.owners += inner.owners
-            return end
-        if (
-            piece.tag == Tag.NOUN
-            and self.tag(place + 2) in (Tag.NAME, Tag.PERSON, Tag.PRONOUN)
-            and _owns(piece, self.word(place + 1))
-        ):
-            owner = Phrase(self.pieces[place + 2])
-            end = (
-                self._of_person(owner, place + 3)
-                if owner.head.tag != Tag.NAME
-                else self._list(
-                    owner,
-                    place + 2,
-                    is_subject=self.is_finite(self.past(place + 2, Tag.NAME, *JOINTS))
-                    and not phrase.names
-                    and self.tag(place - 1) not in FINITE,
-                )
-            )
-            phrase.owners += _with_shared_heads(owner.names)
-            phrase.aliases += owner.aliases
-            return end
-        if (
-            piece.means == Meaning.TREATMENT
-            and self.word(place + 1) == "with"
-            and (drug := self.name(place + 2))
-            and drug.is_treatment
-        ):
+        if piece.tag == Tag.NOUN and self.tag(place + 2) in OPENERS and _owns(piece, word):
+            return self._owners(phrase, place + 2)
+        if piece.means == Meaning.TREATMENT and word == "with" and following and following.is_treatment:
             return self._item(phrase, place + 2)
         drugs = [name for name in phrase.names[phrase.last :] if name.is_treatment]
-        if drugs and self.word(place + 1) == "for" and self.tag(place + 2) in (Tag.NAME, Tag.NOUN):
+        if drugs and word == "for" and self.tag(place + 2) in (Tag.NAME, Tag.NOUN):
             purpose = Phrase(self.pieces[place + 2])
-            self._list(purpose, place + 2, is_subject=False) if self.tag(place + 3) == Tag.AND else self._item(
-                purpose, place + 2
-            )
+            if self.tag(place + 3) == Tag.AND:
+                self._list(purpose, place + 2, is_subject=False)
+            else:
+                self._item(purpose, place + 2)
             if any(name.is_condition for name in (*purpose.names[:1], *purpose.owners)):
                 phrase.purposes.append((drugs, purpose))
         return place + 1
+
+    def _owners(self, phrase: Phrase, place: int) -> int:
+        owner = Phrase(self.pieces[place])
+        if owner.head.tag == Tag.NOUN:  # "a drug for the treatment of gout"
+            end = self._item(owner, place)
+        elif owner.head.tag == Tag.NAME:
+            is_subject = self.is_finite(self.past(place, Tag.NAME, *JOINTS)) and self.tag(place - 3) not in FINITE
+            end = self._list(owner, place, is_subject=is_subject and not phrase.names)
+        else:
+            end = self._of_person(owner, place + 1)
+        phrase.owners += owner.owners if owner.head.tag == Tag.NOUN else _with_shared_heads(owner.names)
+        phrase.aliases += owner.aliases
+        return end
 
     def _add_aside(self, phrase: Phrase, piece: Piece) -> None:
         row = Row(piece.aside)
@@ -283,54 +257,33 @@ class Row:
         if item == end or not following or (last.is_sure and following.is_condition != last.is_condition):
             return place
         # In "pain in gout and lupus" the list goes on within the tail.
-        inside = (self.name(at) for at in range(place, end))
-        return (
-            place
-            if any(name and name.is_sure and name.is_condition == following.is_condition for name in inside)
-            else end
-        )
+        inside = (name for name in map(self.name, range(place, end)) if name and name.is_sure)
+        return place if any(name.is_condition == following.is_condition for name in inside) else end
 
     def _goes_on(self, phrase: Phrase, joint: int, following: int, *, is_subject: bool) -> bool:
         """False where the next name begins a clause, as in "A causes B, and C causes D", or restates the last."""
         piece, end = self.pieces[following], self.past(following, Tag.NAME, Tag.NOUN, *JOINTS)
-        is_comma = self.tag(following - 1) == Tag.COMMA
-        is_first = (
-            len(phrase.names) < 2
-            and phrase.head.determiner not in ("a", "an")
-            and not (piece.name and piece.name.is_condition)
-        )
-        if (
-            is_comma
-            and piece.determiner in ("a", "an")
-            and (is_first or Tag.AND not in map(self.tag, range(following, end)))
-        ):
+        ahead, is_comma = [self.tag(at) for at in range(following, end)], self.tag(following - 1) == Tag.COMMA
+        is_condition = piece.name is not None and piece.name.is_condition
+        is_second = len(phrase.names) < 2 and phrase.head.determiner not in ("a", "an") and not is_condition
+        if is_comma and piece.determiner in ("a", "an") and (is_second or Tag.AND not in ahead):
             return False
         if is_subject:
             return not (is_comma and piece.tag == Tag.NOUN)
-        verb = (
-            self.past(end + 1, Tag.NAME, *JOINTS)
-            if self.tag(end) == Tag.EXAMPLE or (self.tag(end - 1) == Tag.NOUN and self.word(end) in ("of", "for"))
-            else end
-        )
-        if not self.is_finite(verb) or (self.tag(verb - 1) in JOINTS and verb == end):
+        runs_on = self.tag(end) == Tag.EXAMPLE or (ahead[-1] == Tag.NOUN and self.word(end) in ("of", "for"))
+        verb = self.past(end + 1, Tag.NAME, *JOINTS) if runs_on else end
+        if not self.is_finite(verb) or (verb == end and ahead[-1] in JOINTS):
             return not (piece.tag == Tag.NOUN and is_comma and self.word(following + 1) in ("of", "for"))
-        last = phrase.names[-1] if phrase.names else None
-        changes = not last or not piece.name or piece.tag == Tag.NOUN or last.is_condition != piece.name.is_condition
-        return not (
-            changes
-            or (
-                Tag.COMMA not in map(self.tag, range(following, end))
-                and (self.tag(joint) == Tag.COMMA or end == following + 1)
-            )
-        )
+        # A verb follows, so its subject begins where the sort of name changes, or else after the last comma.
+        if not phrase.names or piece.tag == Tag.NOUN or phrase.names[-1].is_condition != is_condition:
+            return False
+        return Tag.COMMA in ahead or (self.tag(joint) != Tag.COMMA and len(ahead) > 1)
 
 
 def _owns(noun: Piece, word: str) -> bool:
-    return (
-        word in ("of", "for", "between", "associated with")
-        or (word == "in" and noun.means != Meaning.INTERACTION)
-        or (word in ("with", "from", "to") and noun.means in (Meaning.SIDE_EFFECT, Meaning.COMPLICATION, Meaning.CAUSE))
-    )
+    if word in ("with", "from", "to"):
+        return noun.means in (Meaning.SIDE_EFFECT, Meaning.COMPLICATION, Meaning.CAUSE)
+    return word in ("of", "for", "between", "associated with") or (word == "in" and noun.means != Meaning.INTERACTION)
 
 
 def _beside_genes(name: Name, earlier: Sequence[Name]) -> Name:
@@ -346,12 +299,7 @@ def _is_plainer(inner: Name, outer: Name) -> bool:
 
 def _is_example(name: Name, of: Name) -> bool:
     if of.is_treatment:
-        return (
-            name.is_treatment
-            and of.text.endswith(("s", "y"))
-            and not name.text.isupper()
-            and not name.text[:-1].isupper()
-        )
+        return name.is_treatment and of.text.endswith(("s", "y")) and not name.text.removesuffix("s").isupper()
     if of.is_condition and name.is_condition and of.concept and name.concept:
         return of.concept in current().ancestors(name.concept)
     return not of.is_condition or (of.standing == "coined" and name.is_condition)

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 
 from medprobe.extraction.answers.grammar.names import Name
 from medprobe.extraction.answers.grammar.phrases import JOINTS, OPENERS, Phrase, Row
-from medprobe.extraction.answers.grammar.pieces import Piece
+from medprobe.extraction.answers.grammar.tokens import Piece
 from medprobe.extraction.answers.grammar.words import Tag
 from medprobe.parsing.cues import Meaning
 
-_LEADING = (Tag.MODAL, Tag.BE, Tag.QUALIFIER)
+_REMEDY_NOUNS = (Meaning.DRUG, Meaning.TREATMENT)
+_TAKES_OBJECT = re.compile(r"help|safe|must|do n|should")
+_AUXILIARIES = (Tag.MODAL, Tag.BE, Tag.QUALIFIER)
 _HAPPENS = re.compile(r"occur|develop|aris|happen")
 
 
@@ -90,248 +92,195 @@ class _Parser:
     def _phrase(self, place: int, *, is_subject: bool = False) -> tuple[Phrase | None, int]:
         phrase, end = self._row.phrase(place, is_subject=is_subject)
         if phrase:
-            self._last = phrase
+            self._last, negation = phrase, self._negation(place)
             self.parse.phrases.append(phrase)
-            negation = self._negation(place)
             self.parse.statements += [
                 Statement(noun, None, phrase, negation, self._is_supposed) for noun in phrase.nouns
             ]
         return phrase, end
 
+    def _argument(self, place: int, *, is_subject: bool = False) -> tuple[Phrase | None, int]:
+        """A subject or an object. Within "if ..." it is also the setting of the clause that follows."""
+        phrase, end = self._phrase(place, is_subject=is_subject)
+        if phrase and self._is_supposed:
+            self.parse.settings.append(Setting("if", phrase, not self.parse.has_verb))
+        for statement in self._nouns_of(phrase):
+            statement.is_announced = not is_subject
+        return phrase, end
+
     def _break(self, place: int) -> None:
         self.parse.breaks.append(self._row.pieces[place].start)
 
+    def _begin(self, subject: Phrase | None) -> None:
+        self._subject, self._doer, self._predicate, self._object, self._has_verb = subject, None, None, None, False
+
     def _on_joint(self, place: int) -> None:
-        row, tag = self._row, self._row.tag(place)
+        tag, following = self._row.tag(place), self._row.tag(place + 1)
         if tag in (Tag.TURN, Tag.IF):
             self._break(place)
-            self._is_supposed = tag == Tag.IF
-            self._has_verb = self._has_verb or self._subject is not None
-        elif tag == Tag.RELATIVE and row.tag(place + 1) not in OPENERS:
+            self._is_supposed, self._has_verb = tag == Tag.IF, self._has_verb or self._subject is not None
+        elif tag == Tag.RELATIVE and following not in OPENERS:
             self._break(place)
-        elif tag == Tag.COMMA and self._is_supposed and row.tag(place + 1) != Tag.AND:
+        elif tag == Tag.COMMA and self._is_supposed and following != Tag.AND:
             self._break(place)
-            self._is_supposed, self._subject, self._doer, self._has_verb = False, None, None, False
+            self._begin(None)
+            self._is_supposed = False
 
     def _on_phrase(self, place: int) -> int:
-        row, before = self._row, self._row.tag(place - 1)
-        is_apposition = (
-            before == Tag.COMMA
-            and self._subject is self._last
-            and not self._has_verb
-            and row.pieces[place].determiner in ("a", "an", "the")
-        )
-        phrase, end = self._phrase(place, is_subject=True)
+        row, before, subject = self._row, self._row.tag(place - 1), self._subject
+        follows_subject = before == Tag.COMMA and subject is self._last and not self._has_verb
+        phrase, end = self._argument(place, is_subject=True)
         assert phrase is not None
-        if self._is_supposed:
-            self.parse.settings.append(Setting("if", phrase, not self.parse.has_verb))
-        verb = next(
-            (at for at in range(end, len(row)) if row.tag(at) not in (Tag.PREPOSITION, Tag.COMMA, *OPENERS)), end
-        )
-        if self._subject and is_apposition:
+        verb = row.tag(row.past(end, Tag.PREPOSITION, Tag.COMMA, *OPENERS))
+        awaits_verb = self._has_verb and verb not in (None, Tag.AND, Tag.TURN, Tag.COLON)
+        if subject and follows_subject and phrase.head.determiner in ("a", "an", "the"):
             self._predicate = phrase
-            self._equate(self._subject, phrase, None)
-        elif (
-            self._subject is None
-            or (self._has_verb and row.tag(verb) not in (None, Tag.AND, Tag.TURN, Tag.COLON))
-            or (before == Tag.COMMA and row.is_finite(end))
-        ):
-            if self._subject and before != Tag.RELATIVE and before != Tag.QUALIFIER:
+            self._equate(subject, phrase, None)
+        elif subject is None or awaits_verb or (before == Tag.COMMA and row.is_finite(end)):
+            # A denial reaches past "that", as in "it is not shown that ...".
+            if subject and before not in (Tag.RELATIVE, Tag.QUALIFIER):
                 self._break(place)
-            self._subject, self._doer, self._predicate, self._object, self._has_verb = phrase, None, None, None, False
+            self._begin(phrase)
             self.parse.subjects += [] if self._is_supposed else [phrase]
         return end
 
     def _on_preposition(self, place: int) -> int:
-        row, last = self._row, self._last
-        phrase, end = self._phrase(
-            row.past(place + 1, Tag.COLON), is_subject=self._subject is not None and not self._has_verb
-        )
-        if phrase and self._has_verb and row.word(place) in ("as", "after", "before") and row.is_finite(end):
+        row, word, is_first = self._row, self._row.word(place), self._last is None
+        is_in_subject = self._subject is not None and not self._has_verb
+        phrase, end = self._phrase(row.past(place + 1, Tag.COLON), is_subject=is_in_subject)
+        if phrase is None:
+            return end
+        if self._has_verb and word in ("as", "after", "before") and row.is_finite(end):
             self._break(place)
-            self._subject, self._doer, self._predicate, self._object, self._has_verb = phrase, None, None, None, False
-        elif phrase and row.tag(place) == Tag.EXAMPLE:
-            self._add_examples(phrase, last)
-        elif phrase and row.word(place) == "as" and self._doer and phrase.nouns:
+            self._begin(phrase)
+        elif row.tag(place) == Tag.EXAMPLE and is_first and not self.parse.has_verb:
+            self._subject = phrase
+            self.parse.subjects.append(phrase)
+        elif row.tag(place) == Tag.EXAMPLE:
+            self._add_examples(phrase)
+        elif word == "as" and self._doer and phrase.nouns:
             self._equate(self._doer, phrase, None)
-        elif phrase:
-            self.parse.settings.append(
-                Setting(row.word(place), phrase, self._subject is None and not self._has_verb, row.name(place - 1))
-            )
+        else:
+            is_fronted = self._subject is None and not self._has_verb
+            self.parse.settings.append(Setting(word, phrase, is_fronted, row.name(place - 1)))
         return end
 
-    def _add_examples(self, examples: Phrase, last: Phrase | None) -> None:
+    def _add_examples(self, examples: Phrase) -> None:
         """After some words between, as in "drugs that lower urate, such as allopurinol"."""
-        if last is None and not self.parse.has_verb:
-            self._subject = examples
-            self.parse.subjects.append(examples)
-        of_drugs = any(name.is_treatment for name in examples.names)
         for phrase in reversed(self.parse.phrases[-4:-1]):
-            is_drugs = any(noun.means in (Meaning.DRUG, Meaning.TREATMENT) for noun in phrase.nouns) or any(
-                name.is_treatment for name in phrase.names
-            )
-            if (phrase.nouns or phrase.is_vague or of_drugs) and is_drugs == of_drugs and not phrase.is_person:
+            is_drugs = phrase.has_treatments or any(noun.means in _REMEDY_NOUNS for noun in phrase.nouns)
+            is_group = is_drugs or phrase.nouns or phrase.is_vague
+            if is_group and is_drugs == examples.has_treatments and not phrase.is_person:
                 phrase.names += examples.names
                 return
 
+    def _start_of_verb(self, place: int) -> int:
+        """Where its auxiliaries begin."""
+        while self._row.tag(place - 1) in _AUXILIARIES or self._row.word(place - 1) in ("help", "helps"):
+            place -= 1
+        return place
+
     def _negation(self, place: int) -> Piece | None:
-        """The negation among the auxiliaries before a verb."""
-        # "is not effective in treating"
+        """The negation among a verb's auxiliaries. "Is not effective in treating" denies "treating"."""
+        row = self._row
         if (
-            self._row.word(place - 1) in ("to", "in", "for", "at")
-            and self._row.tag(place - 2) == Tag.VERB
-            and self._row.pieces[place - 2].means == Meaning.OFFER
+            place > 1
+            and row.word(place - 1) in ("to", "in", "for", "at")
+            and row.pieces[place - 2].means == Meaning.OFFER
         ):
             place -= 2
-        while self._row.tag(place - 1) in _LEADING or self._row.word(place - 1) in ("help", "helps"):
-            place -= 1
-            if self._row.pieces[place].means == Meaning.NEGATION:
-                return self._row.pieces[place]
-        return None
+        auxiliaries = row.pieces[self._start_of_verb(place) : place]
+        return next((each for each in reversed(auxiliaries) if each.means == Meaning.NEGATION), None)
 
     def _doer_of(self, place: int) -> Phrase | None:
-        row, start = self._row, place
-        while row.tag(start - 1) in _LEADING or row.word(start - 1) in ("help", "helps"):
-            start -= 1
-        before, word = row.tag(start - 1), row.word(place)
-        is_participle = start == place and not row.is_finite(place)
-        # "is preferred due to its safety" gives a reason, not a cause.
+        """The subject of the verb here."""
+        row, start, last = self._row, self._start_of_verb(place), self._last
+        piece, before, word = row.pieces[place], row.tag(start - 1), row.word(place)
+        is_participle, is_risk = start == place and not row.is_finite(place), piece.means == Meaning.SIDE_EFFECT
+        # "Is preferred due to its safety" gives a reason, not a cause.
         is_reason = before in (Tag.VERB, Tag.ACT) or (not place and Tag.COMMA in map(row.tag, range(len(row))))
         if word.startswith(("due", "secondary")) and is_reason and not _HAPPENS.match(row.word(start - 1)):
-            return Phrase(row.pieces[place])
-        is_own = not word.endswith("ing") or (word == "causing" and self._has_verb)
-        if before == Tag.RELATIVE or (
-            is_participle and before in OPENERS and is_own and row.pieces[place].means != Meaning.SIDE_EFFECT
-        ):
+            return Phrase(piece)
+        follows_name = is_participle and before in OPENERS
+        describes_it = not is_risk and (not word.endswith("ing") or (word == "causing" and self._has_verb))
+        if before == Tag.RELATIVE or (follows_name and describes_it):
             return self._antecedent()
-        if (
-            before == Tag.PREPOSITION
-            or (is_participle and before in OPENERS)
-            or (row.pieces[place].means == Meaning.SIDE_EFFECT and self._object)
-        ):
+        if before == Tag.PREPOSITION or follows_name or (is_risk and self._object):
             # "Doctors give steroids to treat it", but "steroids are used to treat it".
-            is_given = self._object and (
-                any(name.is_treatment for name in self._object.names)
-                or (self._object.nouns and self._doer and self._doer.is_person)
+            given, is_person = self._object, self._doer is not None and self._doer.is_person
+            return (
+                given
+                if given and (given.has_treatments or (given.nouns and is_person))
+                else self._doer or self._subject
             )
-            return self._object if is_given else self._doer or self._subject
         if before in (*JOINTS, Tag.TURN) and self._doer and (self._has_verb or is_participle or before != Tag.COMMA):
             return self._doer
-        if (
-            self._has_verb
-            and before in OPENERS
-            and self._last is not self._subject
-            and self._last
-            and self._last.head.tag in (Tag.PERSON, Tag.PRONOUN)
-        ):
-            return self._last
-        self._has_verb = self._has_verb or not is_participle
+        if self._has_verb and before in OPENERS and last and last.head.tag in (Tag.PERSON, Tag.PRONOUN):
+            return last
+        self._has_verb |= not is_participle
         self.parse.has_verb |= not self._is_supposed and (not is_participle or self._subject is None)
         return self._subject
 
     def _antecedent(self) -> Phrase | None:
-        """ "Gout is an arthritis that causes pain" says it of gout."""
+        """ "Gout is an arthritis that causes pain" says it of gout, and "a sign of gout, which ..." too."""
         last = self._last
-        if (
-            last
-            and last is self._predicate
-            and last.owners
-            and not last.names
-            and last.nouns[0].means in (Meaning.SYMPTOM, Meaning.CAUSE)
-        ):
-            return Phrase(last.head, last.owners)
-        if (
-            last is None
-            or last is self._predicate
-            or (self._predicate and not any(name.is_sure for name in last.names))
-        ):
+        if last is None:
             return self._subject
-        if last.owners and not last.names:
-            return Phrase(last.head, last.owners) if last.nouns[0].means != Meaning.DRUG else last
-        return (
-            Phrase(last.head, last.names[last.last :])
-            if last.last and (last is not self._subject or not self._has_verb)
-            else last
-        )
+        noun = last.nouns[0].means if last.owners and not last.names else None
+        is_predicate = last is self._predicate or (self._predicate is not None and not last.has_terms)
+        if is_predicate and not (last is self._predicate and noun in (Meaning.SYMPTOM, Meaning.CAUSE)):
+            return self._subject
+        if noun:
+            return last if noun == Meaning.DRUG else Phrase(last.head, last.owners)
+        is_whole = not last.last or (last is self._subject and self._has_verb)
+        return last if is_whole else Phrase(last.head, last.names[last.last :])
 
     def _on_verb(self, place: int) -> int:
-        row, piece = self._row, self._row.pieces[place]
+        row, piece, word = self._row, self._row.pieces[place], self._row.word(place)
         doer = self._doer = self._doer_of(place)
-        if doer is None and piece.tag == Tag.ACT and piece.text.endswith("ing"):
+        if doer is None and piece.tag == Tag.ACT and word.endswith("ing"):
             self._subject = Phrase(piece)
-        is_helping = piece.text.lower().startswith("help") and row.tag(
-            place + 1 + (row.word(place + 1) in ("to", "in"))
-        ) in (Tag.VERB, Tag.ACT)
-        if is_helping:
+        following = place + 1 + (row.word(place + 1) in ("to", "in"))
+        if word.startswith("help") and row.tag(following) in (Tag.VERB, Tag.ACT):
             return place + 1
-        negation, start = self._negation(place), row.past(place + 1, Tag.COLON)
-        is_passive = (
-            piece.found is not None
-            and piece.found.cue.scope == "clause"
-            and piece.found.cue.direction == "backward"
-            and piece.means != Meaning.SAFETY
-        )
-        members, end = (
-            (None, start)
-            if is_passive and piece.text.lower()[:4] not in ("help", "must", "do n", "shou")
-            else self._phrase(start)
-        )
-        self._object = members
-        if members and self._is_supposed:
-            self.parse.settings.append(Setting("if", members, not self.parse.has_verb))
+        start = row.past(place + 1, Tag.COLON)
+        has_object = not piece.is_passive or _TAKES_OBJECT.match(word)
+        self._object, end = self._argument(start) if has_object else (None, start)
         if piece.tag != Tag.ACT:
-            self.parse.statements.append(Statement(piece, doer, members, negation, self._is_supposed))
-        for statement in self._nouns_of(members):
-            statement.is_announced = True
-        if (
-            members
-            and doer
-            and (piece.tag == Tag.HAVE or piece.means in (Meaning.CAUSE, Meaning.SYMPTOM, Meaning.ASSOCIATION))
-        ):
-            for statement in self._nouns_of(members):
-                statement.owner = doer if statement.cue.means not in (Meaning.DRUG, Meaning.TREATMENT) else None
+            self.parse.statements.append(Statement(piece, doer, self._object, self._negation(place), self._is_supposed))
+        # "Gout causes symptoms such as pain": they are gout's.
+        if piece.tag == Tag.HAVE or piece.means in (Meaning.CAUSE, Meaning.SYMPTOM, Meaning.ASSOCIATION):
+            for statement in self._nouns_of(self._object):
+                statement.owner = None if statement.cue.means in _REMEDY_NOUNS else doer
         return end
 
     def _on_copula(self, place: int) -> int:
-        row = self._row
+        """ "Is", "include" or a colon."""
+        row, tag, subject = self._row, self._row.tag(place), self._subject
         start = row.past(place + 1, Tag.BE, Tag.QUALIFIER, Tag.COLON)
         if row.tag(start) in (Tag.VERB, Tag.ACT, Tag.INCLUDE):
             return place + 1
-        is_colon = row.tag(place) == Tag.COLON
-        if is_colon and any(map(row.is_finite, range(start, len(row)))):
+        if tag == Tag.COLON and any(map(row.is_finite, range(start, len(row)))):
             self._break(place)
             self._subject, self._has_verb = None, False
             return place + 1
-        is_headed = self._subject and self._subject.nouns and not any(name.is_sure for name in self._subject.names)
-        doer = self._doer = self._doer_of(place) if not is_colon else self._subject if is_headed else self._last
-        phrase, end = self._phrase(start)
-        self._object = phrase if row.tag(place) != Tag.BE or (doer and doer.nouns and not doer.is_particular) else None
-        if phrase and self._is_supposed:
-            self.parse.settings.append(Setting("if", phrase, not self.parse.has_verb))
-        for statement in self._nouns_of(phrase):
-            statement.is_announced = True
-        if phrase and doer and row.tag(place) == Tag.BE and not doer.nouns:
+        heading = subject if subject and subject.nouns and not subject.has_terms else self._last
+        doer = self._doer = heading if tag == Tag.COLON else self._doer_of(place)
+        phrase, end = self._argument(start)
+        if doer is None:
+            self.parse.continuations += [(phrase, phrase)] if phrase and tag == Tag.INCLUDE else []
+            return end
+        is_heading = tag != Tag.BE or (bool(doer.nouns) and not doer.is_particular)
+        self._object = phrase if is_heading else None
+        if doer.is_particular and (doer.head.tag == Tag.PRONOUN or (tag == Tag.BE and doer is self._subject)):
+            self._predicate = phrase
+            self.parse.is_definition |= bool(phrase and phrase.head.determiner in ("a", "an") and not phrase.nouns)
+        if phrase and tag == Tag.BE and not doer.nouns:
             # "Cetirizine is an antihistamine for hay fever" says it of cetirizine.
             phrase.purposes[:] = [(doer.names, purpose) for _, purpose in phrase.purposes]
-        if (
-            doer
-            and doer.is_particular
-            and (doer.head.tag == Tag.PRONOUN or (row.tag(place) == Tag.BE and doer is self._subject))
-        ):
-            self._predicate = phrase
-            self.parse.is_definition |= (
-                phrase is not None and phrase.head.determiner in ("a", "an") and not phrase.nouns
-            )
-        if doer is None:
-            self.parse.continuations += [(phrase, phrase)] if phrase and row.tag(place) == Tag.INCLUDE else []
-        elif phrase and phrase.nouns and row.tag(place) == Tag.BE and not doer.nouns:
+        if phrase and phrase.nouns and tag == Tag.BE and not doer.nouns:
             self._equate(doer, phrase, self._negation(start))
-        elif (
-            row.tag(place) != Tag.BE
-            or (doer.nouns and not doer.is_particular)
-            or (doer.is_vague and doer.head.tag == Tag.NAME)
-            or doer.head.text.lower() == "these"
-        ):
+        elif is_heading or (doer.is_vague and doer.head.tag == Tag.NAME) or doer.head.text.lower() == "these":
             self._list_under(doer, phrase, self._negation(start), is_last=start >= len(row))
         return end
 
