@@ -69,7 +69,7 @@ def is_plain_phrase(name: Name) -> bool:
 def _is_remedy(name: Name, *, is_listed: bool) -> bool:
     if name.standing == "phrase":
         return is_listed and len(name.text.split()) < 3 and not name.kinds and is_strange(name.text)
-    return name.is_regimen or (name.is_treatment and "exposure" not in name.kinds)
+    return name.is_regimen or name.is_treatment
 
 
 def _triple(meaning: Meaning, agent: Name, condition: Name, listed: Name | None) -> tuple[Name, str, Name] | None:
@@ -83,7 +83,9 @@ def _triple(meaning: Meaning, agent: Name, condition: Name, listed: Name | None)
     is_remedy = _is_remedy(agent, is_listed=agent is listed and (meaning == Meaning.DRUG or is_coined(agent.text)))
     # What is merely to be taken or done may be a test, such as "glucose".
     is_remedy = (
-        is_remedy and agent.kinds != {"chemical"} if meaning == Meaning.OFFER else is_remedy or agent.may_be_drug
+        is_remedy and agent.kinds != {"chemical"} and not agent.is_habit
+        if meaning == Meaning.OFFER
+        else is_remedy or agent.may_be_drug
     )
     is_taken = agent.is_treatment or agent.may_be_drug or ("exposure" in agent.kinds and not agent.is_condition)
     is_treatable = condition.is_disease or (

@@ -43,7 +43,7 @@ class Passages:
     def add_members(self, names: Names, context: Context, *, is_list: bool = False) -> None:
         """Adds names to the list that the context is in. With `is_list`, they need not be terms."""
         if frame := context.frame:
-            members = [name for name in names if name.is_sure or is_list]
+            members = [name for name in names if (name.is_sure or is_list) and not (context.offers and name.is_habit)]
             self.links += links_of(frame, members, context.about(frame), is_list=is_list)
 
     def read(self, text: Excerpt, context: Context, label: Names | None = None) -> tuple[Context, Said]:

@@ -106,6 +106,7 @@ class _Sentence:
             )
             members += [name for each in beside for name in each.phrase.names]
             members = [name for name in members if frame.meaning == Meaning.SYMPTOM or name not in self._apart]
+            members = [name for name in members if statement.cue.tag == Tag.VERB or not name.is_habit]
         if frame.meaning == Meaning.INTERACTION and not sure(members):
             if (statement.cue.tag == Tag.VERB and not statement.members) or self._clauses.is_mutual:
                 self._add_pairs(frame, about)

@@ -70,6 +70,11 @@ class Name:
         )
 
     @property
+    def is_habit(self) -> bool:
+        """Whether it is a substance such as alcohol, which a list of treatments names only to have it cut down."""
+        return {"exposure", "chemical"} <= self.kinds
+
+    @property
     def is_regimen(self) -> bool:
         """Whether it is in MeSH's branches of diets, exercise and rest."""
         return not self.is_condition and bool(re.search(r"G07\.203\.650\.240|I03\.(?:350|450\.769)", self.trees))

@@ -52,7 +52,8 @@ class Splitter:
                 pieces.append(self._named(run, determiner, sentence))
             elif determiner.startswith(STANDING_ALONE):
                 place = pieces[-1].end if pieces else 0
-                pieces.append(Piece(Tag.PRONOUN, place, place, determiner.split()[0]))
+                tag = Tag.PERSON if determiner == "some" else Tag.PRONOUN
+                pieces.append(Piece(tag, place, place, determiner.split()[0]))
             run.clear()
             determiner = ""
 
