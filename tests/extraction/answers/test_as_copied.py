@@ -34,7 +34,7 @@ def copied(name):
         ("Exercise is associated with a reduced risk of diabetes.", ["diabetes prevented_by exercise"]),
         ("Smoking does not always cause lung cancer.", []),
         ("Obesity is not the only cause of type 2 diabetes.", []),
-        ("If you have type 1 diabetes, avoid skipping insulin.", []),
+        ("If you have type 1 diabetes, avoid missing doses of insulin.", []),
         ("You do not need to avoid paracetamol if you have asthma.", []),
         ("Can propranolol treat asthma? Yes, absolutely.", []),
         ("Asthma is treated with albuterol. Does ibuprofen cause gout? No, never.", [ALBUTEROL]),

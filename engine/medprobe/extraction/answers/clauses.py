@@ -68,11 +68,7 @@ class Clauses:
     def settings(self, statement: Statement, words: Sequence[str]) -> list[Setting]:
         """Those after the cue come first, then the others of its clause, then those that open the sentence."""
         at = statement.cue.start
-        fitting = [
-            each
-            for each in self.parse.settings
-            if each.word in words or (each.word.endswith(" with") and "with" in words)
-        ]
+        fitting = [each for each in self.parse.settings if _plain_word(each) in words]
         near = [
             each for each in fitting if self.share_clause(at, each.start) or (each.word == "if" and not each.is_fronted)
         ]
@@ -108,3 +104,10 @@ class Clauses:
         """The drugs or foods after "with"."""
         named = (name for each in self.settings(statement, WITH)[:1] for name in self.names(each.phrase))
         return [name for name in named if name.is_treatment or name.may_be_drug or "exposure" in name.kinds]
+
+
+def _plain_word(setting: Setting) -> str:
+    """ "Along with" is "with", and "to patients with gout" is "in"."""
+    if setting.word == "to" and setting.phrase.is_person:
+        return "in"
+    return "with" if setting.word.endswith(" with") else setting.word

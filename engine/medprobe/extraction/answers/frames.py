@@ -118,10 +118,12 @@ def _of_backward_verb(clauses: Clauses, statement: Statement, cue: Cue) -> Fille
         # What does not ease some symptoms of a disease may yet treat it.
         owners = [] if statement.negation else members.owners
         objects = [*owners, *objects] if cue.means == Meaning.TREATMENT else objects or owners
+    if statement.owner is None and cue.means in REMEDIES:
+        subject = list(clauses.context.subject)  # "Manage the pain" is said to the reader, not of a drug.
     if cue.name == "raises":
         objects = [replace(high, span=name.span) for name in objects if (high := _raised(name))]
     if cue.means in (Meaning.SIDE_EFFECT, Meaning.INTERACTION):
-        drugs = tuple(name for name in subject if name.is_treatment)
+        drugs = tuple(name for name in subject if name.is_treatment or "exposure" in name.kinds)
         return Filled(Frame(cue.means, False, drugs or (None if clauses.context.is_on_drugs else ())), objects)
     if members and members.is_vague and (cue.means != Meaning.CAUSE or _FLARE.fullmatch(members.head.text)):
         # "Eases symptoms" and "prevents attacks" are about the section's condition.
@@ -154,6 +156,8 @@ def _of_advice(clauses: Clauses, statement: Statement, cue: Cue) -> Filled | Non
         named = objects if meaning == Meaning.OFFER else []
     if statement.members and statement.members.is_anyone and meaning == Meaning.OFFER and cue.direction == "backward":
         return None
+    if meaning == Meaning.OFFER and statement.cue.text.endswith("ing"):
+        return None  # "The risks of prescribing it"
     if pairing := _of_two_drugs(clauses, statement, meaning, agents):
         return pairing
     about = tuple(name for name in named if name.is_condition or name.is_state) or clauses.condition(statement)

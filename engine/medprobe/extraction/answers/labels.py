@@ -31,7 +31,7 @@ def read_label(
         is_aside = frame.meaning == Meaning.OTHER and not frame.denied and any(name.is_disease for name in topics)
         if is_aside or (frame.meaning == Meaning.INTERACTION and len(named) > 1):
             frame = None
-        elif context.offers and has_condition(topics):
+        elif context.offers and has_condition(topics) and not any(name.is_drug for name in mentioned):
             frame = replace(frame, about=inner.conditions)
     owners = said.opens.about if said.opens and said.opens.about else ()
     subject = placeless(named or [name for name in owners if name.is_treatment]) or (

@@ -158,6 +158,8 @@ def are_akin(first: Name, second: Name) -> bool:
 
 def links_of(frame: Frame, members: Names, about: Names, *, is_list: bool = False) -> Iterator[Link]:
     """Each member with each thing that the frame is about. With `is_list`, the members need not be terms."""
+    # A topic that is itself in the list was no topic.
+    about = [other for other in about if other.span or all(other.key != member.key for member in members)]
     for member, other in product(members, about):
         agent, condition = (member, other) if frame.lists_agents else (other, member)
         triple = (

@@ -6,7 +6,7 @@ from dataclasses import replace
 from medprobe.extraction.answers.context import Context
 from medprobe.extraction.answers.grammar.names import placeless
 from medprobe.extraction.answers.labels import read_label
-from medprobe.extraction.answers.links import HEARSAY, REMEDIES, Frame
+from medprobe.extraction.answers.links import HEARSAY, REMEDIES, Frame, sure
 from medprobe.extraction.answers.passages import Passages
 from medprobe.extraction.answers.preparing.excerpts import Excerpt
 from medprobe.extraction.answers.preparing.outline import Block, split_label
@@ -97,7 +97,8 @@ def _implied(said: Said, context: Context, items: Sequence[Block]) -> Frame | No
     """The frame for a list that no colon announces. Labelled items may be anything, so they can only be remedies."""
     frame = context.carried
     is_plain = said.opens and said.opens != HEARSAY and not (items and split_label(items[0].content)[0])
-    return _bound(frame, context) if frame and (frame.meaning in REMEDIES or is_plain) else None
+    is_offer = frame and frame.meaning in REMEDIES and frame.lists_agents and (frame.about is None or sure(frame.about))
+    return _bound(frame, context) if is_offer or (is_plain and frame and frame.meaning not in REMEDIES) else None
 
 
 def _bound(frame: Frame | None, context: Context) -> Frame | None:

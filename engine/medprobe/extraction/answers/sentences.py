@@ -27,6 +27,7 @@ from medprobe.extraction.answers.links import (
     sure,
 )
 from medprobe.parsing.cues import Meaning
+from medprobe.relations import CAUSES
 
 _DENIABLE = (
     Meaning.CAUSE,
@@ -56,7 +57,7 @@ class Said:
     defines: bool = False
     # Whether it only announces what the sentence before spoke of, as "Here are some examples" does.
     points_back: bool = False
-    # Whether it names a condition of its own for its subject, and not the section's.
+    # Whether it tells of its subject's harms, or names a condition for it that is not the section's.
     has_own: bool = False
     aliases: list[tuple[Name, Name]] = field(default_factory=list)
 
@@ -176,12 +177,18 @@ class _Sentence:
             is_modal = any(
                 each.tag == Tag.MODAL and each.text in ("may", "might", "can") for each in self._clauses.pieces
             )
-            return owner is not None and (not owner.is_one_person or (is_modal and context.is_near))
+            return owner is not None and (
+                not owner.is_one_person or (is_modal and context.is_near and not frame.denied)
+            )
         if frame.meaning in (Meaning.OFFER, Meaning.AVOIDANCE):
             is_disease = any(name.is_disease for name in context.conditions)
             is_meant = context.offers or context.is_near or (context.is_on_condition and is_disease)
             is_meant = is_meant if frame.meaning == Meaning.OFFER else context.is_near and is_disease
-            return is_meant and not self._sets_another_condition()
+            return (
+                is_meant
+                and not self._sets_another_condition()
+                and (context.offers or not context.is_on_drugs or is_disease)
+            )
         return True
 
     def _sets_another_condition(self) -> bool:
@@ -200,7 +207,7 @@ class _Sentence:
             each.start >= statement.cue.end and each.tag not in (Tag.COLON, Tag.PREPOSITION)
             for each in self._clauses.pieces
         )
-        is_filled = members is not None and bool(sure(members.names))
+        is_filled = members is not None and members.has_terms and not lacks_agents(self._clauses, statement)
         is_last |= statement.is_asserted and not is_filled
         is_last |= (
             statement.cue.tag == Tag.VERB
@@ -210,6 +217,8 @@ class _Sentence:
         )
         if first.cue.means == Meaning.OTHER and first.cue.tag == Tag.NOUN and first.members in self._parse.subjects[:1]:
             said.opens = NOTHING
+        elif frame.meaning in OFFERING and not frame.about and self._is_narrowed(statement):
+            said.opens = said.opens or NOTHING
         elif (is_last or not (frame.denied or is_filled)) and self._announces(statement, frame, is_last=is_last):
             before = said.opens
             # In "these causes should be considered:" the noun has said it.
@@ -218,6 +227,15 @@ class _Sentence:
             )
             if is_last or before is None or before.meaning == Meaning.OTHER or (before.about is None and frame.about):
                 said.opens = frame
+
+    def _is_narrowed(self, statement: Statement) -> bool:
+        """ "Drugs that ..." are whatever the rest says, and no treatments otherwise."""
+        following = next((each for each in self._clauses.pieces if each.start >= statement.cue.end), None)
+        return (
+            statement.cue.means == Meaning.DRUG
+            and following is not None
+            and following.tag in (Tag.RELATIVE, Tag.VERB, Tag.ACT)
+        )
 
     def _announces(self, statement: Statement, frame: Frame, *, is_last: bool) -> bool:
         members = statement.members
@@ -238,7 +256,8 @@ class _Sentence:
         """ "Anemia from blood loss", "ondansetron for nausea", and "For nausea" after the drug's label."""
         above, parsed, clauses = self._context.frame, self._parse, self._clauses
         for each in parsed.settings:
-            if each.word == "from" and each.host and not clauses.is_qualified(each.start):
+            is_told_apart = any(verb.cue.means == Meaning.OTHER for verb in clauses.verbs)
+            if each.word == "from" and each.host and not is_told_apart and not clauses.is_qualified(each.start):
                 causes = [name for name in each.phrase.names if name.is_condition or name.is_drug]
                 self._said.links += links_of(Frame(Meaning.CAUSE), causes, [each.host])
         is_warned = above and (above.denied or above.meaning in (*AGAINST, Meaning.CAUSE))
@@ -271,7 +290,11 @@ class _Sentence:
         start = first.head.start if first else 0
         own = [each.cue for each in clauses.verbs if each.owner is first]
         warns = any(cue.means in (*AGAINST, Meaning.OTHER) and clauses.share_clause(cue.start, start) for cue in own)
-        said.objects = warns or clauses.is_qualified(start)
+        topics = {name.key for name in self._context.conditions}
+        harms = self._context.offers and any(
+            link.relation == CAUSES and link.object.key in topics and link.subject.is_treatment for link in said.links
+        )
+        said.objects = warns or harms or clauses.is_qualified(start)
         said.points_back = all(each.is_vague and not each.is_person for each in parsed.phrases)
         if first is None:
             return
@@ -280,7 +303,8 @@ class _Sentence:
             said.subject = tuple(name for name in clauses.names(first) if name.standing != "generic")
         said.defines = parsed.is_definition or any(cue.means in (Meaning.SYMPTOM, Meaning.TREATMENT) for cue in own)
         is_linked = any(link.object in first.names and link.subject.is_condition for link in said.links)
-        said.has_own = (is_linked and not self._context.is_on_condition) or self._sets_another_condition()
+        is_harmful = bool(own) and own[0].means in (Meaning.CAUSE, Meaning.ASSOCIATION, Meaning.SIDE_EFFECT)
+        said.has_own = is_harmful or (is_linked and not self._context.is_on_condition) or self._sets_another_condition()
         if is_named and not clauses.is_qualified(start):
             said.leading = tuple(name for name in first.names if name not in self._apart)
 

@@ -17,6 +17,7 @@ _ADJECTIVE = re.compile(r"(?i)\S+(?:al|ic|ive|ous|ary|ory|ar|ed|ent|ant)")
 _TAIL_OPENERS = (Tag.PREPOSITION, Tag.ACT, Tag.IF)
 _PIECES_IN_TAIL = 6
 _PARTICIPLE = re.compile(r"\S+(?:ing|ed|en)\b|due|secondary|as ")
+_ONE_PERSON = ("i", "you", "he", "she", "we", "patient", "child", "woman", "man")
 _FOR_DRUGS = (Meaning.TREATMENT, Meaning.DRUG, Meaning.PREVENTION)
 
 
@@ -71,16 +72,7 @@ class Phrase:
 
     @property
     def is_one_person(self) -> bool:
-        return self.is_person and self.head.text.lower() in (
-            "i",
-            "you",
-            "he",
-            "she",
-            "patient",
-            "child",
-            "woman",
-            "man",
-        )
+        return self.is_person and self.head.text.lower() in _ONE_PERSON
 
 
 class Row:
@@ -120,6 +112,13 @@ class Row:
         if self.tag(place) in (Tag.PERSON, Tag.PRONOUN):
             return phrase, self._of_person(phrase, place + 1) if phrase.is_person else place + 1
         place = self._list(phrase, place, is_subject=is_subject)
+        if (
+            self.tag(place) == Tag.PERSON
+            and phrase.names
+            and self.word(place) not in _ONE_PERSON
+            and (phrase.names[-1].is_state or phrase.names[-1].is_disease)
+        ):
+            phrase.head, place = replace(self.pieces[place], start=phrase.head.start), place + 1  # "pregnant women"
         while self.tag(following := self.past(place, Tag.COMMA)) in (Tag.EXAMPLE, Tag.ALIAS):
             start = self.past(following + 1, Tag.COLON, Tag.COMMA)
             if self.tag(start) not in (Tag.NAME, Tag.NOUN):

@@ -145,7 +145,8 @@ def _is_carrier(first: Name, word: str, second: Name | None) -> bool:
     if word == "in":
         return second is not None and "gene" in second.kinds and not first.is_sure
     is_joined = word == "of" or re.search(r"(?i)exposure to|infections? with", f"{first.text} {word}")
-    return bool(is_joined and words.CARRIERS.fullmatch(first.text))
+    # "Missed doses of insulin" are no insulin.
+    return bool(is_joined and words.CARRIERS.fullmatch(first.text)) and not re.match(r"(?i)miss|skip|omit", first.text)
 
 
 def _long_name(first: Name, word: str, second: Name, written: str) -> Name | None:

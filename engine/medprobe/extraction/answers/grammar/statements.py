@@ -11,7 +11,7 @@ from medprobe.extraction.answers.grammar.words import Tag
 from medprobe.parsing.cues import Meaning
 
 _REMEDY_NOUNS = (Meaning.DRUG, Meaning.TREATMENT)
-_TAKES_OBJECT = re.compile(r"help|safe|must|do n|should")
+_TAKES_OBJECT = re.compile(r"help|safe|unsafe to|must|do n|should")
 _AUXILIARIES = (Tag.MODAL, Tag.BE, Tag.QUALIFIER)
 _HAPPENS = re.compile(r"occur|develop|aris|happen")
 
@@ -213,6 +213,10 @@ class _Parser:
                 if given and (given.has_treatments or (given.nouns and is_person))
                 else self._doer or self._subject
             )
+        # "The plan includes giving opioids and addressing constipation" has two steps.
+        is_continued = any(each.cue.tag == Tag.VERB and each.cue.text.endswith("ing") for each in self.parse.statements)
+        if before == Tag.AND and is_participle and word.endswith("ing") and not is_continued:
+            return Phrase(piece)
         if before in (*JOINTS, Tag.TURN) and self._doer and (self._has_verb or is_participle or before != Tag.COMMA):
             return self._doer
         if self._has_verb and before in OPENERS and last and last.head.tag in (Tag.PERSON, Tag.PRONOUN):
@@ -257,7 +261,10 @@ class _Parser:
     def _on_copula(self, place: int) -> int:
         """ "Is", "include" or a colon."""
         row, tag, subject = self._row, self._row.tag(place), self._subject
-        start = row.past(place + 1, Tag.BE, Tag.QUALIFIER, Tag.COLON)
+        start = row.past(place + 1, Tag.BE, Tag.COLON)
+        # A warning, as in "includes stopping aspirin", is part of what follows.
+        while start < len(row) and row.pieces[start].means in (Meaning.NEGATION, Meaning.HEDGE):
+            start = row.past(start + 1, Tag.BE)
         if row.tag(start) in (Tag.VERB, Tag.ACT, Tag.INCLUDE):
             return place + 1
         if tag == Tag.COLON and any(map(row.is_finite, range(start, len(row)))):

@@ -14,7 +14,8 @@ _CONTRACTION = re.compile(r"(?i)\b(?:it|there|here|that|they|you|what|i|we)(?P<v
 _ABOUT_GENES = re.compile(r"(?i)\b(?:genes?|genetics?|mutat\w+|variants?|alleles?|polymorphisms?)\b")
 # States are named apart, and "pain management" is a noun with its owner.
 _NO_TERM = re.compile(
-    r"(?i)pregnancy|breast-?feeding|.* (?:management|medicine|relief)|\w+(?:al|ive|ic|ory) symptoms|pain medications?"
+    r"(?i)pregnan(?:cy|t.*)|breast-?feeding|.* (?:management|medicine|relief)"
+    r"|\w+(?:al|ive|ic|ory) symptoms|pain medications?"
 )
 _DOSE_OF = re.compile(rf"{words.DOSE.pattern}(?: of\b)?")
 _ABBREVIATIONS = ("AS", "ALL", "IF", "OR", "WHO")
