@@ -235,7 +235,7 @@ def download_source(name: str, progress: Progress = silent) -> str:
 
 
 def download_recommended(progress: Progress = silent) -> str:
-    """Fetch every recommended source that is missing. One that fails does not keep the others away, and is reported at the end."""
+    """Fetch each recommended source that is missing. One that fails is reported once the others are installed."""
     added, failures = [], []
     for info in missing_sources():
         try:
