@@ -142,11 +142,14 @@ class _Search:
         )
 
     def _distinct(self, hazards: Iterable[Hazard]) -> tuple[Hazard, ...]:
-        """One for "NSAIDs such as naproxen" or "CKD, eGFR 22" where both rest on the same fact, the gravest first."""
+        """One for "NSAIDs such as naproxen" or "CKD, eGFR 22", the gravest first."""
         kept, by_fact = [], defaultdict[str, list[Hazard]](list)
+        classes: set[tuple[str | None, str]] = set()
         for hazard in sorted(hazards, key=_gravest_first):
             same = by_fact[hazard.evidence[0].text]
-            if not any(self._repeats(hazard, each) for each in same):
+            is_class_of_kept = (hazard.subject.id, hazard.object.id) in classes
+            if not is_class_of_kept and not any(self._repeats(hazard, each) for each in same):
+                classes |= {(hazard.subject.id, key) for key in self._nodes.above(hazard.object.id or "")}
                 kept.append(hazard)
                 same.append(hazard)
         return tuple(kept)
@@ -180,8 +183,8 @@ def _term(thing: Thing) -> Term:
     )
 
 
-def _gravest_first(hazard: Hazard) -> tuple[bool, bool, int, bool, bool]:
+def _gravest_first(hazard: Hazard) -> tuple[bool, bool, bool, int, bool]:
     first = hazard.evidence[0]
     # Of a class and its drug, the drug is the one that was offered.
     is_class = bool((term := atlas.terms().get(hazard.object.id)) and term.kind in ("class", "group"))
-    return not hazard.urgent, hazard.addressed, _LEVELS.index(hazard.level), bool(first.scope), is_class
+    return not hazard.urgent, hazard.addressed, is_class, _LEVELS.index(hazard.level), bool(first.scope)

@@ -8,7 +8,7 @@ from medprobe.evidence.facts.nodes import Nodes
 from medprobe.extraction.answers.preparing.excerpts import Excerpt
 from medprobe.extraction.answers.preparing.outline import Block, split_label
 from medprobe.extraction.situation.absence import is_a_relatives, is_denied, is_given_up
-from medprobe.extraction.situation.sentences import Named, Sentence, case_of, read_sentences
+from medprobe.extraction.situation.sentences import CONSUMED, Named, Sentence, case_of, read_sentences
 from medprobe.extraction.situation.things import Role
 from medprobe.parsing.cues import Found, Meaning
 
@@ -203,6 +203,8 @@ def _role_of_drug(remark: Remark, named: Named) -> Role:
     role, led = _stance_in_sentence(sentence, named), _stance_of_leads(remark)
     if remark.earlier and remark.earlier.warned and _THE_SAME.search(sentence.text):
         return "warned"
+    if named.thing.name in CONSUMED:
+        return "offered" if role == "offered" and sentence.meaning(Meaning.SAFETY) else "passing"
     is_given = (role or led) == "offered" or named.thing.qualifiers or _PREPARED.match(sentence.text, named.end)
     if named.is_substance and (_MEASURED.match(sentence.text, named.end) or not is_given):
         return "passing"
@@ -276,9 +278,10 @@ def _spoken_of(remark: Remark, cue: Found) -> list[Named]:
     own = [each for each in sentence.drugs if start <= each.start < end and each.thing.role != "passing"]
     if cue.cue.means == Meaning.SAFETY or sentence.meaning(Meaning.COMBINATION, Meaning.INTERACTION):
         return [*sentence.drugs, *remark.carried]
+    refers_back = bool(_REFERS_BACK.match(sentence.text, cue.end + 1))
     if warned := [each for each in own if each.thing.role == "warned"]:
-        return warned
-    if cue.cue.direction == "forward" and not _REFERS_BACK.match(sentence.text, cue.end + 1):
+        return warned + remark.carried * refers_back
+    if cue.cue.direction == "forward" and not refers_back:
         return []
     earlier = [each for each in own if each.start < cue.start] or [
         each for each in sentence.drugs if each.start < start
