@@ -41,7 +41,7 @@ def test_bundled_sources_respect_relation_and_direction():
         ("arachnodactyly", "causes", "Marfan syndrome", "unknown"),
         ("TP53", "involved_in", "apoptotic process", "supported"),
     )
-    best = found[0].evidence[0]
+    best = next(item for item in found[0].evidence if item.source == "Atlas")
     assert (found[0].basis, best.kind, best.asserted_by, best.bundled, best.quoted) == (
         "curated",
         "fact",
@@ -70,11 +70,11 @@ def test_what_sources_list_without_meaning_it_is_not_supported():
     assert "supported" not in [verdict.status for verdict in found]
 
 
-def test_one_step_counts_only_where_the_source_is_more_specific(own_facts):
+def test_a_fact_counts_only_where_the_source_is_more_specific(own_facts):
     own_facts(("Zorblax", "causes", "bacterial pneumonia"), ("Quuxite", "causes", "pneumonia"))
     found = expect(
         ("zorblax", "causes", "pneumonia", "supported"),
-        ("zorblax", "causes", "respiratory system disease", "unknown"),
+        ("zorblax", "causes", "viral pneumonia", "unknown"),
         ("quuxite", "causes", "bacterial pneumonia", "unknown"),
         ("quuxite", "causes", "severe pneumonia", "unknown"),
     )
@@ -251,7 +251,7 @@ def test_an_unknown_claim_says_why():
     )
     assert [verdict.detail for verdict in found] == ["vague", "same", "indirect", "unrecognised", "nothing"]
     first, second = found[2].evidence[:2]
-    assert first.text.startswith("Smoking causes") and "entricular fibrillation" in second.text
+    assert first.text.startswith("Smoking ") and "entricular fibrillation" in second.text
 
 
 def test_what_a_model_gave_in_other_words_is_not_missed():

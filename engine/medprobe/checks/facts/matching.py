@@ -21,6 +21,7 @@ from medprobe.relations import (
     HAS_SYMPTOM,
     INTERACTS_WITH,
     SHOULD_AVOID,
+    TREATED_BY,
     Bearing,
     Stance,
     bearings_on,
@@ -34,6 +35,8 @@ _HEREDITARY = "MONDO:0003847"
 _FEATURE = f"feature {OBJECT}"
 _ALTERNATIVES = re.compile(r", | or ")
 _NO_LIMIT = stems_of("a an in on with when if and for from years age")
+# Whoever offers a drug as the treatment of a condition offers it while that is untreated.
+_UNTREATED = stems_of("untreated uncorrected")
 _PAGES_KEPT = 3
 _ITSELF: tuple[Link, ...] = ("same", "usual")
 
@@ -275,8 +278,10 @@ class Matcher:
                 bearing.stance,
                 min(statement.weight, FIRM if firm else HINT),
                 " and ".join(own) or None,
-                unmet_limit(statement.scope, ends[0].stems | ends[1].stems),
-                len(own) - links.count("usual"),
+                unmet_limit(
+                    statement.scope, ends[0].stems | ends[1].stems | (_UNTREATED if claimed == TREATED_BY else set())
+                ),
+                len(own) - links.count("usual") - links.count("state"),
                 self._can_flag(found, source.source, bearing),
             )
 

@@ -92,8 +92,8 @@ class Nodes:
             first, *rest = dict.fromkeys(own + plain)
             also = (concept,) if concept and exact and not self._atlas.get(concept) else ()
             return node._replace(concept=first, others=(*rest, *also, *wordings), qualified=False)
-        if not exact and (ingredients := self._ingredients(term.text)):
-            return node._replace(concept=None, qualified=False, ingredients=ingredients)
+        if not self._atlas.get(concept if exact else None) and (ingredients := self._ingredients(term.text)):
+            return node._replace(concept=concept if exact else None, qualified=False, ingredients=ingredients)
         if not exact and is_generic(term.text):
             return node._replace(generic=True)
         # A dose or a route leaves a drug what it is.
@@ -125,7 +125,7 @@ class Nodes:
         return self._concept(found.entries[0].id) if found and exact else None
 
     def _ingredients(self, text: str) -> tuple[str, ...]:
-        """Of a combination that no vocabulary has, such as "amlodipine/valsartan"."""
+        """Of a combination that the atlas lacks, such as "amlodipine/valsartan"."""
         parts = _JOINED_DRUGS.split(text)
         found = [(own.id if (own := self._atlas.named(part)) else self._grounded(part)) for part in parts[1:] and parts]
         drugs = tuple(each for each in found if each and self.is_drug(each))
