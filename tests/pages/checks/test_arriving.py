@@ -35,15 +35,17 @@ def test_a_run_of_the_first_release_gets_its_verdicts(home):
 
 
 def test_verdicts_show_while_the_reader_works_which_is_stopped_and_continued(monkeypatch):
-    add("mine", Record("An invented title", "Gout causes insomnia.", 7, 2016))
-    run_id = medprobe.verify(text="smoking -> asthma\ngout -> insomnia", literature="mine").id
+    # No bundled source joins these two, and it takes two papers to support a claim.
+    papers = ("Gout causes myopia.", "In adults, gout causes myopia.")
+    add("mine", *(Record(f"Invented title {n}", text, n, 2016) for n, text in enumerate(papers, 7)))
+    run_id = medprobe.verify(text="smoking -> asthma\ngout -> myopia", literature="mine").id
     asked, go_on = threading.Event(), threading.Event()
 
     def read(request):
         asked.set()
         go_on.wait(240)
-        letter = next(line[0] for line in request.text.splitlines() if line[3:].lower() == "gout causes insomnia.")
-        return f"1. {letter}: Gout causes insomnia."
+        letter = next(line[0] for line in request.text.splitlines() if line[3:].lower() == "gout causes myopia.")
+        return f"1. {letter}: gout causes myopia\n2. {letter}: gout causes myopia"
 
     with ChatServer(read) as server:
         for name, value in server.env.items():
