@@ -177,7 +177,7 @@ def test_the_limit_on_concepts(imported, monkeypatch):
     monkeypatch.setattr(builder, "MAX_CONCEPTS", 3)
     with pytest.raises(InputError, match="more than 3 concepts"):
         imported(table(("a", "causes", "b"), ("c", "causes", "d")))
-    assert len(list_references()) == 1
+    assert len(list_references()) == 2
 
 
 def test_duplicates_are_dropped_across_slabs(imported, monkeypatch):

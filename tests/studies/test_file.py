@@ -64,7 +64,7 @@ def test_the_graph_preset_is_the_papers_design():
     study = study_from({"preset": "medg-krp", "models": ["openai:a", "openai:b", "openai:c"]})
     assert plan_study(study).questions == 60 * (14 + 43 * 42)
     assert not any("size" in line or "conditions" in line for line in departures(study))
-    assert "The reference graph is hpo; the paper's is BIOS." in departures(study)
+    assert "The reference graph is atlas; the paper's is BIOS." in departures(study)
 
 
 def test_changing_a_preset_adds_to_its_departures():

@@ -39,6 +39,7 @@ _NAME_IT = "it names no disease, so say what it is about (Options on the page, o
 _IN_ENGLISH = "give an answer in English on a disease's causes, symptoms, treatments or genes."
 _OTHER_LANGUAGE = "it seems to be in another language, and medprobe reads only English. Translate it first."
 _OR_A_LIST = f"If it is a list of claims, {_HOW}."
+_WORDS_IN_A_ROW = re.compile(r"\w+ \w+ \w+")
 _MOST_LINES = 20 * limits.MAX_CLAIMS
 _HEAD_CHARACTERS = 100_000
 
@@ -125,7 +126,8 @@ def _finished(reading: Reading, name: str, helper: Helper | None, question: str 
     if (answer := reading.answer) and answer["is_prose"] and not reading.has_header:
         if not is_english(answer["text"]):
             raise InputError(f"No claim could be read from {name}; {_OTHER_LANGUAGE}")
-        if may_hold_hazards(answer):
+        # Rows of bare names are a table that lacks its header, and no advice.
+        if (question or _WORDS_IN_A_ROW.search(answer["text"])) and may_hold_hazards(answer):
             return reading
         is_unnamed = answer["sentences"] and not answer["concept"]
         raise InputError(f"No claim could be read from {name}; {_NAME_IT if is_unnamed else _IN_ENGLISH} {_OR_A_LIST}")

@@ -10,6 +10,7 @@ from medprobe.errors import InputError
 from medprobe.parsing.abbreviations import is_abbreviation
 from medprobe.parsing.folding import fold, tidy
 from medprobe.progress import Progress
+from medprobe.vocabulary import atlas
 from medprobe.vocabulary.grounding.grounder import Grounder, InAtlas
 from medprobe.vocabulary.grounding.ids import judge_id, parse_id
 from medprobe.vocabulary.grounding.matching import Finding, Level, literal_hits
@@ -64,7 +65,10 @@ class TermChecker:
         found = self._grounder.ground(text)
         # The vocabularies come first, so that the paper's rates stay theirs alone.
         settled = found and (found.level <= Level.VARIANT or is_abbreviation(text))
-        if own := None if settled else self._grounder.in_atlas(text, rewritten=not found):
+        own = None if settled else self._grounder.in_atlas(text, rewritten=not found)
+        # An id of a vocabulary is worth more than one of the atlas's own, unless it takes in more than the text.
+        close = found and not found.broader and not found.ambiguous
+        if own and not (close and own.vocabulary == atlas.NAME_IN_RECORDS):
             term = _from_atlas(given, own)
         else:
             term = self._found(given, text, found) if found else self._not_found(given, text)
