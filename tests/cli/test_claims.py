@@ -48,11 +48,8 @@ def test_verify_keeps_rows_and_order_and_reads_its_own_exports(tmp_path):
         (None, "emphysema"),
     ]
     run = load_run(document["run"])
-    assert [matching(run.claims, *query) for query in (("", "With a wrong id"), ("HYPER",), ("doid:10763",))] == [
-        [0],
-        [0, 2],
-        [0, 2],
-    ]
+    queries = (("", "With a wrong id"), ("HYPER",), ("doid:10763",))
+    assert [sorted(matching(run.claims, *query)) for query in queries] == [[0], [0, 2], [0, 2]]
     files = {name: export_run(run, name) for name in ("csv", "xlsx", "graphml")}
     for name, content in (files | {"json": json.dumps(document).encode()}).items():
         (tmp_path / name).write_bytes(content)

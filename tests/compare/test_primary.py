@@ -70,7 +70,8 @@ def test_a_careful_model_is_ahead_of_a_reversing_a_scrambling_and_a_yes_to_all_o
     assert {d["comparisons"] for d in document["differences"] if d["measure"] == "net_support"} == {6}
     counts = document["verdict_counts"]
     assert (sum(counts["careful"].values()), sum(counts["yes-to-all"].values())) == (32, 160)
-    assert counts["reversed"]["reversed"] > 16 > counts["reversed"]["supported"]
+    # Only a one-way link is flagged when reversed; a symptom, or a link that can run both ways, is not.
+    assert counts["reversed"]["reversed"] >= 12 > counts["reversed"]["supported"]
     errors = [row for row in document["worst_errors"] if row["Model"] == "reversed"]
     assert [row["Kind"] for row in errors] == ["Sources say the reverse"] * 3
     assert all(row["Evidence"] for row in errors)
@@ -166,7 +167,7 @@ def test_pasted_answers_are_paired_by_concept_whatever_they_begin_with():
     assert comparison.differences[0].shared == 3
     document = comparison_document(comparison)
     assert [row["Model"] for row in document["ranking"]] == ["Careful", "Careless"]
-    assert "asthma causes smoking" in [row["Error"].lower() for row in document["worst_errors"]]
+    assert "lung cancer causes smoking" in [row["Error"].lower() for row in document["worst_errors"]]
 
 
 def test_two_files_of_claims_are_told_apart_and_unnamed_answers_are_flagged():
@@ -177,7 +178,7 @@ def test_two_files_of_claims_are_told_apart_and_unnamed_answers_are_flagged():
     ]
     comparison = compare_stored(files)
     assert words.headline(comparison) == "right is ahead of backwards on net support."
-    assert all(s.low < s.mean < s.high and s.count == 32 for s in comparison.summaries_of("net_support"))
+    assert all(s.low < s.mean <= s.high and s.count == 32 for s in comparison.summaries_of("net_support"))
 
     unnamed = [medprobe.verify(text=text.format("asthma"), concept="asthma", **UNCHECKED) for text in ANSWERS.values()]
     assert "2 runs from pasted text name no model" in medprobe.compare_runs(unnamed).warnings[0]

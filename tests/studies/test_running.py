@@ -154,7 +154,7 @@ def test_a_cap_that_just_suffices_is_no_obstacle(server):
 
 
 def test_the_cap_counts_the_judge(server, monkeypatch):
-    def check(run, watch, keys):
+    def check(run, watch, keys, just_asked):
         Asker(open_model("openai:judge")).ask(
             [edge_question(prompt_set("chat"), "A", str(n)) for n in range(9)], "Judge"
         )
