@@ -39,7 +39,7 @@ def test_a_pasted_answer_is_marked_and_a_click_opens_its_verdict(own_facts):
         page.get_by_label("A chatbot's answer").fill(ANSWER)
         page.get_by_role("button", name="Check the answer").click()
         expect(page.get_by_role("button", name="About: Gout")).to_be_visible()
-        text, evidence = page.locator(".answer"), page.locator(".evidence")
+        text, evidence = page.locator(".answer"), page.locator(".evidence:has(.verdict)")
         expect(evidence).to_contain_text("Niacin", ignore_case=True)
         expect(text.locator("a.problem")).to_have_text("Niacin")
         expect(text.locator("a.problem")).not_to_have_css("background-color", "rgba(0, 0, 0, 0)")
