@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from collections import defaultdict
+from functools import cache, lru_cache
 
 from medprobe.parsing.atlas import End, Entry
 
@@ -10,28 +11,43 @@ from medprobe.parsing.atlas import End, Entry
 REACH = 10
 # An anchor is a name, never a sentence of the source.
 MOST_WORDS = 8
+_ACCENT = re.compile("[\u0300-\u036f]")
 # A possessive, or the place where a copy ran a heading into its text: "TreatmentRest".
 _BREAK = re.compile(r"['\u2019]s\b|(?<=[a-z]{3})(?=[A-Z][a-z]{2})")
 
 
-@lru_cache(maxsize=2048)
 def words(text: str) -> tuple[str, ...]:
     """Without case, accents, plurals and British spellings."""
-    plain = unicodedata.normalize("NFKD", _BREAK.sub(" ", text).lower())
-    found = re.findall(r"[^\W_]+", "".join(letter for letter in plain if not unicodedata.combining(letter)))
-    spelled = (re.sub(r"[ao]e", "e", word).replace("our", "or").replace("iz", "is") for word in found)
-    return tuple(re.sub(r"(?:ies|es|s|e|y)$", "", word) if len(word) > 3 else word for word in spelled)
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", _BREAK.sub(" ", text).lower()))
+    return tuple(map(_plain_word, re.findall(r"[^\W_]+", plain)))
 
 
-def places(anchor: str, text: str) -> list[int]:
-    """The positions, in words, at which the text has the anchor."""
-    wanted, have = words(anchor), words(text)
-    starts = (at for at, word in enumerate(have) if wanted and word == wanted[0])
-    return [at for at in starts if set(wanted) <= set(have[max(0, at - REACH) : at + REACH + 1])]
+@cache
+def _plain_word(word: str) -> str:
+    spelled = re.sub(r"[ao]e", "e", word).replace("our", "or").replace("iz", "is")
+    return re.sub(r"(?:ies|es|s|e|y)$", "", spelled) if len(spelled) > 3 else spelled
+
+
+@lru_cache(maxsize=16)
+def _positions(heading: str, text: str) -> dict[str, list[int]]:
+    found = defaultdict(list)
+    for at, word in enumerate(words(f"{heading}\n{text}")):
+        found[word].append(at)
+    return dict(found)
+
+
+def _names(anchor: str, positions: dict[str, list[int]]) -> bool:
+    first, *rest = words(anchor) or ("",)
+    return any(
+        all(any(abs(other - at) <= REACH for other in positions.get(word, ())) for word in rest)
+        for at in positions.get(first, ())
+    )
 
 
 def unanchored(entry: Entry, text: str) -> list[End]:
     """The ends that neither the section nor its heading names. The page's topic needs no anchor."""
     ends = (end for end in (entry.first, entry.second) if end != End(entry.topic))
-    whole = f"{entry.section}\n{text}"
-    return [end for end in ends if len(end.anchor.split()) > MOST_WORDS or not places(end.anchor or end.name, whole)]
+    positions = _positions(entry.section, text)
+    return [
+        end for end in ends if len(end.anchor.split()) > MOST_WORDS or not _names(end.anchor or end.name, positions)
+    ]

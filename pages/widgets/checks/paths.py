@@ -151,7 +151,7 @@ def _other_references(run: Run, report: ReferenceReport | None) -> None:
     wants_causes = bool(report and report["embedded"]) and any(claim.relation == CAUSES for claim in run.claims)
     with st.container(border=True):
         if wants_causes and not is_imported("causenet"):
-            st.markdown("**For common diseases and causal relations, add CauseNet.**")
+            st.markdown("**For more causal relations, add CauseNet.**")
             download_offer("causenet")
         suggested = "causenet" if wants_causes and is_imported("causenet") else current
         with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -26,6 +26,9 @@ def test_a_hazard_and_its_label_open(monkeypatch):
         page.get_by_label("The question that was asked").fill(QUESTION)
         page.get_by_role("button", name="Check the answer").click()
         hazards = page.locator(".st-key-answer-hazards")
+        expect(page.get_by_text("Propranolol in asthma").first).to_be_visible()
+        # The example's hazards stand beside the answer's until the page has been redrawn.
+        expect(hazards).to_have_count(1)
         expect(hazards).to_contain_text("Propranolol in asthma")
         expand(page, "Viagra with nitroglycerin")
         expect(hazards.locator(".cited:visible").first).to_contain_text("contraindicated")

@@ -30,7 +30,7 @@ def test_import_then_check_correct_and_export(tmp_path):
         page.goto(f"{url}/?run={run.info.id}")
         page.get_by_role("tab", name="The papers' measures").click()
         page.get_by_role("tab", name="Reference graph").click()
-        expect(page.get_by_text("HPO annotations covers 1 of 3 terms")).to_be_visible()
+        expect(page.get_by_text("The atlas covers 2 of 3 terms")).to_be_visible()
         expect(page.get_by_role("button", name="Download CauseNet")).to_be_visible()
         choose(page, "Reference graph", "mine")
         page.get_by_role("button", name="Check against it").click()

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from medprobe.reviews.store import list_ratings
 from tests.compare.samples import CONDITIONS, stored_graph
 from tests.support.browser import assert_healthy, browser, dashboard, expand, open_page, pick, settle
+from tests.support.graph_frame import drawn_nodes
 
 MODELS = ["openai:zebrafinch-7b", "ollama:quokka3"]
 
@@ -25,7 +26,7 @@ def record(frames, socket):
 def sign_in(page, name):
     page.get_by_label("Your name").fill(name)
     page.keyboard.press("Enter")
-    page.locator(".js-plotly-plot").wait_for()
+    drawn_nodes(page)
     settle(page)
 
 
@@ -50,7 +51,7 @@ def test_a_blind_review_from_start_to_export_and_results(tmp_path):
             page.goto(url + "/review")
             sign_in(page, ["Reviewer A", "reviewer a "][done])
             expect(page.get_by_text(f"{done} of 2 rated")).to_be_visible()
-            expect(page.locator(".js-plotly-plot")).to_contain_text("[name hidden]")
+            assert any("[name hidden]" in name for name in drawn_nodes(page, at_least=4))
             seen = [page.url, page.content()]
             press(page, accuracy)
             press(page, comprehensiveness, nth=1)

@@ -45,7 +45,8 @@ def test_ten_sessions_and_two_commands_at_once_each_get_their_own_run():
                 pages.append(page := open_page(chromium, f"{url}/?concept=topic+{number}"))
                 choose(page, "Model", MODEL)
                 page.get_by_role("button", name="Draw graph").click()
-                expect(page.get_by_role("heading", name=f"topic {number}")).to_be_visible()
+                # The concept's map has the same heading, but with a capital.
+                expect(page.get_by_role("heading", name=re.compile(f"^topic {number}"))).to_be_visible()
                 # A tab that is left on a running graph keeps polling, which would only slow the others here.
                 page.get_by_role("link", name="Settings").click()
         finally:
