@@ -81,6 +81,7 @@ class Upward:
     def __init__(self, nodes: Nodes) -> None:
         self._nodes = nodes
         self._users = cache(self._drugs_for)
+        self._size = cache(OpenSource.count_kinds)
 
     def holds(
         self, hit: Hit, hits: Sequence[Hit], source: OpenSource, ends: tuple[Node, Node], bearing: Bearing
@@ -123,7 +124,7 @@ class Upward:
         share = len(peers) / max(1, source.count_kinds(ends[1]))
         for other in map(Node, self._nodes.above(drug)):
             users = self._users(source, ends[0], other)
-            far_more = len(users) >= weights.FAR_MORE * share * source.count_kinds(other)
+            far_more = len(users) >= weights.FAR_MORE * share * self._size(source, other)
             if len(users - peers) > len(users & peers) and far_more:
                 return True
         return False

@@ -257,6 +257,15 @@ class Matcher:
         bearings: dict[str, Bearing],
         claimed: str,
     ) -> Iterator[Match]:
+        judged: dict[tuple[str, str | None], bool] = {}
+
+        def holds_upward(hit: Hit) -> bool:
+            """The answer is the same for every narrower object, and a class may have hundreds."""
+            relation = hit.statement.relation
+            if (key := (relation, hit.subject if hit.narrower_subject else None)) not in judged:
+                judged[key] = self._upward.holds(hit, [each.hit for each in hits], source, ends, bearings[relation])
+            return judged[key]
+
         for found in hits:
             hit, links, statement = found.hit, found.links, found.hit.statement
             bearing = bearings[statement.relation]
@@ -268,7 +277,7 @@ class Matcher:
                 and not bearing.hint
                 and statement.relation not in source.source.hints
                 and self._fits(found, source.source, ends, bearing, claimed)
-                and (not found.narrower or self._upward.holds(hit, [each.hit for each in hits], source, ends, bearing))
+                and (not found.narrower or holds_upward(hit))
             )
             differs = hit.narrower_subject or links[0] != "same", hit.narrower_object or links[1] != "same"
             own = [end.name for end, other in zip((statement.subject, statement.object), differs, strict=True) if other]
