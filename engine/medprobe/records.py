@@ -29,6 +29,11 @@ class KeyRow:
     fact: str = ""
     source: str = ""
     url: str = ""
+    # The condition or drug that the question is about, where the key says.
+    topic: str = ""
+    # The kind of knowledge, such as "side effects", and how well known the fact is, where the key says.
+    area: str = ""
+    difficulty: str = ""
 
 
 @dataclass(frozen=True, slots=True)
