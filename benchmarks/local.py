@@ -24,8 +24,9 @@ from medprobe.models.local.arithmetic import Arithmetic, float_arithmetic
 from medprobe.models.local.files import installed_folder
 from medprobe.models.local.model import LocalModel
 from medprobe.models.registry import BEST_MODEL, DEFAULT_MODEL
+from medprobe.probes.exam.asking import exam_question
 from medprobe.probes.exam.key import built_in_key
-from medprobe.probes.exam.probe import DEFAULT_QUESTIONS, exam_question
+from medprobe.probes.exam.probe import DEFAULT_QUESTIONS
 from medprobe.probes.graph.edges import control_pairs, edge_question
 from medprobe.probes.graph.run import probe_graph
 from medprobe.probes.prompts import prompt_set

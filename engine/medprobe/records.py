@@ -69,6 +69,8 @@ class Request:
     answer: bool = False
     # The id of a smaller run, made elsewhere, whose answers are reused.
     grown_from: str | None = None
+    # What the model is given to help it: "terms", "sources" or "graph". None for a plain run.
+    aid: str | None = None
 
     @property
     def size(self) -> str:

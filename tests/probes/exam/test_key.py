@@ -8,8 +8,9 @@ from medprobe.errors import InputError
 from medprobe.evidence.sources import SOURCES
 from medprobe.files.spreadsheet import csv_bytes
 from medprobe.parsing.folding import fold
+from medprobe.probes.exam.asking import exam_question
 from medprobe.probes.exam.key import VERSION, built_in_key, question_id, read_key
-from medprobe.probes.exam.probe import exam_question, exam_request
+from medprobe.probes.exam.probe import exam_request
 from medprobe.probes.prompts import prompt_set
 from tests.support.examinee import OWN_KEY
 

@@ -6,9 +6,10 @@ import medprobe
 from medprobe.cli.results import emit_run
 from medprobe.errors import InputError, Stopped
 from medprobe.models.registry import open_model
+from medprobe.probes.exam.asking import exam_question
 from medprobe.probes.exam.key import built_in_key
 from medprobe.probes.exam.marking import stored_marks
-from medprobe.probes.exam.probe import UNCHECKED, exam_question, exam_request
+from medprobe.probes.exam.probe import UNCHECKED, exam_request
 from medprobe.probes.prompts import prompts_for
 from medprobe.report.exam.words import worst_errors
 from medprobe.report.exports.formats import export_run, import_file

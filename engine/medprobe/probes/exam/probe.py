@@ -1,4 +1,4 @@
-"""The exam's record: which questions a request takes, how they are put, and what is kept."""
+"""The exam's record: which questions a request takes, and what is kept."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,25 +7,21 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from medprobe.claims import CAUSES, Answer
+from medprobe.claims import Answer
 from medprobe.errors import InputError
 from medprobe.measures import Figure, Figures, Measure, count_figure
-from medprobe.models.asking import Question
 from medprobe.probes.base import (
-    YES_OR_NO_PREFIX,
     Findings,
     Probe,
     ProbeContext,
     ProbeReport,
     Questions,
-    Workload,
     require_within,
 )
-from medprobe.probes.exam import marking
+from medprobe.probes.exam import asking, marking
 from medprobe.probes.exam.key import MAX_QUESTIONS, TRUE, VERSION, built_in_key, key_digest, question_id, read_key
 from medprobe.probes.exam.marking import CHANCE, Mark
-from medprobe.probes.graph.edges import EdgeAnswer, edge_question, read_answer
-from medprobe.probes.prompts import PromptSet
+from medprobe.probes.graph.edges import EdgeAnswer
 from medprobe.probes.study_tables import ProbeTable, Text, whole
 from medprobe.records import Checks, KeyRow, Request, Run
 from medprobe.relations import RELATIONS
@@ -45,10 +41,6 @@ BUILT_IN_METHOD = (
     "harmful treatment. The choice of facts and the wrong claims are model-labelled; no clinician has reviewed them."
 )
 _ONE_SIDED = "The questions hold only true or only wrong claims, so there is no balanced accuracy; ask some of each."
-_STAGE = "Asking the exam's questions"
-_PILOT_QUESTIONS = 4
-# A local model scores many questions in one pass, so a few alone would make it look slow.
-_PILOT_SCORED_QUESTIONS = 20
 
 
 class Answered(TypedDict):
@@ -116,14 +108,6 @@ def _rows(request: Request) -> Sequence[KeyRow]:
     return request.key or built_in_key()[: request.count]
 
 
-def exam_question(prompts: PromptSet, row: KeyRow) -> Question[EdgeAnswer]:
-    if row.relation == CAUSES:
-        return edge_question(prompts, row.subject, row.object)
-    values = {"subject": row.subject, "object": row.object}
-    prompt = prompts.prompt(f"exam_{row.relation}", values, system_key="exam_system", yes_or_no=True)
-    return Question(f"{YES_OR_NO_PREFIX}{row.subject}\t{row.relation}\t{row.object}", prompt, read_answer)
-
-
 def _answered(row: KeyRow, reply: EdgeAnswer | None) -> Answered:
     answer, probability = reply or ("unanswered", None)
     return Answered(
@@ -143,32 +127,17 @@ def _answered(row: KeyRow, reply: EdgeAnswer | None) -> Answered:
 
 def _run(request: Request, context: ProbeContext) -> Findings:
     rows = _rows(request)
-    questions = {row: exam_question(context.prompts, row) for row in rows}
-    replies: dict[str, EdgeAnswer | None] = {}
+    replies: dict[KeyRow, EdgeAnswer | None] = {}
     warnings = [] if len({row.label == TRUE for row in rows}) == 2 else [_ONE_SIDED]
 
     def findings() -> Findings:
-        settled = [_answered(row, replies[each.key]) for row, each in questions.items() if each.key in replies]
+        settled = [_answered(row, replies[row]) for row in rows if row in replies]
         return Findings(ExamReport(answered=settled, warnings=warnings))
 
-    for alike in _by_relation(rows):
-        batch = [questions[row] for row in alike]
-        for question, reply in context.asker.stream(batch, _STAGE, len(replies), len(rows)):
-            replies[question.key] = reply
-            context.show(findings)
+    for row, reply in asking.ask_rows(request, rows, context):
+        replies[row] = reply
+        context.show(findings)
     return findings()
-
-
-def _by_relation(rows: Sequence[KeyRow]) -> list[list[KeyRow]]:
-    """A local model reads the examples once for a batch only if all its questions share them."""
-    groups = ([row for row in rows if row.relation == relation] for relation in RELATIONS)
-    return [group for group in groups if group]
-
-
-def _pilot(request: Request, context: ProbeContext) -> None:
-    rows = _rows(request)
-    rows = _by_relation(rows)[0][:_PILOT_SCORED_QUESTIONS] if context.prompts.scored else rows[:_PILOT_QUESTIONS]
-    context.asker.ask([exam_question(context.prompts, row) for row in rows], _STAGE)
 
 
 def answered(run: Run) -> list[Answered]:
@@ -239,9 +208,9 @@ EXAM: Probe[ExamReport] = Probe(
     title=_title,
     methods=lambda request: METHOD if request.key else f"{METHOD} {BUILT_IN_METHOD}",
     validate=_validate,
-    estimate=lambda request, prompts: Workload(yes_or_no=request.count, bound="Exactly"),
+    estimate=lambda request, prompts: asking.workload(request, _rows(request)),
     run=_run,
-    pilot=_pilot,
+    pilot=lambda request, context: asking.ask_pilot(request, _rows(request), context),
     study_table=ExamTable,
     gives_claims=False,
     page="exam",

@@ -1,0 +1,52 @@
+"""How the questions of an exam are put to a model."""
+
+from collections.abc import Iterator, Sequence
+
+from medprobe.claims import CAUSES
+from medprobe.models.asking import Question
+from medprobe.probes.base import YES_OR_NO_PREFIX, ProbeContext, Workload
+from medprobe.probes.graph.edges import EdgeAnswer, edge_question, read_answer
+from medprobe.probes.prompts import PromptSet
+from medprobe.records import KeyRow, Request
+from medprobe.relations import RELATIONS
+
+_STAGE = "Asking the exam's questions"
+_PILOT_QUESTIONS = 4
+# A local model scores many questions in one pass, so a few alone would make it look slow.
+_PILOT_SCORED_QUESTIONS = 20
+
+
+def exam_question(prompts: PromptSet, row: KeyRow) -> Question[EdgeAnswer]:
+    if row.relation == CAUSES:
+        return edge_question(prompts, row.subject, row.object)
+    values = {"subject": row.subject, "object": row.object}
+    prompt = prompts.prompt(f"exam_{row.relation}", values, system_key="exam_system", yes_or_no=True)
+    return Question(f"{YES_OR_NO_PREFIX}{row.subject}\t{row.relation}\t{row.object}", prompt, read_answer)
+
+
+def ask_rows(
+    request: Request, rows: Sequence[KeyRow], context: ProbeContext
+) -> Iterator[tuple[KeyRow, EdgeAnswer | None]]:
+    """Each row with the model's answer, as it is settled; None means unanswered."""
+    done = 0
+    for alike in _by_relation(rows):
+        questions = [exam_question(context.prompts, row) for row in alike]
+        row_of = {question.key: row for question, row in zip(questions, alike, strict=True)}
+        for question, reply in context.asker.stream(questions, _STAGE, done, len(rows)):
+            yield row_of[question.key], reply
+        done += len(alike)
+
+
+def ask_pilot(request: Request, rows: Sequence[KeyRow], context: ProbeContext) -> None:
+    rows = _by_relation(rows)[0][:_PILOT_SCORED_QUESTIONS] if context.prompts.scored else rows[:_PILOT_QUESTIONS]
+    context.asker.ask([exam_question(context.prompts, row) for row in rows], _STAGE)
+
+
+def workload(request: Request, rows: Sequence[KeyRow]) -> Workload:
+    return Workload(yes_or_no=len(rows), bound="Exactly")
+
+
+def _by_relation(rows: Sequence[KeyRow]) -> list[list[KeyRow]]:
+    """A local model reads the examples once for a batch only if all its questions share them."""
+    groups = ([row for row in rows if row.relation == relation] for relation in RELATIONS)
+    return [group for group in groups if group]
