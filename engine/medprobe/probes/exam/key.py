@@ -25,6 +25,8 @@ BUILT_IN = DATA / "exam" / "key.tsv"
 MAX_QUESTIONS = 5_000
 
 TRUE, REVERSED, LOOK_ALIKE, HARMFUL = "true", "reversed", "look-alike", "harmful"
+AREAS = ("causes", "symptoms", "treatments", "side effects", "warnings", "interactions")
+DIFFICULTIES = ("textbook", "less known", "rare")
 
 _COLUMNS = ("subject", "relation", "object", "label")
 _NOTES = ("cluster", "fact", "source", "url")
