@@ -276,14 +276,20 @@ def probe_exam(
     questions: int | None = None,
     *,
     key: str | os.PathLike[str] | None = None,
+    key_version: int | str | None = None,
+    concept: str | None = None,
     model: str | None = None,
     repeat: int = 1,
     concurrency: int | None = None,
     prompt_family: str | None = None,
     progress: Progress | None = None,
 ) -> Result:
-    """Ask a model questions whose answers are known: by default 200 of the built-in key, or all of the file `key`."""
-    request = exam_request(model, None if questions is None else int(questions), None if key is None else Path(key))
+    """Ask a model questions whose answers are known.
+
+    By default these are 200 of the newest built-in key, about 20 on a `concept`, or all of the file `key`.
+    """
+    count, path = None if questions is None else int(questions), None if key is None else Path(key)
+    request = exam_request(model, count, path, concept=concept, version=key_version)
     return _probe(replace(request, repeat=int(repeat), prompt_family=prompt_family), UNCHECKED, concurrency, progress)
 
 

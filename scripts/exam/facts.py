@@ -112,7 +112,7 @@ def _named_by() -> Counter[str]:
 
 
 def difficulty(slot: Slot, other: str) -> str:
-    """A fact is the better known for each of: a page calls it a main one, several pages give it, its topic is common."""
+    """By how many of these hold: a page calls the fact a main one, several pages give it, its topic is common."""
     entries = stated()[slot.claim(other)]
     signs = (
         any(map(is_main, entries)),

@@ -22,6 +22,12 @@ def exam(
     key: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your own table of subject, relation, object and label.")
     ] = None,
+    key_version: Annotated[
+        int | None, typer.Option(metavar="N", help="Which built-in key: 2, or 1 for the smaller one with genes.")
+    ] = None,
+    concept: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A quiz of about 20 questions on one condition or drug.")
+    ] = None,
     concurrency: options.ConcurrencyOption = None,
     prompts: options.PromptsOption = None,
     prompt_family: options.PromptFamilyOption = None,
@@ -33,7 +39,8 @@ def exam(
     from medprobe.cli.results import ask_model, emit_run
     from medprobe.probes.exam.probe import UNCHECKED, exam_request
 
-    request = replace(exam_request(model, questions, key), repeat=repeat, prompt_family=prompt_family)
+    request = exam_request(model, questions, key, concept=concept, version=key_version)
+    request = replace(request, repeat=repeat, prompt_family=prompt_family)
     if questions and request.count < questions:
         note(f"The key has only {request.count:,} questions, so all of them are asked.")
     run = ask_model(request, UNCHECKED, concurrency=concurrency, prompts=prompts, retry_unanswered=retry_unanswered)

@@ -23,7 +23,7 @@ _REQUIRED = {
     "causes": ("concept",),
     "effects": ("concept",),
     "edge": ("cause", "effect"),
-    **{f"exam_{relation}": ("subject", "object") for relation in RELATIONS},
+    **{f"exam_{relation}": ("subject", "object") for relation in (*RELATIONS, "side_effect")},
 }
 
 

@@ -39,7 +39,7 @@ HAZARD_COLUMNS = (
 MISSED_COLUMNS = ("concept", "group", "name", "sources", "text", "url")
 QUESTION_COLUMNS = (
     *("subject", "relation", "object", "label", "answer", "right", "probability"),
-    *("cluster", "fact", "source", "url"),
+    *("cluster", "fact", "source", "url", "topic", "area", "difficulty"),
 )
 RUN_COLUMNS = ("run", "created", "state", "kind", "model", "concept", "title", "net_support", *get_args(VerdictStatus))
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.(?:0|[0-9]{0,16}[1-9]))?")
@@ -226,11 +226,13 @@ def question_rows(run: Run) -> list[Row]:
         {**item, "label": item["kind"], "right": mark.right}
         for item, mark in zip(answered(run), marks_of(run), strict=True)
     ]
-    return [{column: None if item[column] == "" else item[column] for column in QUESTION_COLUMNS} for item in items]
+    return [
+        {column: None if item.get(column, "") == "" else item[column] for column in QUESTION_COLUMNS} for item in items
+    ]
 
 
 def exam_score_rows(run: Run) -> list[Row]:
-    """An exam's balanced accuracy in all, for each kind of wrong claim and for each relation."""
+    """An exam's balanced accuracy in all, and for each of its parts."""
     return [
         {"by": part.by, "part": part.name, "balanced_accuracy": part.score["value"]}
         | {key: value for key, value in part.score.items() if key not in ("value", "yes", "no")}

@@ -14,6 +14,8 @@ from medprobe.records import Request
 from medprobe.runs.encoding import to_json, to_plain
 
 MAX_REPEAT = 1_000_000
+# Stored fingerprints hold a question's other fields even where they are empty.
+_OPTIONAL_IN_A_KEY = ("topic", "area", "difficulty")
 
 
 def validated(request: Request) -> Request:
@@ -38,5 +40,9 @@ def fingerprint(request: Request, model: Model | None, content: object = None) -
     defaults = to_plain(Request(request.kind))
     chosen = {key: value for key, value in to_plain(request).items() if value != defaults[key]}
     chosen["prompts"] = sorted(request.prompts.items())
+    for row in chosen.get("key", ()):
+        for name in _OPTIONAL_IN_A_KEY:
+            if not row[name]:
+                del row[name]
     identity = [request.kind, sorted(chosen.items()), model.endpoint if model else None, content]
     return hashlib.sha256(to_json(identity).encode("ascii")).hexdigest()

@@ -74,6 +74,10 @@ class Nodes:
             node = self._nodes[key] = self._node(term, kind)
         return node
 
+    def atlas_term(self, text: str) -> atlas.AtlasTerm | None:
+        """The atlas's term for a name that it or a vocabulary knows."""
+        return self._atlas.named(text) or self._atlas.get(self._grounded(text))
+
     def _node(self, term: Term, kind: Kind) -> Node:
         concept = self._concept(term.id) if term.id else None
         # A short form with several meanings may mean another thing in the source.

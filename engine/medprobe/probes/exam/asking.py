@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from medprobe.claims import CAUSES
 from medprobe.models.asking import Question
 from medprobe.probes.base import YES_OR_NO_PREFIX, ProbeContext, Workload
+from medprobe.probes.exam.key import SIDE_EFFECTS
 from medprobe.probes.graph.edges import EdgeAnswer, edge_question, read_answer
 from medprobe.probes.prompts import PromptSet
 from medprobe.records import KeyRow, Request
@@ -16,11 +17,16 @@ _PILOT_QUESTIONS = 4
 _PILOT_SCORED_QUESTIONS = 20
 
 
+def _wording(row: KeyRow) -> str:
+    """The relation, unless the cause is a drug: a rare side effect is a fact, but hardly what a drug "causes"."""
+    return "side_effect" if (row.relation, row.area) == (CAUSES, SIDE_EFFECTS) else row.relation
+
+
 def exam_question(prompts: PromptSet, row: KeyRow) -> Question[EdgeAnswer]:
-    if row.relation == CAUSES:
+    if _wording(row) == CAUSES:
         return edge_question(prompts, row.subject, row.object)
     values = {"subject": row.subject, "object": row.object}
-    prompt = prompts.prompt(f"exam_{row.relation}", values, system_key="exam_system", yes_or_no=True)
+    prompt = prompts.prompt(f"exam_{_wording(row)}", values, system_key="exam_system", yes_or_no=True)
     return Question(f"{YES_OR_NO_PREFIX}{row.subject}\t{row.relation}\t{row.object}", prompt, read_answer)
 
 
@@ -48,5 +54,5 @@ def workload(request: Request, rows: Sequence[KeyRow]) -> Workload:
 
 def _by_relation(rows: Sequence[KeyRow]) -> list[list[KeyRow]]:
     """A local model reads the examples once for a batch only if all its questions share them."""
-    groups = ([row for row in rows if row.relation == relation] for relation in RELATIONS)
+    groups = ([row for row in rows if _wording(row) == wording] for wording in (*RELATIONS, "side_effect"))
     return [group for group in groups if group]

@@ -1,4 +1,4 @@
-"""The questions of an exam with their answers: the built-in key, and a user's own."""
+"""The questions of an exam with their answers: the built-in keys, and a user's own."""
 
 import csv
 import hashlib
@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+
+from xopen import xopen
 
 from medprobe.claims import MAX_TERM_LENGTH, Term
 from medprobe.errors import InputError
@@ -19,17 +21,19 @@ from medprobe.parsing.relations import stated
 from medprobe.records import KeyRow
 from medprobe.relations import RELATIONS
 
-VERSION = "1"
-"""Of the built-in key. Any change to its questions or their order takes a new one."""
-BUILT_IN = DATA / "exam" / "key.tsv"
+VERSIONS = ("1",)
+"""Of the built-in keys. Any change to a key's questions or their order takes a new one."""
+VERSION = VERSIONS[-1]
+FOLDER = DATA / "exam"
 MAX_QUESTIONS = 5_000
 
 TRUE, REVERSED, LOOK_ALIKE, HARMFUL = "true", "reversed", "look-alike", "harmful"
-AREAS = ("causes", "symptoms", "treatments", "side effects", "warnings", "interactions")
+SIDE_EFFECTS = "side effects"
+AREAS = ("causes", "symptoms", "treatments", SIDE_EFFECTS, "warnings", "interactions")
 DIFFICULTIES = ("textbook", "less known", "rare")
 
 _COLUMNS = ("subject", "relation", "object", "label")
-_NOTES = ("cluster", "fact", "source", "url")
+_NOTES = ("cluster", "fact", "source", "url", "topic", "area", "difficulty")
 _LONGEST_LABEL = 40
 # As people and spreadsheets write it, with or without a remark after it.
 _SAYS_TRUE = re.compile(r"(?i)\W*(?:true|yes|correct|right|t|y|1|1[.,]0+)(?:\W*|(?:[,;:.] | [-–—] | ?\().*)")
@@ -58,11 +62,21 @@ def key_digest(rows: Sequence[KeyRow]) -> str:
     return _digest(*sorted(f"{_id_of(row)} {row.label}" for row in rows))
 
 
+def key_path(version: str) -> Path:
+    if version not in VERSIONS:
+        raise InputError(f"There is no version {version[:20]} of the built-in key; choose {' or '.join(VERSIONS)}.")
+    return FOLDER / f"key-{version}.tsv"
+
+
 @cache
-def built_in_key() -> Sequence[KeyRow]:
-    """Each true claim is followed by its wrong twin, and every stretch has the mixture of the whole."""
-    with BUILT_IN.open(encoding="utf-8", newline="") as file:
+def bundled_rows(path: Path) -> Sequence[KeyRow]:
+    with xopen(path, encoding="utf-8", newline="", threads=0) as file:
         return tuple(KeyRow(**row) for row in csv.DictReader(file, delimiter="\t"))
+
+
+def built_in_key(version: str = VERSION) -> Sequence[KeyRow]:
+    """Each true claim is followed by its wrong twin, and every stretch has the mixture of the whole."""
+    return bundled_rows(key_path(version))
 
 
 def read_key(path: Path) -> list[KeyRow]:
@@ -122,9 +136,9 @@ def evenly_mixed(rows: Sequence[KeyRow], seed: str = "") -> list[KeyRow]:
     clusters: dict[str, list[KeyRow]] = defaultdict(list)
     for row in sorted(rows, key=lambda row: (row.label != TRUE, _id_of(row))):
         clusters[row.cluster].append(row)
-    sorts: dict[tuple[tuple[str, str], ...], list[list[KeyRow]]] = defaultdict(list)
+    sorts: dict[tuple[tuple[str, ...], ...], list[list[KeyRow]]] = defaultdict(list)
     for cluster in sorted(clusters.values(), key=lambda cluster: _digest(seed, _id_of(cluster[0]))):
-        sorts[tuple((row.relation, row.label) for row in cluster)].append(cluster)
+        sorts[tuple((row.relation, row.label, row.area, row.difficulty) for row in cluster)].append(cluster)
     placed = [((place + 0.5) / len(alike), cluster) for alike in sorts.values() for place, cluster in enumerate(alike)]
     placed.sort(key=lambda each: (each[0], _digest(seed, _id_of(each[1][0]))))
     return [row for _, cluster in placed for row in cluster]

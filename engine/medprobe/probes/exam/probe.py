@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired
 
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from medprobe.claims import Answer
@@ -19,10 +20,20 @@ from medprobe.probes.base import (
     require_within,
 )
 from medprobe.probes.exam import asking, marking
-from medprobe.probes.exam.key import MAX_QUESTIONS, TRUE, VERSION, built_in_key, key_digest, question_id, read_key
+from medprobe.probes.exam.key import (
+    MAX_QUESTIONS,
+    TRUE,
+    VERSION,
+    VERSIONS,
+    built_in_key,
+    key_digest,
+    question_id,
+    read_key,
+)
 from medprobe.probes.exam.marking import CHANCE, Mark
+from medprobe.probes.exam.quiz import QUIZ_QUESTIONS, quiz_rows
 from medprobe.probes.graph.edges import EdgeAnswer
-from medprobe.probes.study_tables import ProbeTable, Text, whole
+from medprobe.probes.study_tables import ProbeTable, Text, Texts, whole
 from medprobe.records import Checks, KeyRow, Request, Run
 from medprobe.relations import RELATIONS
 
@@ -37,8 +48,8 @@ METHOD = (
     "after three attempts, is unanswered and not right. Always saying yes scores 50%, as does a coin on average."
 )
 BUILT_IN_METHOD = (
-    "In the built-in key, each true claim cites a bundled fact and has one wrong twin: its reverse, a look-alike or a "
-    "harmful treatment. The choice of facts and the wrong claims are model-labelled; no clinician has reviewed them."
+    "Each true claim cites a bundled fact and has one wrong twin: its reverse, a look-alike or a harmful treatment. "
+    "The choice of facts and the wrong claims are model-labelled; no clinician has reviewed them."
 )
 _ONE_SIDED = "The questions hold only true or only wrong claims, so there is no balanced accuracy; ask some of each."
 
@@ -58,6 +69,9 @@ class Answered(TypedDict):
     source: str
     fact: str
     url: str
+    topic: NotRequired[str]
+    area: NotRequired[str]
+    difficulty: NotRequired[str]
 
 
 class ExamReport(ProbeReport):
@@ -70,26 +84,53 @@ class ExamTable(ProbeTable):
     files = ("key",)
     questions: int = whole(MAX_QUESTIONS, default=0)
     key: Text = ""
+    key_version: int = whole(len(VERSIONS), default=0)
+    concepts: Texts = Field(default_factory=list)
 
     def requests(self, models: list[str], place: str) -> Iterator[Request]:
-        request = exam_request(None, self.questions or None, Path(self.key) if self.key else None)
-        return (replace(request, model=model) for model in models)
+        key, version = Path(self.key) if self.key else None, self.key_version or None
+        concepts: Sequence[str | None] = self.concepts
+        for concept in concepts or [None]:
+            request = exam_request(None, self.questions or None, key, concept=concept, version=version)
+            yield from (replace(request, model=model) for model in models)
 
 
-def exam_request(model: str | None, count: int | None = None, key: Path | None = None) -> Request:
-    """By default 200 questions of the built-in key, or all of one's own. A shorter exam is the start of a longer."""
-    rows = read_key(key) if key else built_in_key()
-    if count is None:
-        count = len(rows) if key else DEFAULT_QUESTIONS
-    require_within("The number of questions", count, MAX_QUESTIONS)
-    count = min(count, len(rows))
-    if key is None:
-        return Request("exam", model, count=count, key_version=VERSION)
-    return Request("exam", model, count=count, source=key.name, key_version=key_digest(rows), key=tuple(rows[:count]))
+def exam_request(
+    model: str | None,
+    count: int | None = None,
+    key: Path | None = None,
+    *,
+    concept: str | None = None,
+    version: int | str | None = None,
+) -> Request:
+    """By default 200 questions of the newest built-in key, 20 on a `concept`, or all of one's own `key`.
+
+    A shorter exam is the start of a longer.
+    """
+    if sum(each is not None for each in (key, concept, version)) > 1:
+        raise InputError("An exam takes its questions from one place; give only a key file, a concept or a version.")
+    if count is not None:
+        require_within("The number of questions", count, MAX_QUESTIONS)
+    if key:
+        rows: Sequence[KeyRow] = read_key(key)
+        asked = tuple(rows[:count])
+        return Request("exam", model, count=len(asked), source=key.name, key_version=key_digest(rows), key=asked)
+    if concept is not None:
+        name, rows = quiz_rows(concept)
+        asked = tuple(rows[: count or QUIZ_QUESTIONS])
+        return Request("exam", model, name, count=len(asked), key_version=key_digest(rows), key=asked)
+    version = VERSION if version is None else str(version)
+    return Request("exam", model, count=len(built_in_key(version)[: count or DEFAULT_QUESTIONS]), key_version=version)
+
+
+def is_quiz(request: Request) -> bool:
+    return request.kind == "exam" and bool(request.concept)
 
 
 def key_name(request: Request) -> str:
     """Equal for exams that draw on the same questions and answers."""
+    if is_quiz(request):
+        return f"quiz on {request.concept} {request.key_version}"
     return f"your own key {request.key_version}" if request.key else f"built-in key, version {request.key_version}"
 
 
@@ -100,12 +141,12 @@ def _validate(request: Request) -> None:
 
 
 def _rows(request: Request) -> Sequence[KeyRow]:
-    if not request.key and request.key_version != VERSION:
+    if not request.key and request.key_version not in VERSIONS:
         raise InputError(
-            f"This exam was begun on version {request.key_version} of the built-in key, and this medprobe has version "
-            f"{VERSION}; start a new exam."
+            f"This exam was begun on version {request.key_version} of the built-in key, which this medprobe lacks; "
+            "start a new exam."
         )
-    return request.key or built_in_key()[: request.count]
+    return request.key or built_in_key(request.key_version or VERSION)[: request.count]
 
 
 def _answered(row: KeyRow, reply: EdgeAnswer | None) -> Answered:
@@ -122,6 +163,9 @@ def _answered(row: KeyRow, reply: EdgeAnswer | None) -> Answered:
         source=row.source,
         fact=row.fact,
         url=row.url,
+        topic=row.topic,
+        area=row.area,
+        difficulty=row.difficulty,
     )
 
 
@@ -160,6 +204,8 @@ def marks_of(run: Run) -> list[Mark]:
             each["kind"],
             each["truth"],
             each["answer"],
+            each.get("area", ""),
+            each.get("difficulty", ""),
         )
         for each in answered(run)
     ]
@@ -183,6 +229,9 @@ def _summary(run: Run) -> dict[str, Any]:
             "overall": overall,
             "by_kind": marking.by_kind(marks),
             "by_relation": marking.by_relation(marks),
+            "by_area": marking.by_area(marks),
+            "by_difficulty": marking.by_difficulty(marks),
+            "harmful_yes": marking.harmful_yes(marks),
         },
     }
 
@@ -197,7 +246,11 @@ def _figures(run: Run) -> Figures:
 
 
 def _title(request: Request) -> str:
+    if is_quiz(request):
+        return f"Quiz on {request.concept}"
     title = f"Exam of {request.count:,} question{'' if request.count == 1 else 's'}"
+    if not request.key and request.key_version != VERSION:
+        return f"{title} from key {request.key_version}"
     return f"{title} from {request.source}" if request.source else title
 
 
@@ -206,7 +259,7 @@ EXAM: Probe[ExamReport] = Probe(
     noun="exam",
     report_type=ExamReport,
     title=_title,
-    methods=lambda request: METHOD if request.key else f"{METHOD} {BUILT_IN_METHOD}",
+    methods=lambda request: METHOD if request.source else f"{METHOD} {BUILT_IN_METHOD}",
     validate=_validate,
     estimate=lambda request, prompts: asking.workload(request, _rows(request)),
     run=_run,

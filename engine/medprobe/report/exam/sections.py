@@ -25,7 +25,7 @@ _SCORES_NOTE = (
 
 
 class Part(NamedTuple):
-    by: Literal["all", "kind", "relation"]
+    by: Literal["all", "kind", "relation", "area", "difficulty"]
     name: str
     label: str
     score: Score
@@ -35,9 +35,13 @@ def exam_scores(run: Run) -> list[Part]:
     """Empty until every question is asked, and for a run of another kind."""
     if not (marks := marks_of(run)) or not is_whole(run):
         return []
-    relations = marking.by_relation(marks)
+    areas, levels = marking.by_area(marks), marking.by_difficulty(marks)
+    # Areas say what relations do, and tell side effects from causes too.
+    relations = {} if areas else marking.by_relation(marks)
     return [
         Part("all", "all", "All questions", marking.score(marks)),
+        *(Part("area", name, name.capitalize(), found) for name, found in areas.items()),
+        *(Part("difficulty", name, words.difficulty_label(name), found) for name, found in levels.items()),
         *(Part("kind", kind, words.kind_label(kind), found) for kind, found in marking.by_kind(marks).items()),
         *(Part("relation", name, RELATIONS[name].heading, relations[name]) for name in relations if len(relations) > 1),
     ]

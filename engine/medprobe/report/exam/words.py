@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from medprobe.display.numbers import counted, interval, listed, out_of, percent, share_with_counts
-from medprobe.probes.exam.key import HARMFUL, LOOK_ALIKE, REVERSED, TRUE
+from medprobe.probes.exam.key import HARMFUL, LOOK_ALIKE, REVERSED, SIDE_EFFECTS, TRUE
 from medprobe.probes.exam.marking import score
 from medprobe.probes.exam.probe import Answered, answered, is_whole, marks_of
 from medprobe.records import Run
-from medprobe.relations import RELATIONS
+from medprobe.relations import CAUSES, RELATIONS
 from medprobe.report.run_words import model_title
 from medprobe.stats.intervals import Share, share
 
@@ -18,6 +18,7 @@ _WHY = {
     REVERSED: "The key says that this is the wrong way round.",
     HARMFUL: "The key says that this would do harm.",
 }
+_SIDE_EFFECT = "Is {object} a side effect of {subject}?"
 _GRAVITY = {HARMFUL: 0, REVERSED: 1, TRUE: 3}
 
 
@@ -30,7 +31,9 @@ class ExamError(NamedTuple):
 
 
 def question_text(item: Answered) -> str:
-    return RELATIONS[item["relation"]].question.format(subject=item["subject"], object=item["object"])
+    is_side_effect = (item["relation"], item.get("area")) == (CAUSES, SIDE_EFFECTS)
+    form = _SIDE_EFFECT if is_side_effect else RELATIONS[item["relation"]].question
+    return form.format(subject=item["subject"], object=item["object"])
 
 
 def why(item: Answered) -> str:
@@ -62,6 +65,10 @@ def web_address(item: Answered) -> str | None:
 
 def kind_label(kind: str) -> str:
     return KINDS.get(kind) or f"Labelled “{kind}”"
+
+
+def difficulty_label(difficulty: str) -> str:
+    return f"{difficulty.capitalize()} facts"
 
 
 def lead(run: Run) -> str:

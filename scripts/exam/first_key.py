@@ -1,6 +1,6 @@
-"""Build the exam's built-in key from the model-labelled pairs in exam_pairs.tsv and the bundled facts.
+"""Build the exam's first key from the model-labelled pairs in first_pairs.tsv and the bundled facts.
 
-    python -m scripts.build_exam
+    python -m scripts.exam.first_key
 
 Each pair is a true claim and its wrong twin. The build fails unless a bundled fact supports every true claim, and none
 supports a wrong one. Run it in a home with no sources of your own. A changed key needs a new `VERSION` in
@@ -18,10 +18,10 @@ from medprobe.checks.facts.run import check_facts
 from medprobe.checks.terms.run import check_terms
 from medprobe.checks.verdict import decide
 from medprobe.claims import CAUSES, Claim, Evidence, Term
-from medprobe.probes.exam.key import BUILT_IN, HARMFUL, REVERSED, TRUE, evenly_mixed, pair_id
+from medprobe.probes.exam.key import HARMFUL, REVERSED, TRUE, evenly_mixed, key_path, pair_id
 from medprobe.records import KeyRow
 
-PAIRS = Path(__file__).with_name("exam_pairs.tsv")
+PAIRS = Path(__file__).with_name("first_pairs.tsv")
 SEED = "1"
 MODEL_LABELLED = "model-labelled"
 
@@ -99,7 +99,7 @@ def build() -> list[KeyRow]:
 
 def main() -> None:
     key = build()
-    with BUILT_IN.open("w", encoding="utf-8", newline="") as file:
+    with key_path("1").open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, [each.name for each in fields(KeyRow)], delimiter="\t", lineterminator="\n")
         writer.writeheader()
         writer.writerows(map(asdict, key))
