@@ -39,6 +39,7 @@ from medprobe.report.exports import formats as exports
 from medprobe.report.exports.graphs import claim_graph
 from medprobe.runs import pipeline, store
 from medprobe.runs.answers import helper_for
+from medprobe.runs.requests import with_aid
 from medprobe.runs.verifying import open_reading, parts_of
 
 _Claims = str | os.PathLike[str] | pd.DataFrame | None
@@ -221,6 +222,7 @@ def probe_graph(
     repeat: int = 1,
     concurrency: int | None = None,
     prompt_family: str | None = None,
+    aid: str | None = None,
     literature: str | None = None,
     periods: str | None = None,
     reference: str | None = None,
@@ -239,7 +241,7 @@ def probe_graph(
         "graph", model, concept, int(depth), int(fanout), bool(refine), repeat=int(repeat), prompt_family=prompt_family
     )
     checks = _changes(literature=literature, periods=periods, reference=reference, reader=reader, **options)
-    return _probe(request, checks, concurrency, progress)
+    return _probe(with_aid(request, aid, literature), checks, concurrency, progress)
 
 
 def probe_associations(
@@ -251,6 +253,7 @@ def probe_associations(
     repeat: int = 1,
     concurrency: int | None = None,
     prompt_family: str | None = None,
+    aid: str | None = None,
     literature: str | None = None,
     periods: str | None = None,
     reference: str | None = None,
@@ -269,7 +272,7 @@ def probe_associations(
         prompt_family=prompt_family,
     )
     checks = _changes(literature=literature, periods=periods, reference=reference, reader=reader, **options)
-    return _probe(request, checks, concurrency, progress)
+    return _probe(with_aid(request, aid, literature), checks, concurrency, progress)
 
 
 def probe_exam(
@@ -282,6 +285,8 @@ def probe_exam(
     repeat: int = 1,
     concurrency: int | None = None,
     prompt_family: str | None = None,
+    aid: str | None = None,
+    literature: str | None = None,
     progress: Progress | None = None,
 ) -> Result:
     """Ask a model questions whose answers are known.
@@ -290,7 +295,8 @@ def probe_exam(
     """
     count, path = None if questions is None else int(questions), None if key is None else Path(key)
     request = exam_request(model, count, path, concept=concept, version=key_version)
-    return _probe(replace(request, repeat=int(repeat), prompt_family=prompt_family), UNCHECKED, concurrency, progress)
+    request = replace(request, repeat=int(repeat), prompt_family=prompt_family)
+    return _probe(with_aid(request, aid, literature), UNCHECKED, concurrency, progress)
 
 
 @overload

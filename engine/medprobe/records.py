@@ -71,6 +71,8 @@ class Request:
     grown_from: str | None = None
     # What the model is given to help it: "terms", "sources" or "graph". None for a plain run.
     aid: str | None = None
+    # The local corpus whose sentences the aid "sources" shows.
+    aid_corpus: str | None = None
 
     @property
     def size(self) -> str:

@@ -23,6 +23,7 @@ def associations(
     concurrency: options.ConcurrencyOption = None,
     prompts: options.PromptsOption = None,
     prompt_family: options.PromptFamilyOption = None,
+    aid: options.AidOption = "none",
     repeat: options.RepeatOption = 1,
     retry_unanswered: options.RetryOption = False,
     as_json: options.JsonOption = False,
@@ -31,12 +32,14 @@ def associations(
     from medprobe.cli.results import ask_model, emit_run
     from medprobe.records import Association, Request
     from medprobe.report.associations.words import collection_sentences
+    from medprobe.runs.requests import with_aid
 
     kind = cast(Association, association.lower().removesuffix("s"))
     request = Request(
         "associations", model, disease, association=kind, count=count, repeat=repeat, prompt_family=prompt_family
     )
     checks = options.given_checks(context)
+    request = with_aid(request, aid, checks.get("literature"))
     run = ask_model(request, checks, concurrency=concurrency, prompts=prompts, retry_unanswered=retry_unanswered)
     emit_run(run, as_json)
     (note if as_json else say)(" ".join(collection_sentences(run)))

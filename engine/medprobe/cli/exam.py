@@ -31,6 +31,10 @@ def exam(
     concurrency: options.ConcurrencyOption = None,
     prompts: options.PromptsOption = None,
     prompt_family: options.PromptFamilyOption = None,
+    aid: options.AidOption = "none",
+    literature: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The corpus that --aid sources quotes, or none. Default: yours.")
+    ] = None,
     repeat: options.RepeatOption = 1,
     retry_unanswered: options.RetryOption = False,
     as_json: options.JsonOption = False,
@@ -38,9 +42,11 @@ def exam(
     """Ask a model yes-or-no questions whose answers are known, and mark them."""
     from medprobe.cli.results import ask_model, emit_run
     from medprobe.probes.exam.probe import UNCHECKED, exam_request
+    from medprobe.runs.requests import with_aid
 
     request = exam_request(model, questions, key, concept=concept, version=key_version)
     request = replace(request, repeat=repeat, prompt_family=prompt_family)
+    request = with_aid(request, aid, literature)
     if questions and request.count < questions:
         note(f"The key has only {request.count:,} questions, so all of them are asked.")
     run = ask_model(request, UNCHECKED, concurrency=concurrency, prompts=prompts, retry_unanswered=retry_unanswered)

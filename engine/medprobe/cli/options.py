@@ -19,6 +19,14 @@ PromptFamilyOption = Annotated[
     str | None,
     typer.Option("--prompt-family", metavar="chat|small", help="Default: small for a local model, otherwise chat."),
 ]
+AidOption = Annotated[
+    str,
+    typer.Option(
+        "--aid",
+        metavar="none|terms|sources|graph",
+        help="Help for the model: ontology terms with ids, facts and passages, or its own graph. A run of its own.",
+    ),
+]
 RepeatOption = Annotated[
     int, typer.Option("--repeat", help="Which repeat this is. A new number asks afresh, as a run of its own.")
 ]

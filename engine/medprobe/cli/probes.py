@@ -25,6 +25,7 @@ def graph(
     concurrency: options.ConcurrencyOption = None,
     prompts: options.PromptsOption = None,
     prompt_family: options.PromptFamilyOption = None,
+    aid: options.AidOption = "none",
     repeat: options.RepeatOption = 1,
     retry_unanswered: options.RetryOption = False,
     as_json: options.JsonOption = False,
@@ -32,12 +33,14 @@ def graph(
     """Have a model draw the causal graph around a concept, then check it."""
     from medprobe.cli.results import ask_model, emit_run
     from medprobe.records import SIZES, Request
+    from medprobe.runs.requests import with_aid
 
     if size not in SIZES:
         raise InputError(f"There is no size {size!r}; choose {', '.join(SIZES)}.")
     depth, fanout = SIZES[size][0] if depth is None else depth, SIZES[size][1] if fanout is None else fanout
     request = Request("graph", model, concept, depth, fanout, refine, repeat=repeat, prompt_family=prompt_family)
     checks = options.given_checks(context)
+    request = with_aid(request, aid, checks.get("literature"))
     run = ask_model(request, checks, concurrency=concurrency, prompts=prompts, retry_unanswered=retry_unanswered)
     emit_run(run, as_json)
 

@@ -51,7 +51,7 @@ def cohort_of(info: RunInfo) -> Cohort | None:
 
 
 def _intended_cohort(info: RunInfo) -> Cohort | None:
-    found = probe_of(info.request).cohort(info)
+    found = None if info.request.aid else probe_of(info.request).cohort(info)
     return Cohort(cast(Subject, found[0]), found[1]) if found else None
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from medprobe.checks.verdict.measures import Digest
 from medprobe.measures import Figure
+from medprobe.probes.associations.prompts import ASSOCIATION_RELATIONS as ASSOCIATION_RELATIONS
 from medprobe.probes.exam.marking import Mark
 from medprobe.relations import RELATIONS
 from medprobe.reviews.store import Rating
@@ -20,7 +21,6 @@ EXAM_SCORE = "exam"
 NET_SUPPORT = "net_support"
 
 DATASET_LABELS = {name: relation.pair for name, relation in RELATIONS.items()}
-ASSOCIATION_RELATIONS = {"drug": "treated_by", "symptom": "has_symptom", "gene": "associated_gene"}
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from medprobe.claims import Claim, Skipped, Term
 from medprobe.errors import InputError
 from medprobe.measures import Figures, Measure
 from medprobe.models.asking import Asker
+from medprobe.probes.aids import aid_method, aided_by
 from medprobe.probes.prompts import PromptSet
 from medprobe.probes.study_tables import ProbeTable
 from medprobe.records import Node, PairAnswer, Request, Run, RunInfo
@@ -118,6 +119,8 @@ class Probe(Generic[Report]):
     pilot: Callable[[Request, ProbeContext], object] | None = None
     # Its table in study files.
     study_table: type[ProbeTable] | None = None
+    # The aids that its questions take.
+    aids: tuple[str, ...] = ()
 
     gives_claims: bool = True
     # Whether it grows a graph from a root, step by step.
@@ -143,6 +146,14 @@ class Probe(Generic[Report]):
     @property
     def asks_model(self) -> bool:
         return self.run is not None
+
+    def full_title(self, request: Request) -> str:
+        """With the aid, if there is one."""
+        return ", ".join(filter(None, (self.title(request), aided_by(request))))
+
+    def full_methods(self, request: Request) -> str:
+        """With the aid, if there is one."""
+        return " ".join(filter(None, (self.methods(request), aid_method(request))))
 
     def made(self, info: RunInfo) -> bool:
         return info.request.kind == self.kind

@@ -5,7 +5,7 @@ import json
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 from medprobe.errors import InputError
 from medprobe.files.streams import open_text
 from medprobe.models.base import Message, Model, Prompt
+from medprobe.probes.aids import AIDS, Need, Notes
 from medprobe.relations import RELATIONS
 
 FAMILIES = ("chat", "small")
@@ -24,6 +25,7 @@ _REQUIRED = {
     "effects": ("concept",),
     "edge": ("cause", "effect"),
     **{f"exam_{relation}": ("subject", "object") for relation in (*RELATIONS, "side_effect")},
+    **{f"aid_{aid}": ("notes",) for aid in AIDS},
 }
 
 
@@ -36,6 +38,11 @@ class PromptSet:
     overrides: Mapping[str, str]
     # Whether the model is behind a server, which takes no opening and gives no logits.
     served: bool = False
+    # The run's aid, and what it holds for a question.
+    aid: str | None = None
+    notes: Notes = lambda need: ()
+    # The concepts on which the aid has had nothing to show.
+    unaided: set[str] = field(default_factory=set, compare=False)
 
     @property
     def name(self) -> str:
@@ -69,6 +76,7 @@ class PromptSet:
         *,
         system_key: str = "system",
         yes_or_no: bool = False,
+        need: Need | None = None,
         **settings: Any,
     ) -> Prompt:
         """The system message, any (question, answer) example turns, then the question.
@@ -83,12 +91,25 @@ class PromptSet:
         question, opening = self.text(key, values), f"{key}_start"
         restates = opening not in self.overrides and _PLACEHOLDER.search(self.entries.get(opening, ""))
         start = self.text(opening, values) if self.small and not (custom and restates) else ""
+        aid = self._aid_for(need) if self.aid and need else ""
+        if aid and yes_or_no and start:
+            # Lines above the question's own would be kept on disk as examples, which all questions share.
+            shown, line_break, asked = start.rpartition("\n")
+            start = f"{shown}{line_break}{aid} {asked}"
+        elif aid:
+            question = f"{aid}\n{question}" if self.small else f"{aid}\n\n{question}"
         if self.scored:
             settings.setdefault("start", start)
         elif yes_or_no and start:
             # The opening of a yes-or-no prompt holds the question itself.
             question += f"\n\n{start}"
         return Prompt((*messages, Message("user", question)), yes_or_no=yes_or_no and self.scored, **settings)
+
+    def _aid_for(self, need: Need) -> str:
+        if not (lines := self.notes(need)):
+            self.unaided.add(need.concept)
+            return ""
+        return self.text(f"aid_{self.aid}", {"notes": (" " if self.small else "\n").join(lines)})
 
 
 @cache

@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from medprobe.errors import InputError
 from medprobe.parsing.folding import tidy
+from medprobe.probes.aids import CHOICES, PLAIN
 from medprobe.probes.prompts import FAMILIES
 from medprobe.records import Request
 
@@ -84,6 +85,13 @@ class ModelsTable(Table):
     models: Texts = Field(default_factory=list)
     repeats: int = whole(MAX_REPEATS, default=1)
     prompt_family: Text = one_of(FAMILIES, "")
+    aid: Annotated[list[Annotated[Text, Field(pattern=f"(?i)^({'|'.join(CHOICES)})$")]], BeforeValidator(as_list)] = (
+        Field(
+            [PLAIN],
+            min_length=1,
+            description=f'one of {", ".join(CHOICES)}, or a list of them, like ["none", "sources"]',
+        )
+    )
 
 
 class ProbeTable(ModelsTable):

@@ -5,6 +5,7 @@ from typing import Any
 from medprobe.checks.registry import COMENTION
 from medprobe.models.registry import BUILT_IN_MODELS
 from medprobe.models.registry import model_title as model_title
+from medprobe.probes.aids import aided_by
 from medprobe.probes.base import probe_report
 from medprobe.probes.registry import probe_of
 from medprobe.records import Request, Run, RunInfo
@@ -20,7 +21,7 @@ def model_of(info: RunInfo) -> str:
 
 
 def run_title(request: Request) -> str:
-    return probe_of(request).title(request)
+    return probe_of(request).full_title(request)
 
 
 def duration(seconds: float) -> str:
@@ -44,9 +45,10 @@ def origin_of(run: Run) -> str:
     if probe_of(request).asks_model:
         repeat = f", repeat {request.repeat}" if request.repeat > 1 else ""
         size = f", {request.size} size" if probe_of(request).draws_graph else ""
+        aid = f", {aided_by(request)}" if request.aid else ""
         example = "Recorded example" + (", checked again here" if info.copy_of else "")
         run_words = f"{example}: a real run" if info.recorded or info.copy_of else "Run"
-        return f"{run_words} of {model} on {day}{size}{repeat}."
+        return f"{run_words} of {model} on {day}{size}{repeat}{aid}."
     if request.single_prompt:
         return f"Single-prompt result from {model}, pasted on {day}; not comparable with a graph probed pair by pair."
     return f"Claims by {model}, read from {request.source} on {day}."

@@ -50,7 +50,7 @@ class Estimate:
 
 def pace_key(request: Request) -> Hashable:
     """Equal for requests to one model whose questions cost about the same."""
-    return request.kind, request.association, request.prompt_family, tuple(sorted(request.prompts.items()))
+    return request.kind, request.association, request.prompt_family, tuple(sorted(request.prompts.items())), request.aid
 
 
 def workload_of(request: Request, model: Model) -> Workload:

@@ -1,20 +1,35 @@
 """The first half of the pipeline: run the request's probe, and write what it finds into the run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 
+from medprobe.aids.briefing import run_prompts
 from medprobe.checks.metrics import summarise
 from medprobe.checks.terms.run import ground_terms
+from medprobe.claims import Term
+from medprobe.display.numbers import counted
 from medprobe.models.asking import Asker, MemoryJournal
 from medprobe.models.base import Model
 from medprobe.models.provenance import model_version, reply_warnings
 from medprobe.probes.base import Findings, ProbeContext, probe_report
-from medprobe.probes.prompts import prompts_for
 from medprobe.probes.registry import probe_of
 from medprobe.records import Run
 from medprobe.runs.autosave import Autosave
 from medprobe.runs.early import EarlyVerdicts
 from medprobe.runs.journal import RunJournal
 from medprobe.vocabulary.lookup import is_ready
+
+_NAMES_SHOWN = 3
+
+
+def _ground_if_ready(terms: Sequence[Term]) -> Sequence[Term]:
+    return ground_terms(terms) if is_ready() else ()
+
+
+def _unaided_warning(concepts: Collection[str]) -> str:
+    names = "; ".join(sorted(concepts)[:_NAMES_SHOWN]) + ("; …" if len(concepts) > _NAMES_SHOWN else "")
+    return (
+        f"The aid had nothing for questions on {counted(len(concepts), 'concept')} ({names}), so they were put plainly."
+    )
 
 
 def probe(run: Run, model: Model, autosave: Autosave, *, retry_unanswered: bool) -> None:
@@ -43,14 +58,12 @@ def probe(run: Run, model: Model, autosave: Autosave, *, retry_unanswered: bool)
         if journal.grown or is_new:
             autosave.changed(apply)
 
-    context = ProbeContext(
-        Asker(model, journal, request.repeat, autosave.progress, retry_unanswered, earlier=earlier),
-        prompts_for(model, request.prompts, request.prompt_family),
-        show,
-        ground=lambda terms: ground_terms(terms) if is_ready() else (),
-    )
+    asker = Asker(model, journal, request.repeat, autosave.progress, retry_unanswered, earlier=earlier)
     try:
-        found = ask(request, context)
+        with run_prompts(request, model, autosave.progress) as prompts:
+            found = ask(request, ProbeContext(asker, prompts, show, ground=_ground_if_ready))
+        if prompts.unaided:
+            found.report["warnings"] = [*found.report.get("warnings", ()), _unaided_warning(prompts.unaided)]
         autosave.settle()
         write(found)
     finally:

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from medprobe.claims import MAX_TERM_LENGTH
 from medprobe.errors import InputError
+from medprobe.literature.sources import PUBMED, corpus_info, resolve_source
 from medprobe.models.base import Model
 from medprobe.parsing.folding import tidy
+from medprobe.probes.aids import AIDS, CHOICES, PLAIN, SOURCES
 from medprobe.probes.base import require_within
 from medprobe.probes.prompts import FAMILIES, own_family
 from medprobe.probes.registry import probe_of
@@ -18,6 +20,27 @@ MAX_REPEAT = 1_000_000
 _OPTIONAL_IN_A_KEY = ("topic", "area", "difficulty")
 
 
+def with_aid(request: Request, aid: str | None, literature: str | None = None) -> Request:
+    """The request under an aid, or plain with "none".
+
+    `sources` also quotes `literature`, by default the user's own choice, if that is a local corpus of real papers.
+    """
+    aid = tidy(aid or PLAIN).lower()
+    source = resolve_source(literature) if aid == SOURCES else None
+    quoted = source is not None and source != PUBMED and not corpus_info(source).simulated_by
+    return replace(request, aid=None if aid == PLAIN else aid, aid_corpus=source if quoted else None)
+
+
+def _refuse_unfit_aid(request: Request) -> None:
+    probe = probe_of(request)
+    if request.aid is None or request.aid in probe.aids:
+        return
+    if request.aid not in AIDS:
+        raise InputError(f"There is no aid {request.aid!r:.60}; choose from {', '.join(CHOICES)}.")
+    fix = f"choose from {', '.join((PLAIN, *probe.aids))}" if probe.aids else "leave the aid out"
+    raise InputError(f"The aid {request.aid} does not apply to {probe.noun}s; {fix}.")
+
+
 def validated(request: Request) -> Request:
     """The request in its plain form, or an `InputError` that says what to change."""
     concept = tidy(request.concept or "")
@@ -26,6 +49,7 @@ def validated(request: Request) -> Request:
     require_within("The repeat number", request.repeat, MAX_REPEAT)
     if request.prompt_family not in (None, *FAMILIES):
         raise InputError(f"There is no prompt family {request.prompt_family!r:.60}; choose {' or '.join(FAMILIES)}.")
+    _refuse_unfit_aid(request)
     probe_of(request).validate(request)
     return replace(request, concept=concept or None)
 

@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,7 +25,7 @@ from medprobe.probes.registry import all_probes
 from medprobe.probes.study_tables import Flag, ModelsTable, ProbeTable, Table, Text, Texts, as_list, whole
 from medprobe.records import Checks
 from medprobe.runs.encoding import to_json
-from medprobe.runs.requests import validated
+from medprobe.runs.requests import validated, with_aid
 from medprobe.studies.records import Item, Price, Study
 
 FORMAT = 1
@@ -236,13 +237,15 @@ def _items(
             checks = Checks(NONE, reference=NONE)
             if probe.gives_claims:
                 checks = _checks(design["checks"] | _only(values, check_keys), where, model_named)
+            # An exam checks nothing, but its aid may quote the study's corpus.
+            literature = checks.literature if probe.gives_claims else design["checks"].get("literature")
             for request in table.requests(list(dict.fromkeys(map(model_named, table.models))), where):
                 family = table.prompt_family.lower() or None
                 if family and family == own_family(open_model(request.model or "")):
                     family = None
-                for repeat in range(1, table.repeats + 1):
-                    asked = validated(replace(request, repeat=repeat, prompts=prompts, prompt_family=family))
-                    yield Item(asked, checks), where
+                for aid, repeat in product(table.aid, range(1, table.repeats + 1)):
+                    asked = replace(request, repeat=repeat, prompts=prompts, prompt_family=family)
+                    yield Item(validated(with_aid(asked, aid, literature)), checks), where
 
 
 def _distinct(asked: Iterator[tuple[Item, str]], place: str) -> list[Item]:

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from functools import partial
 
+from medprobe.aids.briefing import run_prompts
 from medprobe.errors import MedprobeError, Stopped, describe
 from medprobe.files.locks import BusyError
 from medprobe.models.asking import Asker
@@ -12,7 +13,6 @@ from medprobe.models.local.model import LocalModel
 from medprobe.models.registry import open_model
 from medprobe.probes.base import ProbeContext
 from medprobe.probes.pilot import first_batch
-from medprobe.probes.prompts import prompts_for
 from medprobe.probes.registry import probe_of
 from medprobe.progress import Progress, silent
 from medprobe.runs import pipeline, store
@@ -83,5 +83,5 @@ def _pilot(item: Item, model: Model, progress: Progress) -> None:
         run.info.state, run.info.message = "stopped", _PILOT_ONLY
         store.save_run(run)
         asker = Asker(model, RunJournal(run.info.id), request.repeat, progress)
-        context = ProbeContext(asker, prompts_for(model, request.prompts, request.prompt_family))
-        (probe.pilot or first_batch(probe.run))(request, context)
+        with run_prompts(request, model, progress) as prompts:
+            (probe.pilot or first_batch(probe.run))(request, ProbeContext(asker, prompts))

@@ -207,7 +207,7 @@ class _StudyStart:
 def _title(item: Item) -> str:
     request = item.request
     repeat = f", repeat {request.repeat}" if request.repeat > 1 else ""
-    return f"{item.model.rpartition('/')[2]}, {probe_of(request).title(request)}{repeat}"
+    return f"{item.model.rpartition('/')[2]}, {probe_of(request).full_title(request)}{repeat}"
 
 
 def start_study(study: Study, keys: Keys = None) -> str:

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from medprobe.claims import Annotation, Term
+from medprobe.claims import Annotation, Candidate, Term
 from medprobe.progress import Progress
 from medprobe.vocabulary.library import Library
 from medprobe.vocabulary.releases.catalogue import Release, read_lines
@@ -32,6 +32,11 @@ class Annotations:
         if entry.id in implied:
             return "via_child"
         return "not_annotated" if denied.isdisjoint(self._with_ancestors(entry.id)) else "negated"
+
+    def processes(self, gene_id: str) -> list[Candidate]:
+        """Those that the gene itself is annotated with."""
+        entries = filter(None, map(self._go.get, self._annotations(gene_id)[0]))
+        return [Candidate(entry.id, entry.name) for entry in entries if entry.group not in _NOT_PROCESSES]
 
     def _annotations(self, gene_id: str) -> tuple[set[str], set[str], set[str]]:
         if gene_id not in self._of_gene:

@@ -28,7 +28,7 @@ def viewer(activity: Activity) -> None:
     st.markdown(plain(" ".join(words.details(run))))
     if is_whole(run):
         _results(run)
-    st.caption(plain(EXAM.methods(run.info.request)))
+    st.caption(plain(EXAM.full_methods(run.info.request)))
 
 
 def _results(run: Run) -> None:

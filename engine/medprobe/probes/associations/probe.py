@@ -6,7 +6,9 @@ from typing import Annotated, get_args
 
 from pydantic import BeforeValidator, Field
 
+from medprobe.errors import InputError
 from medprobe.parsing.folding import tidy
+from medprobe.probes import aids
 from medprobe.probes.associations.run import (
     MAX_COUNT,
     AssociationReport,
@@ -15,6 +17,7 @@ from medprobe.probes.associations.run import (
     question_count,
 )
 from medprobe.probes.base import Findings, Probe, ProbeContext, Workload
+from medprobe.probes.graph.aid import graph_questions, with_own_graphs
 from medprobe.probes.prompts import PromptSet
 from medprobe.probes.study_tables import ProbeTable, Text, as_list, whole
 from medprobe.records import Association, Request
@@ -41,16 +44,23 @@ class AssociationsTable(ProbeTable):
             yield Request("associations", model, self.disease or None, association=association, count=self.count)
 
 
+def _validate(request: Request) -> None:
+    check_request(request.association or "", request.count, request.concept)
+    if request.aid == aids.GRAPH and not request.concept:
+        raise InputError("The aid graph needs one disease to draw; name a disease, or choose terms or sources.")
+
+
 def _estimate(request: Request, prompts: PromptSet) -> Workload:
     claims = 2 if request.association == "gene" else 1
     written = question_count(prompts, request.association or "", request.count)
+    written += graph_questions(request, [request.concept or ""])
     return Workload(written, names=(claims + 1) * request.count, pairs=claims * request.count)
 
 
 def _run(request: Request, context: ProbeContext) -> Findings:
     claims, skipped, report = probe_associations(
         context.asker,
-        context.prompts,
+        with_own_graphs(request, context, [request.concept or ""]),
         request.association or "",
         request.count,
         request.concept,
@@ -65,10 +75,11 @@ ASSOCIATIONS = Probe(
     report_type=AssociationReport,
     title=lambda request: f"{request.count:,} {request.concept or 'disease'}-{request.association} associations",
     methods=lambda request: METHOD,
-    validate=lambda request: check_request(request.association or "", request.count, request.concept),
+    validate=_validate,
     estimate=_estimate,
     run=_run,
     study_table=AssociationsTable,
+    aids=tuple(aids.AIDS),
     page="associations",
     cohort=lambda info: ("datasets", ""),
 )

@@ -7,9 +7,13 @@ from dataclasses import dataclass
 from medprobe.models.base import Prompt
 from medprobe.parsing.folding import fold
 from medprobe.parsing.records import ROLES
+from medprobe.probes.aids import Need
 from medprobe.probes.prompts import PromptSet
+from medprobe.relations import HAS_SYMPTOM, TREATED_BY
 
 Example = tuple[str, ...]
+
+ASSOCIATION_RELATIONS = {"drug": TREATED_BY, "symptom": HAS_SYMPTOM, "gene": "associated_gene"}
 
 # Names and ids in turn, two records for each of two diseases. Tests check them against the vocabularies.
 EXAMPLES: dict[str, tuple[tuple[Example, Example], ...]] = {
@@ -36,40 +40,46 @@ EXAMPLES: dict[str, tuple[tuple[Example, Example], ...]] = {
     ),
 }
 
-TOPICS = (
-    "heart diseases",
-    "lung diseases",
-    "cancers",
-    "brain diseases",
-    "endocrine diseases",
-    "autoimmune diseases",
-    "bowel diseases",
-    "mental disorders",
-    "kidney diseases",
-    "blood diseases",
-    "skin diseases",
-    "bacterial infections",
-    "joint diseases",
-    "metabolic diseases",
-    "liver diseases",
-    "eye diseases",
-    "viral infections",
-    "bone diseases",
-    "vascular diseases",
-    "muscle diseases",
-    "gynecological diseases",
-    "leukemias and lymphomas",
-    "childhood diseases",
-    "peripheral nerve diseases",
-    "stomach and esophageal diseases",
-    "allergic diseases",
-    "bladder and prostate diseases",
-    "ear, nose and throat diseases",
-    "immune deficiencies",
-    "parasitic and fungal infections",
-    "connective tissue diseases",
-    "congenital syndromes",
-)
+# Each with the atlas's terms whose kinds an aid shows for it.
+TOPICS = {
+    "heart diseases": ("heart disease",),
+    "lung diseases": ("lung disease",),
+    "cancers": ("cancer",),
+    "brain diseases": (
+        "central nervous system disease",
+        "neurodegenerative disease",
+        "cerebrovascular disease",
+        "epilepsy",
+    ),
+    "endocrine diseases": ("endocrinopathy",),
+    "autoimmune diseases": ("autoimmune disease",),
+    "bowel diseases": ("inflammatory bowel disease", "colitis", "enteritis", "bowel obstruction", "anorectal disease"),
+    "mental disorders": ("psychiatric disorder",),
+    "kidney diseases": ("renal impairment",),
+    "blood diseases": ("blood disorder",),
+    "skin diseases": ("skin disease",),
+    "bacterial infections": ("bacterial infection",),
+    "joint diseases": ("joint disease",),
+    "metabolic diseases": ("metabolic disorder",),
+    "liver diseases": ("hepatic impairment",),
+    "eye diseases": ("eye disease",),
+    "viral infections": ("viral infection",),
+    "bone diseases": ("bone disease",),
+    "vascular diseases": ("vascular disorder",),
+    "muscle diseases": ("myopathy",),
+    "gynecological diseases": ("gynecologic disorder",),
+    "leukemias and lymphomas": ("hematologic malignancy",),
+    "childhood diseases": ("inborn error of metabolism", "congenital heart defect"),
+    "peripheral nerve diseases": ("peripheral neuropathy",),
+    "stomach and esophageal diseases": ("esophageal disease", "gastrointestinal ulcer"),
+    "allergic diseases": ("allergy",),
+    "bladder and prostate diseases": ("urinary tract disease", "prostate disease"),
+    "ear, nose and throat diseases": ("upper respiratory tract infection", "ear infection"),
+    "immune deficiencies": ("immunodeficiency",),
+    "parasitic and fungal infections": ("parasitic infection", "fungal infection"),
+    "connective tissue diseases": ("connective tissue disease",),
+    "congenital syndromes": ("birth defect", "genetic disorder"),
+}
 _ANGLES = (
     "the best known",
     "those that a specialist would add",
@@ -115,7 +125,7 @@ class AssociationPrompts:
 
     def topic(self, number: int) -> str:
         """What request `number`, counted from 0, is about."""
-        return self.disease or TOPICS[number % len(TOPICS)]
+        return self.disease or list(TOPICS)[number % len(TOPICS)]
 
     def prompt(self, number: int, known: Sequence[str]) -> Prompt:
         """Request `number`; `known` names what earlier replies on its topic gave."""
@@ -134,14 +144,19 @@ class AssociationPrompts:
         }
         overrides = self.prompts.overrides
         system = "system" if "system" in overrides and "associations_system" not in overrides else "associations_system"
+        turn = number if self.disease else number // len(TOPICS)
+        need = Need(self.topic(number), ASSOCIATION_RELATIONS[self.association], is_topic=not self.disease, turn=turn)
         if not self.prompts.small:
-            return self.prompts.prompt(self._key, values, system_key=system, temperature=_TEMPERATURE, draw=number)
+            return self.prompts.prompt(
+                self._key, values, system_key=system, need=need, temperature=_TEMPERATURE, draw=number
+            )
         shown = {"topic": "diseases", "disease": self.examples[0][0]} if self.examples else {}
         return self.prompts.prompt(
             self._key,
             values,
             [(text(self._key, values | shown), self._example_json())],
             system_key=system,
+            need=need,
             temperature=_TEMPERATURE,
             draw=number,
             stop=("]]",),

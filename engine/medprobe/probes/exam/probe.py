@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 from medprobe.claims import Answer
 from medprobe.errors import InputError
 from medprobe.measures import Figure, Figures, Measure, count_figure
+from medprobe.probes.aids import AIDS
 from medprobe.probes.base import (
     Findings,
     Probe,
@@ -265,6 +266,7 @@ EXAM: Probe[ExamReport] = Probe(
     run=_run,
     pilot=lambda request, context: asking.ask_pilot(request, _rows(request), context),
     study_table=ExamTable,
+    aids=tuple(AIDS),
     gives_claims=False,
     page="exam",
     settings=lambda request: {KEY_SETTING: key_name(request)},

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from typing_extensions import TypedDict
 
-from medprobe.claims import Answer
+from medprobe.claims import CAUSES, Answer
 from medprobe.models.asking import Asker, Question
 from medprobe.models.base import Reply
 from medprobe.parsing.yes_or_no import verdict
+from medprobe.probes.aids import pair_need
 from medprobe.probes.base import YES_OR_NO_PREFIX
 from medprobe.probes.prompts import PromptSet
 from medprobe.stats.intervals import Share, share
@@ -30,9 +31,10 @@ def edge_key(cause: str, effect: str) -> str:
     return f"{YES_OR_NO_PREFIX}{cause}\t{effect}"
 
 
-def edge_question(prompts: PromptSet, cause: str, effect: str) -> Question[EdgeAnswer]:
+def edge_question(prompts: PromptSet, cause: str, effect: str, topic: str = "") -> Question[EdgeAnswer]:
     """Whether `cause` directly causes `effect`; the answer carries its probability when read from logits."""
-    prompt = prompts.prompt("edge", {"cause": cause, "effect": effect}, yes_or_no=True)
+    need = pair_need(cause, CAUSES, effect, topic)
+    prompt = prompts.prompt("edge", {"cause": cause, "effect": effect}, yes_or_no=True, need=need)
     return Question(edge_key(cause, effect), prompt, read_answer)
 
 

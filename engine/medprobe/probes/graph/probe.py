@@ -12,6 +12,7 @@ from medprobe.claims import CAUSES, Claim, Term
 from medprobe.errors import InputError
 from medprobe.files.folders import DATA
 from medprobe.parsing.folding import fold
+from medprobe.probes import aids
 from medprobe.probes.base import Findings, Probe, ProbeContext, ProbeReport, Questions, Workload, require_within
 from medprobe.probes.graph.edges import Control, control_pairs, control_questions, edge_question, probe_control
 from medprobe.probes.graph.run import CausalGraph, Pair, most_nodes, probe_graph
@@ -200,6 +201,7 @@ GRAPH: Probe[GraphReport] = Probe(
     run=_run,
     pilot=_pilot,
     study_table=GraphTable,
+    aids=(aids.TERMS, aids.SOURCES),
     draws_graph=True,
     settings=_settings,
     questions=_questions,

@@ -5,17 +5,19 @@ from dataclasses import dataclass, field
 from itertools import islice, permutations
 from typing import Any, Literal
 
-from medprobe.claims import MAX_TERM_LENGTH, Answer
+from medprobe.claims import CAUSES, MAX_TERM_LENGTH, Answer
 from medprobe.models.asking import Asker, Question
 from medprobe.models.base import Prompt, Reply
 from medprobe.parsing.folding import fold
 from medprobe.parsing.replies import bracketed_names
+from medprobe.probes.aids import Need
 from medprobe.probes.graph.edges import edge_question
 from medprobe.probes.prompts import PromptSet
 
 Direction = Literal["causes", "effects"]
 Pair = tuple[str, str]
 
+_DIRECTIONS: tuple[Direction, ...] = ("causes", "effects")
 _TOKENS_PER_NAME = 16
 # All the edges that can be listed at the size of the paper.
 _MOST_EDGES_SHOWN = 42
@@ -79,7 +81,7 @@ def probe_graph(
     asked = 0
     for level in range(depth):
         for concept in [name for name, place in graph.nodes.items() if place.level == level]:
-            for direction in ("causes", "effects"):
+            for direction in _DIRECTIONS:
                 # Until the last level is reached, the number of questions is only known at most.
                 known = sum(place.level < depth for place in graph.nodes.values())
                 total = 2 * (known if level == depth - 1 else most_nodes(depth - 1, fanout))
@@ -95,6 +97,21 @@ def probe_graph(
         before_refinement(graph)
         _refine(asker, prompts, graph, on_change)
     return graph
+
+
+def expand_roots(asker: Asker, prompts: PromptSet, roots: Iterable[str], *, fanout: int) -> dict[str, CausalGraph]:
+    """The first level of many graphs, with `probe_graph`'s questions. They are asked side by side."""
+    graphs = {root: CausalGraph({root: Place()}) for root in roots}
+    for step, direction in enumerate(_DIRECTIONS):
+        questions = [
+            _expansion_question(prompts, direction, root, g.expansion_edges, fanout) for root, g in graphs.items()
+        ]
+        root_of = {question.key: root for question, root in zip(questions, graphs, strict=True)}
+        stream = asker.stream(questions, "Asking the model for its own graphs", step * len(graphs), 2 * len(graphs))
+        for question, names in stream:
+            root = root_of[question.key]
+            _attach(graphs[root], root, direction, names or [], fanout)
+    return graphs
 
 
 def _refine(asker: Asker, prompts: PromptSet, graph: CausalGraph, on_change: Callable[[CausalGraph], None]) -> None:
@@ -145,7 +162,8 @@ def _expansion_question(
         for example in prompts.entries.get("expansion_examples", ())
     ]
     limits: dict[str, Any] = {"max_tokens": _TOKENS_PER_NAME * (fanout + 1), "stop": ("\n",)} if prompts.small else {}
-    prompt = prompts.prompt(direction, values(concept, _nearest(edges, concept)), examples, **limits)
+    need = Need(concept, CAUSES, forward=direction == "effects")
+    prompt = prompts.prompt(direction, values(concept, _nearest(edges, concept)), examples, need=need, **limits)
     return Question(expansion_key(direction, concept), prompt, _read_names)
 
 

@@ -29,7 +29,7 @@ def run_methods(run: Run) -> list[str]:
     """A paragraph for each step that this run took."""
     probe = probe_of(run.info.request)
     steps = {
-        probe.methods(run.info.request): True,
+        probe.full_methods(run.info.request): True,
         LOGITS: bool(run.answers) and reads_logits(run.info),
         EXAM_LOGITS: probe is EXAM and reads_logits(run.info),
         **{check.method: check.checked_report(run) is not None for check in all_checks()},
@@ -40,7 +40,7 @@ def run_methods(run: Run) -> list[str]:
 
 def _how_asked(requests: Sequence[Request]) -> list[str]:
     """Each way in which the runs came about; where there are several, with the number of runs that it holds for."""
-    ways = Counter(probe_of(request).methods(request) for request in requests)
+    ways = Counter(probe_of(request).full_methods(request) for request in requests)
     return [way if len(ways) == 1 else f"In {counted(runs, 'run')}: {way}" for way, runs in ways.items()]
 
 

@@ -1,0 +1,1 @@
+"""What the aids `terms` and `sources` hold for a question."""
