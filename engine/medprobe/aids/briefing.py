@@ -8,12 +8,12 @@ from typing import NamedTuple, TypeVar
 
 from medprobe.aids.facts import Facts, fact_lines, window
 from medprobe.aids.passages import Passages
-from medprobe.aids.terms import Terms, term_line
+from medprobe.aids.terms import Terms
 from medprobe.claims import Candidate, Kind
 from medprobe.literature.corpus.counting import open_corpus
 from medprobe.literature.periods import parse_periods
 from medprobe.models.base import Model
-from medprobe.probes.aids import SOURCES, TERMS, Need
+from medprobe.probes.aids import SOURCES, TERMS, Need, term_line
 from medprobe.probes.prompts import PromptSet, prompts_for
 from medprobe.progress import Progress
 from medprobe.records import Request

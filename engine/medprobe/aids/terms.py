@@ -1,6 +1,5 @@
 """Candidate ontology terms with their ids."""
 
-from collections.abc import Iterable
 from functools import cache, cached_property
 
 from medprobe.claims import Candidate, Kind
@@ -10,12 +9,6 @@ from medprobe.vocabulary.grounding.terms import TermChecker
 from medprobe.vocabulary.library import current_library
 
 _MOST_MEANINGS = 3
-
-
-def term_line(terms: Iterable[Candidate]) -> list[str]:
-    """In alphabetical order, which says nothing of what goes with what."""
-    ordered = sorted(set(terms), key=lambda term: (term.name.casefold(), term.id))
-    return ["; ".join(f"{term.name} ({term.id})" for term in ordered) + "."] if ordered else []
 
 
 class Terms:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from medprobe.claims import Candidate
 from medprobe.records import Request
 from medprobe.relations import DENIAL, relation_named
 
@@ -69,6 +70,12 @@ def listing(concept: str, relation: str, forward: bool, names: Iterable[str]) ->
     verb = record.denied_verb if relation.startswith(DENIAL) else record.verb
     opening = f"{concept} {verb}" if forward or record.symmetric else f"Each of these {verb} {concept}"
     return f"{opening}: {'; '.join(names)}."
+
+
+def term_line(terms: Iterable[Candidate]) -> list[str]:
+    """In alphabetical order, which says nothing of what goes with what."""
+    ordered = sorted(set(terms), key=lambda term: (term.name.casefold(), term.id))
+    return ["; ".join(f"{term.name} ({term.id})" for term in ordered) + "."] if ordered else []
 
 
 def aid_title(aid: str) -> str:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -91,13 +91,13 @@ class PromptSet:
         question, opening = self.text(key, values), f"{key}_start"
         restates = opening not in self.overrides and _PLACEHOLDER.search(self.entries.get(opening, ""))
         start = self.text(opening, values) if self.small and not (custom and restates) else ""
-        aid = self._aid_for(need) if self.aid and need else ""
-        if aid and yes_or_no and start:
+        notes = self._notes_for(need) if self.aid and need else ()
+        if notes and yes_or_no and start:
             # Lines above the question's own would be kept on disk as examples, which all questions share.
             shown, line_break, asked = start.rpartition("\n")
-            start = f"{shown}{line_break}{aid} {asked}"
-        elif aid:
-            question = f"{aid}\n{question}" if self.small else f"{aid}\n\n{question}"
+            start = f"{shown}{line_break}{self._aid_text(notes)} {asked}"
+        else:
+            question = self.after_aid(notes, question)
         if self.scored:
             settings.setdefault("start", start)
         elif yes_or_no and start:
@@ -105,11 +105,17 @@ class PromptSet:
             question += f"\n\n{start}"
         return Prompt((*messages, Message("user", question)), yes_or_no=yes_or_no and self.scored, **settings)
 
-    def _aid_for(self, need: Need) -> str:
-        if not (lines := self.notes(need)):
+    def after_aid(self, notes: Sequence[str], question: str) -> str:
+        """The question with these notes before it, if there are any."""
+        return ("\n" if self.small else "\n\n").join((self._aid_text(notes), question)) if notes else question
+
+    def _aid_text(self, notes: Sequence[str]) -> str:
+        return self.text(f"aid_{self.aid}", {"notes": (" " if self.small else "\n").join(notes)})
+
+    def _notes_for(self, need: Need) -> Sequence[str]:
+        if not (notes := self.notes(need)):
             self.unaided.add(need.concept)
-            return ""
-        return self.text(f"aid_{self.aid}", {"notes": (" " if self.small else "\n").join(lines)})
+        return notes
 
 
 @cache

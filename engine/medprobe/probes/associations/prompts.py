@@ -4,10 +4,11 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from medprobe.claims import Candidate
 from medprobe.models.base import Prompt
 from medprobe.parsing.folding import fold
 from medprobe.parsing.records import ROLES
-from medprobe.probes.aids import Need
+from medprobe.probes.aids import SOURCES, TERMS, Need, listing, term_line
 from medprobe.probes.prompts import PromptSet
 from medprobe.relations import HAS_SYMPTOM, TREATED_BY
 
@@ -154,7 +155,7 @@ class AssociationPrompts:
         return self.prompts.prompt(
             self._key,
             values,
-            [(text(self._key, values | shown), self._example_json())],
+            [(self.prompts.after_aid(self._example_notes(), text(self._key, values | shown)), self._example_json())],
             system_key=system,
             need=need,
             temperature=_TEMPERATURE,
@@ -162,6 +163,16 @@ class AssociationPrompts:
             stop=("]]",),
             max_tokens=_SMALL_TOKENS_PER_TERM * len(ROLES[self.association]) * _SMALL_RECORDS,
         )
+
+    def _example_notes(self) -> list[str]:
+        """Unless its example had notes too, a small model copies the notes' shape instead of the records'."""
+        if self.prompts.aid == TERMS:
+            places = range(0, 2 * len(ROLES[self.association]), 2)
+            roles = ([Candidate(record[at + 1], record[at]) for record in self.examples] for at in places)
+            return [line for terms in roles for line in term_line(terms)]
+        relation = ASSOCIATION_RELATIONS[self.association]
+        diseases = dict.fromkeys(record[0] for record in self.examples if self.prompts.aid == SOURCES)
+        return [listing(name, relation, True, (r[2] for r in self.examples if r[0] == name)) for name in diseases]
 
     def _example_json(self) -> str:
         if self.prompts.small:
