@@ -19,7 +19,7 @@ from medprobe.studies.file import read_study, study_from
 from medprobe.studies.pilot import run_pilot
 from medprobe.studies.plan import plan_study
 from medprobe.studies.running import run_study
-from tests.support import scripted_world
+from medprobe.vocabulary import atlas
 from tests.support.aided import notes_and_question
 
 UNCHECKED = {"literature": "none", "reference": "none"}
@@ -39,9 +39,9 @@ def test_an_aided_exam_is_a_run_of_its_own_that_says_so(pupils, aided_key):
     assert "aided by sources, and is not pooled" in export_run(store.load_run(aided.id), "html").decode()
     assert aided.warnings == ["The aid had nothing for questions on 1 concept (zorkpox), so they were put plainly."]
 
-    # A wrong twin is shown the same facts, among which the deciding one has no special place.
+    # A wrong twin is shown the same treatments, among which the deciding one has no special place.
     true, wrong = (prompts_of(aided)[f"edge\tgout\ttreated_by\t{drug}"] for drug in ("colchicine", "mebendazole"))
-    assert true.partition("\n\n")[0] == wrong.partition("\n\n")[0]
+    assert true.splitlines()[1] == wrong.splitlines()[1]
     assert "allopurinol" in true
     assert true.endswith(prompts_of(plain)["edge\tgout\ttreated_by\tcolchicine"])
 
@@ -53,9 +53,8 @@ def test_sources_quotes_the_chosen_corpus(pupils, aided_key, tmp_path):
         f'pmid,year,title,abstract\n1,2020,Invented,"Nothing here is on the topic at all, anywhere. {sentence}"\n'
     )
     add_files("mine", [papers])
-    arguments = ["exam", "--key", aided_key, "--model", "openai:copier", "--aid", "sources", "--literature", "mine"]
-    status, document, _ = scripted_world.medprobe(*arguments)
-    assert (status, document["request"]["aid"], document["request"]["aid_corpus"]) == (0, "sources", "mine")
+    result = medprobe.probe_exam(key=aided_key, model="openai:copier", aid="sources", literature="mine")
+    assert "aided by sources with mine" in repr(result)
     quoted = [notes_and_question(each) for each in pupils.requests if sentence in each.text]
     assert [('"gout"' in question, "Nothing here" in notes) for notes, question in quoted] == [(True, False)] * 2
 
@@ -104,12 +103,14 @@ def test_a_small_model_reads_its_aid_after_the_examples_on_the_questions_line():
     plain = exam_question(prompts_for(model), row).prompt
     with run_prompts(Request("exam", aid="sources"), model, silent) as prompts:
         aided = exam_question(prompts, row).prompt
-        empty = [topic for topic in TOPICS if not prompts.notes(Need(topic, "treated_by", is_topic=True))]
     (examples, _, question), (same, _, line) = (each.start.rpartition("\n") for each in (plain, aided))
     assert (aided.messages, same, aided.yes_or_no) == (plain.messages, examples, True)
     assert line.startswith("Some facts: Each of these causes gout: ")
     assert line.endswith(f". {question}")
-    assert not empty
+
+
+def test_the_atlas_has_the_groups_of_every_topic():
+    assert {name for names in TOPICS.values() for name in names} <= {term.name for term in atlas.terms()}
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import json
 import re
 
-# Each true claim is followed by its wrong twin. The atlas knows the first three treatments; the last disease is invented.
+# Each true claim is followed by its wrong twin. The atlas knows three of them; the last disease is invented.
 KEY = """subject,relation,object,label,cluster
 gout,treated_by,colchicine,true,a
 gout,treated_by,mebendazole,look-alike,a
