@@ -11,7 +11,8 @@ from pages.widgets.shared.shell import setup_page
 from pages.widgets.shared.shown_run import open_page_of, show_run
 
 setup_page("Exam")
-if "run" not in st.query_params and (exams := EXAM.runs_in(store.list_runs())):
+listed = (info for info in store.list_runs() if not (info.recorded and info.request.aid))
+if "run" not in st.query_params and (exams := EXAM.runs_in(listed)):
     show_run(exams[0].id)
 exam_form()
 if run_id := st.query_params.get("run"):

@@ -93,6 +93,7 @@ def _ship(run_ids: dict[str, str]) -> None:
 
 
 def _example_id(info: RunInfo) -> str:
+    """The title names an aid, so an aided example never replaces a plain one."""
     request = info.request
     name = f"{model_title(request.model)} {run_title(request)}" + (f" {request.repeat}" if request.repeat > 1 else "")
     return examples.PREFIX + re.sub(r"[^a-z0-9.]+", "-", name.lower())
@@ -103,6 +104,8 @@ def add(run_ids: Sequence[str]) -> None:
     own = (info for info in reversed(store.list_runs(recorded=False)) if info.state == "done" and not info.copy_of)
     infos = [store.activity(run_id).info for run_id in run_ids] or [i for i in own if probe_of(i.request).asks_model]
     for info in infos:
+        if info.request.aid_corpus:
+            raise InputError(f'Run {info.id} quotes abstracts, which may not ship; record it with literature = "none".')
         if info.state != "done":
             raise InputError(f"Run {info.id} is not finished; `medprobe runs continue {info.id}` finishes it.")
     _ship({_example_id(info): info.id for info in infos})

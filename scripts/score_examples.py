@@ -74,7 +74,7 @@ def main() -> None:
     runs = [
         load_run(info.id)
         for info in list_runs(recorded=arguments.recorded or None)
-        if GRAPH.made(info) and info.request.model == arguments.model and info.state == "done"
+        if GRAPH.made(info) and info.request.model == arguments.model and info.state == "done" and not info.request.aid
     ]
     if not runs:
         raise SystemExit(f"There is no finished graph of {arguments.model}; `medprobe runs` lists the models.")

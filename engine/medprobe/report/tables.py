@@ -41,7 +41,18 @@ QUESTION_COLUMNS = (
     *("subject", "relation", "object", "label", "answer", "right", "probability"),
     *("cluster", "fact", "source", "url", "topic", "area", "difficulty"),
 )
-RUN_COLUMNS = ("run", "created", "state", "kind", "model", "concept", "title", "net_support", *get_args(VerdictStatus))
+RUN_COLUMNS = (
+    "run",
+    "created",
+    "state",
+    "kind",
+    "model",
+    "concept",
+    "title",
+    "net_support",
+    *get_args(VerdictStatus),
+    "aid",
+)
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.(?:0|[0-9]{0,16}[1-9]))?")
 _BLANK = Claim(Term(""), "", Term(""))
 
@@ -49,6 +60,11 @@ _BLANK = Claim(Term(""), "", Term(""))
 def terms_checked(run: Run) -> bool:
     """Until then a term's `match` of "none" only means that nobody has looked."""
     return TERMS.name in run.reports
+
+
+def _aid(run: Run) -> Row:
+    """A column that only an aided run has, since its main table may travel alone."""
+    return {"aid": run.info.request.aid} if run.info.request.aid else {}
 
 
 def term_row(term: Term, *, checked: bool = True) -> Row:
@@ -121,7 +137,7 @@ def claim_rows(run: Run, *, mark_extra: bool = False) -> list[Row]:
 
     The user's own columns come last, with "your_" before a heading that is taken, or with `mark_extra` before all.
     """
-    rows = _claim_rows(run.claims, terms_checked(run))
+    rows = [row | _aid(run) for row in _claim_rows(run.claims, terms_checked(run))]
     for heading, cells in _extra_columns(run.claims).items():
         column = f"your_{heading}" if mark_extra else heading
         while column in rows[0]:
@@ -227,7 +243,8 @@ def question_rows(run: Run) -> list[Row]:
         for item, mark in zip(answered(run), marks_of(run), strict=True)
     ]
     return [
-        {column: None if item.get(column, "") == "" else item[column] for column in QUESTION_COLUMNS} for item in items
+        {column: None if item.get(column, "") == "" else item[column] for column in QUESTION_COLUMNS} | _aid(run)
+        for item in items
     ]
 
 
@@ -256,6 +273,7 @@ def run_row(info: RunInfo) -> Row:
         "title": run_words.run_title(request),
         "net_support": net_support.value if net_support else None,
         **{status: verdicts.get(status) for status in get_args(VerdictStatus)},
+        "aid": request.aid,
     }
 
 
@@ -285,6 +303,8 @@ def settings(run: Run) -> dict[str, str]:
         "Created": info.created,
         "State": run_words.STATES[info.state],
         **probe_of(request).settings(request),
+        "Aid": request.aid,
+        "Corpus that the aid quotes": request.aid_corpus,
         "Repeat": request.repeat if asked else None,
         "Prompt set": info.prompt_set,
         **{f"Own prompt: {key}": prompt for key, prompt in request.prompts.items()},

@@ -65,7 +65,10 @@ def import_ratings(path: Path, *, dry_run: bool = False, overwrite: bool = False
     """Store all of a file's ratings or none. With `overwrite`, a row also replaces a newer or withdrawn rating."""
     rows, skipped = read_rows(path)
     name = tidy(path.name)
-    runs = {info.id: info.request.concept or "" for info in list_runs()}
+    infos = list_runs()
+    runs, aided = {info.id: info.request.concept or "" for info in infos}, {i.id for i in infos if i.request.aid}
+    if row := next((row for row in rows if row.rating.run in aided), None):
+        raise WrongRowError(row.place, name, "the run is aided, and its rating would count as its model's; remove it")
     if dry_run:
         return _plan(rows, skipped, stored_histories(), runs, name, overwrite)
     with open_ledger() as ledger:

@@ -120,7 +120,7 @@ def comparable_runs(info: RunInfo, runs: Sequence[RunInfo]) -> tuple[list[RunInf
     def topic(run: RunInfo) -> tuple[object, ...]:
         # A larger graph reaches rarer terms, so its coverage is lower whatever the model.
         request = run.request
-        return request.kind, fold(request.concept or ""), request.depth, request.fanout, request.refine
+        return request.kind, fold(request.concept or ""), request.depth, request.fanout, request.refine, request.aid
 
     checked = (run for run in runs if run.id != info.id and run.state == "done" and "literature" in run.versions)
     comparable = [run for run in checked if counting(run) == counting(info)]

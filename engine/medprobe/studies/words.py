@@ -27,7 +27,8 @@ def contents(study: Study) -> str:
     """Such as "2 models: 16 graphs, 6 association datasets"."""
     runs = Counter(probe_of(item.request) for item in study.items)
     parts = [counted(runs[probe], probe.noun) for probe in all_probes() if probe in runs]
-    return f"{counted(len(study.models), 'model')}: {', '.join(parts)}"
+    aided = sum(bool(item.request.aid) for item in study.items)
+    return f"{counted(len(study.models), 'model')}: {', '.join(parts)}" + (f" ({aided:,} aided)" if aided else "")
 
 
 def model_titles(study: Study) -> str:
@@ -61,6 +62,8 @@ def departures(study: Study) -> list[str]:
         )
     if any(item.request.prompt_family == "small" for item in study.items):
         chosen.append("Served models get the prompts for small models, which are shorter and have more examples.")
+    if any(item.request.aid for item in study.items):
+        chosen.append("Some runs are aided, which the paper only proposes.")
     return [*chosen, *study.departures]
 
 

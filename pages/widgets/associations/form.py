@@ -1,15 +1,19 @@
 """The three ways to a dataset: asking a model, uploading a file and pasting."""
 
+from functools import partial
 from typing import cast
 
 import streamlit as st
 
 from medprobe.probes.associations.run import MAX_COUNT
+from medprobe.probes.registry import ASSOCIATIONS
 from medprobe.records import Association, Request
 from medprobe.report.associations.words import TYPE_WORDS
+from medprobe.runs.requests import with_aid
 from pages.widgets.associations.paste import paste_form, upload_form
 from pages.widgets.associations.state import DISEASE
 from pages.widgets.checks.options import advanced
+from pages.widgets.shared.aid_picker import aid_field, chosen_aid
 from pages.widgets.shared.model_picker import chosen_family, family_field, model_notes, pick_model
 from pages.widgets.shared.shell import friendly_errors
 from pages.widgets.shared.starting import estimate_line, pick_concept, start
@@ -33,6 +37,11 @@ def dataset_form() -> None:
                 (upload_form if upload.open else paste_form)(checks)
 
 
+def _own_options() -> None:
+    family_field("associations")
+    aid_field("associations", ASSOCIATIONS.aids)
+
+
 def _generate() -> None:
     count_box, type_box, disease_box, model_box, button = st.columns([1.7, 1.8, 3.6, 3, 1.5], gap="xsmall")
     association = type_box.selectbox(
@@ -54,12 +63,13 @@ def _generate() -> None:
     pressed = button.button("Generate", type="primary", width="stretch")
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         notes = st.container(horizontal=True, key="notes")
-        checks = advanced("associations", lambda: family_field("associations"))
+        checks = advanced("associations", _own_options)
     asked, family = cast(Association, association), chosen_family("associations")
     request = Request("associations", name, disease, association=asked, count=count, prompt_family=family)
+    aided = partial(with_aid, request, chosen_aid("associations"), checks.get("literature"))
     with notes, friendly_errors():
-        estimate_line(request)
+        estimate_line(aided())
         model_notes(name, _MODEL)
     if pressed:
         with friendly_errors():
-            start(request, checks)
+            start(aided(), checks)

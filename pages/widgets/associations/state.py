@@ -39,7 +39,7 @@ def dataset_to_show() -> tuple[str | None, list[RunInfo]]:
     if concept is not None:
         st.session_state[DISEASE] = concept
     if "run" not in st.query_params:
-        generated = ASSOCIATIONS.runs_in(datasets)
+        generated = ASSOCIATIONS.runs_in(info for info in datasets if not (info.recorded and info.request.aid))
         about = [info for info in generated if concept and fold(info.request.concept or "") == fold(concept)]
         last = [info for info in datasets if info.id == st.session_state.get(_LAST)]
         filled = [info for info in generated if info.summary.get("edges")]

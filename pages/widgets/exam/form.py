@@ -4,6 +4,9 @@ import streamlit as st
 
 from medprobe.probes.exam.key import MAX_QUESTIONS, built_in_key
 from medprobe.probes.exam.probe import DEFAULT_QUESTIONS, UNCHECKED, exam_request
+from medprobe.probes.registry import EXAM
+from medprobe.runs.requests import with_aid
+from pages.widgets.shared.aid_picker import aid_field, chosen_aid
 from pages.widgets.shared.model_picker import model_notes, pick_model
 from pages.widgets.shared.shell import friendly_errors
 from pages.widgets.shared.starting import estimate_line, start
@@ -15,9 +18,11 @@ _KEY_HELP = "A table with the columns subject, relation, object and label. The l
 
 @st.fragment
 def exam_form() -> None:
-    model_box, count_box, key_box, button = st.columns([4, 2, 2, 2], vertical_alignment="bottom")
+    model_box, count_box, aid_box, key_box, button = st.columns([4, 1.7, 2.4, 2, 2], vertical_alignment="bottom")
     with model_box:
         name = pick_model(_MODEL, notes=False)
+    with aid_box:
+        aid_field("exam", EXAM.aids)
     with key_box.popover("Your own key", icon=":material/upload:", width="stretch"):
         upload = st.file_uploader(_KEY_HELP, key="exam.key")
     if upload:
@@ -27,6 +32,7 @@ def exam_form() -> None:
     pressed = button.button("Take the exam", type="primary", width="stretch")
     with st.container(horizontal=True), friendly_errors():
         request = exam_request(name, count, saved_upload(upload) if upload else None)
+        request = with_aid(request, chosen_aid("exam"))
         estimate_line(request, f"From {request.source}. " if upload else "")
         model_notes(name, _MODEL)
         if pressed:

@@ -1,12 +1,17 @@
 """Choosing a concept, a model and a size, and starting the run. A typed concept opens the sources' map at once."""
 
+from functools import partial
+
 import streamlit as st
 
 from medprobe.probes.graph.run import most_nodes
+from medprobe.probes.registry import GRAPH
 from medprobe.records import SIZES, Request
+from medprobe.runs.requests import with_aid
 from pages.widgets.checks.options import advanced
 from pages.widgets.explore.recorded import recorded_menu
 from pages.widgets.explore.state import ANSWERED, CONCEPT, show_map
+from pages.widgets.shared.aid_picker import aid_field, chosen_aid
 from pages.widgets.shared.model_picker import chosen_family, family_field, model_notes, pick_model
 from pages.widgets.shared.shell import friendly_errors
 from pages.widgets.shared.starting import estimate_line, is_whole_name, pick_concept, start
@@ -47,14 +52,15 @@ def _form() -> None:
         checks = advanced("explore", _own_options)
     refine = st.session_state.get(_REFINE, True)
     request = Request("graph", name, concept, *SIZES[size], refine, prompt_family=chosen_family("explore"))
+    aided = partial(with_aid, request, chosen_aid("explore"), checks.get("literature"))
     with notes, friendly_errors():
-        estimate_line(request, f"Up to {most_nodes(*SIZES[size])} concepts. ")
+        estimate_line(aided(), f"Up to {most_nodes(*SIZES[size])} concepts. ")
         model_notes(name, "explore.model")
     is_new = concept != st.session_state.get(ANSWERED)
     st.session_state[ANSWERED] = concept
     if draw:
         with friendly_errors():
-            start(request, checks)
+            start(aided(), checks)
     elif is_new and concept and is_whole_name(concept):
         show_map(concept)
         st.rerun()
@@ -62,6 +68,7 @@ def _form() -> None:
 
 def _own_options() -> None:
     family_field("explore")
+    aid_field("explore", GRAPH.aids)
     st.session_state[_REFINE] = st.checkbox(
         "Ask about every pair of concepts",
         st.session_state.get(_REFINE, True),

@@ -14,7 +14,7 @@ from pages.widgets.shared.shown_run import run_menu, show_run
 
 def _examples(model: str | None) -> dict[str, str]:
     """A run's id by concept: this model's if it was recorded, and otherwise the best built-in model's."""
-    infos = GRAPH.runs_in(list(recorded_runs().values()))
+    infos = GRAPH.runs_in(info for info in recorded_runs().values() if not info.request.aid)
     models = [model, BEST_MODEL, *(info.request.model for info in infos)]
     infos.sort(key=lambda info: (models.index(info.request.model), info.request.size != "medium"))
     return dict(sorted({info.request.concept or "": info.id for info in reversed(infos)}.items()))

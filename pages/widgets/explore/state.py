@@ -94,7 +94,7 @@ def settle_address() -> None:
 
 
 def _linked(concept: str) -> dict[str, str]:
-    graphs = GRAPH.runs_in(store.list_runs())
+    graphs = GRAPH.runs_in(info for info in store.list_runs() if not info.request.aid)
     named = [info.id for info in graphs if (info.request.concept or "").casefold() == concept.casefold()]
     return {"run": named[0]} if named else {"map": concept}
 
@@ -104,4 +104,4 @@ def _last_or_first() -> dict[str, str]:
     infos = store.list_runs(recorded=None if "run" in last else True)
     if "map" in last or any(info.id == last.get("run") for info in infos):
         return last
-    return next(({"run": info.id} for info in GRAPH.runs_in(infos) if info.recorded), {})
+    return next(({"run": info.id} for info in GRAPH.runs_in(infos) if info.recorded and not info.request.aid), {})

@@ -71,11 +71,13 @@ def _chart(run: Run, runs: Sequence[RunInfo], sets: Sequence[SimulatedSet]) -> N
     siblings = {
         info.request.association: info.id
         for info in ASSOCIATIONS.runs_in(reversed(runs))
-        if (info.request.model, info.state) == (own.model, "done")
+        if (info.request.model, info.request.aid, info.state) == (own.model, own.aid, "done")
         and (GRAPH.made(run.info) or (ASSOCIATIONS.made(run.info) and own.concept == info.request.concept))
         and info.request.association != own.association
     }
-    labels = {info.id: run_label(info) for info in runs if probe_of(info.request).gives_claims}
+    labels = {
+        info.id: run_label(info) for info in runs if probe_of(info.request).gives_claims and info.request.aid == own.aid
+    }
     chosen = st.multiselect(
         "Claims to look for",
         list(labels),

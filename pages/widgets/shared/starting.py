@@ -12,6 +12,7 @@ from medprobe.checks.registry import resolved
 from medprobe.claims import MAX_TERM_LENGTH
 from medprobe.literature.sources import PUBMED, default_source, find_corpus
 from medprobe.models.registry import open_model
+from medprobe.probes.aids import aided_by
 from medprobe.records import Changes, Request, Run, RunInfo
 from medprobe.reference.catalogue import default_reference, list_references
 from medprobe.runs import jobs, pipeline, store
@@ -76,7 +77,8 @@ def is_whole_name(typed: str) -> bool:
 
 def estimate_line(request: Request, before: str = "") -> None:
     model = open_model(request.model or "", keys=session_keys())
-    st.caption(plain(before + estimate_sentence(request, model)), width="content")
+    aid = f"A{aided_by(request)[1:]}. " if request.aid else ""
+    st.caption(plain(aid + before + estimate_sentence(request, model)), width="content")
 
 
 def start(request: Request, checks: Changes, *, afresh: bool = False) -> None:

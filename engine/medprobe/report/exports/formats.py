@@ -74,7 +74,8 @@ def run_file_name(run: Run, file_format: str) -> str:
     """Safe on every system, whatever the concept is called."""
     request = run.info.request
     topic = "" if run.info.recorded else _slug(request.concept or request.association or request.kind)[:40]
-    return _slug(f"medprobe {topic} {run.info.id}") + FORMATS[file_format].suffix
+    aid = "aided" if request.aid and not run.info.recorded else ""
+    return _slug(f"medprobe {topic} {aid} {run.info.id}") + FORMATS[file_format].suffix
 
 
 def comparison_file_name(file_format: str) -> str:

@@ -1,0 +1,137 @@
+"""The effects of aids in sentences and table rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import groupby
+from typing import Any
+
+from medprobe.compare.aids import AidEffect
+from medprobe.compare.measures import measure_of
+from medprobe.display import numbers
+from medprobe.probes.aids import AIDS, aid_title
+
+TITLE = "Effect of aids"
+MEANING = "Each mark is a model's score with an aid, minus its score without. Lines are 95% intervals."
+METHOD = (
+    "An aided run is set against the same model's plain runs with the same prompts, and is never pooled with them. "
+    "Exams and quizzes are paired by question, with a claim and its wrong twin as one cluster; graphs are paired by "
+    "concept; datasets hold different rows, and are compared as two samples. An aid helps or harms only after Holm's "
+    "correction over the effects shown."
+)
+_OPEN_BOOK = (
+    "Open book: the aid draws on a source that also marks the answers, so a gain shows use of it, not knowledge."
+)
+_UNLIKE = "Some aided runs were checked against other sources than their plain ones, which can move their figures."
+_UNITS = {"exam": "question", "quizzes": "question", "graphs": "graph", "datasets": "claim"}
+_OUTCOMES = {"helps": "The aid helps", "harms": "The aid does harm", "undecided": "The data do not decide"}
+_WHAT = {"exam": "", "id_accuracy": "ids in ", "term_accuracy": "terms in ", "net_support": "net support in "}
+
+
+def points(value: float) -> str:
+    return ("+" if round(value, 3) > 0 else "") + numbers.gap(value, "share")
+
+
+def _task(effect: AidEffect) -> str:
+    return _WHAT[effect.measure] + effect.task
+
+
+def _size(effect: AidEffect) -> str:
+    return numbers.counted(effect.n, "id" if effect.measure == "id_accuracy" else _UNITS[effect.task])
+
+
+def labels(effects: Sequence[AidEffect]) -> list[str]:
+    """Such as "SmolLM3-3B with sources: exam", with the setting where only that tells two apart."""
+    short = [f"{each.model} with {aid_title(each.aid)}: {_task(each)}" for each in effects]
+    uses = Counter(short)
+    return [name if uses[name] == 1 else f"{name} ({e.setting})" for name, e in zip(short, effects, strict=True)]
+
+
+def scores(effect: AidEffect) -> str:
+    return f"{numbers.percent(effect.plain)} to {numbers.percent(effect.aided)}".replace("-", "−")
+
+
+def _outcome(effect: AidEffect) -> str:
+    if effect.test == "sign" and not effect.difference.value:
+        return "The aid changed nothing"
+    return _OUTCOMES[effect.outcome]
+
+
+def sentence(effect: AidEffect, label: str) -> str:
+    found = effect.difference
+    bounds = "" if found.low is None else f"95% interval {numbers.interval(found.low, found.high, points)}; "
+    tested = "" if effect.p_holm is None else f" ({numbers.p_value(effect.p_holm)})"
+    change = f"{scores(effect)}, {points(found.value)} points ({bounds}{_size(effect)})"
+    return f"{label}, {change}. {_outcome(effect)}{tested}.{' Open book.' if effect.open_book else ''}"
+
+
+def sentences(effects: Sequence[AidEffect]) -> list[str]:
+    return [sentence(effect, label) for effect, label in zip(effects, labels(effects), strict=True)]
+
+
+def headline(effects: Sequence[AidEffect]) -> str:
+    """The one effect, or how each aid fared."""
+    if len(effects) == 1:
+        return sentences(effects)[0]
+    parts = []
+    for aid, group in groupby(effects, lambda effect: effect.aid):
+        own = list(group)
+        fared = []
+        for outcome, verb in (("helps", "helped"), ("harms", "did harm")):
+            if such := [effect for effect in own if effect.outcome == outcome]:
+                is_open = outcome == "helps" and any(effect.open_book for effect in such)
+                fared.append(f"{verb} in {len(such)} of {numbers.counted(len(own), 'test')}{' (open book)' * is_open}")
+        name = "A model's own graph" if aid == "graph" else aid_title(aid).capitalize()
+        parts.append(f"{name} {' and '.join(fared) or 'made no clear difference'}.")
+    return " ".join(parts)
+
+
+def notes(effects: Sequence[AidEffect]) -> list[str]:
+    """What a reader of the chart must know."""
+    applies = {
+        _OPEN_BOOK: any(effect.open_book for effect in effects),
+        _UNLIKE: not all(effect.checked_alike for effect in effects),
+    }
+    return [note for note, holds in applies.items() if holds]
+
+
+def source_line(effects: Sequence[AidEffect]) -> str:
+    whose = dict.fromkeys("Recorded examples" if effect.recorded else "Your runs" for effect in effects)
+    return f"{' and '.join(whose)}: {'; '.join(dict.fromkeys(effect.setting for effect in effects))}."
+
+
+def methods(effects: Sequence[AidEffect]) -> list[str]:
+    used = [aid for aid in AIDS if any(effect.aid == aid for effect in effects)]
+    return [METHOD, *(f"Aided by {AIDS[aid].title}. {AIDS[aid].method}" for aid in used)] if effects else []
+
+
+def effect_rows(effects: Sequence[AidEffect]) -> list[dict[str, Any]]:
+    return [
+        {
+            "Model": effect.model,
+            "Aid": effect.aid,
+            "Task": effect.task,
+            "Measure": measure_of(effect.measure).label,
+            "Without": effect.plain,
+            "With": effect.aided,
+            "Difference": effect.difference.value,
+            "95% low": effect.difference.low,
+            "95% high": effect.difference.high,
+            "n": effect.n,
+            "p (Holm)": effect.p_holm,
+            "Outcome": _outcome(effect),
+            "Open book": effect.open_book,
+            "Setting": effect.setting,
+        }
+        for effect in effects
+    ]
+
+
+def effect_entries(effects: Sequence[AidEffect]) -> list[dict[str, Any]]:
+    """For JSON: every field, with the difference's own beside them."""
+    entries = []
+    for effect, said in zip(effects, sentences(effects), strict=True):
+        fields = asdict(effect)
+        difference = fields.pop("difference")
+        entries.append(fields | difference | {"sentence": said})
+    return entries
