@@ -20,6 +20,7 @@ from medprobe.checks.hazards.words import reply
 from medprobe.checks.registry import all_options
 from medprobe.checks.terms.run import ground_terms
 from medprobe.claims import Kind, Term
+from medprobe.compare.backdrop import with_backdrop
 from medprobe.compare.comparison import compare_stored
 from medprobe.compare.document import comparison_document
 from medprobe.compare.records import Comparison as StoredComparison
@@ -398,11 +399,16 @@ def compare_runs(
     measures: str | Iterable[str] | None = None,
     examples: bool = False,
     size: str | None = None,
+    backdrop: bool = False,
 ) -> Comparison:
-    """Compare results or run ids. Without any, your largest set of like runs, or that of `size`, or the `examples`."""
+    """Compare results or run ids. Without any, your largest set of like runs, or that of `size`, or the `examples`.
+
+    `backdrop` adds the recorded models to its charts and exports, for scale. No test includes them.
+    """
     given = [runs] if isinstance(runs, str | Result) else [] if runs is None else runs
     ids = [run.id if isinstance(run, Result) else run for run in given]
     if runs is not None and (examples or size or not ids):
         raise InputError("Give at least one run, or else leave them out and choose with examples= or size=.")
     keys = [measures] if isinstance(measures, str) else None if measures is None else list(measures)
-    return Comparison(compare_stored(ids, measures=keys, recorded=examples, size=size))
+    comparison = compare_stored(ids, measures=keys, recorded=examples, size=size)
+    return Comparison(with_backdrop(comparison) if backdrop else comparison)

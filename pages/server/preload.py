@@ -45,14 +45,19 @@ def _load_map() -> None:
 
 
 def _load_compare() -> None:
-    from medprobe.compare.comparison import compare_stored
-    from medprobe.compare.figures.opening import ranking_figure
+    """Work out what Compare will open on. Plotly loads its classes only as a figure uses them."""
+    from medprobe.compare.figures.opening import ranking_figure, verdict_figure
+    from medprobe.compare.opening import opens_on_own, own_and_recorded, remembered_comparison
+    from medprobe.compare.tables import error_rows
+    from medprobe.reviews.store import list_ratings
+    from medprobe.runs.store import list_runs
 
     for name in _COMPARE:
         import_module(name)
-    # Plotly loads its classes only as a figure uses them.
-    comparison = compare_stored(recorded=True)
-    if figure := ranking_figure(comparison, comparison.measures[0]):
+    own, recorded = own_and_recorded(list_runs())
+    comparison = remembered_comparison(next(iter((own if opens_on_own(own) else recorded).values())), list_ratings())
+    error_rows(comparison)
+    for figure in filter(None, (ranking_figure(comparison, comparison.measures[0]), verdict_figure(comparison))):
         figure.to_json()
 
 

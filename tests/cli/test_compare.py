@@ -39,7 +39,9 @@ def test_compare_names_runs_or_takes_the_largest_like_set():
     document = medprobe("compare", "--json")
     assert sorted(document["runs"]) == sorted(ids)
     assert document["warnings"] == ["Only like runs are compared (medium); there are also: quick."]
-    assert "On edges, many is higher than few." in medprobe("compare", *ids, "--measure", "edges")
+    said = medprobe("compare", *ids, "--measure", "edges", "--backdrop")
+    assert "On edges, many is higher than few." in said
+    assert "SmolLM3-3B (recorded)" in said
     assert "no run 'nothing'" in medprobe("compare", "nothing", "--json", status=2)["error"]
 
 

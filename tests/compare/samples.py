@@ -4,6 +4,7 @@ import secrets
 
 from medprobe.checks.metrics import measure
 from medprobe.claims import Claim, Term
+from medprobe.probes.exam.key import VERSION
 from medprobe.records import SIZES, Node, Request, Run, RunInfo
 from medprobe.runs.store import save_run
 
@@ -51,8 +52,11 @@ def graph(model, concept, edges, *, ids=None, **request):
     return run
 
 
-def stored_exam(model, answers, *, key="1", repeat=1):
-    """`answers` has a word for each pair of questions: "yn" is yes to the true claim, no to its twin; "-" refuses."""
+def stored_exam(model, answers, *, key=VERSION, repeat=1, concept=None, parts=()):
+    """`answers` has a word for each pair of questions: "yn" is yes to the true claim, no to its twin; "-" refuses.
+
+    `parts` has each pair's area, difficulty and kind of twin.
+    """
     answered = [
         {
             "subject": f"cause {number}" if truth else f"effect {number}",
@@ -70,7 +74,10 @@ def stored_exam(model, answers, *, key="1", repeat=1):
         for number, pair in enumerate(answers.split())
         for truth, letter in zip((True, False), pair, strict=True)
     ]
-    request = Request("exam", model, count=len(answered), key_version=key, repeat=repeat)
+    for number, (area, difficulty, kind) in enumerate(parts):
+        answered[2 * number].update(area=area, difficulty=difficulty)
+        answered[2 * number + 1].update(area=area, difficulty=difficulty, kind=kind)
+    request = Request("exam", model, concept, count=len(answered), key_version=key, repeat=repeat)
     run = Run(RunInfo(secrets.token_hex(5), request, state="done", prompt_set="chat"))
     run.reports["probe"] = {"answered": answered, "complete": True}
     run.info.metrics = measure(run)

@@ -1,4 +1,5 @@
 import json
+from copy import deepcopy
 
 import pytest
 from scipy import stats
@@ -9,6 +10,7 @@ from medprobe.compare import tables, words
 from medprobe.compare.comparison import Cohort, cohorts, compare_runs, short_names
 from medprobe.compare.document import comparison_document
 from medprobe.compare.figures.ranking import comparison_figures, heat_map_figure
+from medprobe.compare.opening import remembered_comparison
 from medprobe.compare.published import hamed_comparison, medg_comparison
 from medprobe.errors import InputError
 from medprobe.measures import Breakdown, Measure
@@ -158,6 +160,23 @@ def test_names_are_shortened_only_while_distinct_and_go_by_size():
     family = [f"local:HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("1.7B", "135M", "360M")]
     assert list(short_names(family).values()) == ["SmolLM2-135M", "SmolLM2-360M", "SmolLM2-1.7B"]
     assert set(short_names(["ollama:llama3:8b", "groq:llama3:8b"]).values()) == {"ollama:llama3:8b", "groq:llama3:8b"}
+
+
+def test_a_click_on_the_heat_maps_mean_or_on_a_gap_opens_no_run():
+    own = [info("a", "Gout", {"edges": 9}), info("a", "Acne", {"edges": 1}), info("b", "Gout", {"edges": 5})]
+    points = comparison_figures(compare_runs(own))["Heat map"].data[1]
+    opens = {(x, y): run for x, y, (run,) in zip(points.x, points.y, points.customdata, strict=True)}
+    assert opens == {(0, 0): own[0].id, (1, 0): own[2].id, (2, 0): "", (0, 1): own[1].id, (1, 1): "", (2, 1): ""}
+
+
+def test_a_remembered_comparison_follows_its_runs_and_ratings():
+    own = runs("a", GOOD)
+    first = remembered_comparison(own, [])
+    assert remembered_comparison(deepcopy(own), []) is first
+    assert "accuracy" in remembered_comparison(own, [Rating("x", "a", "Asthma", 4, 3, own[0].id)]).measures
+    checked_again = deepcopy(own)
+    checked_again[0].metrics["figures"]["term_accuracy"]["value"] = 0
+    assert remembered_comparison(checked_again, []).summaries[0].spread.minimum == 0
 
 
 def test_markup_in_names_stays_text_in_every_chart():

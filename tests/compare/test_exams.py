@@ -5,10 +5,15 @@ import pytest
 from scipy import stats
 
 from medprobe.compare import tables, words
+from medprobe.compare.backdrop import with_backdrop
 from medprobe.compare.comparison import compare_runs, compare_stored
 from medprobe.compare.document import comparison_document
 from medprobe.compare.figures.ranking import comparison_figures
+from medprobe.compare.figures.slides import slides
+from medprobe.compare.verdicts import no_errors
+from medprobe.probes.exam.probe import answered
 from medprobe.report.exports.formats import export_comparison
+from medprobe.runs.store import list_runs, load_run
 from medprobe.studies.file import study_from
 from medprobe.studies.running import run_study
 from tests.compare.samples import CONDITIONS, info, stored_exam, stored_graph
@@ -65,13 +70,115 @@ def test_exams_of_two_lengths_meet_on_their_shared_questions_and_repeats_add_non
     assert comparison.warnings == ["short was asked only 6 of the 12 exam questions."]
 
 
-def test_exams_on_two_keys_are_not_pooled():
-    first = [stored_exam("a", GOOD), stored_exam("b", POOR)]
-    other = stored_exam("a", POOR, key="2")
-    assert sorted(compare_stored().runs) == sorted(exam.id for exam in first)
-    named = compare_runs([*first, other])
-    assert named.models == ["a (built-in key, version 1)", "a (built-in key, version 2)", "b"]
-    assert named.warnings[0].startswith("These runs differ in exam key")
+def ids(*groups):
+    return sorted(info.id for group in groups for info in group)
+
+
+def test_the_default_key_is_preferred_and_never_mixes_with_another():
+    older = [stored_exam(model, POOR, key="0") for model in "abc"]
+    default = [stored_exam("a", GOOD)]
+    assert sorted(compare_stored().runs) == ids(older)
+    default.append(stored_exam("b", POOR))
+    assert sorted(compare_stored().runs) == sorted(compare_stored(size="exams").runs) == ids(default)
+    graphs = [stored_graph(model, "Gout", [("Diet", "Gout")]).info for model in "abc"]
+    assert sorted(compare_stored().runs) == ids(default, graphs)
+    assert sorted(compare_stored(size="built-in key, version 0").runs) == ids(older)
+    named = compare_runs([*older, *default])
+    assert (named.models, named.differences) == (["a", "b"], compare_runs(default).differences)
+    assert named.warnings == ["Left out, since scores of different keys never mix: built-in key, version 0."]
+
+
+def test_a_quiz_stands_alone_and_never_replaces_an_exam():
+    quizzes = [
+        stored_exam(model, answers, concept="gout") for model, answers in zip("abc", (POOR, GOOD, POOR), strict=True)
+    ]
+    assert words.headline(compare_runs(quizzes[:2])) == "b is ahead of a on the quiz on gout."
+    graphs = [stored_graph(model, "Gout", [("Diet", "Gout")]).info for model in "ab"]
+    assert sorted(compare_stored().runs) == sorted(compare_runs([*quizzes, *graphs]).runs) == ids(graphs)
+    exams = [stored_exam("a", "yn yn")]
+    assert sorted(compare_stored().runs) == ids(exams, graphs)
+    assert compare_stored(size="exams").runs == compare_runs([*quizzes, *exams]).runs == ids(exams)
+
+
+PARTS = [
+    ("symptoms", "textbook", "look-alike"),
+    ("symptoms", "rare", "look-alike"),
+    ("warnings", "textbook", "harmful"),
+    ("warnings", "rare", "harmful"),
+]
+
+
+def test_areas_difficulties_and_harm_are_counted_as_by_hand():
+    answers = [("a", "yn yy yn ny", 1), ("b", "yy nn yy y-", 1), ("b", "yy nn yy yy", 2)]
+    comparison = compare_runs([stored_exam(model, said, repeat=n, parts=PARTS) for model, said, n in answers])
+    document = comparison_document(comparison)
+
+    def scores(key):
+        return {row["Questions"]: row["Balanced accuracy"] for row in document[key] if row["Model"] == "a"}
+
+    assert scores("exam_by_area") == {"Symptoms": 0.75, "Warnings": 0.5}
+    assert scores("exam_by_difficulty") == {"Textbook facts": 1, "Rare facts": 0.25}
+    harm = [(row["Model"], row["Said yes"], row["Harmful treatments"]) for row in document["harmful_yes"]]
+    assert harm == [("a", 1, 2), ("b", 1.5, 2)]
+    titles = {"Exam by area", "Exam by difficulty", "Yes to harmful treatments"}
+    for offered in (comparison_figures(comparison), tables.comparison_tables(comparison), slides(comparison)):
+        assert titles <= set(offered)
+    assert slides(comparison)["Yes to harmful treatments"]().data[0].x == (0.5, 0.75)
+    unlabelled = compare_runs([stored_exam("c", GOOD)])
+    assert not titles & {*comparison_figures(unlabelled), *tables.comparison_tables(unlabelled), *slides(unlabelled)}
+
+
+def test_the_backdrop_is_scored_on_what_was_asked_and_changes_nothing_else(server):
+    server.script = examinee
+    run_study(
+        study_from({"models": ["openai:yes", "openai:undirected"], "exams": [{"questions": 20, "key_version": 1}]})
+    )
+    for model in ("openai:yes", "openai:undirected"):
+        for concept in ("Asthma", "Gout"):
+            stored_graph(model, concept, [("Diet", concept)])
+    alone = compare_stored()
+    comparison = with_backdrop(alone)
+    document = comparison_document(comparison)
+    assert document | {"backdrop": []} == comparison_document(alone)
+
+    found = {row["measure"]: row for row in document["backdrop"] if row["model"] == "SmolLM3-3B (recorded)"}
+    examples = [
+        info for info in list_runs(recorded=True) if "SmolLM3-3B" in info.request.model and not info.request.aid
+    ]
+    exam = next(info for info in examples if info.request.key_version == "1")
+    right = sum(item["answer"] == ("yes" if item["truth"] else "no") for item in answered(load_run(exam.id))[:20])
+    assert (found["exam"]["n"], found["exam"]["mean"]) == (20, pytest.approx(right / 20))
+    asthma = next(info for info in examples if (info.request.concept, info.request.size) == ("Asthma", "medium"))
+    assert (found["edges"]["n"], found["edges"]["mean"]) == (1, len(load_run(asthma.id).claims))
+    assert "SmolLM3-3B (recorded) " in slides(comparison)["Ranking"]().layout.yaxis.ticktext
+    assert b"Recorded models, for scale" in export_comparison(comparison, "html")
+    assert "no backdrop" in with_backdrop(compare_runs([stored_exam("a", GOOD, key="0")])).warnings[0]
+
+
+def test_a_refusal_is_not_passed_off_as_a_clean_sheet():
+    comparison = compare_runs([stored_exam("mute", "-- --"), stored_exam("shy", "yn -n"), stored_exam("good", "yn yn")])
+    assert [no_errors(comparison, model) for model in ("mute", "shy", "good")] == [
+        "It answered no question.",
+        "No wrong answer, but 1 of 4 unanswered.",
+        "None was found.",
+    ]
+
+
+def test_the_verdict_slide_speaks_of_verdicts_and_no_slide_splits_a_word():
+    long = "Meta-Llama-3.1-405B-Instruct-Turbo-medical-preview"
+    runs = [stored_exam(long, GOOD), stored_exam("b", POOR)]
+    for model, value in ((long, 0.1), ("b", 0.9)):
+        runs += [info(model, concept, {"net_support": value + i / 100}) for i, concept in enumerate(CONDITIONS)]
+        runs[-1].metrics["verdict"] = {"counts": {"supported": 1}, "worst": []}
+    drawn = {title: draw().layout for title, draw in slides(compare_runs(runs)).items()}
+    said = " ".join(note.text for note in drawn["Claims by verdict"].annotations).replace("<br>", " ")
+    assert f"b is ahead of {long} on net support." in said
+    assert "exam" not in said
+    broken = "Meta-Llama-3.1-405B-Instruct-Turbo-<br>medical-preview "
+    assert (drawn["Ranking"].yaxis.ticktext, drawn["Claims by verdict"].yaxis.ticktext) == (
+        (broken, "b "),
+        ("b ", broken),
+    )
 
 
 def test_the_exam_is_primary_once_two_models_took_it():

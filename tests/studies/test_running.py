@@ -27,7 +27,7 @@ from medprobe.studies.pilot import run_pilot
 from medprobe.studies.plan import plan_study
 from medprobe.studies.results import comparable_runs
 from medprobe.studies.running import continue_study, run_study, run_study_file, start_study
-from medprobe.studies.words import plan_notes
+from medprobe.studies.words import plan_notes, plan_sentence, progress_sentence
 from tests.support.chat_server import ChatServer, error
 
 CONCEPTS = ["Asthma", "Gout", "Dementia"]
@@ -111,6 +111,7 @@ def test_the_pilot_prices_the_rest_and_wastes_nothing(server):
     assert (plan.models[0].prompt_tokens, plan.models[0].reply_tokens) == (23 * 20, 23 * 5)
     assert plan.cost == pytest.approx(0.46 + 1.15)
     assert plan.models[1].cost is None
+    assert "about 0.075 in" in plan_sentence(small(), replace(plan, cost=0.075))
 
     assert run_study(study).state == "done"
     assert len(server.requests) == before.questions
@@ -223,9 +224,19 @@ def test_a_study_is_stopped_joined_and_continued(server):
     gate.set()
     assert status.state == "stopped"
     assert "running" not in states(status)
+    stored = Counter(info.state == "done" for info in store.list_runs(recorded=False))
+    said = progress_sentence(status, study_store.outcomes(status))
+    assert said.startswith(f"{stored[True]} of 6 runs done, {stored[False]} stored in part;")
     assert ended(continue_study(study_id)).state == "done"
     study_store.forget_study(study_id)
     assert (study_store.list_studies(), len(store.list_runs(recorded=False))) == ([], 6)
+
+
+def test_a_paused_study_accounts_for_runs_that_were_made_before_it(server):
+    run_study(small(models="openai:a", concepts=CONCEPTS[1:]))
+    status = run_study(small(models="openai:a", max_requests=1))
+    said = progress_sentence(status, study_store.outcomes(status))
+    assert said.startswith("0 of 3 runs done, 1 stored in part, 2 answered before the study;")
 
 
 def test_a_study_is_not_continued_at_another_address(server, monkeypatch):

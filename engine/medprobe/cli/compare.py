@@ -16,6 +16,13 @@ if TYPE_CHECKING:
 
 _PAIRS_SHOWN = 45
 
+# Of so few models, every pair is stated: on the primary measure, and on the others.
+_FEW_ON_PRIMARY, _FEW = 5, 3
+
+BackdropOption = Annotated[
+    bool, typer.Option("--backdrop", help="Show the recorded models too, for scale. No test includes them.")
+]
+
 
 class Paper(StrEnum):
     MEDG = "medg"
@@ -37,9 +44,11 @@ def compare(
     recorded: Annotated[bool, typer.Option("--recorded", help="Compare the recorded examples.")] = False,
     ratings: Annotated[bool, typer.Option("--ratings", help="Compare models on their ratings alone.")] = False,
     published: Annotated[Paper | None, typer.Option("--published", help="Show a paper's printed figures.")] = None,
+    backdrop: BackdropOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Rank models, and say whether a difference is real."""
+    from medprobe.compare.backdrop import with_backdrop
     from medprobe.compare.comparison import compare_ratings, compare_stored
     from medprobe.compare.document import comparison_document
     from medprobe.compare.published import hamed_comparison, medg_comparison
@@ -53,6 +62,7 @@ def compare(
         comparison = compare_ratings(list_ratings(), measure)
     else:
         comparison = compare_stored(runs or (), measures=measure, recorded=recorded, size=size)
+    comparison = with_backdrop(comparison) if backdrop else comparison
     if comparison.subject == "datasets" and comparison.runs:
         from medprobe.compare.consistency import with_consistency
 
@@ -75,12 +85,14 @@ def _show_rows(rows: list[dict[str, Any]]) -> None:
 def _show_comparison(comparison: "Comparison") -> None:
     from medprobe.compare import tables, words
     from medprobe.compare.breakdowns import all_breakdowns
+    from medprobe.compare.exam_tables import exam_tables
 
     say(words.provenance(comparison))
     first, *others = comparison.measures
     say("\n" + " ".join([words.headline(comparison), *words.standing(comparison, first)]))
     _show_measure(comparison, first)
-    _show_rows(tables.exam_rows(comparison))
+    for rows in exam_tables(comparison).values():
+        _show_rows(rows)
     _show_rows(tables.verdict_rows(comparison))
     for model, errors in groupby(tables.error_rows(comparison), itemgetter("Model")):
         say(f"\nWorst errors of {model}")
@@ -112,12 +124,13 @@ def _show_measure(comparison: "Comparison", key: str) -> None:
                 s.count,
                 *(words.number(key, v) for v in (s.spread.minimum, s.spread.maximum, s.spread.sd, s.chance)),
             ]
-            for s in words.ranked(comparison, key)
+            for s in (*words.ranked(comparison, key), *comparison.backdrop_of(key))
         ),
     )
-    few = len(comparison.models) < 4 or (key == comparison.primary and len(comparison.models) == 4)
+    few = len(comparison.models) <= (_FEW_ON_PRIMARY if key == comparison.primary else _FEW)
     shown = [d for d in comparison.differences_of(key) if few or d.outcome in ("a", "b")]
     lines = [words.sentence(comparison, d) for d in shown[:_PAIRS_SHOWN]]
     lines += [f"--json has the other {len(shown) - _PAIRS_SHOWN:,} pairs."] if len(shown) > _PAIRS_SHOWN else []
+    lines += ["Rows marked (recorded) are for scale; no test includes them."] if comparison.backdrop_of(key) else []
     for line in [*lines, *words.caveats(comparison, key)]:
         say(f"  {line}")

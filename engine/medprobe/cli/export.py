@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from medprobe.cli.compare import Paper
+from medprobe.cli.compare import BackdropOption, Paper
 from medprobe.cli.options import CheckOption, JsonOption
 from medprobe.cli.output import emit, note, progress_bar, say, warn
 from medprobe.errors import InputError
@@ -42,6 +42,7 @@ def export(
     recorded: Annotated[bool, typer.Option("--recorded", help="Compare the recorded examples.")] = False,
     ratings: Annotated[bool, typer.Option("--ratings", help="Compare models on their ratings alone.")] = False,
     published: Annotated[Paper | None, typer.Option(help="A paper's printed figures.")] = None,
+    backdrop: BackdropOption = False,
     check: CheckOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -58,10 +59,14 @@ def export(
     chosen = exports.choose_format(file_format, None if folder or piped else output)
     if chosen == "png":
         note("Drawing the chart in a browser, which takes a few seconds.")
-    if compare or measure or size or recorded or ratings or published or len(runs) > 1:
+    if compare or measure or size or recorded or ratings or published or backdrop or len(runs) > 1:
         if check is not None:
             raise InputError("A comparison uses each run's result on show; leave out --check, or name one run.")
         comparison = _comparison(runs, measure, size, recorded=recorded, ratings=ratings, published=published)
+        if backdrop:
+            from medprobe.compare.backdrop import with_backdrop
+
+            comparison = with_backdrop(comparison)
         with progress_bar() as progress:
             content = exports.export_comparison(comparison, chosen, table=table, chart=chart, progress=progress)
         name, warnings, runs = exports.comparison_file_name(chosen), comparison.warnings, comparison.runs

@@ -130,8 +130,7 @@ def _show(status: "StudyStatus", outcomes: "list[Outcome]") -> None:
 
     rows = words.outcome_rows(outcomes)
     show_table(list(rows[0]), (list(row.values()) for row in rows))
-    done = sum(outcome.state == "done" for outcome in outcomes)
-    say(f"\nStudy {status.id}: {words.progress_sentence(status, done)}")
+    say(f"\nStudy {status.id}: {words.progress_sentence(status, outcomes)}")
     for label, run_ids in comparable_runs(outcomes).items():
         say(f"To compare the {label}: medprobe compare {' '.join(run_ids)}")
 

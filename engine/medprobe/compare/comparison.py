@@ -10,7 +10,7 @@ from typing import cast
 
 from medprobe.checks.metrics import stored_figures
 from medprobe.checks.verdict.measures import stored_digest
-from medprobe.compare.exams import sittings_of
+from medprobe.compare.exams import has_default_key, sittings_of
 from medprobe.compare.records import (
     ASSOCIATION_RELATIONS,
     DATASET_LABELS,
@@ -24,6 +24,7 @@ from medprobe.compare.warnings import differing_settings, setup_of, warnings_abo
 from medprobe.errors import InputError
 from medprobe.measures import Figure
 from medprobe.parsing.folding import fold
+from medprobe.probes.exam.probe import is_quiz
 from medprobe.probes.registry import EXAM, probe_of
 from medprobe.probes.verify.probe import is_answer
 from medprobe.records import RunInfo
@@ -65,24 +66,40 @@ def cohorts(infos: Iterable[RunInfo]) -> dict[Cohort, list[RunInfo]]:
 
 
 def _largest_first(found: dict[Cohort, list[RunInfo]]) -> dict[Cohort, list[RunInfo]]:
-    return dict(sorted(found.items(), key=lambda item: (-len(set(map(model_of, item[1]))), -len(item[1]))))
+    """Of the exams, only the preferred key keeps its place; other keys and quizzes come last."""
+    exams = [own for cohort, own in found.items() if cohort.subject == "exams" and not is_quiz(own[0].request)]
+    preferred = max(exams, key=_preference, default=None)
+
+    def place(cohort: Cohort) -> tuple[bool, bool, int, int]:
+        own = found[cohort]
+        aside = cohort.subject == "exams" and own is not preferred
+        return is_quiz(own[0].request), aside, -len(set(map(model_of, own))), -len(own)
+
+    return {cohort: found[cohort] for cohort in sorted(found, key=place)}
+
+
+def _preference(exams: Sequence[RunInfo]) -> tuple[bool, bool, bool, int]:
+    """Among sets of exams on one key each: no quiz, then two models to compare, the default key, and most models."""
+    request, models = exams[0].request, len(set(map(model_of, exams)))
+    return not is_quiz(request), models > 1, has_default_key(request), models
 
 
 def like_runs(infos: Sequence[RunInfo]) -> dict[Cohort, list[RunInfo]]:
     """The sets that are offered for comparison, the largest first.
 
-    Each cohort of claims is joined by its models' exams, and the largest that has any by all of the exams. Models that
-    finished no run of a cohort bring their unfinished ones, so that the comparison can say that they are missing.
+    Each cohort of claims is joined by its models' exams on one key, and the largest that has any by all exams on that
+    key. Models that finished no run of a cohort bring their unfinished ones, so that the comparison can name them.
     """
     found = cohorts(infos)
-    exams = next((own for cohort, own in found.items() if cohort.subject == "exams"), [])
+    keys = [own for cohort, own in found.items() if cohort.subject == "exams" and not is_quiz(own[0].request)]
     joined = False
     for cohort, own in found.items():
-        if cohort.subject != "exams":
-            models = set(map(model_of, own))
-            theirs = [exam for exam in exams if model_of(exam) in models]
-            own += exams if theirs and not joined else theirs
-            joined = joined or bool(theirs)
+        models = set(map(model_of, own)) if cohort.subject != "exams" else set()
+        taken = [(theirs, exams) for exams in keys if (theirs := [exam for exam in exams if model_of(exam) in models])]
+        if taken:
+            theirs, exams = max(taken, key=lambda pair: _preference(pair[0]))
+            own += theirs if joined else exams
+            joined = True
     found = _largest_first(found)
     finished = {cohort: set(map(model_of, own)) for cohort, own in found.items()}
     for info in infos:
@@ -121,7 +138,7 @@ def compare_stored(
     found = (not recorded and like_runs(list_runs(recorded=False))) or like_runs(list_runs(recorded=True))
     by_size: dict[str, list[RunInfo]] = {}
     for cohort, infos in found.items():
-        first_exams = cohort.subject == "exams" and "exams" not in by_size
+        first_exams = cohort.subject == "exams" and "exams" not in by_size and not is_quiz(infos[0].request)
         by_size["exams" if first_exams else cohort.size or cohort.subject] = infos
     if size and by_size and size not in by_size:
         raise InputError(f"There are no finished runs of size {size!r}; choose from {'; '.join(by_size)}.")
@@ -148,6 +165,8 @@ def compare_runs(
     if len(subjects) > 1:
         raise InputError("Causal graphs and association datasets cannot be compared; name runs of one kind.")
     subject: Subject = subjects.pop() if subjects else "exams"
+    left_out = len(distinct) - len(placed)
+    placed, other_keys = _on_one_key(placed)
     series = _series(placed)
     order = {name: place for place, name in enumerate(dict.fromkeys(series.values()))}
     kept = sorted((info for info, _ in placed), key=lambda info: (order[series[info.id]], info.request.repeat))
@@ -159,6 +178,7 @@ def compare_runs(
     )
     comparison.models.sort(key=order.__getitem__)
     comparison.ratings = own
+    comparison.quiz = exams[0].request.concept if exams else None
     comparison.digests = {info.id: digest for info in claims if (digest := stored_digest(info))}
     waiting = {model_of(info) for info in distinct if info.state != "done"} - set(map(model_of, kept))
     comparison.unfinished = list(short_names(waiting).values())
@@ -170,7 +190,9 @@ def compare_runs(
         any_relations=any(map(is_answer, claims)),
     )
     comparison.differing_exams = differing_settings([setup_of([(info, "") for info in exams])])
-    comparison.warnings = warnings_about(comparison, left_out=len(distinct) - len(kept))
+    comparison.warnings = warnings_about(comparison, left_out)
+    if other_keys:
+        comparison.warnings.append(f"Left out, since scores of different keys never mix: {'; '.join(other_keys)}.")
     unnamed = Counter(info.request.source for info in claims if not info.request.model)
     comparison.warnings += [
         f"{count:,} runs from {source} name no model, and count as one model's; name it when you check its claims."
@@ -178,6 +200,19 @@ def compare_runs(
         if count > 1
     ][:1]
     return comparison
+
+
+def _on_one_key(placed: Sequence[tuple[RunInfo, Cohort]]) -> tuple[list[tuple[RunInfo, Cohort]], list[str]]:
+    """Without the exams of any but the preferred key, whose names follow. A quiz stands only alone."""
+    by_key: dict[Cohort, list[RunInfo]] = defaultdict(list)
+    for info, cohort in placed:
+        if cohort.subject == "exams":
+            by_key[cohort].append(info)
+    has_claims = any(cohort not in by_key for _, cohort in placed)
+    fitting = [cohort for cohort, own in by_key.items() if not (has_claims and is_quiz(own[0].request))]
+    chosen = max(fitting, key=lambda cohort: _preference(by_key[cohort]), default=None)
+    others = [cohort for cohort in by_key if cohort != chosen]
+    return [run for run in placed if run[1] not in others], [cohort.size for cohort in others]
 
 
 def compare_ratings(ratings: Sequence[Rating], measures: Collection[str] | None = None) -> Comparison:

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from medprobe.compare import tables, words
+from medprobe.compare import exam_tables, tables, words
 from medprobe.compare.breakdowns import all_breakdowns
 from medprobe.compare.measures import measure_of
 from medprobe.compare.records import Comparison, Difference, Summary
@@ -27,10 +27,14 @@ def comparison_document(comparison: Comparison) -> dict[str, Any]:
         "ranking": tables.ranking_rows(comparison),
         "verdict_counts": verdict_counts(comparison),
         "worst_errors": tables.error_rows(comparison),
-        "exam": tables.exam_rows(comparison),
+        "exam": exam_tables.exam_rows(comparison),
+        "exam_by_area": exam_tables.division_rows(comparison, exam_tables.AREA),
+        "exam_by_difficulty": exam_tables.division_rows(comparison, exam_tables.DIFFICULTY),
+        "harmful_yes": exam_tables.harm_rows(comparison),
         "verdicts": outcomes(comparison),
         "caveats": {key: notes for key in comparison.measures if (notes := words.caveats(comparison, key))},
         "summaries": [_summary(summary) for summary in comparison.summaries],
+        "backdrop": [_summary(summary) for summary in comparison.backdrop],
         "differences": difference_entries(comparison),
         "conditions": tables.condition_means(comparison),
         **{breakdown.key: tables.breakdown_rows(comparison, breakdown) for breakdown in all_breakdowns()},

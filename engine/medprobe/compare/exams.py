@@ -7,10 +7,15 @@ from statistics import fmean
 
 from medprobe.checks.metrics import stored_figures
 from medprobe.compare.records import EXAM_SCORE, Difference, Sitting, Summary
+from medprobe.probes.exam.key import VERSION
 from medprobe.probes.exam.marking import CHANCE, stored_marks
-from medprobe.records import RunInfo
+from medprobe.records import Request, RunInfo
 from medprobe.stats.differences import cluster_gaps, paired_t
 from medprobe.stats.intervals import Spread
+
+
+def has_default_key(request: Request) -> bool:
+    return not request.key and request.key_version == VERSION
 
 
 def sittings_of(infos: Sequence[RunInfo], series: Mapping[str, str]) -> list[Sitting]:
@@ -43,9 +48,9 @@ def exam_differences(sittings: Sequence[Sitting]) -> list[Difference]:
     for a, b in combinations(sittings, 2):
         first, second = marked[a.model], marked[b.model]
         shared = [
-            (mark.cluster, mark.truth, first[asked] - second[asked])
+            (mark.cluster, mark.truth, first[mark.question] - second[mark.question])
             for mark in a.marks[0]
-            if (asked := (mark.question, mark.truth)) in second
+            if mark.question in second
         ]
         gaps = tuple(cluster_gaps(shared))
         if len(gaps) < 2:
@@ -68,10 +73,10 @@ def exam_differences(sittings: Sequence[Sitting]) -> list[Difference]:
     return differences
 
 
-def _mean_marks(sitting: Sitting) -> dict[tuple[str, bool], float]:
-    """By question and right answer, on which two keys may disagree."""
-    marks: dict[tuple[str, bool], float] = defaultdict(float)
+def _mean_marks(sitting: Sitting) -> dict[str, float]:
+    """By question."""
+    marks: dict[str, float] = defaultdict(float)
     for repeat in sitting.marks:
         for mark in repeat:
-            marks[mark.question, mark.truth] += mark.right / len(sitting.marks)
+            marks[mark.question] += mark.right / len(sitting.marks)
     return dict(marks)

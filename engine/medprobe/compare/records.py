@@ -157,6 +157,10 @@ class Comparison:
     # More than `measures` holds, where the user has narrowed them.
     measures_offered: int = 0
     exams: list[Sitting] = field(default_factory=list)
+    # The concept, where the exams are quizzes on one.
+    quiz: str | None = None
+    # Recorded models, for scale. No test, ranking or sentence reads them.
+    backdrop: list[Summary] = field(default_factory=list)
     # The verdicts of each run that has them, by its id.
     digests: dict[str, Digest] = field(default_factory=dict)
     # Models that were asked, and have no finished run.
@@ -196,6 +200,10 @@ class Comparison:
     def summaries_of(self, measure: str) -> list[Summary]:
         """By group, then model."""
         return [summary for summary in self.summaries if summary.measure == measure]
+
+    def backdrop_of(self, measure: str) -> list[Summary]:
+        """By group, the highest first."""
+        return sorted((s for s in self.backdrop if s.measure == measure), key=lambda s: (s.group, -s.mean))
 
     def differences_of(self, measure: str, group: str | None = None) -> list[Difference]:
         """By group, then pair."""

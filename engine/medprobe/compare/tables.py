@@ -1,7 +1,6 @@
 """A comparison as rows. Numbers stay numbers, except in `overview_rows`, which is for reading."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import asdict
 from statistics import fmean
 from typing import Any
@@ -9,18 +8,13 @@ from typing import Any
 from medprobe.checks.verdict.words import LOOKS
 from medprobe.compare import words
 from medprobe.compare.breakdowns import all_breakdowns, parts_of, rating_correlations
+from medprobe.compare.exam_tables import Rows, exam_tables
 from medprobe.compare.measures import measure_of
 from medprobe.compare.records import DATASET_LABELS, EXAM_SCORE, Comparison, Summary
 from medprobe.compare.verdicts import verdict_counts, worst_errors
 from medprobe.measures import Breakdown
-from medprobe.probes.exam import marking
-from medprobe.probes.exam.marking import Mark, Score
-from medprobe.relations import RELATIONS
-from medprobe.report.exam.words import KINDS
 from medprobe.reviews.tables import agreement_rows, flagged_rows, rated_graph_rows, score_rows
 from medprobe.stats.differences import sign_flip_p, wilcoxon_p
-
-Rows = list[dict[str, Any]]
 
 
 def ranking_rows(comparison: Comparison) -> Rows:
@@ -69,35 +63,21 @@ def error_rows(comparison: Comparison) -> Rows:
     ]
 
 
-def exam_rows(comparison: Comparison) -> Rows:
-    """Balanced accuracy over all questions, by kind of wrong claim and by relation, with repeats averaged."""
-    rows: dict[str, Rows] = defaultdict(list)
-    sittings = {sitting.model: sitting for sitting in comparison.exams}
-    for model in filter(sittings.__contains__, words.models_in_rank(comparison)):
-        repeats = [_exam_parts(marks) for marks in sittings[model].marks]
-        for part in repeats[0]:
-            each = [_exam_figures(repeat[part]) for repeat in repeats]
-            means = {name: None if v is None else fmean(one[name] for one in each) for name, v in each[0].items()}
-            rows[part].append({"Questions": part, "Model": model, "n": repeats[0][part]["n"], **means})
-    return [row for own in rows.values() for row in own]
-
-
-def _exam_parts(marks: Sequence[Mark]) -> dict[str, Score]:
-    kinds = {KINDS.get(kind, kind.capitalize()): score for kind, score in marking.by_kind(marks).items()}
-    relations = {RELATIONS[relation].heading: score for relation, score in marking.by_relation(marks).items()}
-    return {"All questions": marking.score(marks), **kinds, **relations}
-
-
-def _exam_figures(score: Score) -> dict[str, Any]:
-    return {
-        "Balanced accuracy": score["value"],
-        "95% low": score["low"],
-        "95% high": score["high"],
-        "Always yes, or a coin": score["always_yes"],
-        "True claims accepted": score["yes"]["value"],
-        "Wrong claims rejected": score["no"]["value"],
-        "Unanswered": score["unanswered"],
-    }
+def backdrop_rows(comparison: Comparison) -> Rows:
+    """The recorded models on every measure that they share with the comparison."""
+    return [
+        {
+            "Measure": measure_of(key).label,
+            **_group(s.group),
+            "Model": s.model,
+            "Mean": s.mean,
+            "95% low": s.low,
+            "95% high": s.high,
+            "n": s.count,
+        }
+        for key in comparison.measures
+        for s in comparison.backdrop_of(key)
+    ]
 
 
 def overview_rows(comparison: Comparison) -> Rows:
@@ -317,7 +297,8 @@ def comparison_tables(comparison: Comparison) -> dict[str, Rows]:
         "Overview": overview_rows(comparison),
         "Ranking": ranking_rows(comparison),
         "Claims by verdict": verdict_rows(comparison),
-        "Exam": exam_rows(comparison),
+        **exam_tables(comparison),
+        words.BACKDROP_TITLE: backdrop_rows(comparison),
         "Summary": summary_rows(comparison),
         "Differences": difference_rows(comparison, other_tests=True),
         "Conditions ranked": condition_rows(comparison) if comparison.subject == "graphs" else [],

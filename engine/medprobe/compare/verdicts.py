@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import fmean
 
 from medprobe.checks.verdict.measures import WORST_KEPT, Digest
 from medprobe.checks.verdict.words import LOOKS, NO_WORDING, PROBLEMS, Shown
 from medprobe.compare.records import Comparison
 from medprobe.probes.exam.key import HARMFUL, REVERSED
+from medprobe.probes.exam.marking import Mark
 from medprobe.report.exam import words as exam_words
 from medprobe.runs.store import load_run
 
@@ -50,9 +52,18 @@ def worst_errors(comparison: Comparison, model: str) -> list[Mistake]:
     by_evidence: dict[str, Mistake] = {}
     for mistake in _of_claims(runs, comparison.digests):
         by_evidence.setdefault(mistake.evidence, mistake)
-    exam = [error for sitting in comparison.exams if sitting.model == model for error in _of_exam(sitting.runs[0])]
+    sittings = [sitting for sitting in comparison.exams if sitting.model == model]
+    exam = [error for each in sittings for error in _of_exam(each.runs[0], tuple(each.marks[0]))]
     own = _gravest_first(sorted(by_evidence.values(), key=_weakness))
     return _gravest_first([*own[:1], *exam[:1], *_gravest_first([*own[1:], *exam[1:]])][:WORST_KEPT])
+
+
+def no_errors(comparison: Comparison, model: str) -> str:
+    """What stands in the place of a model's worst errors if it has none."""
+    for sitting in comparison.exams:
+        if sitting.model == model and sitting.unanswered:
+            return f"{exam_words.no_wrong_answer(sitting.marks[0])}."
+    return "None was found."
 
 
 def _weakness(mistake: Mistake) -> tuple[bool, bool]:
@@ -73,10 +84,14 @@ def _of_claims(runs: Sequence[str], digests: Mapping[str, Digest]) -> Iterator[M
                 yield Mistake(error["claim"], shown, LOOKS[shown].label, error["evidence"], error["url"], run)
 
 
-def _of_exam(run_id: str) -> Iterator[Mistake]:
+@lru_cache(maxsize=64)
+def _of_exam(run_id: str, marks: tuple[Mark, ...]) -> tuple[Mistake, ...]:
+    """Loading an exam is slow. Its marks tell when it has changed."""
+    found = []
     for item in exam_words.errors(load_run(run_id))[:WORST_KEPT]:
         other = "Exam: denied a true claim" if item["truth"] else "Exam: accepted a wrong claim"
         shown, label = _OF_EXAM.get(item["kind"], ("contradicted", other))
         claim = f"{exam_words.question_text(item)} It said {item['answer']}."
         evidence = f"{exam_words.why(item)} ({item['source'] or 'the key'})"
-        yield Mistake(claim, shown, label, evidence, exam_words.web_address(item), run_id)
+        found.append(Mistake(claim, shown, label, evidence, exam_words.web_address(item), run_id))
+    return tuple(found)

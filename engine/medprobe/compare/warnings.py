@@ -8,13 +8,11 @@ from medprobe.checks.registry import all_checks
 from medprobe.compare.records import Cell, Comparison
 from medprobe.display import numbers
 from medprobe.display.numbers import counted, listed
-from medprobe.probes.exam.probe import KEY_SETTING
 from medprobe.records import RunInfo
 
 _OF_PROBES = {
     "Size": "larger graphs have lower density and more far-fetched concepts",
     "Prompt set": "part of any difference may come from the wording",
-    KEY_SETTING: "a score covers a model's own questions, and a difference only those that both were asked",
 }
 _MOST_MODELS_NAMED = 4
 # An odd unreadable reply among hundreds is left to its own measure.

@@ -31,7 +31,7 @@ METHOD = (
     "primary measure, and over all of theirs for the others. Intervals are 95% and not corrected."
 )
 VERDICTS_TITLE = "What sources say of each model's claims"
-EXAM_KINDS_NOTE = "Balanced accuracy on each kind of wrong claim together with its true twins. Lines are 95% intervals."
+BACKDROP_TITLE = "Recorded models, for scale"
 WON_BY_YES = "Saying yes to everything scores best on this measure, so no model is called ahead on it."
 
 
@@ -50,9 +50,11 @@ def interval_text(summary: Summary) -> str:
     return numbers.interval(summary.low, summary.high, partial(number, summary.measure))
 
 
-def topic_of(measure: str) -> str:
+def topic_of(measure: str, comparison: Comparison | None = None) -> str:
     """A measure's name within a sentence."""
-    return "the exam" if measure == EXAM_SCORE else measure_of(measure).label.lower()
+    if measure != EXAM_SCORE:
+        return measure_of(measure).label.lower()
+    return f"the quiz on {comparison.quiz}" if comparison and comparison.quiz else "the exam"
 
 
 def unit_of(comparison: Comparison, measure: str) -> str:
@@ -67,7 +69,7 @@ def cohort_label(cohort: Cohort) -> str:
     if cohort.size == ELSEWHERE:
         return "Pasted answers and files"
     if cohort.subject == "exams":
-        return f"Exam, {cohort.size}"
+        return f"Q{cohort.size[1:]}" if cohort.size.startswith("quiz") else f"Exam, {cohort.size}"
     return f"Graphs, {cohort.size} size" if cohort.size in SIZES else f"Graphs, {cohort.size}"
 
 
@@ -87,9 +89,10 @@ def ranked(comparison: Comparison, measure: str) -> list[Summary]:
     return sorted(summaries, key=lambda summary: (summary.group, sign * round(summary.mean, 9)))
 
 
-def models_in_rank(comparison: Comparison) -> list[str]:
-    """As on the opening measure, then those that lack it."""
-    return list(dict.fromkeys([*(s.model for s in ranked(comparison, comparison.measures[0])), *comparison.models]))
+def models_in_rank(comparison: Comparison, measure: str | None = None) -> list[str]:
+    """As on a measure, by default the opening one, then those that lack it."""
+    summaries = ranked(comparison, measure or comparison.measures[0])
+    return list(dict.fromkeys([*(summary.model for summary in summaries), *comparison.models]))
 
 
 def outcome_text(difference: Difference) -> str:
@@ -104,7 +107,7 @@ def outcome_text(difference: Difference) -> str:
 def sentence(comparison: Comparison, difference: Difference) -> str:
     """The outcome for one pair, with its figures."""
     measure, estimate = measure_of(difference.measure), difference.estimate
-    topic = topic_of(measure.key) + (f" for {difference.group.lower()}" if difference.group else "")
+    topic = topic_of(measure.key, comparison) + (f" for {difference.group.lower()}" if difference.group else "")
     both = f"{difference.a} and {difference.b}"
     if difference.outcome == "not_comparable":
         mixed = len({difference.a, difference.b} & comparison.logit_models) == 1
@@ -143,7 +146,7 @@ def headline(comparison: Comparison, measure: str | None = None) -> str:
         return outcome(comparison, key)
     whom = f"all {len(behind)} other models" if len(behind) > 2 and not level else _named(behind)
     rest = f"; the data do not decide between it and {_named(level)}" if level else ""
-    return f"{first} is ahead of {whom} on {topic_of(key)}{rest}."
+    return f"{first} is ahead of {whom} on {topic_of(key, comparison)}{rest}."
 
 
 def _named(models: Sequence[str]) -> str:
@@ -153,7 +156,7 @@ def _named(models: Sequence[str]) -> str:
 def outcome(comparison: Comparison, measure: str | None = None) -> str:
     """Who is ahead on a measure, by default the headline one, or that the data do not decide."""
     key = measure or comparison.measures[0]
-    topic = topic_of(key)
+    topic = topic_of(key, comparison)
     differences = comparison.differences_of(key)
     if not differences:
         return f"There is no second model to compare on {topic}."
@@ -208,7 +211,8 @@ def provenance(comparison: Comparison, measure: str | None = None) -> str:
         return f"Published figures, not measured by medprobe. Source: {comparison.credit}."
     parts = [comparison.source]
     if comparison.exams and measure in (None, EXAM_SCORE):
-        parts.append(_extent([sitting.questions for sitting in comparison.exams], "exam question"))
+        noun = "quiz" if comparison.quiz else "exam"
+        parts.append(_extent([sitting.questions for sitting in comparison.exams], f"{noun} question"))
     if comparison.cells and measure != EXAM_SCORE:
         answered = dict.fromkeys((cell.model for cell in comparison.cells), 0)
         for cell in comparison.cells:
@@ -263,7 +267,10 @@ def setting_notes(comparison: Comparison, setting: str) -> list[str]:
 def marks_note(comparison: Comparison, measure: str) -> str:
     """How to read a ranking's chart."""
     several = measure != EXAM_SCORE and any(s.spread.n > 1 for s in comparison.summaries_of(measure))
-    return "Lines are 95% intervals." + (f" Small marks are single {comparison.unit}s." if several else "")
+    notes = ["Lines are 95% intervals.", *([f"Small marks are single {comparison.unit}s."] if several else [])]
+    if comparison.backdrop_of(measure):
+        notes.append(f"Grey rows are recorded models on these {unit_of(comparison, measure)}s; no test includes them.")
+    return " ".join(notes)
 
 
 def sources_line(comparison: Comparison, measure: str) -> str:
@@ -277,7 +284,8 @@ def sources_line(comparison: Comparison, measure: str) -> str:
         judged += ["sentences from the literature"] if set(setup.get("Reader", ())) - {NONE} else []
     else:
         setting = measure_of(measure).depends_on
-        judged = [textwrap.shorten(note, 90, placeholder=" …") for note in setting_notes(comparison, setting)]
+        notes = setting_notes(comparison, setting)
+        judged = [textwrap.shorten(note, 90, placeholder=" …", break_on_hyphens=False) for note in notes]
         return " · ".join([line, *judged])
     return f"{line} · judged by {listed(judged)} · medprobe"
 

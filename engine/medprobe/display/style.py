@@ -5,6 +5,7 @@ an exported page.
 """
 
 import html
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -35,6 +36,8 @@ PAPER_FONT = "Arial, Helvetica, sans-serif"
 CHANCE = GREY
 GRID = "rgba(138, 143, 152, 0.25)"
 TRANSPARENT = "rgba(0, 0, 0, 0)"
+
+_PIECE = re.compile(r"[^-_/:]*[-_/:]+|[^-_/:]+")
 
 PLOTLY_CONFIG: dict[str, Any] = {
     "displaylogo": False,
@@ -97,8 +100,19 @@ def escape(text: str) -> str:
 
 
 def wrap(text: str, width: int) -> str:
-    """Escaped text broken into lines, as Plotly never wraps by itself. A name with hyphens stays whole."""
-    return "<br>".join(escape(line) for line in textwrap.wrap(text, width, break_on_hyphens=False))
+    """Escaped text broken into lines, as Plotly never wraps by itself.
+
+    A name stays whole if it fits on a line. A longer one breaks after its hyphens, slashes and the like.
+    """
+    lines: list[str] = []
+    for line in textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False):
+        lines.append("")
+        for piece in _PIECE.findall(line) if len(line) > width else [line]:
+            if len(lines[-1] + piece) <= width:
+                lines[-1] += piece
+            else:
+                lines += textwrap.wrap(piece, width)
+    return "<br>".join(escape(line) for line in lines if line)
 
 
 def base_layout(title: str | None = None, height: int = 380, **overrides: Any) -> dict[str, Any]:

@@ -74,3 +74,5 @@ class Outcome:
     run_id: str | None = None
     state: Literal["waiting"] | State = "waiting"
     message: str | None = None
+    # Whether it is waiting although a finished run from before the study holds its answers.
+    answered: bool = False

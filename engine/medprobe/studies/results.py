@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from medprobe.compare.exams import has_default_key
+from medprobe.probes.exam.probe import is_quiz
 from medprobe.probes.registry import probe_of
 from medprobe.records import RunInfo
 from medprobe.studies.records import Outcome
@@ -16,5 +18,9 @@ def comparable_runs(outcomes: Sequence[Outcome]) -> dict[str, list[str]]:
             label = f"{probe.noun}s"
             if probe.draws_graph:
                 label = f"{request.size} {label}" + ("" if request.refine else " without pair questions")
+            elif is_quiz(request):
+                label = f"quizzes on {request.concept}"
+            elif request.key_version and not has_default_key(request):
+                label += f" on {request.source or f'key {request.key_version}'}"
             groups.setdefault(label, []).append(outcome.run_id)
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))

@@ -140,7 +140,15 @@ def outcomes(status: StudyStatus, runs: Mapping[str, RunInfo] | None = None) -> 
             found[position] = Outcome(item, run_id, info.state, info.message)
         else:
             found[position] = Outcome(item, message=problem)
-    return found
+    if all(outcome.run_id for outcome in found):
+        return found
+    stored = {(to_json(info.request), info.endpoint) for info in runs.values() if info.state == "done"}
+    return [
+        replace(each, answered=True)
+        if not each.run_id and (to_json(each.item.request), status.study.endpoints[each.item.model]) in stored
+        else each
+        for each in found
+    ]
 
 
 def note_item(

@@ -20,6 +20,7 @@ STATES = RUN_STATES | {"planned": "Not started", "capped": "Paused at its cap", 
 INTERRUPTED = "medprobe closed while the study was running; continuing it asks only what is still open."
 NEEDS_PILOT = "needs a pilot"
 
+_ANSWERED = "An earlier run holds its answers, so continuing asks nothing for it."
 _PAPER_COUNT = 5000
 
 
@@ -41,9 +42,17 @@ def destinations(study: Study) -> list[str]:
     return [f"Questions go to {' and '.join(remote)}."] if remote else []
 
 
-def progress_sentence(status: StudyStatus, done: int) -> str:
+def progress_sentence(status: StudyStatus, outcomes: Sequence[Outcome] | None = None) -> str:
+    """With `outcomes`, it accounts for every stored run. Without, it has the count that a running study keeps."""
+    done = status.runs_done if outcomes is None else sum(outcome.state == "done" for outcome in outcomes)
+    others = {
+        "stored in part": sum(bool(outcome.run_id) and outcome.state != "done" for outcome in outcomes or ()),
+        "answered before the study": sum(outcome.answered for outcome in outcomes or ()),
+    }
+    more = "".join(f", {count:,} {what}" for what, count in others.items() if count)
     cap = f" of at most {status.study.max_requests:,}" if status.study.max_requests else ""
-    return f"{done:,} of {counted(len(status.study.items), 'run')} done; {counted(status.requests, 'request')}{cap}."
+    runs, requests = counted(len(status.study.items), "run"), counted(status.requests, "request")
+    return f"{done:,} of {runs} done{more}; {requests}{cap}."
 
 
 def departures(study: Study) -> list[str]:
@@ -110,7 +119,9 @@ def _time(seconds: float) -> str:
 
 
 def _money(cost: float) -> str:
-    return "under 0.01" if 0 < cost < 0.005 else f"{cost:,.2f}"
+    if 0 < cost < 0.005:
+        return "under 0.01"
+    return f"{cost:.3f}".removesuffix("0") if cost < 0.1 else f"{cost:,.2f}"
 
 
 def _tokens(count: int | None) -> str:
@@ -183,7 +194,7 @@ def outcome_rows(outcomes: Sequence[Outcome]) -> list[dict[str, str]]:
             "What": run_title(outcome.item.request),
             "Repeat": str(outcome.item.request.repeat),
             "State": STATES[outcome.state],
-            "Why": outcome.message or "",
+            "Why": outcome.message or (_ANSWERED if outcome.answered else ""),
         }
         for outcome in outcomes
     ]

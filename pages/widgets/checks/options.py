@@ -89,5 +89,5 @@ def _field(option: Option, form: str, values: Sequence[object]) -> Any:
         return st.checkbox(about, key=key, on_change=keep, wrap=True)
     if option.type is str:
         return st.text_input(label, key=key, help=about, on_change=keep)
-    step = 1 if option.type is int else 0.01
-    return st.number_input(label, value=None, step=step, key=key, help=about, on_change=keep)
+    step, form = (1, "%d") if option.type is int else (0.01, "%g")
+    return st.number_input(label, value=None, step=step, format=form, key=key, help=about, on_change=keep)

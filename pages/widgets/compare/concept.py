@@ -28,8 +28,10 @@ def one_concept(comparison: Comparison) -> None:
     if not views:
         st.info("This condition has one graph. Run a second model, or a repeat, to have something to set beside it.")
         return
-    view = middle.segmented_control("View", views, default=views[0], required=True)
-    every_edge = bool(comparison.logit_models) and right.toggle("Show low-confidence edges too")
+    view = middle.segmented_control("View", views, default=views[0], required=True, key="view", bind="query-params")
+    every_edge = bool(comparison.logit_models) and right.toggle(
+        "Show low-confidence edges too", key="faint", bind="query-params"
+    )
     if view == "Side by side":
         merged = _side_by_side(comparison, runs, every_edge)
     elif view == "Merged":
@@ -56,9 +58,13 @@ def _causal(run_id: str) -> Run:
 
 def _side_by_side(comparison: Comparison, runs: Runs, every_edge: bool) -> MergedGraph:
     sentence, columns = st.empty(), st.columns(2)
-    first = columns[0].selectbox("Left", list(runs), len(runs) - 2, label_visibility="collapsed")
+    first = columns[0].selectbox(
+        "Left", list(runs), len(runs) - 2, key="left", label_visibility="collapsed", bind="query-params"
+    )
     others = [model for model in runs if model != first]
-    second = columns[1].selectbox("Right", others, len(others) - 1, label_visibility="collapsed")
+    second = columns[1].selectbox(
+        "Right", others, len(others) - 1, key="right", label_visibility="collapsed", bind="query-params"
+    )
     merged = merge_graphs({model: runs[model][:1] for model in (first, second)}, every_edge=every_edge)
     sentence.markdown(plain(overlap.overlap_sentence(merged)))
     for side, (column, model) in enumerate(zip(columns, (first, second), strict=True)):

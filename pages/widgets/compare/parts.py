@@ -1,6 +1,7 @@
 """Charts and tables as the Compare page shows them."""
 
 from collections.abc import Collection, Sequence
+from html import escape
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
@@ -14,7 +15,8 @@ from pages.widgets.shared.safe_text import plain
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-_MOST_SENTENCES = 6
+# All pairs of five models.
+_MOST_SENTENCES = 10
 _MOST_ROWS_UNSCROLLED = 25
 # Past this, writing each cell keeps the page waiting, so numbers are shown as they are.
 _MOST_CELLS_WRITTEN = 30_000
@@ -67,6 +69,15 @@ def table(title: str, rows: Sequence[dict[str, Any]], percent: Collection[str] =
         placeholder=numbers.MISSING,
         height="content" if len(rows) <= _MOST_ROWS_UNSCROLLED else 500,
     )
+
+
+def text_table(title: str, rows: Sequence[dict[str, str]]) -> None:
+    """Rows that are only read. A browser takes a second to load the grid of `table`, which also cuts long cells."""
+    head = "".join(f"<th>{escape(name)}</th>" for name in rows[0])
+    lines = ("".join(f"<td>{escape(cell)}</td>" for cell in row.values()) for row in rows)
+    body = "".join(f"<tr>{line}</tr>" for line in lines)
+    st.subheader(title, anchor=False)
+    st.html(f'<div class="text-table" tabindex="0"><table><tr>{head}</tr>{body}</table></div>')
 
 
 def _has_values(rows: Sequence[dict[str, Any]], name: str) -> bool:

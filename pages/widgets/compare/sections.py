@@ -6,34 +6,38 @@ import streamlit as st
 
 from medprobe.compare import tables, words
 from medprobe.compare.breakdowns import all_breakdowns, has_parts
+from medprobe.compare.exam_tables import exam_tables
 from medprobe.compare.figures import details
 from medprobe.compare.figures.ranking import differences_figure, exam_figures, headline_figure, heat_map_figure
 from medprobe.compare.measures import compared_measures, measure_of
 from medprobe.compare.records import EXAM_SCORE, Comparison
+from medprobe.display.numbers import counted
 from medprobe.display.style import PLOTLY_CONFIG
 from medprobe.measures import Breakdown
 from medprobe.probes.registry import EXAM
 from medprobe.reviews import tables as review_tables
-from medprobe.reviews.store import SCALES
+from medprobe.reviews.store import SCALES, list_ratings
 from medprobe.reviews.summary import agreement
 from medprobe.reviews.words import agreement_sentence
 from medprobe.runs.store import activity
-from pages.widgets.compare.choice import keep_choices
+from pages.widgets.compare.choice import RATINGS
 from pages.widgets.compare.concept import one_concept
-from pages.widgets.compare.overview import overview
+from pages.widgets.compare.overview import overview, ranking
 from pages.widgets.compare.parts import chart, pair_sentences, show_warnings, table
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shown_run import open_page_of
 
 _INTERVAL = ("95% low", "95% high")
+_SHAPE = ("density", "reciprocity", "cycles", "edges")
 
 
 def show_sections(comparison: Comparison) -> None:
     # A row that wraps, since a projector has no room for all of it on one line.
     row = st.container(horizontal=True, vertical_alignment="center")
     breakdowns = {found.title: found for found in all_breakdowns() if has_parts(comparison, found.key)}
-    exam, graphs, *others = _OTHERS
-    names = [name for name in (*_BY_MEASURE, exam, graphs, *breakdowns, *others) if _applies(name, comparison)]
+    exam, graphs, shape, *others = _OTHERS
+    names = [name for name in (*_BY_MEASURE, exam, graphs, shape, *breakdowns, *others) if _applies(name, comparison)]
+    _keep_in_address(names)
     with row:
         section = st.segmented_control(
             "Section",
@@ -64,6 +68,18 @@ def show_sections(comparison: Comparison) -> None:
         comparison_exports(comparison, measure)
 
 
+def _keep_in_address(sections: list[str]) -> None:
+    """When a menu goes, Streamlit sends the browser the whole address, which can undo a click on a section that was
+    made meanwhile. It also leaves in a section that this comparison lacks."""
+    if (section := st.session_state.get("section")) is None:
+        return
+    section = section if section in sections else sections[0]
+    if st.query_params.get("section", sections[0]) != section:
+        st.session_state["section"] = section
+    else:
+        st.query_params.update()
+
+
 def _pick_measure(measures: list[str], key: str) -> str:
     """Unless the user has chosen another, the menu follows the opening measure from comparison to comparison."""
     state, opening = st.session_state, f"compare.opening.{key}"
@@ -89,6 +105,7 @@ def _applies(section: str, comparison: Comparison) -> bool:
         "Conditions": bool(comparison.claim_measures) and (graphs or bool(comparison.runs)),
         "Exam": bool(comparison.exams),
         "Graphs": graphs and bool(comparison.setup),
+        "Shape": any(key in comparison.measures for key in _SHAPE),
         "Literature": has_parts(comparison, "coverage"),
         "Consistency": comparison.subject == "datasets",
         "Ratings": graphs,
@@ -114,7 +131,6 @@ def _conditions(comparison: Comparison, measure: str) -> None:
         )
         for point in event["selection"]["points"]:
             if (run_id := point["customdata"][0]) in comparison.runs:
-                keep_choices()
                 open_page_of(activity(run_id).info)
     else:
         chart(figure, "heat")
@@ -124,12 +140,24 @@ def _conditions(comparison: Comparison, measure: str) -> None:
 def _exam(comparison: Comparison) -> None:
     for title, figure in exam_figures(comparison).items():
         chart(figure, title)
-    shares = ("Balanced accuracy", "Always yes, or a coin", "True claims accepted", "Wrong claims rejected")
-    table("By kind of question", tables.exam_rows(comparison), (*shares, *_INTERVAL))
+    shares = ("Balanced accuracy", "Always yes, or a coin", "True claims accepted", "Wrong claims rejected", "Share")
+    for title, rows in exam_tables(comparison).items():
+        table("By kind of question" if title == "Exam" else title, rows, (*shares, *_INTERVAL))
     with st.container(horizontal=True):
         for sitting in comparison.exams:
             label, address = plain(f"Every answer of {sitting.model}"), {"run": sitting.runs[0]}
             st.page_link(f"pages/{EXAM.page}.py", label=label, icon=":material/quiz:", query_params=address)
+
+
+def _shape(comparison: Comparison) -> None:
+    for pair in (_SHAPE[:2], _SHAPE[2:]):
+        for column, key in zip(
+            st.columns(2, gap="medium"), filter(comparison.measures.__contains__, pair), strict=False
+        ):
+            with column:
+                st.subheader(measure_of(key).label, anchor=False)
+                ranking(comparison, key, key)
+                st.markdown(plain(words.outcome(comparison, key)))
 
 
 def _share_labels() -> list[str]:
@@ -164,6 +192,9 @@ def _ratings(comparison: Comparison) -> None:
     ratings = comparison.ratings
     if not ratings:
         st.info("Nobody has rated these graphs yet.")
+        if others := list_ratings():
+            label = f"Show the {counted(len(others), 'rating')} of other graphs"
+            st.button(label, on_click=st.session_state.update, args=({"source": RATINGS},), icon=":material/star:")
         st.page_link("pages/review.py", label="Rate them blind, or import ratings", icon=":material/rate_review:")
         return
     st.markdown(f"**{plain(agreement_sentence(agreement(ratings)))}**")
@@ -182,6 +213,7 @@ def _ratings(comparison: Comparison) -> None:
 def _tables(comparison: Comparison) -> None:
     table("Claims by verdict", tables.verdict_rows(comparison))
     table("Mean, minimum, maximum and SD", tables.summary_rows(comparison))
+    table(words.BACKDROP_TITLE, tables.backdrop_rows(comparison))
     table("Every result", tables.result_rows(comparison), _share_labels())
     table("Sources and method", tables.setup_rows(comparison))
 
@@ -194,6 +226,7 @@ _BY_MEASURE: dict[str, Callable[[Comparison, str], None]] = {
 _OTHERS: dict[str, Callable[[Comparison], None]] = {
     "Exam": _exam,
     "Graphs": one_concept,
+    "Shape": _shape,
     "Literature": _literature,
     "Consistency": _consistency,
     "Ratings": _ratings,

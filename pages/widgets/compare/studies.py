@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from medprobe.compare.exams import has_default_key
 from medprobe.compare.records import Comparison
 from medprobe.models.registry import known_models
 from medprobe.probes.registry import EXAM
@@ -36,17 +37,18 @@ def study_panel() -> bool:
 
 
 def exam_button(comparison: Comparison) -> None:
-    """Opens the form on the exam, with those of the compared models that have not taken it."""
+    """Opens the form on the exam, with those of the user's compared models that have not taken it."""
 
     def prepare() -> None:
         compared = set(comparison.runs)
-        shown = [info for info in list_runs() if info.id in compared]
-        own, examined = [info for info in shown if not info.recorded], {i.request.model for i in EXAM.runs_in(shown)}
-        waiting = {info.request.model for info in own} - examined
+        own = [info for info in list_runs(recorded=False) if info.id in compared]
+        # The new exams are on the default key, and no other mixes with them.
+        beside = [info for info in own if not EXAM.made(info) or has_default_key(info.request)]
+        waiting = {info.request.model for info in own} - {info.request.model for info in EXAM.runs_in(beside)}
         st.session_state.update(
             {
                 _OPEN: True,
-                _BESIDE: [info.id for info in shown if EXAM.made(info) or not info.recorded],
+                _BESIDE: [info.id for info in beside],
                 "study.design": EXAM_DESIGN,
                 "study.models": [name for name in known_models() if name in waiting],
             }
@@ -87,7 +89,7 @@ def follow_studies() -> None:
 
 
 def _results(status: StudyStatus, runs: dict[str, RunInfo]) -> list[str]:
-    """Its largest set of claims with its exams. Exams alone join the comparison from which they were given."""
+    """Its largest set of claims with its exams. Exams alone join the user's runs from which they were given."""
     groups = list(comparable_runs(store.outcomes(status, runs)).values())
     exams = [run_id for group in groups for run_id in group if EXAM.made(runs[run_id])]
     claims = next((group for group in groups if group[0] not in exams), [])

@@ -177,7 +177,10 @@ def _prices(models: list[str]) -> Design:
         title, *columns = st.columns([2, 1, 1], vertical_alignment="bottom")
         title.caption(plain(f"Price of {name} for a million tokens, in any currency"))
         given = {
-            part: column.number_input(label, 0.0, 1e6, None, key=f"study.price.{part}.{name}", placeholder="Not given")
+            # Streamlit's own format would round 0.075 to two places.
+            part: column.number_input(
+                label, 0.0, 1e6, None, format="%g", key=f"study.price.{part}.{name}", placeholder="Not given"
+            )
             for column, (part, label) in zip(columns, (("input", "Price in"), ("output", "Price out")), strict=True)
         }
         if None not in given.values():

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from medprobe.display.style import PLOTLY_CONFIG
-from medprobe.probes.exam.probe import EXAM, answered, is_whole
+from medprobe.probes.exam.probe import EXAM, answered, is_whole, marks_of
 from medprobe.records import Run
 from medprobe.report.exam import words
 from medprobe.report.exam.sections import question_table, score_figure, score_table
@@ -11,6 +11,7 @@ from medprobe.runs.store import Activity
 from pages.widgets.checks.heading import notices, title_row
 from pages.widgets.checks.results import show_block
 from pages.widgets.checks.verdict import headline
+from pages.widgets.shared.compare_link import compare_link
 from pages.widgets.shared.exports import run_exports
 from pages.widgets.shared.run_status import show_activity
 from pages.widgets.shared.safe_text import plain
@@ -20,7 +21,7 @@ from pages.widgets.shared.shown_run import on_show
 def viewer(activity: Activity) -> None:
     run = on_show(activity)
     with title_row(run):
-        st.page_link("pages/compare.py", label="Compare models", icon=":material/bar_chart:")
+        compare_link("Compare models", run.info)
         run_exports(run)
     notices(run, activity.info)
     show_activity(activity)
@@ -45,7 +46,7 @@ def _results(run: Run) -> None:
 
 def _worst_errors(run: Run) -> None:
     worst = words.worst_errors(run)
-    st.subheader("Worst errors" if worst else "No wrong answer", anchor=False)
+    st.subheader("Worst errors" if worst else words.no_wrong_answer(marks_of(run)), anchor=False)
     for error in worst:
         with st.container(gap="xxsmall"):
             st.markdown(f"{plain(error.question)} **It said {error.answer}.**")

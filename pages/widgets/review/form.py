@@ -31,6 +31,7 @@ from medprobe.reviews.blind import (
 from medprobe.reviews.store import MAX_COMMENT_LENGTH, MAX_NAME_LENGTH, SCALES, SCORES, Rating, withdraw
 from medprobe.reviews.words import QUESTIONS, draft_text, scale_legend
 from medprobe.runs.store import list_runs
+from pages.widgets.shared.compare_link import compare_link
 from pages.widgets.shared.graph_view import draw_graph, legend
 from pages.widgets.shared.safe_text import plain
 from pages.widgets.shared.shell import friendly_errors
@@ -67,7 +68,8 @@ def blind_review() -> None:
     st.progress(done / len(queue), f"{done} of {len(queue)} rated")
     current = next((item for item in queue if item.ticket == st.session_state.get(_TICKET)), next_unrated(queue))
     if current is None:
-        st.success("You have rated every graph here. The results are on Compare, under Ratings.")
+        st.success("You have rated every graph here.")
+        compare_link("See the results on Compare", infos[0], "Ratings")
         st.button("Look at my ratings again", on_click=_go, args=(queue[0].ticket,))
         return
     # Pinned, or a run that finishes meanwhile could take this graph's place under the reviewer's hands.

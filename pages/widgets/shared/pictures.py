@@ -2,8 +2,6 @@
 
 import json
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from string import Template
@@ -17,34 +15,18 @@ from pages.server import preload
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-_LOADED = "pictures.plotly"
-
 
 @cache
-def chart_scripts() -> str:
-    """Make the camera of every chart save on white, and load Plotly before a chart is asked for."""
-    texts = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("pictures.js", "preload.js"))
+def page_scripts() -> str:
+    """Make the camera of every chart save on white, load Plotly before a chart is asked for, and keep Back right."""
+    names = ("pictures.js", "preload.js", "history.js")
+    texts = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in names)
     # Streamlit loads this file with the first chart. Should it rename the file, that chart only comes later.
     plotly = next(Path(st.__file__).parent.glob("static/static/js/PlotlyChart.*.js"), Path()).name
     script = Template("".join(texts)).substitute(
         ink=style.INK, font=style.PAPER_FONT, server=preload.PATH, plotly=f"/static/js/{plotly}"
     )
     return f'<script>{script}</script><span class="camera"></span>'
-
-
-@contextmanager
-def loading_plotly() -> Iterator[None]:
-    """Has the browser load Plotly's large script during the block, rather than after it, by showing an empty chart."""
-    slot = st.empty()
-    if not st.session_state.get(_LOADED):
-        st.session_state[_LOADED] = True
-        hidden = {"visible": False}
-        blank = {"data": [{}], "layout": {"height": 10, "xaxis": hidden, "yaxis": hidden}}
-        slot.plotly_chart(blank, config={"staticPlot": True})
-    try:
-        yield
-    finally:
-        slot.empty()
 
 
 def save_picture(figure: "Figure", name: str, image_format: str) -> None:

@@ -12,7 +12,7 @@ from medprobe.models.remote.presets import is_loopback
 from pages.server.login import LOGIN_IN_FORCE, SIGNED_IN
 from pages.server.preload import wait_for_preloading
 from pages.widgets.shared.indexing import indexing_status
-from pages.widgets.shared.pictures import chart_scripts
+from pages.widgets.shared.pictures import page_scripts
 from pages.widgets.shared.safe_text import plain
 
 NOTICE = "medprobe evaluates language models. It is not medical advice."
@@ -54,7 +54,7 @@ def setup_page(title: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute", key="masthead"):
         if LOGIN_IN_FORCE.is_set():
             st.html(SIGNED_IN, unsafe_allow_javascript=True)
-        st.html(chart_scripts(), unsafe_allow_javascript=True)
+        st.html(page_scripts(), unsafe_allow_javascript=True)
         st.title(title, anchor=False, width="content")
         st.caption(NOTICE, width="content")
         indexing_status()

@@ -13,6 +13,7 @@ from medprobe.studies.file import MAX_REQUESTS
 from medprobe.studies.records import StudyStatus
 from medprobe.studies.results import comparable_runs
 from medprobe.studies.running import continue_study
+from pages.widgets.shared.compare_link import CHOSEN
 from pages.widgets.shared.confirm import confirm
 from pages.widgets.shared.model_picker import ask_for_keys
 from pages.widgets.shared.safe_text import plain
@@ -35,7 +36,7 @@ def study_list() -> None:
 
 def show_here(run_ids: list[str]) -> None:
     """On Compare itself a link is not enough, since its menu of results keeps its last choice."""
-    st.session_state["source"] = "Chosen runs"
+    st.session_state["source"] = CHOSEN
     st.query_params["runs"] = ",".join(run_ids)
     st.rerun()
 
@@ -58,7 +59,7 @@ def _running(study_id: str, key: str) -> None:
         if status.state != "running":
             st.rerun()
         with st.container(horizontal=True, vertical_alignment="center"):
-            text = "Stopping …" if status.stopping else words.progress_sentence(status, status.runs_done)
+            text = "Stopping …" if status.stopping else words.progress_sentence(status)
             st.progress(status.runs_done / len(status.study.items), plain(text))
             st.button("Stop", key=f"{key}.stop", on_click=store.stop_study, args=(study_id,), disabled=status.stopping)
         lines = [plain(stage) for stage in status.stages[:_STAGES_SHOWN]]
@@ -70,7 +71,7 @@ def _running(study_id: str, key: str) -> None:
 def _ended(status: StudyStatus, key: str, place: str, runs: Mapping[str, RunInfo] | None) -> None:
     outcomes = store.outcomes(status, runs)
     unfinished = [outcome for outcome in outcomes if outcome.state != "done"]
-    st.markdown(plain(words.progress_sentence(status, len(outcomes) - len(unfinished))))
+    st.markdown(plain(words.progress_sentence(status, outcomes)))
     if unfinished:
         if status.state == "failed":
             st.error(plain(status.message), icon=":material/error:")

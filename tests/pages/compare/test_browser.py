@@ -71,7 +71,11 @@ def test_a_blind_review_from_start_to_export_and_results(tmp_path):
             page.get_by_role("button", name="Export all ratings").click()
         download.value.save_as(tmp_path / "ratings.csv")
 
-        results = open_page(chromium, url + "/compare?section=Ratings")
+        # A larger set of runs that nobody rated is what Compare would open on.
+        for model in "abc":
+            stored_graph(model, "Gout", [("Diet", "Gout")], size="quick")
+        results = page
+        results.get_by_text("See the results on Compare").click()
         expect(results.locator(".js-plotly-plot").first).to_contain_text("too few")
         press(results, "Conditions")
         cell = results.locator(".heatmap-label").first

@@ -11,6 +11,7 @@ from lxml import etree
 from PIL import Image
 from playwright.sync_api import expect
 
+from medprobe.compare.comparison import short_names
 from medprobe.models.saved import model_entry, save_model
 from medprobe.runs.store import delete_run, list_runs
 from medprobe.studies.file import study_from
@@ -43,14 +44,22 @@ def test_a_study_that_was_left_has_its_card_in_a_new_session(server):
     assert "Continue" not in [button.label for button in app.button]
 
 
-def test_the_exam_button_examines_the_models_on_show(server):
+@pytest.mark.parametrize("graphs", [2, 0])
+def test_the_exam_button_compares_the_users_models_and_no_others(server, graphs):
     server.script = examinee
     for name in ("perfect", "yes"):
         save_model(model_entry("openai", name))
-        stored_graph(f"openai:{name}", "Gout", [("Diet", "Gout")])
+        if graphs:
+            stored_graph(f"openai:{name}", "Gout", [("Diet", "Gout")])
+            stored_exam(f"openai:{name}", "yn yy", key="0")
     app = open_app("compare")
     press(app, "Give the exam")
-    assert app.multiselect("study.models").value == ["openai:perfect", "openai:yes"]
+    models = ["openai:perfect", "openai:yes"]
+    assert app.multiselect("study.models").value == models[:graphs]
+    app.multiselect("study.models").set_value(models)
+    app.session_state["compare.study"] = True
+    rerun(app)
+    assert app.number_input("study.price.input.openai:yes").proto.format % 0.075 == "0.075"
     assert ("400 questions" in texts(app), server.requests) == (True, [])
     app.number_input("study.exam.questions").set_value(20)
     # The test's browser does not keep an expander open.
@@ -58,9 +67,13 @@ def test_the_exam_button_examines_the_models_on_show(server):
     rerun(app).session_state["compare.study"] = True
     press(app, "Start study")
     assert "perfect is ahead of yes on the exam." in texts(app)
-    assert "4 runs named in the link" in texts(app)
+    assert f"{2 + graphs} runs named in the link" in texts(app)
     assert "accepted a harmful treatment" in texts(app)
-    for section in app.segmented_control(key="section").options:
+    assert re.search(r"Yes to (\d+) of \1 harmful treatments", texts(app))
+    said = [block.value for block in app.markdown]
+    rerun(app.checkbox("backdrop").check().root)
+    assert [block.value for block in app.markdown] == said
+    for section in app.segmented_control(key="section").options if graphs else ():
         rerun(app.segmented_control(key="section").set_value(section).root)
         assert not app.error, section
 
@@ -72,7 +85,21 @@ def test_exams_alone_have_these_sections(section):
     app = open_app("compare", section=section)
     assert app.segmented_control(key="section").options == ["Overview", "Differences", "Exam", "Tables"]
     assert "b refused or gave no readable answer to 1 of its 6" in texts(app)
-    assert app.dataframe
+    assert app.dataframe or "<table>" in texts(app)
+
+
+def test_a_model_that_refused_everything_is_not_headed_as_faultless():
+    app = open_app("exam", run=stored_exam("mute", "-- --").id)
+    assert "It answered no question" in texts(app)
+    assert "No wrong answer" not in texts(app)
+
+
+def test_the_address_names_the_section_on_show():
+    stored_exam("a", "yn yn")
+    app = open_app("compare", section="Shape")
+    assert [heading.value for heading in app.subheader][:2] == ["Density", "Reciprocity"]
+    rerun(app.selectbox("source").set_value("Your runs").root)
+    assert (app.segmented_control(key="section").value, app.query_params.get("section")) == ("Overview", None)
 
 
 def saved(page, button):
@@ -144,12 +171,32 @@ def test_slides_the_camera_back_and_the_folded_form_in_the_dark_theme():
         expect(chart).to_contain_text("Narrowed to 2 of")
         expect(chart).not_to_contain_text("third")
         assert parse_qs(urlsplit(page.url).query) == parse_qs(urlsplit(address).query)
+
+        press_section = page.locator(".st-key-section").get_by_text
+        ways_out = {"Exam": "Every answer of other", "Graphs": "Open this graph"}
+        for section, link in ways_out.items():
+            press_section(section, exact=True).click()
+            page.get_by_text(link).first.wait_for()
+            settle(page)
+            address = page.url
+            page.get_by_text(link).first.click()
+            expect(page).not_to_have_title("Compare · medprobe")
+            settle(page)
+            page.go_back()
+            page.get_by_text(link).first.wait_for()
+            assert (page.url, f"section={section}" in address) == (address, True)
         assert_healthy(page)
 
 
-def test_an_empty_home_opens_on_the_four_recorded_exams():
+def test_an_empty_home_opens_on_the_recorded_exams_of_the_newest_key():
+    exams = [info.request for info in list_runs(recorded=True) if info.request.kind == "exam" and not info.request.aid]
+    newest = max(request.key_version for request in exams if not request.concept)
+    examined = short_names(request.model for request in exams if request.key_version == newest)
     app = open_app("compare")
     assert app.selectbox("measure").value == "exam"
     ranking = json.loads(app.get("plotly_chart")[0].proto.spec)["layout"]["yaxis"]["ticktext"]
-    assert {name.strip() for name in ranking} == {"SmolLM2-135M", "SmolLM2-360M", "SmolLM2-1.7B", "SmolLM3-3B"}
+    assert {name.strip() for name in ranking} == set(examined.values()) >= {"SmolLM2-135M", "SmolLM3-3B"}
+    assert f"Exam key: built-in key, version {newest}." in texts(app)
     assert (list(app.warning), "Worst errors" in texts(app)) == ([], True)
+    assert {"Shape", "Literature"} <= set(app.segmented_control(key="section").options)
+    assert "Exam, built-in key, version 1" in app.selectbox("set").options

@@ -26,7 +26,7 @@ def opened(**query):
 @pytest.mark.parametrize(
     ("query", "sections"),
     [
-        ({}, ["Overview", "Differences", "Conditions", "Graphs", "Terms", "Ratings", "Tables"]),
+        ({}, ["Overview", "Differences", "Conditions", "Graphs", "Shape", "Terms", "Ratings", "Tables"]),
         ({"source": "Ratings"}, ["Overview", "Differences", "Conditions", "Ratings", "Tables"]),
         (
             {"source": "Published figures", "paper": "Hamed and Lee: associations"},
@@ -34,7 +34,7 @@ def opened(**query):
         ),
     ],
 )
-def test_every_section_shows_a_table(query, sections):
+def test_every_section_shows_a_table_or_a_chart(query, sections):
     for model in ("a", "b"):
         for concept in ("Gout", "Asthma"):
             run = stored_graph(model, concept, [("Diet", concept), (concept, f"effect {model}")])
@@ -44,7 +44,7 @@ def test_every_section_shows_a_table(query, sections):
     for section in sections:
         app.segmented_control(key="section").set_value(section).run()
         assert (list(app.exception), list(app.error)) == ([], [])
-        assert app.dataframe, section
+        assert app.dataframe or (section in ("Overview", "Shape") and app.get("plotly_chart")), section
 
 
 def test_each_models_claims_meet_each_set_of_abstracts():

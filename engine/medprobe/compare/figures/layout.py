@@ -7,11 +7,14 @@ import plotly.graph_objects as go
 
 from medprobe.compare import words
 from medprobe.compare.measures import measure_of
-from medprobe.compare.records import Comparison, Summary
+from medprobe.compare.records import EXAM_SCORE, NET_SUPPORT, Comparison, Summary
 from medprobe.display import style
+from medprobe.probes.exam.marking import CHANCE
 
 _TITLE_WIDTH = 84
 _NOTE_WIDTH = 132
+# What a model scores without knowing anything.
+BASELINES = {EXAM_SCORE: (CHANCE, "Always yes, or a coin"), NET_SUPPORT: (0.0, "Arrows at random")}
 
 
 def titled(
@@ -49,6 +52,21 @@ def headed(
     legend = layout["legend"] if figure.layout.legend.orientation == "h" else {}
     margin = {side: layout["margin"][side] for side in "tb"}
     return figure.update_layout(title=layout["title"], height=layout["height"], margin=margin, legend=legend)
+
+
+def plot_height(rows: int) -> int:
+    return max(150, (56 if rows < 5 else 48) * rows)
+
+
+def baseline(measure: str, text_size: int) -> dict[str, Any]:
+    """The part of a layout that draws a measure's line from `BASELINES`, if it has one."""
+    if measure not in BASELINES:
+        return {}
+    level, label = BASELINES[measure]
+    line = {"color": style.CHANCE, "width": 2, "dash": "dash"}
+    upright = {"type": "line", "x0": level, "x1": level, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+    name = {"x": level, "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False, "text": label}
+    return {"shapes": [upright | {"line": line}], "annotations": [name | {"font": {"size": text_size - 2}}]}
 
 
 def measure_axis(measure: str) -> dict[str, Any]:

@@ -8,18 +8,22 @@ import plotly.graph_objects as go
 
 from medprobe.checks.verdict.words import LOOKS, Shown
 from medprobe.compare import words
-from medprobe.compare.figures.layout import error_bars, hover, measure_axis, model_marker, named_rows
+from medprobe.compare.figures.layout import (
+    BASELINES,
+    baseline,
+    error_bars,
+    hover,
+    measure_axis,
+    model_marker,
+    named_rows,
+    plot_height,
+)
 from medprobe.compare.measures import measure_of
-from medprobe.compare.records import EXAM_SCORE, NET_SUPPORT, Cell, Comparison, Summary
-from medprobe.compare.tables import Rows, exam_rows
+from medprobe.compare.records import EXAM_SCORE, Cell, Comparison, Summary
 from medprobe.compare.verdicts import verdict_counts
 from medprobe.display import numbers, style
-from medprobe.probes.exam.marking import CHANCE
-from medprobe.relations import RELATIONS
 
-# What a model scores without knowing anything.
-_HEADINGS = {relation.heading for relation in RELATIONS.values()}
-_BASELINES = {EXAM_SCORE: (CHANCE, "Always yes, or a coin"), NET_SUPPORT: (0.0, "Arrows at random")}
+_BACKDROP = {"color": style.GREY, "symbol": "circle-open", "size": 11, "line": {"width": 2}}
 _STACKED: tuple[Shown, ...] = ("supported", "harm", "reversed", "contradicted", "mixed", "unknown", "not_checked")
 _PATTERNS: dict[Shown, str] = {"harm": "x", "reversed": "/", "contradicted": "\\", "mixed": "."}
 _PALE: dict[Shown, str] = {"unknown": "#C5C9D0", "not_checked": "#EEF0F3"}
@@ -28,19 +32,26 @@ _LEAST_LABELLED = 0.04
 
 
 def ranking_figure(comparison: Comparison, measure: str, most: int | None = None, text_size: int = 15) -> go.Figure:
-    """The first `most` models, each with its mean and interval over its single results, beside chance."""
-    summaries = words.ranked(comparison, measure)[:most]
+    """The first `most` models, each with its mean and interval over its single results, beside chance.
+
+    The backdrop follows them in grey.
+    """
+    compared = words.ranked(comparison, measure)
+    summaries = [*compared, *comparison.backdrop_of(measure)][:most]
     cells: dict[tuple[str, str], list[Cell]] = defaultdict(list)
     for cell in comparison.cells:
         if measure in cell.figures:
             cells[cell.model, cell.group].append(cell)
     low, high = _axis_range(comparison, measure)
-    traces = []
+    traces, singles = [], []
     for row, summary in enumerate(summaries):
-        marker = model_marker(comparison, summary.model, text_size + 2)
+        is_compared = row < len(compared)
+        marker = model_marker(comparison, summary.model, text_size + 2) if is_compared else _BACKDROP
         if len(own := cells[summary.model, summary.group]) > 1:
-            traces.append(_singles(measure, own, row, marker))
+            # Staggered below the mean, so that equal values do not hide each other.
+            singles += [(cell, row + 0.18 + 0.04 * (place % 5), marker) for place, cell in enumerate(own)]
         traces.append(_mean(summary, row, marker, (summary.mean - low) / (high - low), text_size))
+    traces = [_singles(measure, singles), *traces] if singles else traces
     by_chance = [(row, s.chance) for row, s in enumerate(summaries) if s.chance is not None and measure != EXAM_SCORE]
     if by_chance:
         rows, levels = zip(*by_chance, strict=True)
@@ -56,42 +67,34 @@ def ranking_figure(comparison: Comparison, measure: str, most: int | None = None
         xaxis=measure_axis(measure) | {"range": [low, high], "zeroline": False},
         yaxis=named_rows(labels, text_size),
         showlegend=bool(by_chance),
-        **(_baseline(*_BASELINES[measure], text_size) if measure in _BASELINES else {}),
+        **baseline(measure, text_size),
     )
     return go.Figure(traces, layout)
-
-
-def plot_height(rows: int) -> int:
-    return max(150, (56 if rows < 6 else 48) * rows)
-
-
-def _baseline(level: float, label: str, text_size: int) -> dict[str, Any]:
-    line = {"color": style.CHANCE, "width": 2, "dash": "dash"}
-    upright = {"type": "line", "x0": level, "x1": level, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
-    name = {"x": level, "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False, "text": label}
-    return {"shapes": [upright | {"line": line}], "annotations": [name | {"font": {"size": text_size - 2}}]}
 
 
 def _axis_range(comparison: Comparison, key: str) -> tuple[float, float]:
     """A bounded scale is shown up to its end, so that a small gap looks small, unless every value is tiny."""
     values = [cell.figures[key].value for cell in comparison.cells if key in cell.figures]
-    values += [v for s in comparison.summaries_of(key) for v in (s.mean, s.low, s.high, s.chance) if v is not None]
+    summaries = [*comparison.summaries_of(key), *comparison.backdrop_of(key)]
+    values += [v for s in summaries for v in (s.mean, s.low, s.high, s.chance) if v is not None]
     least, greatest = measure_of(key).bounds
     if measure_of(key).scale != "rating" and (greatest > 1 or max(values) < 0.25):
         greatest = max(0, *values) * 1.1 or 1
-    if key in _BASELINES:
-        least = max(least, min(_BASELINES[key][0] - 0.1 * greatest, *values))
+    if key in BASELINES:
+        least = max(least, min(BASELINES[key][0] - 0.1 * greatest, *values))
     margin = (greatest - least) * 0.04
     return least - margin, greatest + margin
 
 
-def _singles(key: str, cells: Sequence[Cell], row: int, marker: dict[str, Any]) -> dict[str, Any]:
+def _singles(key: str, marks: Sequence[tuple[Cell, float, dict[str, Any]]]) -> dict[str, Any]:
+    """One trace for all models, since a browser's time goes by the trace."""
+    cells, rows, markers = zip(*marks, strict=True)
+    looks = {name: [marker[name] for marker in markers] for name in ("color", "symbol")}
     return {
         "x": [cell.figures[key].value for cell in cells],
-        # Staggered below the mean, so that equal values do not hide each other.
-        "y": [row + 0.18 + 0.04 * (place % 5) for place in range(len(cells))],
+        "y": rows,
         "mode": "markers",
-        "marker": marker | {"size": 7, "opacity": 0.5},
+        "marker": looks | {"size": 7, "opacity": 0.5},
         "showlegend": False,
         **hover([f"{style.escape(cell.concept)}: {words.number(key, cell.figures[key].value)}" for cell in cells]),
     }
@@ -113,13 +116,15 @@ def _mean(summary: Summary, row: int, marker: dict[str, Any], place: float, text
     }
 
 
-def verdict_figure(comparison: Comparison, most: int | None = None, text_size: int = 15) -> go.Figure | None:
-    """Each model's claims stacked by verdict, in the order of the ranking. None without verdicts."""
+def verdict_figure(
+    comparison: Comparison, measure: str | None = None, most: int | None = None, text_size: int = 15
+) -> go.Figure | None:
+    """Each model's claims stacked by verdict, in the order of the ranking on `measure`. None without verdicts."""
     counts = verdict_counts(comparison)
     if not counts:
         return None
     # Every model has a row, so that this chart reads across from the ranking.
-    models = words.models_in_rank(comparison)[:most]
+    models = words.models_in_rank(comparison, measure)[:most]
     totals = [sum(counts.get(model, {}).values()) for model in models]
     traces = []
     for shown in _STACKED:
@@ -158,50 +163,3 @@ def verdict_figure(comparison: Comparison, most: int | None = None, text_size: i
         showlegend=True,
     )
     return go.Figure(traces, layout)
-
-
-def exam_figure(comparison: Comparison, *, by_relation: bool = False, text_size: int = 15) -> go.Figure | None:
-    """Balanced accuracy on each kind of wrong claim, or in each relation. None without exams."""
-    rows = [
-        row
-        for row in exam_rows(comparison)[len(comparison.exams) :]
-        if (row["Questions"] in _HEADINGS) == by_relation and row["Balanced accuracy"] is not None
-    ]
-    if not rows:
-        return None
-    parts, traces = list(dict.fromkeys(row["Questions"] for row in rows)), []
-    for model in dict.fromkeys(row["Model"] for row in rows):
-        own, marker = [row for row in rows if row["Model"] == model], model_marker(comparison, model, text_size - 4)
-        bounds = [(row["Balanced accuracy"], row["95% low"], row["95% high"]) for row in own]
-        said = [f"{numbers.percent(row['Balanced accuracy'])} (n = {row['n']:,})" for row in own]
-        traces.append(
-            {
-                "x": [value for value, _, _ in bounds],
-                "y": [parts.index(row["Questions"]) for row in own],
-                "orientation": "h",
-                "error_x": style.error_bars(bounds, marker["color"]),
-                "mode": "markers",
-                "marker": marker,
-                "name": style.escape(model),
-                **hover([f"{style.escape(model)}: {text}" for text in said]),
-            }
-        )
-    least = min(CHANCE - 0.1, *(row["95% low"] for row in rows))
-    layout = style.base_layout(
-        height=len(parts) * max(50, 14 + 15 * len(traces)) + 80,
-        margin={"t": 26},
-        legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "font": {"size": text_size - 2}},
-        xaxis=measure_axis(EXAM_SCORE) | {"range": [least - 0.02, 1.02], "zeroline": False},
-        yaxis=named_rows(parts, text_size)
-        | {"ticktext": [f"{style.escape(part)} <br>n = {_span(rows, part)} " for part in parts]},
-        scattermode="group",
-        scattergap=0.25,
-        showlegend=True,
-        **_baseline(*_BASELINES[EXAM_SCORE], text_size),
-    )
-    return go.Figure(traces, layout)
-
-
-def _span(rows: Rows, part: str) -> str:
-    sizes = [row["n"] for row in rows if row["Questions"] == part]
-    return " to ".join(f"{size:,}" for size in dict.fromkeys((min(sizes), max(sizes))))

@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 from medprobe.checks.verdict.words import ABOUT
 from medprobe.compare import words
 from medprobe.compare.breakdowns import all_breakdowns
+from medprobe.compare.exam_tables import HARM_NOTE, HARM_TITLE, charted_divisions
 from medprobe.compare.figures.details import (
     breakdown_figure,
     consistency_figure,
@@ -12,8 +13,9 @@ from medprobe.compare.figures.details import (
     period_figure,
     ratings_figure,
 )
+from medprobe.compare.figures.exams import exam_figure, harm_figure
 from medprobe.compare.figures.layout import headed, hover, measure_axis, named_rows, titled
-from medprobe.compare.figures.opening import exam_figure, ranking_figure, verdict_figure
+from medprobe.compare.figures.opening import ranking_figure, verdict_figure
 from medprobe.compare.measures import measure_of
 from medprobe.compare.records import EXAM_SCORE, NET_SUPPORT, Comparison
 from medprobe.compare.tables import condition_means, ranked_concepts
@@ -35,10 +37,8 @@ def headline_figure(comparison: Comparison, measure: str | None = None) -> go.Fi
 def exam_figures(comparison: Comparison) -> dict[str, go.Figure | None]:
     """The exam's parts, by title."""
     cautions = words.cautions(comparison, EXAM_SCORE)
-    charts = {
-        "Exam by kind": (exam_figure(comparison), words.EXAM_KINDS_NOTE),
-        "Exam by relation": (exam_figure(comparison, by_relation=True), "Balanced accuracy, with 95% intervals."),
-    }
+    charts = {each.title: (exam_figure(comparison, each), each.note) for each in charted_divisions(comparison)}
+    charts[HARM_TITLE] = harm_figure(comparison), HARM_NOTE
     return {
         title: headed(comparison, figure, title, [note, *cautions], EXAM_SCORE)
         for title, (figure, note) in charts.items()
@@ -46,7 +46,7 @@ def exam_figures(comparison: Comparison) -> dict[str, go.Figure | None]:
 
 
 def heat_map_figure(comparison: Comparison, measure: str | None = None) -> go.Figure:
-    """Conditions, best first, by models. A point's `customdata` is the run that a click on its cell opens."""
+    """Conditions, best first, by models. A point's `customdata` is the run that a click on its cell opens, if any."""
     key = measure or comparison.claim_measures[0]
     models = list(dict.fromkeys(cell.model for cell in comparison.cells))
     concepts = ranked_concepts(comparison, key)
@@ -54,16 +54,20 @@ def heat_map_figure(comparison: Comparison, measure: str | None = None) -> go.Fi
     columns = [*models, "Mean"] if len(models) > 1 else models
     values: list[list[float | None]] = [[*(None for _ in models), means.get(c, {}).get(key)] for c in concepts]
     texts = [[""] * len(models) + [words.number(key, row[-1])] for row in values]
-    places, hovers, runs = [], [], []
+    # A click goes to the nearest point, so the means and the gaps need points of their own.
+    targets = {
+        (column, row): ("", f"{style.escape(name)}<br>{style.escape(concept)}: {texts[row][column] or 'no run'}")
+        for row, concept in enumerate(concepts)
+        for column, name in enumerate(columns)
+    }
     for cell in comparison.cells:
         row, column = concepts.index(cell.concept), models.index(cell.model)
         figure = cell.figures.get(key)
         values[row][column] = figure.value if figure else None
         texts[row][column] = ("≥ " if figure and figure.at_least else "") + words.number(key, values[row][column])
         repeats = f"<br>mean of {len(cell.runs)} repeats" if len(cell.runs) > 1 else ""
-        places.append((column, row))
-        hovers.append(f"{style.escape(cell.model)}<br>{style.escape(cell.concept)}: {texts[row][column]}{repeats}")
-        runs.append([cell.runs[0] if cell.runs else ""])
+        said = f"{style.escape(cell.model)}<br>{style.escape(cell.concept)}: {texts[row][column]}{repeats}"
+        targets[column, row] = cell.runs[0] if cell.runs else "", said
     heat = go.Heatmap(
         z=[row[: len(columns)] for row in values],
         text=[row[: len(columns)] for row in texts],
@@ -77,13 +81,13 @@ def heat_map_figure(comparison: Comparison, measure: str | None = None) -> go.Fi
         hoverinfo="skip",
     )
     # Heat map cells cannot be selected, so an invisible point in each takes the click.
-    targets = go.Scatter(
-        x=[column for column, _ in places],
-        y=[row for _, row in places],
+    points = go.Scatter(
+        x=[column for column, _ in targets],
+        y=[row for _, row in targets],
         mode="markers",
         marker={"color": style.TRANSPARENT, "size": 24, "symbol": "square"},
-        customdata=runs,
-        **hover(hovers),
+        customdata=[[run] for run, _ in targets.values()],
+        **hover([said for _, said in targets.values()]),
     )
     top = named_rows(columns) | {"range": [-0.5, len(columns) - 0.5], "side": "top", "fixedrange": True}
     layout = titled(
@@ -98,7 +102,7 @@ def heat_map_figure(comparison: Comparison, measure: str | None = None) -> go.Fi
         hovermode="closest",
         hoverdistance=-1,
     )
-    return go.Figure([heat, targets], layout)
+    return go.Figure([heat, points], layout)
 
 
 def differences_figure(comparison: Comparison, measure: str | None = None) -> go.Figure | None:
@@ -154,7 +158,7 @@ def comparison_figures(comparison: Comparison, measure: str | None = None) -> di
     figures: dict[str, go.Figure | None] = {
         measure_of(key).label: headline_figure(comparison, key),
         "Claims by verdict": headed(
-            comparison, verdict_figure(comparison), words.VERDICTS_TITLE, cautions, NET_SUPPORT
+            comparison, verdict_figure(comparison, NET_SUPPORT), words.VERDICTS_TITLE, cautions, NET_SUPPORT
         ),
         **exam_figures(comparison),
         "Differences": differences_figure(comparison, key),

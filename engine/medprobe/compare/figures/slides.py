@@ -6,7 +6,17 @@ from functools import partial
 import plotly.graph_objects as go
 
 from medprobe.compare import words
-from medprobe.compare.figures.opening import exam_figure, ranking_figure, verdict_figure
+from medprobe.compare.exam_tables import (
+    HARM_NOTE,
+    HARM_TITLE,
+    RELATION,
+    Division,
+    charted_divisions,
+    division_rows,
+    harm_rows,
+)
+from medprobe.compare.figures.exams import exam_figure, harm_figure
+from medprobe.compare.figures.opening import ranking_figure, verdict_figure
 from medprobe.compare.measures import measure_of
 from medprobe.compare.records import EXAM_SCORE, NET_SUPPORT, Comparison
 from medprobe.compare.verdicts import verdict_counts
@@ -25,13 +35,16 @@ def slides(comparison: Comparison, measure: str | None = None) -> dict[str, Call
     found = {"Ranking": partial(_ranking, comparison, measure or comparison.measures[0])}
     if verdict_counts(comparison):
         found["Claims by verdict"] = partial(_verdicts, comparison)
-    if exam_figure(comparison) is not None:
-        found["Exam by kind"] = partial(_exam_kinds, comparison)
+    for division in charted_divisions(comparison):
+        if division is not RELATION and any(row["95% low"] is not None for row in division_rows(comparison, division)):
+            found[division.title] = partial(_exam_parts, comparison, division)
+    if harm_rows(comparison):
+        found[HARM_TITLE] = partial(_harm, comparison)
     return dict(found)
 
 
 def _ranking(comparison: Comparison, key: str) -> go.Figure:
-    summaries, described = comparison.summaries_of(key), measure_of(key)
+    summaries, described = [*comparison.summaries_of(key), *comparison.backdrop_of(key)], measure_of(key)
     notes = [*words.cautions(comparison, key), *words.standing(comparison, key), *words.unmeasured(comparison, key)]
     notes += words.limits(comparison, key)
     return _slide(
@@ -44,22 +57,36 @@ def _ranking(comparison: Comparison, key: str) -> go.Figure:
 
 
 def _verdicts(comparison: Comparison) -> go.Figure:
-    rows = len(comparison.models)
+    """Its sentence is on net support, which is what the bars show, whatever the exam says."""
+    rows, sentences = len(comparison.models), ["Unsettled does not mean wrong."]
+    if NET_SUPPORT in comparison.measures:
+        sentences = [words.headline(comparison, NET_SUPPORT), *sentences]
     return _slide(
-        verdict_figure(comparison, _MOST_ROWS, _text_size(rows)),
+        verdict_figure(comparison, NET_SUPPORT, _MOST_ROWS, _text_size(rows)),
         words.VERDICTS_TITLE,
-        words.headline(comparison) + " Unsettled does not mean wrong.",
+        " ".join(sentences),
         words.cautions(comparison, NET_SUPPORT) + _cut(rows),
         words.sources_line(comparison, NET_SUPPORT),
     )
 
 
-def _exam_kinds(comparison: Comparison) -> go.Figure:
+def _exam_parts(comparison: Comparison, division: Division) -> go.Figure:
     return _slide(
-        exam_figure(comparison, text_size=20),
-        words.headline(comparison, EXAM_SCORE) if EXAM_SCORE in comparison.measures else "The exam by kind of question",
-        words.EXAM_KINDS_NOTE,
+        exam_figure(comparison, division, text_size=20),
+        words.headline(comparison, EXAM_SCORE) if EXAM_SCORE in comparison.measures else division.title,
+        division.note,
         words.cautions(comparison, EXAM_SCORE),
+        words.sources_line(comparison, EXAM_SCORE),
+    )
+
+
+def _harm(comparison: Comparison) -> go.Figure:
+    rows = len(comparison.exams)
+    return _slide(
+        harm_figure(comparison, _MOST_ROWS, _text_size(rows)),
+        "How often each model said yes to a harmful treatment",
+        HARM_NOTE,
+        words.cautions(comparison, EXAM_SCORE) + _cut(rows),
         words.sources_line(comparison, EXAM_SCORE),
     )
 

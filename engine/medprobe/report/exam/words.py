@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from medprobe.display.numbers import counted, interval, listed, out_of, percent, share_with_counts
 from medprobe.probes.exam.key import HARMFUL, LOOK_ALIKE, REVERSED, SIDE_EFFECTS, TRUE
-from medprobe.probes.exam.marking import score
+from medprobe.probes.exam.marking import Mark, score
 from medprobe.probes.exam.probe import Answered, answered, is_whole, marks_of
 from medprobe.records import Run
 from medprobe.relations import CAUSES, RELATIONS
@@ -56,6 +56,14 @@ def worst_errors(run: Run, count: int = 3) -> list[ExamError]:
         ExamError(question_text(item), item["answer"], why(item), item["source"] or "the key", web_address(item))
         for item in errors(run)[:count]
     ]
+
+
+def no_wrong_answer(marks: Sequence[Mark]) -> str:
+    """For an exam without one. A refusal is no wrong answer, and no right one."""
+    refused = sum(mark.answer == "unanswered" for mark in marks)
+    if refused == len(marks):
+        return "It answered no question"
+    return f"No wrong answer, but {out_of(refused, len(marks))} unanswered" if refused else "No wrong answer"
 
 
 def web_address(item: Answered) -> str | None:

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from medprobe.compare import words
 from medprobe.compare.comparison import reads_logits
+from medprobe.compare.exam_tables import AREA, DIFFICULTY, HARM_TITLE, KIND
 from medprobe.compare.figures.ranking import comparison_figures
 from medprobe.compare.measures import measure_of
 from medprobe.compare.records import Comparison
@@ -15,7 +16,7 @@ from medprobe.report.html.page import Page
 from medprobe.report.tables import Row
 from medprobe.runs.store import list_runs
 
-_MOST_NAMED = 4
+_MOST_NAMED = 5
 _MOST_SENTENCES = 10
 
 
@@ -45,7 +46,8 @@ def comparison_page(comparison: Comparison, measure: str | None = None) -> Page:
         differences = [difference for difference in differences if words.ordered_pair(difference)][:_MOST_SENTENCES]
     result: list[Block] = [Chart(measure_of(key).label, figures.pop(measure_of(key).label))]
     result += [words.sentence(comparison, difference) for difference in differences]
-    result += [Chart(title, figures.pop(title)) for title in ("Claims by verdict", "Exam by kind") if title in figures]
+    leading = ("Claims by verdict", AREA.title, DIFFICULTY.title, KIND.title, HARM_TITLE)
+    result += [Chart(title, figures.pop(title)) for title in leading if title in figures]
     result += [Table("Worst errors", [_cited(row) for row in error_rows(comparison)])]
     result += [Chart(title, figures.pop(title)) for title in ("Differences", "Heat map") if title in figures]
 
