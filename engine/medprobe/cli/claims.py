@@ -1,5 +1,6 @@
 """`medprobe associations` and `medprobe verify`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, cast
 
@@ -64,8 +65,10 @@ def verify(
     as_json: options.JsonOption = False,
 ) -> None:
     """Check a chatbot's answer as it was written, or a file of claims in its rows and order."""
-    import sys
+    from medprobe.runs.indexing_ahead import indexing_ahead
 
+    # Before the other imports, which take a second.
+    context.with_resource(indexing_ahead())
     from medprobe.cli.results import carry_out, emit_run, emit_runs
     from medprobe.extraction.files.claims import PASTED, read_claims, read_piped
     from medprobe.runs.answers import helper_for

@@ -8,6 +8,9 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
+# Held while two processes are at work, since a third would only compete with them.
+_in_use = threading.Lock()
+
 
 @contextmanager
 def second_core(module: str, missing: Sequence[str]) -> Iterator[None]:
@@ -16,7 +19,8 @@ def second_core(module: str, missing: Sequence[str]) -> Iterator[None]:
     Each index has a lock and is built by whoever gets there first, so that process may fail or be killed at no cost.
     """
     with ExitStack() as stack:
-        if len(missing) > 1 and (os.cpu_count() or 1) > 1:
+        if len(missing) > 1 and (os.cpu_count() or 1) > 1 and _in_use.acquire(blocking=False):
+            stack.callback(_in_use.release)
             command = [sys.executable, "-P", "-m", module, *reversed(missing[1:])]
             with suppress(OSError):
                 nowhere = subprocess.DEVNULL
@@ -34,6 +38,7 @@ def as_second_core(build: Callable[[str], object]) -> None:
         os._exit(0)
 
     gc.disable()
+    _in_use.acquire()
     threading.Thread(target=end_with_parent, daemon=True).start()
     for name in sys.argv[1:]:
         build(name)

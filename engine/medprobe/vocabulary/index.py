@@ -194,7 +194,7 @@ def letters_key(name: str) -> int:
 @lru_cache(maxsize=4096)
 def words_key(name: str) -> int:
     """Shared by names with the same stems in any order."""
-    return sum(map(_cached_word_key, _tokens(normalize(name)))) & _MASK
+    return _piece_key(normalize(name)) & _MASK
 
 
 def letters_keys(plain_lines: str) -> list[int]:
@@ -206,20 +206,23 @@ def words_keys(plain_lines: str) -> list[int]:
     """`words_key` of many names at once."""
     import numpy as np
 
-    tokens = _tokens(plain_lines + "\n")
+    # Keys add up, so each distinct stretch between spaces is taken apart only once.
+    pieces = f"{plain_lines}\n".replace("\n", " \n ").split(" ")
     line_end = -(1 << 32)
-    known = {token: _cached_word_key(token) for token in set(tokens)} | {"\n": line_end}
-    values = np.fromiter(map(known.__getitem__, tokens), np.int64, len(tokens))
+    known = {piece: _piece_key(piece) for piece in set(pieces)} | {"\n": line_end}
+    values = np.fromiter(map(known.__getitem__, pieces), np.int64, len(pieces))
     totals = np.cumsum(values)[values == line_end]
     return list((np.diff(totals, prepend=0) & _MASK).tolist())
 
 
-def _tokens(plain_text: str) -> list[str]:
-    return _TOKEN.findall(_POSSESSIVE.sub("", plain_text))
+def _piece_key(plain_text: str) -> int:
+    if plain_text.isascii() and plain_text.isalpha():
+        return _cached_word_key(plain_text)
+    return sum(map(_cached_word_key, _TOKEN.findall(_POSSESSIVE.sub("", plain_text))))
 
 
 def _word_key(word: str) -> int:
     return 0 if word in FILLERS else crc32(stem(word).encode("utf-8", "replace"), 3)
 
 
-_cached_word_key = lru_cache(maxsize=50_000)(_word_key)
+_cached_word_key = lru_cache(maxsize=100_000)(_word_key)
