@@ -16,6 +16,7 @@ BEST_MODEL = "local:HuggingFaceTB/SmolLM3-3B"
 BUILT_IN_MODELS = (
     DEFAULT_MODEL,
     BEST_MODEL,
+    "local:ibm-granite/granite-3.3-2b-instruct",
     "local:HuggingFaceTB/SmolLM2-360M-Instruct",
     "local:HuggingFaceTB/SmolLM2-135M-Instruct",
 )
@@ -113,5 +114,5 @@ def open_entry(entry: ModelEntry, *, concurrency: int | None = None, keys: Mappi
 def model_title(name: str | None) -> str:
     """A model's name without the publisher of a built-in one."""
     if name in BUILT_IN_MODELS:
-        return str(name).rpartition("/")[2].removesuffix("-Instruct")
+        return str(name).rpartition("/")[2].removesuffix("-Instruct").removesuffix("-instruct")
     return name or "an unnamed source"

@@ -8,7 +8,15 @@ import streamlit as st
 from medprobe.errors import MedprobeError
 from medprobe.files.preferences import preference, set_preference
 from medprobe.models.local.model import LocalModel
-from medprobe.models.registry import BUILT_IN_MODELS, FirstChoice, find_model, first_choice, known_models, open_model
+from medprobe.models.registry import (
+    BUILT_IN_MODELS,
+    FirstChoice,
+    find_model,
+    first_choice,
+    known_models,
+    model_title,
+    open_model,
+)
 from medprobe.models.remote.model import RemoteModel
 from medprobe.models.remote.outcomes import NEEDS_KEY, REFUSED_KEY
 from pages.widgets.shared.safe_text import plain
@@ -20,7 +28,7 @@ _FAMILIES = {"": "Those that suit the model", "chat": "The paper's, step by step
 def model_label(name: str) -> str:
     """A model's name for a menu."""
     if name in BUILT_IN_MODELS:
-        return f"{name.rpartition('/')[2].removesuffix('-Instruct').replace('-', ' ')} (small, local)"
+        return f"{model_title(name).replace('-', ' ')} (small, local)"
     return name
 
 

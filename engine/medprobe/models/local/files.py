@@ -14,6 +14,7 @@ from medprobe.progress import Progress, watched
 # Known in advance, so that the size can be stated without contacting anyone.
 KNOWN_BYTES = {
     "HuggingFaceTB/SmolLM3-3B": 6_168_000_000,
+    "ibm-granite/granite-3.3-2b-instruct": 5_072_000_000,
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": 3_426_000_000,
     "HuggingFaceTB/SmolLM2-360M-Instruct": 727_000_000,
     "HuggingFaceTB/SmolLM2-135M-Instruct": 272_000_000,
