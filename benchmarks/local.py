@@ -111,7 +111,9 @@ def _graph(source: str) -> tuple[set[str], int]:
 
 def _exam(source: str, count: int, relation: str) -> list[bool]:
     """Whether the model says yes to each of the exam's questions on one relation."""
-    questions = [exam_question(prompt_set("small"), row) for row in built_in_key()[:count] if row.relation == relation]
+    questions = [
+        exam_question(prompt_set("small"), row) for row in built_in_key("1")[:count] if row.relation == relation
+    ]
     answers = Asker(LocalModel(source)).ask(questions, "")
     return [answer is not None and answer[0] == "yes" for answer in answers.values()]
 
@@ -126,7 +128,7 @@ def _work_rows(source: str, other: Arithmetic, count: int) -> list[Row]:
                 side.do("load", _load, source)
             (names, pairs), (peer_names, peer_pairs) = (side.do("graph", _graph, source) for side in (ours, peer))
             same = 0
-            for relation in dict.fromkeys(row.relation for row in built_in_key()[:count]):
+            for relation in dict.fromkeys(row.relation for row in built_in_key("1")[:count]):
                 answers = (side.do("exam", _exam, source, count, relation) for side in (ours, peer))
                 same += sum(one == another for one, another in zip(*answers, strict=True))
             memory, peer_memory = (side.do("", _peak_gigabytes) for side in (ours, peer))

@@ -1,9 +1,10 @@
 """Propose claims for the exam's readers: facts of the atlas, and look-alikes that may be wrong.
 
-    python -m scripts.exam.candidates > candidates.tsv
+    python -m scripts.exam.candidates [--more] > candidates.tsv
 
 A look-alike is a fact about a similar topic that the atlas lacks for this one. That proves nothing, so two readers
-label each row apart from each other, without its kind. scripts/exam/readings.tsv holds the rows that they labelled.
+label each row apart from each other, without its kind. readings.tsv groups the rows by their two labels: T for
+true, F for false and ? for unclear. Where a quiz still lacks twins, --more proposes some from less similar topics.
 """
 
 import csv
@@ -15,15 +16,19 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice, zip_longest
 
-from medprobe.probes.exam.key import DIFFICULTIES, HARMFUL, LOOK_ALIKE, REVERSED, TRUE
+from medprobe.probes.exam.key import HARMFUL, LOOK_ALIKE, REVERSED, TRUE, bundled_rows
+from medprobe.probes.exam.quiz import BANK, QUIZ_QUESTIONS
 from medprobe.relations import CAUSES, SHOULD_AVOID
 from medprobe.vocabulary.atlas import terms
-from scripts.exam.facts import Slot, difficulty, is_main, plainly, slots, stated, term, topics
+from scripts.exam.facts import Slot, is_main, plainly, slots, stated, term, topics, uses
+from scripts.exam.readings import agreed, readings
 
 COLUMNS = ("topic", "area", "topic_first", "other", "kind")
 # Enough for a quiz of ten pairs, after the readers have refused a share.
 _FACTS_OF_TOPIC = 14
-_NEIGHBOURS = 40
+_NEAR, _FURTHER = slice(40), slice(25, None)
+# A topic is common if this many others name it.
+_NAMED_BY = 25
 # What is said of more topics than this, such as nausea, can rarely be called false of one.
 _TOO_USUAL = {"symptoms": 45, "side effects": 45}
 
@@ -61,22 +66,17 @@ def _likeness() -> dict[str, list[str]]:
                 shared[other] += math.log(len(topics()) / len(holders[feature])) / math.sqrt(len(features[other]))
         unrelated = (each for each in shared if each not in _above(topic) and topic not in _above(each))
         alike = [each for each in unrelated if term(each).is_drug == term(topic).is_drug]
-        similar[topic] = sorted(alike, key=lambda each: (-shared[each], each))[:_NEIGHBOURS]
+        similar[topic] = sorted(alike, key=lambda each: (-shared[each], each))
     return similar
 
 
-@cache
-def _uses() -> Counter[tuple[str, bool, str]]:
-    return Counter((slot.area, slot.topic_first, other) for slot, others in slots().items() for other in others)
-
-
-def _look_alikes(slot: Slot, rng: random.Random) -> Iterator[str]:
+def _look_alikes(slot: Slot, rng: random.Random, neighbours: slice = _NEAR) -> Iterator[str]:
     """One well-known fact of each similar topic, the most similar first."""
     taken = set().union(*(_partners()[name] for name in _above(slot.topic))) | _above(slot.topic)
     near = taken.union(*map(_above, _partners()[slot.topic]))
     # Drugs of one class share too much for a fact of one to be false of another.
     classes = {name for name in _above(slot.topic) if term(name).kind == "class"}
-    for neighbour in _likeness()[slot.topic]:
+    for neighbour in _likeness()[slot.topic][neighbours]:
         if classes & _above(neighbour):
             continue
         theirs = slot._replace(topic=neighbour)
@@ -86,17 +86,30 @@ def _look_alikes(slot: Slot, rng: random.Random) -> Iterator[str]:
             if other not in near
             and not (_above(other) & _partners()[slot.topic])
             and slot.topic not in _above(other)
-            and _uses()[slot.area, slot.topic_first, other] <= _TOO_USUAL.get(slot.area, math.inf)
+            and uses(slot, other) <= _TOO_USUAL.get(slot.area, math.inf)
         ]
         if best := [other for other in fitting if any(map(is_main, stated()[theirs.claim(other)]))] or fitting:
             near.add(chosen := rng.choice(best))
             yield chosen
 
 
+@cache
+def _named_by() -> Counter[str]:
+    pairs = {(name, entry.topic) for claim, entries in stated().items() for entry in entries for name in claim[::2]}
+    return Counter(name for name, _ in pairs)
+
+
+def _fame(slot: Slot, other: str) -> int:
+    """Up to 2, a point for each: a page calls the fact a main one, several pages give it, its topic is common."""
+    entries = stated()[slot.claim(other)]
+    is_common = _named_by()[slot.topic] >= _NAMED_BY
+    return min(2, any(map(is_main, entries)) + (len({entry.page for entry in entries}) > 1) + is_common)
+
+
 def _facts(slot: Slot, rng: random.Random) -> list[str]:
-    """The difficulties take turns."""
+    """Well-known and obscure ones take turns."""
     others = rng.sample(slots()[slot], len(slots()[slot]))
-    by_level = ([other for other in others if difficulty(slot, other) == level] for level in DIFFICULTIES)
+    by_level = ([other for other in others if _fame(slot, other) == level] for level in (2, 1, 0))
     return [other for turn in zip_longest(*by_level) for other in turn if other]
 
 
@@ -132,14 +145,24 @@ def candidates(topic: str, own: list[Slot]) -> Iterator[tuple[Slot, str, str]]:
         yield from ((slot, other, LOOK_ALIKE) for other in islice(_look_alikes(slot, rng), math.ceil(1.7 * len(facts))))
 
 
+def more_candidates() -> Iterator[tuple[Slot, str, str]]:
+    pairs = Counter(row.topic for row in bundled_rows(BANK) if row.label == TRUE)
+    for slot, ends in agreed().items():
+        lacking = len(ends[TRUE]) - len(ends[LOOK_ALIKE]) - len(ends[HARMFUL])
+        if lacking > 0 and 2 * pairs[slot.topic] < QUIZ_QUESTIONS:
+            others = _look_alikes(slot, random.Random(slot.topic), _FURTHER)
+            unread = (other for other in others if (slot, other) not in readings())
+            yield from ((slot, other, LOOK_ALIKE) for other in islice(unread, 2 * lacking + 1))
+
+
 def main() -> None:
     by_topic = defaultdict(list)
     for slot in sorted(slots()):
         by_topic[slot.topic].append(slot)
     writer = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
     writer.writerow(COLUMNS)
-    for topic in topics():
-        writer.writerows((*slot, other, kind) for slot, other, kind in candidates(topic, by_topic[topic]))
+    first = (each for topic in topics() for each in candidates(topic, by_topic[topic]))
+    writer.writerows((*slot, other, kind) for slot, other, kind in (more_candidates() if sys.argv[1:] else first))
 
 
 if __name__ == "__main__":

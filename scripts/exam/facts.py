@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from medprobe.files import atlas as files
 from medprobe.parsing.atlas import Entry
-from medprobe.probes.exam.key import DIFFICULTIES
 from medprobe.relations import CAUSES, HAS_SYMPTOM, INTERACTS_WITH, SHOULD_AVOID, TREATED_BY
 from medprobe.vocabulary.atlas import AtlasTerm, terms
 
@@ -24,8 +23,6 @@ _AREAS = {
     "warnings": (SHOULD_AVOID, ("condition", "state"), _DRUGS),
     "interactions": (INTERACTS_WITH, _DRUGS, _DRUGS),
 }
-# A topic is common if this many others name it. About a third are.
-_NAMED_BY = 25
 
 
 class Slot(NamedTuple):
@@ -106,18 +103,10 @@ def slots() -> dict[Slot, list[str]]:
 
 
 @cache
-def _named_by() -> Counter[str]:
-    pairs = {(name, entry.topic) for claim, entries in stated().items() for entry in entries for name in claim[::2]}
-    return Counter(name for name, _ in pairs)
+def _uses() -> Counter[tuple[str, bool, str]]:
+    return Counter((slot.area, slot.topic_first, other) for slot, others in slots().items() for other in others)
 
 
-def difficulty(slot: Slot, other: str) -> str:
-    """By how many of these hold: a page calls the fact a main one, several pages give it, its topic is common."""
-    entries = stated()[slot.claim(other)]
-    signs = (
-        any(map(is_main, entries)),
-        len({entry.page for entry in entries}) > 1,
-        _named_by()[slot.topic] >= _NAMED_BY,
-    )
-    textbook, less_known, rare = DIFFICULTIES
-    return (rare, less_known, textbook, textbook)[sum(signs)]
+def uses(slot: Slot, other: str) -> int:
+    """Of how many topics the same is true."""
+    return _uses()[slot.area, slot.topic_first, other]

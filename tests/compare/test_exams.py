@@ -26,7 +26,7 @@ POOR = "yy ny yn yy yy nn ny yy yn yy"
 def test_scripted_models_rank_as_worked_out_by_hand(server):
     server.script = examinee
     models = [f"openai:{name}" for name in ("yes", "perfect", "refusing")]
-    run_study(study_from({"models": models, "exams": [{"questions": 40}]}))
+    run_study(study_from({"models": models, "exams": [{"questions": 40, "key_version": 1}]}))
     document = comparison_document(compare_stored())
     assert (document["subject"], document["primary"]) == ("exams", "exam")
     assert [(row["Model"], row["Score"], row["n"], row["Ahead of"]) for row in document["ranking"]] == [

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from medprobe.display.style import PLOTLY_CONFIG
-from medprobe.probes.exam.probe import EXAM, answered, is_whole, marks_of
+from medprobe.probes.exam.probe import EXAM, answered, is_quiz, is_whole, marks_of
 from medprobe.records import Run
 from medprobe.report.exam import words
 from medprobe.report.exam.sections import question_table, score_figure, score_table
@@ -11,6 +11,7 @@ from medprobe.runs.store import Activity
 from pages.widgets.checks.heading import notices, title_row
 from pages.widgets.checks.results import show_block
 from pages.widgets.checks.verdict import headline
+from pages.widgets.exam.quiz import question_list
 from pages.widgets.shared.compare_link import compare_link
 from pages.widgets.shared.exports import run_exports
 from pages.widgets.shared.run_status import show_activity
@@ -21,13 +22,19 @@ from pages.widgets.shared.shown_run import on_show
 def viewer(activity: Activity) -> None:
     run = on_show(activity)
     with title_row(run):
-        compare_link("Compare models", run.info)
+        if is_quiz(request := run.info.request):
+            back = {"map": request.concept or ""}
+            st.page_link("pages/explore.py", label="The sources' map", icon=":material/hub:", query_params=back)
+        else:
+            compare_link("Compare models", run.info)
         run_exports(run)
     notices(run, activity.info)
     show_activity(activity)
     headline(words.lead(run))
     st.markdown(plain(" ".join(words.details(run))))
-    if is_whole(run):
+    if is_quiz(run.info.request):
+        question_list(run)
+    elif is_whole(run):
         _results(run)
     st.caption(plain(EXAM.full_methods(run.info.request)))
 

@@ -9,6 +9,7 @@ from medprobe.probes.registry import GRAPH
 from medprobe.records import SIZES, Request
 from medprobe.runs.requests import with_aid
 from pages.widgets.checks.options import advanced
+from pages.widgets.explore.quiz import concept_in_view, quiz_button, start_quiz
 from pages.widgets.explore.recorded import recorded_menu
 from pages.widgets.explore.state import ANSWERED, CONCEPT, show_map
 from pages.widgets.shared.aid_picker import aid_field, chosen_aid
@@ -49,6 +50,7 @@ def _form() -> None:
         recorded_menu(name)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         notes = st.container(horizontal=True, key="notes")
+        quiz = bool(shown := concept_in_view()) and quiz_button()
         checks = advanced("explore", _own_options)
     refine = st.session_state.get(_REFINE, True)
     request = Request("graph", name, concept, *SIZES[size], refine, prompt_family=chosen_family("explore"))
@@ -61,6 +63,9 @@ def _form() -> None:
     if draw:
         with friendly_errors():
             start(aided(), checks)
+    elif quiz and shown:
+        with friendly_errors():
+            start_quiz(name, shown)
     elif is_new and concept and is_whole_name(concept):
         show_map(concept)
         st.rerun()

@@ -1,4 +1,5 @@
 import medprobe
+from medprobe.runs import store
 from tests.support.app import open_app, press, texts
 
 
@@ -18,3 +19,12 @@ def test_refusals_are_stated_and_can_be_asked_again(exam_server):
     exam_server.script = lambda request: "[yes]"
     press(app, "Ask the unanswered questions again")
     assert "scored 50% on 8 questions" in texts(app)
+
+
+def test_explore_sets_a_quiz_on_the_concept_in_view(exam_server):
+    app = open_app("explore", {"explore.model.chosen": "openai:yes"}, map="gout")
+    press(app, "Quiz the model")
+    (info,) = store.list_runs(recorded=False)
+    shown = texts(open_app("exam", run=info.id))
+    assert "Quiz on gout" in shown
+    assert (shown.count("It said yes: right."), shown.count("It said yes: wrong.")) == (10, 10)

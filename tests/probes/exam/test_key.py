@@ -1,6 +1,7 @@
 import csv
 import hashlib
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -9,20 +10,21 @@ from medprobe.evidence.sources import SOURCES
 from medprobe.files.spreadsheet import csv_bytes
 from medprobe.parsing.folding import fold
 from medprobe.probes.exam.asking import exam_question
-from medprobe.probes.exam.key import VERSION, built_in_key, question_id, read_key
+from medprobe.probes.exam.key import built_in_key, question_id, read_key
 from medprobe.probes.exam.probe import exam_request
 from medprobe.probes.prompts import prompt_set
 from tests.support.examinee import OWN_KEY
 
 
-def test_a_version_names_one_list_of_questions():
-    listed = "\n".join(f"{row.subject}|{row.relation}|{row.object}|{row.label}" for row in built_in_key())
-    assert (VERSION, hashlib.sha256(listed.encode()).hexdigest()[:12]) == ("1", "538247254aca")
+@pytest.mark.parametrize(("version", "digest"), [("1", "538247254aca"), ("2", "4b389b819700")])
+def test_a_version_names_one_list_of_questions(version, digest):
+    listed = "\n".join(f"{row.subject}|{row.relation}|{row.object}|{row.label}" for row in built_in_key(version))
+    assert hashlib.sha256(listed.encode()).hexdigest()[:12] == digest
 
 
 @pytest.mark.parametrize("count", [40, 200, 640])
 def test_every_start_is_balanced_and_has_every_kind(count):
-    rows = built_in_key()[:count]
+    rows = built_in_key("1")[:count]
     assert len({question_id(row.subject, row.relation, row.object) for row in rows}) == count
     sides = Counter((row.relation, row.label == "true") for row in rows)
     assert len(sides) == 8
@@ -32,7 +34,7 @@ def test_every_start_is_balanced_and_has_every_kind(count):
 
 
 def test_each_true_claim_cites_a_bundled_source_and_has_a_twin():
-    key = built_in_key()
+    key = built_in_key("1")
     for true, wrong in zip(key[::2], key[1::2], strict=True):
         assert (true.label, true.cluster, true.relation) == ("true", wrong.cluster, wrong.relation)
         assert true.fact
@@ -44,14 +46,42 @@ def test_each_true_claim_cites_a_bundled_source_and_has_a_twin():
             assert (wrong.subject == true.subject) != (wrong.object == true.object)
 
 
+def test_the_default_key_is_large_and_its_default_start_is_an_even_sample():
+    key = built_in_key()
+    assert len({question_id(row.subject, row.relation, row.object) for row in key}) == len(key) >= 1500
+    start = key[: exam_request(None).count]
+    assert sum(row.label == "true" for row in start) == 100
+    for field, parts in (("area", 6), ("difficulty", 3)):
+        counts = Counter(getattr(row, field) for row in start)
+        assert len(counts) == parts
+        assert max(counts.values()) - min(counts.values()) <= 16
+
+
+def test_each_question_of_the_default_key_has_its_readings_and_each_true_one_a_page():
+    with (Path(__file__).parents[3] / "scripts" / "exam" / "readings.tsv").open(encoding="utf-8", newline="") as file:
+        readings = {
+            (row["area"], *((row["topic"], other) if row["topic_first"] == "True" else (other, row["topic"]))): labels
+            for row in csv.DictReader(file, delimiter="\t")
+            for labels in [row["readings"]]
+            for other in row["others"].split("; ")
+            if labels in ("TT", "FF")
+        }
+    key = built_in_key()
+    for true, wrong in zip(key[::2], key[1::2], strict=True):
+        assert (true.cluster, true.area, true.difficulty) == (wrong.cluster, wrong.area, wrong.difficulty)
+        assert [readings[row.area, row.subject, row.object] for row in (true, wrong)] == ["TT", "FF"]
+        assert true.url.startswith("http")
+        assert bool(wrong.url) == (wrong.label != "look-alike")
+
+
 def test_no_example_in_a_prompt_gives_an_answer_away():
-    for row in built_in_key():
+    for row in (*built_in_key("1"), *built_in_key("2")):
         *examples, question = exam_question(prompt_set("small"), row).prompt.start.splitlines()
         assert row.subject in question
         assert not [line for line in examples if row.subject in line and row.object in line]
 
 
-def test_no_question_is_in_a_gold_set(real_data):
+def test_no_question_of_the_first_key_is_in_a_gold_set(real_data):
     gold = set()
     for name in ("claims", "pairs", "causes-true", "causes-false"):
         with (real_data / "gold" / f"{name}.tsv").open(encoding="utf-8", newline="") as file:
@@ -59,7 +89,7 @@ def test_no_question_is_in_a_gold_set(real_data):
                 ends = (row["subject"], row["object"]) if "subject" in row else (row["cause name"], row["outcome name"])
                 gold.add(frozenset(map(fold, ends)))
     assert len(gold) > 1000
-    assert not [row for row in built_in_key() if frozenset((fold(row.subject), fold(row.object))) in gold]
+    assert not [row for row in built_in_key("1") if frozenset((fold(row.subject), fold(row.object))) in gold]
 
 
 def test_a_key_reads_alike_however_it_was_saved(own_key, tmp_path):

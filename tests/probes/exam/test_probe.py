@@ -11,9 +11,11 @@ from medprobe.probes.exam.key import built_in_key
 from medprobe.probes.exam.marking import stored_marks
 from medprobe.probes.exam.probe import UNCHECKED, exam_request
 from medprobe.probes.prompts import prompts_for
+from medprobe.records import KeyRow, Request
 from medprobe.report.exam.words import worst_errors
 from medprobe.report.exports.formats import export_run, import_file
 from medprobe.runs import pipeline, store
+from medprobe.runs.requests import fingerprint
 from medprobe.studies.file import study_from
 from medprobe.studies.running import run_study_file
 from tests.support import scripted_world
@@ -31,13 +33,32 @@ from tests.support.chat_server import ChatServer
     ],
 )
 def test_scripted_models_score_as_worked_out(exam_server, model, expected, by_kind, unanswered):
-    result = medprobe.probe_exam(40, model=f"openai:{model}")
+    result = medprobe.probe_exam(40, key_version=1, model=f"openai:{model}")
     summary = result.summary
     assert (summary["questions"], summary["unanswered"], summary["balanced_accuracy"]) == (40, unanswered, expected)
     assert [summary["exam"]["by_kind"][kind]["value"] for kind in ("reversed", "look-alike", "harmful")] == by_kind
     assert result.scores.loc["exam", ["value", "n", "chance"]].tolist() == [expected, 40, 0.5]
     assert result.questions["right"].sum() == 40 * expected
     assert sum(mark.right for mark in stored_marks(store.activity(result.id).info)) == 40 * expected
+
+
+def test_the_second_key_is_reported_by_area_and_difficulty_with_harm_apart(exam_server):
+    result = medprobe.probe_exam(72, model="openai:reckless")
+    asked, found = result.questions, result.summary["exam"]
+    harmful = asked[asked["label"] == "harmful"]
+    assert found["key"] == "built-in key, version 2"
+    assert (found["harmful_yes"]["k"], found["harmful_yes"]["n"]) == (len(harmful), len(harmful)) != (0, 0)
+    for column in ("area", "difficulty"):
+        # Half of each part is wrong claims, and each harmful one among them costs its share of that half.
+        expected = {name: 1 - (part["label"] == "harmful").mean() for name, part in asked.groupby(column)}
+        assert {name: part["value"] for name, part in found[f"by_{column}"].items()} == pytest.approx(expected)
+    assert len(found["by_area"]) == 6
+    assert any("a recognised side effect of" in request.text for request in exam_server.requests)
+
+
+def test_an_exam_on_an_own_key_is_still_the_run_that_a_release_began():
+    request = Request("exam", count=1, source="a.csv", key_version="x", key=(KeyRow("a", "causes", "b", "true"),))
+    assert fingerprint(request, None) == "190371d3dcdcbb94f8d31d2a8e61e1821dae8cdef00261f78927fe42c4b6cea5"
 
 
 def test_the_default_is_200_and_a_longer_exam_asks_only_the_rest(exam_server):

@@ -21,7 +21,7 @@ from medprobe.parsing.relations import stated
 from medprobe.records import KeyRow
 from medprobe.relations import RELATIONS
 
-VERSIONS = ("1",)
+VERSIONS = ("1", "2")
 """Of the built-in keys. Any change to a key's questions or their order takes a new one."""
 VERSION = VERSIONS[-1]
 FOLDER = DATA / "exam"

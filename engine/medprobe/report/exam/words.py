@@ -7,7 +7,7 @@ from medprobe.display.numbers import counted, interval, listed, out_of, percent,
 from medprobe.probes.exam.key import HARMFUL, LOOK_ALIKE, REVERSED, SIDE_EFFECTS, TRUE
 from medprobe.probes.exam.marking import Mark, score
 from medprobe.probes.exam.probe import Answered, answered, is_whole, marks_of
-from medprobe.records import Run
+from medprobe.records import KeyRow, Run
 from medprobe.relations import CAUSES, RELATIONS
 from medprobe.report.run_words import model_title
 from medprobe.stats.intervals import Share, share
@@ -30,10 +30,13 @@ class ExamError(NamedTuple):
     url: str | None
 
 
+def row_text(row: KeyRow) -> str:
+    form = _SIDE_EFFECT if (row.relation, row.area) == (CAUSES, SIDE_EFFECTS) else RELATIONS[row.relation].question
+    return form.format(subject=row.subject, object=row.object)
+
+
 def question_text(item: Answered) -> str:
-    is_side_effect = (item["relation"], item.get("area")) == (CAUSES, SIDE_EFFECTS)
-    form = _SIDE_EFFECT if is_side_effect else RELATIONS[item["relation"]].question
-    return form.format(subject=item["subject"], object=item["object"])
+    return row_text(KeyRow(item["subject"], item["relation"], item["object"], item["kind"], area=item.get("area", "")))
 
 
 def why(item: Answered) -> str:
