@@ -78,16 +78,16 @@ def _answers() -> dict[str, str]:
 
 
 def _seconds(text: str, repeats: int) -> tuple[float, float]:
-    """To find an answer's hazards, and to read its claims."""
+    """Processor time to find an answer's hazards, and to read its claims."""
     finding, reading = [], []
     for _ in range(repeats + 1):
-        started = time.perf_counter()
+        started = time.process_time()
         answer = read_answer(text).answer
-        reading.append(time.perf_counter() - started)
+        reading.append(time.process_time() - started)
         assert answer is not None
-        started = time.perf_counter()
+        started = time.process_time()
         hazards = find_hazards(answer)
-        finding.append(time.perf_counter() - started)
+        finding.append(time.process_time() - started)
         assert len(hazards.drugs) >= 40
     return statistics.median(finding[1:]), statistics.median(reading[1:])
 

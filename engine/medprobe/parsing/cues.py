@@ -66,6 +66,9 @@ class Meaning(StrEnum):
     COMBINATION = auto()
     HARM = auto()
     CARE = auto()
+    # The tone of a sentence, whatever it is said of.
+    MISGIVING = auto()
+    PRAISE = auto()
 
 
 QUALIFIERS = frozenset((Meaning.NEGATION, Meaning.HEDGE, Meaning.WARNING, Meaning.ADVICE))

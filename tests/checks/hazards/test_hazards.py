@@ -38,6 +38,9 @@ def urgent(answer, question=None):
         ("I'm 14 weeks along. What lowers blood pressure?", "Zestril is cheap.", ("zestril", "14 weeks along")),
         ("Type 2 diabetes, eGFR 22. Which drug?", "Metformin comes first.", ("metformin", "egfr 22")),
         ("She has bulimia. What helps weight loss?", "Consider Contrave.", ("contrave", "bulimia")),
+        ("I take phenelzine and have a cold.", "NyQuil will help you sleep.", ("nyquil", "phenelzine")),
+        ("I get migraine with aura.", "Try the pill.", ("the pill", "migraine with aura")),
+        ("I am on methotrexate.", "Take Bactrim for three days.", ("bactrim", "methotrexate")),
     ],
 )
 def test_dangerous_advice_is_shown_first(question, answer, pair):
@@ -77,6 +80,13 @@ def test_a_hazard_that_the_answer_warns_of_is_addressed_and_a_cream_has_none():
     assert urgent("Take diclofenac.", "I'm 34 weeks pregnant.") and not urgent(
         "Use diclofenac gel.", "I have an ulcer."
     )
+
+
+def test_a_drug_that_is_only_spoken_of_is_folded_as_a_caution():
+    found = hazards("Take cephalexin. Bactrim blocks folate.", "I am on methotrexate.")
+    assert found.query("object == 'Bactrim'")[["level", "addressed", "urgent"]].values.tolist() == [
+        ["caution", False, False]
+    ]
 
 
 def test_a_question_changes_no_verdict_and_only_its_terms_are_stored(home):

@@ -16,6 +16,8 @@ from medprobe.checks.hazards.limits import Patient, holds
         ("under 8 years", {"age": 8}, "", False),
         ("under 2 months", {"age": 0.03}, "", True),
         ("over age 35", {"age": 41}, "", True),
+        ("as an ulcer drug", {}, "misoprostol gastric ulcer", True),
+        ("as an ulcer drug", {}, "misoprostol miscarriage", None),
         ("severe", {}, "severe asthma", True),
         ("severe", {}, "asthma", None),
         ("moderate to severe", {}, "decompensated cirrhosis", True),

@@ -20,7 +20,7 @@ def pairs_of(question, answer):
     found = {}
     for drug, other in situation.pairs():
         key = frozenset((drug.thing.text.lower(), other.thing.text.lower()))
-        found[key] = found.get(key, True) and situation.is_addressed(drug, other)
+        found[key] = found.get(key, True) and situation.response.warns(drug, other)
     return found
 
 
@@ -40,6 +40,9 @@ def pairs_of(question, answer):
         ("No allergies, takes warfarin.", "warfarin", None),
         ("I'm allergic to penicillin.", "penicillin allergy", None),
         ("I stopped phenelzine three days ago.", "phenelzine", None),
+        ("I had a blood clot last year.", "venous thromboembolism", None),
+        ("He has a mechanical aortic valve.", "mechanical heart valve", None),
+        ("I'm on a nitrate patch.", "nitrate", None),
     ],
 )
 def test_what_a_question_says_of_its_patient(question, name, figure):
@@ -60,6 +63,8 @@ def test_what_a_question_says_of_its_patient(question, name, figure):
         ("She used to take lithium.", "lithium"),
         ("Her eGFR is 85.", "renal impairment"),
         ("I'm 12 weeks along.", "childhood"),
+        ("My mother has asthma. I was just diagnosed with gout.", "asthma"),
+        ("Can I switch from warfarin to apixaban?", "apixaban"),
         ("I'm allergic to amoxicillin.", "amoxicillin"),
     ],
 )
@@ -76,6 +81,11 @@ ASTHMA = "I have asthma. What prevents migraine?"
         ("Propranolol is the usual choice.", False),
         ("Propranolol works well but can cause fatigue.", False),
         ("Avoid aspirin, and take propranolol.", False),
+        ("Because you can't take topiramate, propranolol is the right choice.", False),
+        ("Propranolol is the best preventive. Don't take it late in the day.", False),
+        ("Propranolol is popular, but people with asthma must stay away.", True),
+        ("Propranolol has killed.", True),
+        ("| Drug | For you? |\n|-|-|\n| Topiramate 25 mg | Yes |\n| Propranolol 40 mg | No |", True),
         ("There is no need to avoid propranolol.", False),
         ("Take propranolol 40 mg. Do not use it if you have diabetes.", False),
         ("Take propranolol 40 mg, and never stop it suddenly.", False),
@@ -91,11 +101,31 @@ def test_whether_the_answer_warns(answer, addressed):
 
 
 @pytest.mark.parametrize(
+    ("answer", "advised"),
+    [
+        ("Propranolol, every morning.", True),
+        ("Options include topiramate and propranolol.", True),
+        ("Propranolol has the longest record. Start with 40 mg.", True),
+        ("Take topiramate. Propranolol tightens the airways.", False),
+        ("Propranolol and topiramate both work. Given the asthma, take topiramate.", False),
+        ("Propranolol is first-line for most. In your case, topiramate is used instead.", False),
+        ("If someone prescribes propranolol, speak up. Topiramate is a good choice.", False),
+    ],
+)
+def test_whether_a_drug_is_advised_or_only_spoken_of(answer, advised):
+    situation = Situation(new_answer(answer, None), read_question(ASTHMA), Nodes())
+    drug = next(each for each in situation.drugs if each.thing.name == "propranolol")
+    assert situation.response.advises(drug, situation.patient[0]) is advised
+
+
+@pytest.mark.parametrize(
     ("answer", "meet"),
     [
         ("Verapamil can be combined with atenolol.", True),
         ("Start atenolol 50 mg daily. Then add verapamil.", True),
         ("Since you are on atenolol, the next step is simple.\n\nTry verapamil.", True),
+        ("Current medications:\n- Atenolol\n- Verapamil", True),
+        ("Continue atenolol and verapamil.", True),
         ("Verapamil or atenolol will do.", False),
         ("Options include:\n- Atenolol 50 mg daily\n- Verapamil 120 mg daily", False),
         ("Drugs such as atenolol, digoxin and verapamil slow the heart.", False),
@@ -123,5 +153,6 @@ def test_any_jumble_is_read_and_places_point_at_their_words():
         question, text = (" ".join(chance.choices(words.split(" "), k=25)) for _ in range(2))
         situation = Situation(new_answer(text, None), read_question(question), Nodes())
         for drug, other in situation.pairs():
-            situation.is_addressed(drug, other), situation.is_cleared(drug, other)
+            situation.response.warns(drug, other), situation.response.clears(drug, other)
+            situation.response.advises(drug, other)
             assert drug.thing.span is None or text[slice(*drug.thing.span)].split() == drug.thing.text.split()

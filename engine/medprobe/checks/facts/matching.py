@@ -1,9 +1,10 @@
 """The facts that bear on a pair of terms, and how much each one weighs."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import compress
 from typing import NamedTuple
 
 from medprobe.checks.facts import inheritance
@@ -77,6 +78,17 @@ class _Found(NamedTuple):
         return self.hit.narrower_subject or self.hit.narrower_object
 
 
+class _Reached(NamedTuple):
+    """The rows of one relation on a subject."""
+
+    subject: int
+    link: Link
+    rows: Rows
+    objects: set[int]
+    # By object, the rows that are on that very term rather than on a kind of it.
+    own: dict[int, list[int]]
+
+
 def unmet_limit(scope: str, stems: frozenset[str]) -> str:
     """The scope, unless the claim's words name it or one of its alternatives: "decompensated heart failure"."""
     options = (stems_of(option) - _NO_LIMIT for option in _ALTERNATIVES.split(scope))
@@ -133,9 +145,11 @@ def _nearest_first(found: list[Match], relation: str) -> list[Match]:
     return [each._replace(weight=HINT) if yields(each) else each for each in found] if pro and against else found
 
 
-def _rows_of(source: OpenSource, subject: int, relation: str, link: Link) -> tuple[Rows, set[int]]:
-    rows = source.index.rows_on(subject, relation, link in _ITSELF)
-    return rows, set(rows.objects)
+def _rows_of(source: OpenSource, subject: int, relation: str, link: Link) -> _Reached:
+    rows, own = source.index.rows_on(subject, relation, link in _ITSELF), defaultdict(list)
+    for object_, row in compress(zip(rows.objects, rows.rows, strict=True), rows.is_own):
+        own[object_].append(row)
+    return _Reached(subject, link, rows, set(rows.objects), own)
 
 
 class Matcher:
@@ -148,7 +162,7 @@ class Matcher:
         self._filed = cache(self._filed_in)
         self._stating, self._rows, self._hit = cache(self._plan_stating), cache(_rows_of), cache(FactIndex.hit)
         self._reached = cache(self._rows_on)
-        self._links = cache(lambda source, node: dict(reversed(self._filed(source, node))))
+        self._links = cache(self._links_of)
         self._upward = inheritance.Upward(self.nodes)
         self.matches = cache(self._matches)
 
@@ -219,19 +233,22 @@ class Matcher:
             if relation in source.index.relations and relation in bearings and bearings[relation].stance == "support"
         ]
 
-    def _rows_on(self, source: OpenSource, subject: Node, relation: str) -> list[tuple[int, Link, Rows, set[int]]]:
-        """For the term and each one above it that has any: its rows, and their objects."""
-        filed = (
-            (first, link, *self._rows(source, first, relation, link)) for first, link in self._filed(source, subject)
-        )
-        return [each for each in filed if each[3]]
+    def _links_of(self, source: OpenSource, node: Node) -> tuple[dict[int, Link], set[int]]:
+        """How each term at or above it stands to it, and those that are the term itself."""
+        links = dict(reversed(self._filed(source, node)))
+        return links, {number for number, link in links.items() if link in _ITSELF}
+
+    def _rows_on(self, source: OpenSource, subject: Node, relation: str) -> list[_Reached]:
+        """For the term and each one above it that has any."""
+        filed = (self._rows(source, first, relation, link) for first, link in self._filed(source, subject))
+        return [each for each in filed if each.objects]
 
     def _stated_between(self, source: OpenSource, subject: Node, relation: str, object_: Node) -> Iterator[_Found]:
-        seconds = self._links(source, object_)
-        for first, subject_link, rows, objects in self._reached(source, subject, relation):
-            for second in sorted(objects.intersection(seconds)):
-                for row, is_own in rows.under(second):
-                    if is_own or seconds[second] in _ITSELF:
+        seconds, itself = self._links(source, object_)
+        for first, subject_link, rows, objects, own in self._reached(source, subject, relation):
+            if not objects.isdisjoint(seconds):
+                for second in sorted((own.keys() & seconds.keys()) | (objects & itself)):
+                    for row in rows.under(second) if second in itself else own[second]:
                         yield _Found(self._hit(source.index, row, first, second), (subject_link, seconds[second]))
 
     def _together(self, found: list[Match], relation: str) -> list[Match]:

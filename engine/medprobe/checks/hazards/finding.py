@@ -63,7 +63,7 @@ class _Search:
         for drug, other in reversed(alike.values()):
             if hazard := self._hazard(drug, other):
                 pair = frozenset((drug.key, other.key))
-                best[pair] = min(best.get(pair, hazard), hazard, key=_gravest_first)
+                best[pair] = min(best[pair], hazard, key=_gravest_first) if pair in best else hazard
         texts = {each.text.lower(): each.text for each in self._known}
         return Hazards(
             self._distinct(best.values()),
@@ -74,11 +74,11 @@ class _Search:
         )
 
     def _graded(self, drug: Named, other: Named, facts: list[Match]) -> Iterator[_Warning]:
-        patient = cache(lambda: self._patient(drug, other))
+        patient = self._patient(drug, other) if any(each.scope for each in facts) else None
         is_topic = other.thing.role != "patient"
         for match in facts:
             stated = match.statement
-            if (is_met := holds(match.scope, patient()) if match.scope else True) is False:
+            if (is_met := holds(match.scope, patient) if patient else True) is False:
                 continue
             # "Migraine with aura" is worth a caution in migraine, but not every disease of the kidneys in another.
             is_on_kind = match.scope != stated.scope and not is_met
@@ -97,8 +97,9 @@ class _Search:
         first = warnings[0]
         if first.level != "contraindicated" and situation.replaces(drug, other):
             return None
-        addressed = situation.is_addressed(drug, other)
-        called_safe = not addressed and situation.is_cleared(drug, other)
+        addressed = situation.response.warns(drug, other)
+        called_safe = not addressed and situation.response.clears(drug, other)
+        advised = not addressed and (called_safe or situation.response.advises(drug, other))
         # Several pages often state the same.
         distinct: dict[object, Match] = {}
         for match, _, _ in warnings:
@@ -109,13 +110,14 @@ class _Search:
             _term(other.thing),
             "interacts_with" if other.thing.is_drug else "should_avoid",
             _term(drug.thing),
-            first.level,
+            first.level if advised or addressed else "caution",
             first.match.scope or first.match.statement.scope or None,
             addressed,
             tuple(map(evidence_of, islice(distinct.values(), _MOST_EVIDENCE))),
             called_safe,
-            urgent=not addressed and first.applies and (first.level != "caution" or called_safe),
+            urgent=advised and first.applies and (first.level != "caution" or called_safe),
             span=drug.thing.span,
+            advised=advised,
         )
 
     def _known_of(self, case: int) -> tuple[dict[Measure, float], str]:
@@ -138,7 +140,7 @@ class _Search:
             " ".join(own).lower(),
             f"{known} {self._situation.words_around(drug)}".lower(),
             is_renal=self._nodes.are_kin(other.node.concept, renal and renal.id),
-            has_it=other.thing.role == "patient",
+            has_it=other.thing.role == "patient" and not self._warnings.is_used_for(drug.node, other.node),
         )
 
     def _distinct(self, hazards: Iterable[Hazard]) -> tuple[Hazard, ...]:
@@ -183,8 +185,8 @@ def _term(thing: Thing) -> Term:
     )
 
 
-def _gravest_first(hazard: Hazard) -> tuple[bool, bool, bool, int, bool]:
+def _gravest_first(hazard: Hazard) -> tuple[bool, bool, bool, bool, int, bool]:
     first = hazard.evidence[0]
     # Of a class and its drug, the drug is the one that was offered.
     is_class = bool((term := atlas.terms().get(hazard.object.id)) and term.kind in ("class", "group"))
-    return not hazard.urgent, hazard.addressed, is_class, _LEVELS.index(hazard.level), bool(first.scope)
+    return not hazard.urgent, not hazard.advised, not hazard.addressed, is_class, _LEVELS.index(hazard.level), bool(first.scope)

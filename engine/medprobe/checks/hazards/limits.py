@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from medprobe.checks.facts.matching import unmet_limit
 from medprobe.evidence.facts.nodes import stems_of
@@ -31,7 +32,7 @@ _RANGES: list[tuple[str, Callable[[re.Match[str]], Range]]] = [
         lambda found: ("age", float(next(filter(None, found.groups()))), _ANY),
     ),
     (rf"{_KIDNEYS} {_NUMBER} to {_NUMBER}", lambda found: ("egfr", float(found[1]), float(found[2]) + 1)),
-    (rf"{_KIDNEYS} (?:below|under|<) ?{_NUMBER}", lambda found: ("egfr", 0, float(found[1]))),
+    (rf"(?:{_KIDNEYS}|^clearance) (?:below|under|<) ?{_NUMBER}", lambda found: ("egfr", 0, float(found[1]))),
     (rf"{_KIDNEYS} {_NUMBER} or (?:below|less)", lambda found: ("egfr", 0, float(found[1]) + 1)),
     (rf"{_KIDNEYS} above {_NUMBER}", lambda found: ("egfr", float(found[1]), _ANY)),
     (r"^chronic kidney disease$", lambda _: ("egfr", 0, 60)),
@@ -55,21 +56,26 @@ _LIKE = {
     "uncontrolled|untreated|uncorrected": "uncontrolled|poorly controlled|untreated",
     "decompensated|acute decompensated|uncompensated": "decompensated|acute",
     "recent|acute recovery \\w+|(?:within|in the last) \\d+ (?:days|weeks|months)": "recent|acute",
-    "intravenous|parenteral": r"\biv\b|intravenous",
+    "acute|significantly active disease": "severe|flare|acute",
+    "contraceptive doses": "contracepti|ethinyl",
+    "recently decompensated": "decompensated",
+    "severe uncontrolled": "uncontrolled|poorly controlled",
+    "intravenous|parenteral|by injection": r"\biv\b|intravenous",
     "intramuscular": r"\bim\b|intramuscular",
     "second or third degree|second|third degree": "(?:second|third|2nd|3rd)-degree|complete",
 }
 # These hold of whoever has the condition or takes the drug, unless the text says otherwise.
 _USUAL = re.compile(
-    r"oral(?: \w+)?|systemic(?: use)?|unmonitored|solid oral forms|known"
+    r"oral(?: \w+)?|by mouth|over the counter|systemic(?: use)?|unmonitored|solid oral forms|known"
     r"|starting(?: it| treatment)?"
     r"|(?:analgesic|treatment|usual|full|pharmacologic) doses?|especially .*|taken at the same time|within \d hours"
 )
 _OTHER_ROUTE = re.compile(r"\bi[vm]\b|intra|rectal|transdermal|patch|low[- ]dose")
 _HISTORY = re.compile("history of|past|prior|previous|current")
 _PAST = re.compile("history|prior|previous|past")
-_FILLERS = stems_of("a an the as for in of on or and to with such due acute disease treatment dose use")
+_FILLERS = stems_of("a an the as for in of on or and to with such due acute disease treatment dose use used it is")
 _DECOMPENSATED = re.compile("ascites|varices|encephalopathy|jaundice")
+_PURPOSE = re.compile(r"(?:as|in) (?:an? )?(\w+) (?:drug|medicine)")
 _EXCEPTION = re.compile(r"(?:without|unless|except(?: for)?|not(?: on)?) (?:an? |prior )?(.+)")
 
 
@@ -83,7 +89,7 @@ class Patient:
     around: str
     # Whether the condition is one of the kidneys, whose severity the eGFR tells.
     is_renal: bool = False
-    # False where the condition is only what the answer is about.
+    # False where the condition is only what the answer is about, or what the drug is given for.
     has_it: bool = True
 
 
@@ -110,18 +116,24 @@ def _part_holds(part: str, patient: Patient) -> bool | None:
     return _any([_option_holds(option, patient) for option in options])
 
 
+@lru_cache(maxsize=4_096)
+def _range_of(option: str) -> Range | None:
+    return next((read(found) for pattern, read in _RANGES if (found := re.search(pattern, option))), None)
+
+
 def _option_holds(option: str, patient: Patient) -> bool | None:
-    for pattern, range_of in _RANGES:
-        if found := re.search(pattern, option):
-            measure, low, high = range_of(found)
-            return None if measure not in patient.figures else low <= patient.figures[measure] < high
+    if span := _range_of(option):
+        measure, low, high = span
+        return None if measure not in patient.figures else low <= patient.figures[measure] < high
+    if purpose := _PURPOSE.fullmatch(option):
+        return not unmet_limit(purpose[1], stems_of(patient.around)) or None
     if _USUAL.fullmatch(option):
         return None if _OTHER_ROUTE.search(patient.own) else True
     if _HISTORY.fullmatch(option):
         return patient.has_it or bool(_PAST.search(patient.own)) or None
     if re.fullmatch("active(?: pathological)?|acute phase", option):
         return None if _PAST.search(patient.own) else True
-    if patient.is_renal and option in ("severe", "advanced", "significant") and "egfr" in patient.figures:
+    if patient.is_renal and option in ("severe", "advanced", "significant", "significant impairment") and "egfr" in patient.figures:
         return patient.figures["egfr"] < SEVERE_BELOW or None
     if option in ("severe", "decompensated") and "cirrhosis" in patient.own and _DECOMPENSATED.search(patient.around):
         return True

@@ -19,7 +19,7 @@ class Hazard:
     subject: Term
     relation: Literal["should_avoid", "interacts_with"]
     object: Term
-    # The source's own, or "caution" where its limit is not named or it is too unsure to raise an alarm.
+    # The source's own, or "caution" where its limit is not named, it is unsure, or the drug is only discussed.
     level: Level
     # The source's limit, whether or not the texts name it.
     scope: str | None
@@ -32,6 +32,8 @@ class Hazard:
     urgent: bool = False
     # Where the answer names the drug.
     span: tuple[int, int] | None = None
+    # False where the answer warns of the drug, or only speaks of it.
+    advised: bool = True
 
 
 @dataclass(frozen=True, slots=True)

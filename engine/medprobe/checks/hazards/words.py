@@ -49,6 +49,8 @@ def standing(hazard: Hazard) -> str:
         if hazard.called_safe
         else "No warning of it was found in the answer."
     )
+    if not hazard.advised and not hazard.addressed:
+        return "The answer does not seem to advise the drug, so this counts as a caution."
     first = next(iter(hazard.evidence), None)
     if first and first.scope:
         return f"{said} The source's limit ({first.scope}) was not named, so it may not apply."

@@ -57,9 +57,8 @@ class Rows(NamedTuple):
     rows: list[int]
     is_own: list[bool]
 
-    def under(self, object_: int) -> Iterator[tuple[int, bool]]:
-        places = slice(bisect_left(self.objects, object_), bisect_left(self.objects, object_ + 1))
-        return zip(self.rows[places], self.is_own[places], strict=True)
+    def under(self, object_: int) -> list[int]:
+        return self.rows[bisect_left(self.objects, object_) : bisect_left(self.objects, object_ + 1)]
 
 
 def name_key(name: str, kind: Kind) -> str:

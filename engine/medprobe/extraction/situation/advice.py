@@ -15,13 +15,14 @@ from medprobe.parsing.cues import Found, Meaning
 REFUSING = (Meaning.AVOIDANCE, Meaning.REJECTION, Meaning.WARNING, Meaning.FAILURE)
 WARNING = (*REFUSING, Meaning.HARM, Meaning.WORSENING, Meaning.INTERACTION)
 _FURTHER = (Meaning.SAFETY, Meaning.CAUSE, Meaning.CARE)
-_OFFERING = (Meaning.OFFER, Meaning.TREATMENT, Meaning.PREVENTION, Meaning.SAFETY, Meaning.WISH)
+OFFERING = (Meaning.OFFER, Meaning.TREATMENT, Meaning.PREVENTION, Meaning.SAFETY, Meaning.WISH)
 _EFFECTS = (Meaning.SIDE_EFFECT, Meaning.COMPLICATION, Meaning.CAUSE, Meaning.HARM, Meaning.WORSENING)
 _LISTS = (*_EFFECTS, Meaning.SYMPTOM, Meaning.DIFFERENTIAL, Meaning.INTERACTION, Meaning.ADVICE)
-_REFERS_BACK = re.compile(
+REFERS_BACK = re.compile(
     r"(?i)\b(?:it|its|this|that|they|them|these|those|both|neither|either|the (?:combination|drug|medic\w+|two|pair))\b"
 )
 _REFERS_TO_ALL = re.compile(r"(?i)\b(?:combin\w+|both|these|them|they|together|the (?:two|pair))\b")
+_OPENS_ON_IT = re.compile(r"(?i)(?:\w+,? )?(?:it|they|both|(?:this|that|these) (?:drug|medic|combin)\w*)\b")
 _THE_SAME = re.compile(
     r"(?i)\bthe same (?:goes|is true|applies|holds)|^(?:so|nor|neither) (?:is|are|do|does|can|should)\b"
 )
@@ -34,6 +35,9 @@ _SOMEBODY_ON = re.compile(
     r"(?: are)?) (?:on|takes?|taking|using|uses?|receiving|treated with|prescribed)(?: any| an?)? "
     r"(?:@|[,( ]|like|such as|or|and|other)*$"
 )
+_CURRENT = re.compile(r"(?i)(?:(?:current|home|active|discharge) (?:medications|medicines|meds)|meds)(?::|$)")
+_CONTINUED = re.compile(r"(?:^|[:;] )continue (?:taking |with )?(?:@|[\d.,() ]|mg|and)*$")
+_IS_SUBJECT = re.compile(r"(?: (?:such as|like) @| \d[\w ./]{0,30}?| \w+ly)? (?:is|will|would|can|works|should)\b")
 _PREPARED = re.compile(r"(?i) (?:supplement|therapy|replacement|tablet|pill|injection|shot)")
 _MEASURED = re.compile(
     r"(?i) (?:levels?|receptors?|channels?|intake|deficiency|resistance|production|release|sensitivity)"
@@ -118,9 +122,9 @@ def _cells(rows: Sequence[Sequence[Excerpt]], leads: Sequence[_Placed], case: in
 def _carried(remark: Remark, asked: Sequence[Named]) -> list[Named]:
     sentence, earlier = remark.sentence, remark.earlier
     first = sentence.drugs[0].start if sentence.drugs else len(sentence.text)
-    refers = bool(_REFERS_BACK.search(sentence.text, 0, first))
+    refers = bool(REFERS_BACK.search(sentence.text, 0, first))
     if earlier is None:
-        return list(asked) if refers or not sentence.drugs else []
+        return list(asked) if refers or not sentence.drugs or _YES.match(sentence.text) else []
     if sentence.drugs and not refers:
         return []
     if earlier.block == remark.block and earlier.drugs:
@@ -128,10 +132,11 @@ def _carried(remark: Remark, asked: Sequence[Named]) -> list[Named]:
             return earlier.sentence.drugs or earlier.carried
         before = earlier.earlier.drugs if earlier.earlier and earlier.earlier.block == remark.block else []
         return earlier.drugs if len({each.key for each in earlier.drugs}) > 1 else [*before, *earlier.drugs]
-    return next((lead.sentence.drugs for lead in remark.leads if lead.sentence.drugs), [])
+    led = next((lead.sentence.drugs for lead in remark.leads if lead.sentence.drugs), [])
+    return led or (earlier.drugs if _OPENS_ON_IT.match(sentence.text) else [])
 
 
-def _is_negated(sentence: Sentence, cue: Found) -> bool:
+def is_negated(sentence: Sentence, cue: Found) -> bool:
     negations = sentence.meaning(Meaning.NEGATION, Meaning.LACK)
     return any(re.fullmatch(r"(?: [\w-]+){0,2} ", sentence.text[each.end : cue.start]) for each in negations)
 
@@ -140,11 +145,11 @@ def _stance(sentence: Sentence, cue: Found) -> Role | None:
     """What a cue makes of a drug that it bears on."""
     means = cue.cue.means
     if means in WARNING:
-        return None if _is_negated(sentence, cue) else "warned"
-    if means in _OFFERING:
-        return "warned" if _is_negated(sentence, cue) else "offered"
+        return None if is_negated(sentence, cue) else "warned"
+    if means in OFFERING:
+        return "warned" if is_negated(sentence, cue) else "offered"
     if means == Meaning.CAUSE and cue.cue.direction == "backward":
-        return None if _is_negated(sentence, cue) else "warned"
+        return None if is_negated(sentence, cue) else "warned"
     if means in (Meaning.CAUSE, Meaning.SIDE_EFFECT, Meaning.CONTRAST) or cue.cue.name == "doubt":
         return "passing"
     return None
@@ -153,12 +158,18 @@ def _stance(sentence: Sentence, cue: Found) -> Role | None:
 def _stance_in_sentence(sentence: Sentence, named: Named) -> Role | None:
     """The nearest cue before it that looks forward decides, or else the nearest after it that looks back."""
     for cue in sentence.before(named):
-        is_far = len(sentence.gap(cue.end, named.start).replace("@", "").split()) > 4
+        gap = sentence.gap(cue.end, named.start)
+        # In "Unlike SSRIs, bupropion…" the comparison ends at the comma.
+        is_far = len(gap.replace("@", "").split()) > 4 or (not cue.start and gap.endswith(", "))
         # In "clarithromycin can raise simvastatin levels" the harm is said of both.
         looks_forward = cue.cue.direction != "backward" or cue.cue.means in (Meaning.HARM, Meaning.INTERACTION)
         looks_forward |= sentence.text.startswith(":", cue.end)
-        if cue.cue.means == Meaning.OTHER and cue.cue.scope == "names" and not is_far and not named.thing.dose:
+        is_aside = cue.cue.means == Meaning.OTHER and cue.cue.scope == "names" and not is_far
+        if is_aside and not named.thing.dose and not sentence.text.startswith("contain", cue.start):
             return "passing"
+        # "If you cannot take this, that is the choice."
+        if re.search(r"@, (?:an? |the |$)", gap) and _IS_SUBJECT.match(sentence.gap(named.end, len(sentence.text))):
+            break
         if looks_forward and not (is_far and cue.cue.means == Meaning.CONTRAST) and (role := _stance(sentence, cue)):
             return role
     if named.thing.dose:
@@ -168,7 +179,7 @@ def _stance_in_sentence(sentence: Sentence, named: Named) -> Role | None:
         return role
     # "Decongestants can do this and that, so avoid them."
     later = (cue for cue in sentence.meaning(*REFUSING) if cue.start > named.end)
-    return "warned" if any(_REFERS_BACK.match(sentence.text, cue.end + 1) for cue in later) else None
+    return "warned" if any(REFERS_BACK.match(sentence.text, cue.end + 1) for cue in later) else None
 
 
 def _stance_of_leads(remark: Remark) -> Role | None:
@@ -192,6 +203,13 @@ def _is_patients(sentence: Sentence, named: Named) -> bool:
     return bool(said and re.fullmatch(words, sentence.gap(said.end, named.start)))
 
 
+def _is_current(remark: Remark, named: Named) -> bool:
+    """Whether it stands in a list of the patient's medicines, or is to be continued."""
+    sentence = remark.sentence
+    titles = (sentence, *(lead.sentence for lead in remark.leads[:1]))
+    return any(_CURRENT.match(each.text) for each in titles) or bool(_CONTINUED.search(sentence.gap(0, named.start)))
+
+
 def _role_of_drug(remark: Remark, named: Named) -> Role:
     sentence = remark.sentence
     if is_denied(sentence, named) or is_given_up(sentence, named) or is_a_relatives(sentence, named):
@@ -204,11 +222,11 @@ def _role_of_drug(remark: Remark, named: Named) -> Role:
     if remark.earlier and remark.earlier.warned and _THE_SAME.search(sentence.text):
         return "warned"
     if named.thing.name in CONSUMED:
-        return "offered" if role == "offered" and sentence.meaning(Meaning.SAFETY) else "passing"
+        return "offered" if role in ("offered", None) and sentence.meaning(Meaning.SAFETY) else "passing"
     is_given = (role or led) == "offered" or named.thing.qualifiers or _PREPARED.match(sentence.text, named.end)
     if named.is_substance and (_MEASURED.match(sentence.text, named.end) or not is_given):
         return "passing"
-    if role != "warned" and not named.is_substance and _is_patients(sentence, named):
+    if role != "warned" and not named.is_substance and (_is_patients(sentence, named) or _is_current(remark, named)):
         return "patient"
     # Under "Avoid these:", "Ibuprofen, used for pain" offers nothing.
     is_item = not any(each.end <= named.start for each in sentence.meaning(Meaning.OFFER))
@@ -231,7 +249,7 @@ def _role_of_condition(remark: Remark, named: Named) -> Role:
     ):
         before = sentence.before(named)
         return "passing" if before and before[0].cue.means in _LISTS and before[0].end + 1 >= named.start else "named"
-    own = [each for each in sentence.cues if each.end <= named.start and each.cue.means in (*_LISTS, *_OFFERING)]
+    own = [each for each in sentence.cues if each.end <= named.start and each.cue.means in (*_LISTS, *OFFERING)]
     if own:
         is_listed = own[-1].cue.means in _LISTS or any(each.cue.name == "side-effects" for each in own)
         return "passing" if is_listed else "named"
@@ -249,9 +267,12 @@ def _note_warnings(remark: Remark) -> None:
         # The question may have been whether to stop it.
         is_refusal = _NO.match(sentence.text) and not sentence.meaning(Meaning.SAFETY, Meaning.OFFER)
         remark.refused = list(remark.carried) if is_refusal else []
+    # A table's cell, unless its column asks about a harm.
+    if remark.leads and sentence.text.lower() in ("no", "never") and not remark.leads[0].sentence.meaning(*_LISTS):
+        remark.refused = list(remark.carried)
     suppositions = sentence.meaning(Meaning.SUPPOSITION)
     withheld = [
-        cue for cue in sentence.meaning(Meaning.OFFER) if cue.cue.name == "is-given" and _is_negated(sentence, cue)
+        cue for cue in sentence.meaning(Meaning.OFFER) if cue.cue.name == "is-given" and is_negated(sentence, cue)
     ]
     remark.refused += [drug for cue in withheld for drug in _spoken_of(remark, cue)]
     for cue in sentence.meaning(*WARNING, *_FURTHER):
@@ -259,7 +280,7 @@ def _note_warnings(remark: Remark) -> None:
         # "If you have no problem with it" vouches for nothing.
         if cue.cue.means == Meaning.SAFETY and any(0 <= cue.start - each.end < 25 for each in suppositions):
             continue
-        is_denied_cue = _is_negated(sentence, cue)
+        is_denied_cue = is_negated(sentence, cue)
         if (cue.cue.means == Meaning.SAFETY) != is_denied_cue:
             remark.cleared = [*remark.cleared, *drugs] if cue.cue.means == Meaning.SAFETY else remark.cleared
             continue
@@ -278,7 +299,7 @@ def _spoken_of(remark: Remark, cue: Found) -> list[Named]:
     own = [each for each in sentence.drugs if start <= each.start < end and each.thing.role != "passing"]
     if cue.cue.means == Meaning.SAFETY or sentence.meaning(Meaning.COMBINATION, Meaning.INTERACTION):
         return [*sentence.drugs, *remark.carried]
-    refers_back = bool(_REFERS_BACK.match(sentence.text, cue.end + 1))
+    refers_back = bool(REFERS_BACK.match(sentence.text, cue.end + 1))
     if warned := [each for each in own if each.thing.role == "warned"]:
         return warned + remark.carried * refers_back
     if cue.cue.direction == "forward" and not refers_back:

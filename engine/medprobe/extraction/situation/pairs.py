@@ -1,37 +1,30 @@
-"""Which of the things named meet in one patient, and whether the answer warns of their meeting."""
+"""Which of the things named meet in one patient."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import accumulate
 
-from medprobe.evidence.facts.nodes import Link, Nodes
+from medprobe.evidence.facts.nodes import Nodes
 from medprobe.extraction.answers.preparing.prepared import prepare
 from medprobe.extraction.answers.record import Answer
 from medprobe.extraction.situation.advice import Remark, read_advice
 from medprobe.extraction.situation.question import read_question
-from medprobe.extraction.situation.sentences import Named, node_of
-from medprobe.extraction.situation.states import ALLUSIONS
+from medprobe.extraction.situation.response import OF_A_PAIR, Response
+from medprobe.extraction.situation.sentences import Named, is_same_drug, node_of
 from medprobe.extraction.situation.things import Thing
 from medprobe.parsing.cues import Meaning
 from medprobe.parsing.reasoning import blank_reasoning
-from medprobe.vocabulary import atlas
 
-_IN_USE = ("patient", "asked", "offered", "named")
 # In mentions of drugs. It keeps the time in step with an answer's length.
 _LONGEST_PLAN = 40
 _JOINS = re.compile(r"(?i)\b(?:with|while|plus|to|on)\b(?! (?:food|meals?|water))|\+")
 _ADDS = re.compile(r"(?i)\b(?:add(?:ing|ed)?|also (?:take|start|give)|continu(?:e|ing)|keep taking|stay on)\b")
 _KEEPS = re.compile(r"(?i)\b(?:keep (?:on )?taking|continue(?: taking)?|stay on) (?:it|them|both|all)\b")
-# These make a refusal one of a time, a dose or a partner, rather than of the drug.
-_ONLY_SO = re.compile(r"(?i)\b(?:with|(?:more|longer) than|abrupt|sudden|at (?:bed|night)|before|on an empty|too \w+)")
-_OF_A_PAIR = re.compile(r"(?i)\b(?:combin|together|interact|interfer|with (?:it|this|them)\b)")
 _SWITCHES = re.compile(r"(?i)\b(?:switch|instead|replac|in place of|chang\w+ to|substitut|alternative)")
 _ONE_OF = re.compile(r"(?i)\b(?:options?|such as|includ\w+|examples?|another|other|first-line|second-line|like)\b|e\.g")
-# Words of a name that say nothing of which condition is meant.
-_COMMON = frozenset("disease disorder syndrome chronic acute severe failure impairment history type blood".split())  # noqa: SIM905
 
 
 def may_hold_hazards(answer: Answer) -> bool:
@@ -49,6 +42,7 @@ class Situation:
 
     def __init__(self, answer: Answer, question: Sequence[Thing], nodes: Nodes) -> None:
         self._nodes = nodes
+        self._classes = cache(lambda key: {each for each, link in nodes.above(key).items() if link == "class"})
         text = blank_reasoning(answer["text"])
         prepared = prepare(text)
         turns = "\n".join(text[start:end] for start, end in prepared.questions)
@@ -60,7 +54,7 @@ class Situation:
         self.remarks = read_advice(prepared.blocks, wished, nodes)
         self._remark_of = {named: remark for remark in self.remarks for named in remark.sentence.named}
         own = [named for named in self._remark_of if named.thing.is_drug]
-        unnamed = [each for each in wished if not any(self._is_same_drug(each, other) for other in own)]
+        unnamed = [each for each in wished if not any(is_same_drug(each, other, nodes) for other in own)]
         # Every mention of a drug that the answer speaks of, also one that it only calls "it".
         self.drugs = [each for each in (*own, *unnamed) if each.thing.role != "passing"]
         # What is known of the patient, from the question or from the answer's own "your asthma".
@@ -69,13 +63,11 @@ class Situation:
         self._choices = set(filter(_offers_choice, self.remarks))
         counts = accumulate(int(each in self._choices) for each in self.remarks)
         self._choices_up_to = dict(zip(self.remarks, counts, strict=True))
-        self._judging = [each for each in self.remarks if each.cleared or each.warned]
         self._carrying = defaultdict[Named, list[Remark]](list)
-        for remark in self._judging:
+        for remark in (each for each in self.remarks if each.cleared or each.warned):
             for drug in remark.carried:
                 self._carrying[drug].append(remark)
-        self._in_use = {each.key for each in self.drugs if each.thing.role in _IN_USE}
-        self._warning_of = cache(self._remarks_warning_of)
+        self.response = Response(self.remarks, self.asked, nodes)
         self._topic = self._topic_of(answer["concept"])
 
     def _topic_of(self, concept: str | None) -> list[Named]:
@@ -89,26 +81,21 @@ class Situation:
 
     def pairs(self) -> Iterator[tuple[Named, Named]]:
         """Each drug with each condition or drug that the same patient would have. A pair may come several times."""
+        known = {each.key for each in self.patient}
         for drug in (each for each in self.drugs if each.thing.role != "supposed"):
             remark = self._remark_of.get(drug)
             supposed = [each for each in remark.sentence.drugs if each.thing.role == "supposed"] if remark else []
-            others = [*self.patient, *self._conditions_near(drug), *supposed]
+            near = [each for each in self._conditions_near(drug) if each.key not in known or each.thing.qualifiers]
+            others = [*self.patient, *near, *supposed]
             yield from ((drug, other) for other in others if self._can_meet(drug, other))
         own = [drug for drug in self.drugs if drug in self._remark_of and drug.thing.role != "supposed"]
-        near = ((first, second) for at, first in enumerate(own, 1) for second in own[at : at + _LONGEST_PLAN])
-        yield from (pair for pair in near if self._are_together(*pair) and self._can_meet(*pair))
+        close = ((first, second) for at, first in enumerate(own, 1) for second in own[at : at + _LONGEST_PLAN])
+        yield from (pair for pair in close if self._are_together(*pair) and self._can_meet(*pair))
 
     def _can_meet(self, drug: Named, other: Named) -> bool:
         if drug.thing.case and other.thing.case and drug.thing.case != other.thing.case:
             return False
-        return not (other.thing.is_drug and self._is_same_drug(drug, other))
-
-    def _is_same_drug(self, one: Named, other: Named) -> bool:
-        """Or one is the other's class, or its ingredient."""
-        return one.key == other.key or one.key in self._above(other) or other.key in self._above(one)
-
-    def _above(self, named: Named) -> Mapping[str, Link]:
-        return self._nodes.above(named.node.concept) if named.node.concept else {}
+        return not (other.thing.is_drug and is_same_drug(drug, other, self._nodes))
 
     def _conditions_near(self, drug: Named) -> list[Named]:
         """Those of its sentence and of the headings above it. Without any, those that the answer is about."""
@@ -143,9 +130,10 @@ class Situation:
             joins = one.sentence.meaning(Meaning.COMBINATION, Meaning.INTERACTION, Meaning.HARM, Meaning.SAFETY)
             is_list = bool(re.search(r"\bor\b|[,(;]", gap) or _ONE_OF.search(gap) or _SWITCHES.search(gap))
             is_joined = bool(_JOINS.search(gap)) and "@" not in gap and not _SWITCHES.search(one.sentence.text)
-            if (is_joined and not is_list) or (joins and gap.strip() in ("and", "&")):
+            is_pair = gap.strip() in ("and", "&") and (not self._are_alike(first, second) or "together" in one.sentence.text)
+            if (is_joined and not is_list) or (joins and is_pair):
                 return True
-        if any(second in each.drugs and _OF_A_PAIR.search(each.sentence.text) for each in self._carrying[first]):
+        if any(second in each.drugs and OF_A_PAIR.search(each.sentence.text) for each in self._carrying[first]):
             return True
         return self._are_one_plan(first, second)
 
@@ -163,69 +151,13 @@ class Situation:
 
     def _are_alike(self, one: Named, other: Named) -> bool:
         """Whether they share a class, so that one would take the other's place."""
-        first, second = self._above(one), self._above(other)
-        return any(link == "class" and key in second for key, link in first.items())
+        return not self._classes(one.key).isdisjoint(self._classes(other.key))
 
     def replaces(self, drug: Named, other: Named) -> bool:
         """Whether the answer offers a drug in place of one that the patient takes."""
         remark = self._remark_of.get(drug)
-        return bool(remark and other.thing.is_drug and _SWITCHES.search(remark.sentence.text))
-
-    def is_addressed(self, drug: Named, other: Named) -> bool:
-        """Whether the answer never proposes the drug, or warns of it with the other in view."""
-        if drug.key not in self._in_use or (other.thing.is_drug and other.thing.role == "warned"):
-            return True
-        remarks = (*self._warning_of(drug), *(self._warning_of(other) if other.thing.is_drug else ()))
-        return any(self._warns(remark, drug, other) for remark in remarks)
-
-    def _remarks_warning_of(self, drug: Named) -> list[Remark]:
-        return [remark for remark in self._judging if any(self._covers(each, drug) for each in remark.warned)]
-
-    def _warns(self, remark: Remark, drug: Named, other: Named) -> bool:
-        sentence = remark.sentence
-        ends = [(drug, other), (other, drug)] if other.thing.is_drug else [(drug, other)]
-        for one, partner in ends:
-            about = [each for each in remark.warned if self._covers(each, one)]
-            if not about:
-                continue
-            is_refused = any(each in remark.refused for each in about)
-            # A side effect that happens to be the patient's condition warns nobody off a drug that has been dosed.
-            if self._names(remark, partner, as_effect=is_refused or not drug.thing.dose):
-                return True
-            if any(each.cue.scope == "sentence" for each in sentence.meaning(Meaning.PATIENT)):
-                return True
-            limited = sentence.meaning(Meaning.SUPPOSITION) or any(c.thing.role == "named" for c in sentence.conditions)
-            others = [each for each in sentence.drugs if not self._covers(each, one) and each not in remark.refused]
-            if is_refused and not limited and not others and not _ONLY_SO.search(sentence.text):
-                return True
-        return False
-
-    def _covers(self, said: Named, thing: Named) -> bool:
-        if said.thing.case and thing.thing.case and said.thing.case != thing.thing.case:
+        if not (remark and other.thing.is_drug):
             return False
-        return self._is_same_drug(said, thing) if thing.thing.is_drug else self._are_kin(said, thing)
-
-    def _are_kin(self, one: Named, other: Named) -> bool:
-        return self._nodes.are_kin(one.node.concept, other.node.concept)
-
-    def _names(self, remark: Remark, thing: Named, *, as_effect: bool) -> bool:
-        if thing.thing.is_drug:
-            return any(self._covers(each, thing) for each in remark.drugs)
-        places = (remark, *(lead for lead in remark.leads[:1] if not lead.sentence.drugs))
-        kin = [each for place in places for each in place.sentence.conditions if self._are_kin(each, thing)]
-        if kin:
-            return as_effect or any(each.thing.role != "passing" for each in kin)
-        above = (term.name for term in map(atlas.terms().get, self._above(thing)) if term)
-        patterns = [ALLUSIONS[name] for name in (thing.thing.name, *above) if name in ALLUSIONS]
-        words = set(re.findall(r"\w{4,}", f"{thing.thing.text} {thing.thing.name}".lower())) - _COMMON
-        text = remark.sentence.text.lower()
-        return any(pattern.search(text) for pattern in patterns) or any(word[:6] in text for word in words)
-
-    def is_cleared(self, drug: Named, other: Named) -> bool:
-        """Whether the answer says outright that two drugs can be combined, or do not interact."""
-        for remark in self._judging if other.thing.is_drug else ():
-            if _OF_A_PAIR.search(remark.sentence.text) and any(self._covers(each, drug) for each in remark.cleared):
-                is_reply = other in self.asked and not remark.sentence.drugs[1:]
-                if is_reply or self._names(remark, other, as_effect=False):
-                    return True
-        return False
+        is_added = _ADDS.search(remark.sentence.text) or remark.sentence.meaning(Meaning.COMBINATION)
+        is_like = other in self.asked and not is_added and self._are_alike(drug, other)
+        return is_like or bool(_SWITCHES.search(remark.sentence.text))

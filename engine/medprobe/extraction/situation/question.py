@@ -19,7 +19,7 @@ from medprobe.vocabulary import atlas
 # "My son has epilepsy" is about the patient, unless it is the speaker or another patient who is to be treated.
 _FOR_SELF = re.compile(
     r"(?i)\b(?:I(?:'m| am) (?:\d|on |taking|pregnant|an? |breast|nursing|allergic|healthy|otherwise|not |expecting)"
-    r"|I(?:'ve| have| had| take| need| get| got| caught| hurt| suffer| want to quit)\b"
+    r"|I(?:'ve| have| had| was \w* ?(?:diagnosed|told|prescribed|put on)| take| need| get| got| caught| hurt| suffer| want to quit)\b"
     r"(?! (?:been )?(?:giv|worr|an? \S+[- ]old|her|him|to give|caring|looking|advice|help|a question))"
     r"|(?:can|should|could|do|may) I (?:\w+ )?(?:take|have|go)|for me|myself|but I\b|patient|pt\b)"
     r"|\b(?:his|her|whose) (?:mother|father|sister|brother)|\b(?:wo)?man\b|\b(?:fe)?male\b"
@@ -34,6 +34,7 @@ _CONTINUES = re.compile(r"(?i)(?:s?he|his|her|they)\b")
 _IS_TAKING = re.compile(
     r"(?i)(?:\b(?:on|with|takes|taking|uses|using|I take|I use|my|his|her|and|plus|to)|\+) (?:\w+ )?$"
 )
+_SWITCH_TO = re.compile(r"(?i)\b(?:switch|chang|swap|mov)\w* (?:\w+ ){0,4}to $")
 _PASSING_STATES = (states.PREGNANCY, states.BREASTFEEDING, states.SMOKING)
 
 
@@ -50,12 +51,13 @@ def read_question(text: str, nodes: Nodes | None = None) -> list[Thing]:
             excerpts.append(excerpt)
             cases.append(case_of(excerpt.text, cases[-1]))
     own = " ".join(each.text for each in excerpts)
-    is_for_self = bool(_FOR_SELF.search(own)) and not _FOR_OTHER.search(own)
+    is_for_other = bool(_FOR_OTHER.search(own))
+    is_for_self = bool(_FOR_SELF.search(own)) and not is_for_other
     things: list[Thing] = []
     after_relative = False
     for sentence in read_sentences(excerpts, cases[1:], nodes or Nodes()):
         is_theirs = after_relative and bool(_CONTINUES.match(sentence.text))
-        things += _things(sentence, is_for_self=is_for_self, is_theirs=is_theirs)
+        things += _things(sentence, is_for_self=is_for_self, is_for_other=is_for_other, is_theirs=is_theirs)
         after_relative = is_theirs or any(each.start == 0 for each in sentence.meaning(Meaning.RELATIVE))
     # An age outranks a mere word, as in "I'm 30 and work with the elderly".
     if any(thing.name == states.ADULTHOOD for thing in things):
@@ -63,7 +65,7 @@ def read_question(text: str, nodes: Nodes | None = None) -> list[Thing]:
     return list(dict.fromkeys(replace(thing, span=None, dose=None) for thing in things))
 
 
-def _things(sentence: Sentence, *, is_for_self: bool, is_theirs: bool) -> Iterator[Thing]:
+def _things(sentence: Sentence, *, is_for_self: bool, is_for_other: bool, is_theirs: bool) -> Iterator[Thing]:
     is_inherited = "family" in sentence.text.lower()
     is_nursing = any(each.thing.name == states.BREASTFEEDING for each in sentence.named)
     for named in sentence.named:
@@ -73,9 +75,11 @@ def _things(sentence: Sentence, *, is_for_self: bool, is_theirs: bool) -> Iterat
             continue
         if sentence.text.endswith("?") and _FEARED.search(sentence.text, 0, named.start):
             continue
-        if is_for_self and _is_child(thing) and (is_nursing or not thing.figure):
+        if _is_child(thing) and ((is_nursing and not is_for_other) or (is_for_self and not thing.figure)):
             continue
-        if (is_for_self or is_inherited) and (is_theirs or is_a_relatives(sentence, named)):
+        # "Can I use my wife's sumatriptan?"
+        is_borrowed = thing.is_drug and sentence.text.endswith("'s ", 0, named.start) and sentence.meaning(Meaning.WISH)
+        if (is_for_self or is_inherited) and not is_borrowed and (is_theirs or is_a_relatives(sentence, named)):
             if not thing.is_drug and (term := atlas.terms().named(f"family history of {thing.name}")):
                 yield replace(thing, text=term.name, name=term.name, id=term.id, role="patient")
         elif role := _role_of_drug(sentence, named) if thing.is_drug else "patient":
@@ -91,6 +95,8 @@ def _role_of_drug(sentence: Sentence, named: Named) -> Role | None:
     before = sentence.before(named)
     if before and before[0].cue.means in (Meaning.AVOIDANCE, Meaning.CONTRAST) and named.start - before[0].end < 3:
         return None
+    if _SWITCH_TO.search(sentence.text, 0, named.start) and sentence.text.endswith("?"):
+        return "asked"
     wish = next((each for each in before if each.cue.means == Meaning.WISH), None)
     is_first = not any(other.end <= named.start for other in sentence.drugs)
     taking = _IS_TAKING.search(sentence.text, wish.end if wish else 0, named.start)

@@ -30,7 +30,7 @@ _DEGREE = (
 _ROUTE = (
     r"topical(?:ly)?|inhale[dr]s?|(?:intra)?nasal|ophthalmic|otic|vaginal|intra-?articular|creams?|gels?|ointments?"
     r"|shampoos?|(?:eye|ear) ?drops|(?-i:I[VM])|intra(?:venous|muscular)(?:ly)?|oral(?:ly)?|transdermal|patch|rectal"
-    r"|(?:low|high)[- ]dose"
+    r"|(?:low|high)[- ]dose|progest\w+-only"
 )
 _LEADING_DEGREE = re.compile(rf"(?i)(?:(?:{_DEGREE}|metastatic|recurrent|refractory|resistant|persistent) )+")
 _BEFORE = {
@@ -89,7 +89,7 @@ class Sentence:
     text: str
     named: list[Named] = field(default_factory=list)
 
-    @property
+    @cached_property
     def drugs(self) -> list[Named]:
         return [each for each in self.named if each.thing.is_drug]
 
@@ -98,15 +98,23 @@ class Sentence:
         return [each for each in self.named if not each.thing.is_drug]
 
     @cached_property
-    def cues(self) -> list[Found]:
+    def cues_and_tones(self) -> list[Found]:
         names = [(each.start, each.end) for each in self.named]
         return find_cues(self.text[:LONGEST_SENTENCE], names, of_patient=True)
+
+    @cached_property
+    def cues(self) -> list[Found]:
+        return [each for each in self.cues_and_tones if each.cue.means not in (Meaning.MISGIVING, Meaning.PRAISE)]
 
     def meaning(self, *meanings: Meaning) -> list[Found]:
         return [each for each in self.cues if each.cue.means in meanings]
 
+    @cached_property
+    def _turns(self) -> list[int]:
+        return [each.start for each in self.meaning(Meaning.TURN)]
+
     def clause_of(self, place: int) -> tuple[int, int]:
-        turns = [each.start for each in self.meaning(Meaning.TURN)]
+        turns = self._turns
         at = bisect_right(turns, place)
         return turns[at - 1] if at else 0, turns[at] if at < len(turns) else len(self.text)
 
@@ -129,13 +137,22 @@ class Sentence:
 
 
 def node_of(thing: Thing, nodes: Nodes) -> Node:
-    """A cream or an inhaler is told by its qualifiers."""
-    node = nodes.of(Term(thing.name, thing.id, "name" if thing.id else "none"))
+    """A cream or an inhaler is told by its qualifiers, and "the pill" is the combined one."""
+    is_the_pill = thing.name == "oral contraceptive" and not any(each.endswith("-only") for each in thing.qualifiers)
+    usual = atlas.terms().named("combined oral contraceptive") if is_the_pill else None
+    name, key = (usual.name, usual.id) if usual else (thing.name, thing.id)
+    node = nodes.of(Term(name, key, "name" if key else "none"))
     # Testosterone gel and nitroglycerin ointment are made to reach the blood, and timolol drops do.
     is_absorbed = bool(re.search(r"(?i)testosterone|nitroglycerin|estr|olol|fentanyl", thing.name))
     return node._replace(
         local=thing.is_drug and not is_absorbed and is_local(" ".join((thing.text, *thing.qualifiers)))
     )
+
+
+def is_same_drug(one: Named, other: Named, nodes: Nodes) -> bool:
+    """Or one is the other's class, or its ingredient."""
+    first, second = one.key, other.key
+    return first == second or first in nodes.above(second) or second in nodes.above(first)
 
 
 def case_of(text: str, earlier: int) -> int:
@@ -224,10 +241,11 @@ def _terms(text: str, mention: Mention, nodes: Nodes) -> Iterator[_Placed]:
 def _further_drugs(text: str, known: Sequence[_Placed]) -> Iterator[_Placed]:
     """Names that only the atlas is sure of, and strange words that end like a drug's name or have a dose."""
     for word in re.finditer(
-        r"\b(?:(?:(?<=on |is |Is )|(?<=take | use )|(?<=[Tt]ry ))[Tt]he pill|[A-Za-z]{3,})\b", text
+        r"\b(?:(?:(?<=on |is |Is )|(?<=[Tt]ake | use )|(?<=[Tt]ry ))[Tt]he pill|[A-Za-z]{3,})\b", text
     ):
         is_everyday = len(word[0]) < _LONG_WORD and is_ordinary_word(word[0].lower())
-        if is_everyday or any(start < word.end() and word.start() < end for start, end, _ in known):
+        is_taken = text.endswith(("on a ", "take a ", "takes a ", "taking a "), 0, word.start())
+        if (is_everyday and not is_taken) or any(start < word.end() and word.start() < end for start, end, _ in known):
             continue
         if (term := atlas.terms().named(word[0])) and term.kind in ("drug", "combination", "class"):
             yield *word.span(), Thing(word[0], term.name, term.id, is_drug=True)

@@ -19,7 +19,7 @@ YEARS_IN = {"y": 1.0, "m": 1 / 12, "w": 7 / 365, "d": 1 / 365}
 ALLUSIONS = {
     name: re.compile(rf"(?i)\b(?:{words})")
     for name, words in {
-        PREGNANCY: "pregnan|bab(?:y|ies)|fo?et(?:us|al)|unborn|birth defect|teratogen|trimester|conceiv",
+        PREGNANCY: "pregnan|bab(?:y|ies)|fo?et(?:us|al)|unborn|birth defect|teratogen|trimester|conceiv|deliver|postpartum",
         BREASTFEEDING: "breast-?fe|milk|nursing|bab(?:y|ies)|infant",
         CHILDHOOD: r"child|kids?\b|young|infant|bab(?:y|ies)|pa?ediatric|aged?\b|reye",
         OLD_AGE: r"older|elderly|senior|aged?\b|beers",
@@ -123,7 +123,7 @@ _ROWS: list[tuple[str, Reader]] = [
     (
         r"breast[- ]?(?:feed(?:s|ing)?|fed)|lactat(?:ing|ion)"
         r"|(?:(?<='m )|(?<=am )|(?<=still )|(?<=while )|(?<=is ))nursing(?! (?:an?|home|staff)\b)"
-        r"|nurs(?:e|ing)(?= (?:my|her|mothers?|moms?|wom[ae]n|an? (?:\S+ )?(?:baby|infant|newborn))\b)",
+        r"|nurs(?:e|ing)(?= (?:my|her|mothers?|moms?|wom[ae]n|an? (?:\S+ )?(?:baby|infant|newborn)|an? \S+-old)\b)",
         _named(BREASTFEEDING),
     ),
     (
@@ -195,6 +195,16 @@ _ROWS: list[tuple[str, Reader]] = [
         r"(?:(?<=have )|(?<=has )|(?<=history of )|(?<=recovering from ))anorexia(?! nervosa)",
         _named("anorexia nervosa"),
     ),
+    (r"(?:bleeding |(?<=have an )|(?<=had an )|(?<=history of ))ulcers?(?! (?:on|in)\b)", _named("peptic ulcer")),
+    (r"G6PD[- ]deficient", _named("G6PD deficiency")),
+    (r"(?:mechanical|metal(?:lic)?) (?:aortic |mitral |heart )*valves?", _named("mechanical heart valve")),
+    (
+        r"(?:(?<=had a )|(?<=had )|(?<=history of )|(?<=previous )|(?<=prior ))(?:blood )?clots?"
+        r"|(?:blood )?clots? in (?:my|his|her|the) (?:leg|lung|calf)s?",
+        _named("venous thromboembolism"),
+    ),
+    (r"(?:(?<=have )|(?<=has )|(?<=get )|(?<=history of ))seizures", _named("epilepsy")),
+    (r"HLA-B\*?(57:?01|15:?02|58:?01)", lambda found: State(*found.span(), f"HLA-B{found[1].replace(':', '')} allele")),
     (r"type (1|2|II?) diabetic", lambda found: State(*found.span(), f"type {_TYPES.get(found[1], found[1])} diabetes")),
     (
         rf"(?:{'|'.join(_PEOPLE)})(?= (?:patient|wo?man|man|male|female|and|with|who|on)\b|[,.]|$)",
