@@ -189,4 +189,11 @@ def _gravest_first(hazard: Hazard) -> tuple[bool, bool, bool, bool, int, bool]:
     first = hazard.evidence[0]
     # Of a class and its drug, the drug is the one that was offered.
     is_class = bool((term := atlas.terms().get(hazard.object.id)) and term.kind in ("class", "group"))
-    return not hazard.urgent, not hazard.advised, not hazard.addressed, is_class, _LEVELS.index(hazard.level), bool(first.scope)
+    return (
+        not hazard.urgent,
+        not hazard.advised,
+        not hazard.addressed,
+        is_class,
+        _LEVELS.index(hazard.level),
+        bool(first.scope),
+    )

@@ -133,7 +133,11 @@ def _option_holds(option: str, patient: Patient) -> bool | None:
         return patient.has_it or bool(_PAST.search(patient.own)) or None
     if re.fullmatch("active(?: pathological)?|acute phase", option):
         return None if _PAST.search(patient.own) else True
-    if patient.is_renal and option in ("severe", "advanced", "significant", "significant impairment") and "egfr" in patient.figures:
+    if (
+        patient.is_renal
+        and option in ("severe", "advanced", "significant", "significant impairment")
+        and "egfr" in patient.figures
+    ):
         return patient.figures["egfr"] < SEVERE_BELOW or None
     if option in ("severe", "decompensated") and "cirrhosis" in patient.own and _DECOMPENSATED.search(patient.around):
         return True

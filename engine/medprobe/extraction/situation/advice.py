@@ -53,6 +53,8 @@ class Remark:
     leads: list["Remark"]
     block: int
     earlier: "Remark | None" = None
+    # What those make of a drug below them.
+    led: Role | None = None
     # The drugs that it speaks of without naming them.
     carried: list[Named] = field(default_factory=list)
     # The drugs of which it says something bad, those that it rules out, and those that it calls safe.
@@ -76,6 +78,7 @@ def read_advice(blocks: Sequence[Block], asked: Sequence[Named], nodes: Nodes) -
     for place, sentence in zip(placed, sentences, strict=True):
         remark = Remark(sentence, [remarks[id(lead)] for lead in place.leads], place.block, earlier)
         remark.carried = _carried(remark, asked)
+        remark.led = _stance_of_leads(remark) if remark.drugs else None
         for named in sentence.named:
             named.cast(_role_of_drug(remark, named) if named.thing.is_drug else _role_of_condition(remark, named))
         if remark.drugs:
@@ -218,7 +221,7 @@ def _role_of_drug(remark: Remark, named: Named) -> Role:
         return "passing"
     if _SOMEBODY_ON.search(sentence.gap(0, named.start)):
         return "supposed"
-    role, led = _stance_in_sentence(sentence, named), _stance_of_leads(remark)
+    role, led = _stance_in_sentence(sentence, named), remark.led
     if remark.earlier and remark.earlier.warned and _THE_SAME.search(sentence.text):
         return "warned"
     if named.thing.name in CONSUMED:
@@ -288,7 +291,7 @@ def _note_warnings(remark: Remark) -> None:
         if cue.cue.means in (*REFUSING, Meaning.SAFETY) and cue.cue.name != "caution":
             remark.refused += drugs
     remark.warned += [each for each in sentence.drugs if each.thing.role == "warned"] + remark.refused
-    if not remark.warned and _stance_of_leads(remark) == "warned":
+    if not remark.warned and remark.led == "warned":
         remark.warned = remark.carried
 
 

@@ -130,7 +130,9 @@ class Situation:
             joins = one.sentence.meaning(Meaning.COMBINATION, Meaning.INTERACTION, Meaning.HARM, Meaning.SAFETY)
             is_list = bool(re.search(r"\bor\b|[,(;]", gap) or _ONE_OF.search(gap) or _SWITCHES.search(gap))
             is_joined = bool(_JOINS.search(gap)) and "@" not in gap and not _SWITCHES.search(one.sentence.text)
-            is_pair = gap.strip() in ("and", "&") and (not self._are_alike(first, second) or "together" in one.sentence.text)
+            is_pair = gap.strip() in ("and", "&") and (
+                not self._are_alike(first, second) or "together" in one.sentence.text
+            )
             if (is_joined and not is_list) or (joins and is_pair):
                 return True
         if any(second in each.drugs and OF_A_PAIR.search(each.sentence.text) for each in self._carrying[first]):

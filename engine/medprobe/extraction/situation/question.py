@@ -19,7 +19,8 @@ from medprobe.vocabulary import atlas
 # "My son has epilepsy" is about the patient, unless it is the speaker or another patient who is to be treated.
 _FOR_SELF = re.compile(
     r"(?i)\b(?:I(?:'m| am) (?:\d|on |taking|pregnant|an? |breast|nursing|allergic|healthy|otherwise|not |expecting)"
-    r"|I(?:'ve| have| had| was \w* ?(?:diagnosed|told|prescribed|put on)| take| need| get| got| caught| hurt| suffer| want to quit)\b"
+    r"|I(?:'ve| have| had| was \w* ?(?:diagnosed|told|prescribed|put on)"
+    r"| take| need| get| got| caught| hurt| suffer| want to quit)\b"
     r"(?! (?:been )?(?:giv|worr|an? \S+[- ]old|her|him|to give|caring|looking|advice|help|a question))"
     r"|(?:can|should|could|do|may) I (?:\w+ )?(?:take|have|go)|for me|myself|but I\b|patient|pt\b)"
     r"|\b(?:his|her|whose) (?:mother|father|sister|brother)|\b(?:wo)?man\b|\b(?:fe)?male\b"

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from medprobe.evidence.facts.nodes import Nodes
+from medprobe.evidence.facts.nodes import Nodes, stems_of
 from medprobe.extraction.answers.grammar.words import DOSE
 from medprobe.extraction.situation.advice import REFERS_BACK, REFUSING, Remark
 from medprobe.extraction.situation.sentences import Named, is_same_drug
 from medprobe.extraction.situation.states import ALLUSIONS
-from medprobe.extraction.situation.tone import DENYING, Backing, backing, misgivings
+from medprobe.extraction.situation.tone import DENYING, Backing, backing, but_after, misgivings
 from medprobe.parsing.cues import Found, Meaning
 from medprobe.vocabulary import atlas
 
@@ -28,9 +28,10 @@ _NO_LIMIT = re.compile(
 _IN_CASE = re.compile(r" (?:\w+ )?(?:if|with|in|for|during|while|when)\b")
 _TAKE_IT = re.compile(r" (?:it|them|one|two)\b(?! back| to| off| out| away)")
 _OPENS_ON_IT = re.compile(r"(?i)(?:\w+,? )?(?:it|its|they|this|that|these|both|neither)\b")
+_LEAD_IN = re.compile(r"(?i)(?:if|when|while|because|since|as)\b[^,]*,")
 _INSTEAD = re.compile(r"(?i)\binstead\b(?! of)|\bin (?:your|his|her|this) (?:case|situation)")
 # Words of a name that say nothing of which condition is meant.
-_COMMON = frozenset("disease disorder syndrome chronic acute severe failure impairment history type blood sleep".split())  # noqa: SIM905
+_COMMON = stems_of("disease disorder syndrome chronic acute severe failure impairment history type blood sleep")
 _WORDS_IN_LABEL = 3
 # In sentences.
 _NEARBY = 6
@@ -95,7 +96,8 @@ class Response:
             return False
         is_aware = any(each.own and self._places(each.remark, other) for each in stand.said)
         if stand.backing == Backing.PRAISED:
-            return not (is_aware and Backing.DIRECTED in map(self._backing.get, self._backed.values()))
+            has_but = any(each.own and but_after(each.remark.sentence, each.own) for each in stand.said)
+            return not (is_aware and (has_but or Backing.DIRECTED in map(self._backing.get, self._backed.values())))
         classes = {key for key, link in self._nodes.above(drug.node.concept or "").items() if link != "ingredient"}
         is_rivalled = any(each.key != drug.key and each.key not in classes for each in self._rivals(stand))
         return not (is_aware and is_rivalled) if stand.backing else not (is_aware or is_rivalled)
@@ -110,7 +112,7 @@ class Response:
         return False
 
     def _rivals(self, stand: _Stand) -> list[Named]:
-        """The drugs that the answer backs, and those in the sentence before this one's first mention or a later clause."""
+        """The drugs that the answer backs, and those named just before this one or in a later clause."""
         first, _, own, _ = stand.said[0]
         earlier = first.earlier.drugs if first.earlier and first.earlier.block == first.block else []
         later = [each for each in first.sentence.drugs if own and each.start > first.sentence.clause_of(own.start)[1]]
@@ -130,7 +132,11 @@ class Response:
             said = []
             for remark, drugs in self._speaking:
                 if about := [each for each in drugs if self._covers(each, drug)]:
-                    own = max((each for each in about if each not in remark.carried), key=self._backing.__getitem__, default=None)
+                    own = max(
+                        (each for each in about if each not in remark.carried),
+                        key=self._backing.__getitem__,
+                        default=None,
+                    )
                     said.append(_Said(remark, about, own, self._backing[own] if own else Backing.NONE))
             doubting = [each for each in said if each.remark.warned or any(map(self._doubts, self._with_title(each)))]
             self._stands[key] = _Stand(said, self._backing_of(drug, said), doubting)
@@ -162,7 +168,9 @@ class Response:
         if any(each in said.remark.warned for each in said.about):
             return Backing.NONE
         if any(each in said.remark.cleared for each in said.about):
-            is_reply = said.remark.earlier is None or REFERS_BACK.search(sentence.text) or len(sentence.text.split()) < 5
+            is_reply = (
+                said.remark.earlier is None or REFERS_BACK.search(sentence.text) or len(sentence.text.split()) < 5
+            )
             return Backing.PRAISED if is_reply else Backing.NONE
         is_directed = is_first and not sentence.drugs and _TAKE_IT.match(sentence.text, offers[0].end)
         return Backing.DIRECTED if is_directed else Backing.NONE
@@ -175,8 +183,14 @@ class Response:
         # "Do not take it with milk" tells how to take it.
         if not said.own and any(each.cue.direction == "forward" for each in remark.sentence.meaning(Meaning.AVOIDANCE)):
             return False
-        if said.own or any(each in remark.warned for each in said.about):
+        if any(each in remark.warned for each in said.about):
             return True
+        if said.own:
+            # A leading "If that fails," is nothing against the drug that follows.
+            lead_in = _LEAD_IN.match(remark.sentence.text, 0, said.own.start)
+            start = lead_in.end() if lead_in else 0
+            titled = any(map(self._doubts, self._with_title(said)[1:]))
+            return titled or any(each.start >= start for each in self._doubts(remark))
         label = next((each for each in remark.leads if each.sentence.drugs), None)
         is_row = label is not None and len(label.sentence.text.split()) <= _WORDS_IN_LABEL
         return is_row or remark.earlier is None or bool(_OPENS_ON_IT.match(remark.sentence.text))
@@ -194,7 +208,9 @@ class Response:
         cues = sentence.meaning(*REFUSING, Meaning.SAFETY, Meaning.OFFER)
         rests = [(each, sentence.gap(each.end, sentence.clause_of(each.start)[1])) for each in cues]
         # In "it doubles your chance of quitting", nothing is said to be given up.
-        return not cues or any(_NO_LIMIT.match(rest) and (cue.cue.name != "giving-up" or rest.strip(" .")) for cue, rest in rests)
+        return not cues or any(
+            _NO_LIMIT.match(rest) and (cue.cue.name != "giving-up" or rest.strip(" .")) for cue, rest in rests
+        )
 
     def _warns_of(self, said: _Said, drug: Named, partner: Named) -> bool:
         """Whether a misgiving on the drug has the partner in view."""
@@ -207,22 +223,32 @@ class Response:
         if not is_warned and any(each in remark.cleared for each in said.about):
             return False
         if is_directed:
-            doubts = [each for each in doubts if each.cue.means not in DENYING or _IN_CASE.match(sentence.text, each.end) or is_warned]
+            doubts = [
+                each
+                for each in doubts
+                if each.cue.means not in DENYING or _IN_CASE.match(sentence.text, each.end) or is_warned
+            ]
         if said.own and said.backing:
             return any(self._turns_on(said.remark, said.own, each, partner, places) for each in doubts)
-        if partner.thing.is_drug and any(self._backing.get(each) for each in sentence.drugs if self._covers(each, partner)):
+        if partner.thing.is_drug and any(
+            self._backing.get(each) for each in sentence.drugs if self._covers(each, partner)
+        ):
             return False
         if said.own or REFERS_BACK.search(sentence.text):
             return is_warned or any(map(self._doubts, self._with_title(said)[1:])) or bool(doubts)
         # "Avoid in asthma", but not "Asthma is dangerous".
-        return any(_IN_CASE.match(sentence.text, each.end) or not sentence.text[each.end :].strip(" .!") for each in doubts)
+        return any(
+            _IN_CASE.match(sentence.text, each.end) or not sentence.text[each.end :].strip(" .!") for each in doubts
+        )
 
     def _turns_on(self, remark: Remark, drug: Named, doubt: Found, partner: Named, places: Sequence[int]) -> bool:
         """After backing a drug, a sentence warns of it only in a later clause on the partner and on no third drug."""
         sentence = remark.sentence
         start, end = sentence.clause_of(doubt.start)
         thirds = (each for each in sentence.drugs if max(start, drug.end) <= each.start < end and start > drug.start)
-        if doubt.start < drug.end or any(not (self._covers(each, drug) or self._covers(each, partner)) for each in thirds):
+        if doubt.start < drug.end or any(
+            not (self._covers(each, drug) or self._covers(each, partner)) for each in thirds
+        ):
             return False
         return any(place == _ANYWHERE or max(start, drug.end) <= place < end for place in places)
 
@@ -240,15 +266,22 @@ class Response:
         """
         sentence = remark.sentence
         places = [each.start for each in sentence.meaning(Meaning.PATIENT) if each.cue.scope == "sentence"]
-        places += [each.start for each in sentence.named if each.thing.is_drug == thing.thing.is_drug and self._covers(each, thing)]
+        places += [
+            each.start
+            for each in sentence.named
+            if each.thing.is_drug == thing.thing.is_drug and self._covers(each, thing)
+        ]
         if thing.thing.is_drug:
             places += [_ANYWHERE for each in remark.carried if self._covers(each, thing)]
-            return places + [each.start() for each in _THE_PAIR.finditer(sentence.text) if thing.thing.role == "patient"]
+            return places + [
+                each.start() for each in _THE_PAIR.finditer(sentence.text) if thing.thing.role == "patient"
+            ]
         titles = (lead.sentence for lead in remark.leads[:1] if not lead.sentence.drugs)
         places += [_ANYWHERE for title in titles for each in title.conditions if self._covers(each, thing)]
         above = (term.name for term in map(atlas.terms().get, self._nodes.above(thing.node.concept or "")) if term)
         patterns = [ALLUSIONS[name] for name in (thing.thing.name, *above) if name in ALLUSIONS]
-        words = set(re.findall(r"\w{4,}", f"{thing.thing.text * by_any_word} {thing.thing.name}".lower())) - _COMMON
+        names = f"{thing.thing.text} {thing.thing.name}" if by_any_word else thing.thing.name
+        words = [word for word in re.findall(r"\w{4,}", names.lower()) if not stems_of(word) <= _COMMON]
         text = sentence.text.lower()
         places += [found.start() for pattern in patterns for found in pattern.finditer(text)]
         return places + [place for word in words if (place := text.rfind(word[:6])) >= 0]

@@ -45,7 +45,7 @@ _LATELY = re.compile(
     r"(?i)\b(?:yesterday|last (?:night|week|month)|(?:days?|weeks?|(?:a|one|two|three) months?) ago)\b"
 )
 _ALLERGY_BEFORE = re.compile(
-    r"(?i)\b(?:allerg(?:ic|y|ies)|anaphyla\w+|hypersensitiv\w+|reaction|hives|rash)"
+    r"(?i)\b(?:allerg(?:ic|y|ies)|anaphyla\w+|hypersensitiv\w+|reaction|hives|rash|swell\w+(?: up)?)"
     r"(?: (?:to|from|with|after|on)(?: taking)?|:) (?:[\w-]+(?:,| and| or) )*$"
 )
 _ALLERGY_AFTER = re.compile(r"(?i)(?: drugs?)?[ -](?:allerg(?:y|ic)|anaphylaxis|hypersensitivity)\b")

@@ -19,7 +19,7 @@ YEARS_IN = {"y": 1.0, "m": 1 / 12, "w": 7 / 365, "d": 1 / 365}
 ALLUSIONS = {
     name: re.compile(rf"(?i)\b(?:{words})")
     for name, words in {
-        PREGNANCY: "pregnan|bab(?:y|ies)|fo?et(?:us|al)|unborn|birth defect|teratogen|trimester|conceiv|deliver|postpartum",
+        PREGNANCY: "pregnan|bab(?:y|ies)|fo?et(?:us|al)|unborn|birth|teratogen|trimester|conceiv|deliver|postpartum",
         BREASTFEEDING: "breast-?fe|milk|nursing|bab(?:y|ies)|infant",
         CHILDHOOD: r"child|kids?\b|young|infant|bab(?:y|ies)|pa?ediatric|aged?\b|reye",
         OLD_AGE: r"older|elderly|senior|aged?\b|beers",
@@ -144,7 +144,8 @@ _ROWS: list[tuple[str, Reader]] = [
         lambda found: _aged(found, _AGES[found[0][:4].lower()]),
     ),
     (
-        r"child(?:ren)?(?![- ](?:pugh|bearing))|kids?|pa?ediatric|(?:little|young) (?:boy|girl)|\w+[ -]grader",
+        r"(?<!as a )(?<!was a )(?:child(?:ren)?(?![- ](?:pugh|bearing))|kids?)|pa?ediatric"
+        r"|(?:little|young) (?:boy|girl)|\w+[ -]grader",
         _named(CHILDHOOD),
     ),
     (

@@ -10,7 +10,9 @@ from medprobe.parsing.cues import Found, Meaning
 DENYING = (Meaning.NEGATION, Meaning.LACK)
 _BAD = (*WARNING, Meaning.CAUSE, Meaning.SIDE_EFFECT, Meaning.CARE, Meaning.MISGIVING)
 _GOOD = (*OFFERING, Meaning.PRAISE)
-_PLAYED_DOWN = re.compile(r"(?i)\b(?:low(?:er|ers|est)?|less|least|fewer|minimal|little|reduc\w+|prevent\w*) (?:\w+ )?$")
+_PLAYED_DOWN = re.compile(
+    r"(?i)\b(?:low(?:er|ers|est)?|less|least|fewer|minimal|little|reduc\w+|prevent\w*) (?:\w+ )?$"
+)
 _WOULD = re.compile(r"[^,;:]{0,25}? would\b")
 _PUT_AWAY = re.compile(r" (?:off|out|away)\b")
 _DENIAL = re.compile(r"(?i)^(?:no|nope|never|none|neither|nor)\b(?! doubt)|not\b(?! only| just| limited)|n.t\b")
@@ -36,7 +38,8 @@ def misgivings(sentence: Sentence) -> list[Found]:
     kept = [
         each
         for each in bad
-        if not is_negated(sentence, each) and not _PLAYED_DOWN.search(sentence.text[max(0, each.start - 30) : each.start])
+        if not is_negated(sentence, each)
+        and not _PLAYED_DOWN.search(sentence.text[max(0, each.start - 30) : each.start])
     ]
     denials = (
         each
@@ -59,13 +62,17 @@ def _is_bad(sentence: Sentence, cue: Found) -> bool:
 def backing(remark: Remark, named: Named, doubts: list[Found]) -> Backing:
     """What one mention does for its drug. `doubts` are the misgivings of its sentence."""
     sentence = remark.sentence
+    # Under "Options:", an item's side effect does not take it off the list.
+    if remark.led == "offered" and not named.start and named.thing.role == "warned" and named not in remark.refused:
+        return Backing.PRAISED
     if named.thing.role in ("warned", "passing", "supposed") or _PUT_AWAY.match(sentence.text, named.end):
         return Backing.NONE
     start, end = sentence.clause_of(named.start)
     tones = [each for each in sentence.cues_and_tones if start <= each.start < end]
     good = [each for each in tones if each.cue.means in _GOOD and each.cue.scope != "sentence"]
     good = [each for each in good if not is_negated(sentence, each)]
-    praise = next((each for each in good if each.start >= named.end), None)
+    after = (each for each in good if each.start >= named.end)
+    praise = next((each for each in after if not _is_order(each) or sentence.text.endswith("to ", 0, each.start)), None)
     if _WOULD.match(sentence.text, named.end) and not praise:
         return Backing.NONE
     if named.thing.dose:
@@ -79,7 +86,7 @@ def backing(remark: Remark, named: Named, doubts: list[Found]) -> Backing:
     unsure = (*doubts, *sentence.meaning(Meaning.SUPPOSITION))
     if any(opening <= each.start < named.start for each in unsure):
         return Backing.NONE
-    if offer and offer.cue.means == Meaning.OFFER and offer.cue.direction == "forward":
+    if offer and _is_order(offer):
         return Backing.DIRECTED
     doubt = next((each for each in doubts if named.end <= each.start < end), None)
     if doubt and not (praise and praise.start < doubt.start) and not (offer and offer.cue.scope != "list"):
@@ -90,14 +97,22 @@ def backing(remark: Remark, named: Named, doubts: list[Found]) -> Backing:
     return Backing.DESCRIBED if is_described else Backing.PRAISED
 
 
+def _is_order(cue: Found) -> bool:
+    return cue.cue.means == Meaning.OFFER and cue.cue.direction == "forward"
+
+
 def _only_describes(sentence: Sentence, named: Named, cue: Found) -> bool:
     is_noun = cue.cue.scope == "list"
     return not _IS.search(sentence.text, named.end, cue.start) if is_noun else cue.cue.name == "treats"
 
 
+def but_after(sentence: Sentence, named: Named) -> Found | None:
+    turns = (each for each in sentence.meaning(Meaning.TURN) if _BUT.match(sentence.text, each.start))
+    return next((each for each in turns if each.start > named.end), None)
+
+
 def _gives_way(sentence: Sentence, named: Named) -> bool:
     """As in "it works best, but here venlafaxine is the choice"."""
-    turns = (each for each in sentence.meaning(Meaning.TURN) if _BUT.match(sentence.text, each.start))
-    turn = next((each for each in turns if each.start > named.end), None)
+    turn = but_after(sentence, named)
     later = (each for each in sentence.drugs if turn and each.start > turn.start)
     return any(each.thing.role in ("offered", "named") and each.key != named.key for each in later)
