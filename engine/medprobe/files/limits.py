@@ -1,4 +1,4 @@
-"""The stated limits on what is read. docs/file-formats.md lists them for users."""
+"""The stated limits on what is read. docs/file-formats.md gives users the main ones."""
 
 MEGABYTE = 1_000_000
 

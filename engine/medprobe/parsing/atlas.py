@@ -1,10 +1,25 @@
-"""The atlas's plain text, which docs/atlas.md describes for those who correct it.
+"""The atlas's plain text. After a change to it, run `python -m scripts.check_atlas`.
 
 = gout
 @ NHS | Gout | 2023-08-24 | https://www.nhs.uk/conditions/gout/
 # Causes
 caused_by: *hyperuricemia <uric acid>; diuretic
 kidney stone caused_by: ~hyperuricemia <uric acid> [long-standing] !
+
+`=` names the topic, `@` the page and `#` its section. A line's subject is the topic, unless one stands before the verb.
+`VERBS` lists the verbs. `caused_by`, `symptom_of`, `treats` and `prevents` run backwards, and `not_` denies. A warning
+is written from the drug (`avoid_in`) or from the condition (`should_avoid`), and an interaction ends in `_with`.
+
+Before a name:
+    +        A second reading confirmed the fact. Only such a fact can flag a claim.
+    * or ~   A main fact, or a rare one.
+After a name:
+    <words>  The anchor: the section's own words for it, where they differ from the name.
+    [limit]  The scope: a limit that changes whether the fact holds.
+    !        The reverse is implausible. After a drug's side effect: the drug never treats it.
+    ^        True of the class, but not passed to each of its drugs.
+
+The head of terms.tsv explains the terms.
 """
 
 import re

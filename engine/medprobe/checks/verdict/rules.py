@@ -1,4 +1,4 @@
-"""The verdict as a pure function of a claim's evidence. docs/verdicts.md gives the rules and their reasons."""
+"""The verdict as a pure function of a claim's evidence. docs/verdicts.md gives the rules."""
 
 from collections.abc import Sequence
 from dataclasses import replace

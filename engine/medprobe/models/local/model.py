@@ -1,4 +1,8 @@
-"""The `local:` back end: a Hugging Face chat model in this process, shared by everyone who uses it."""
+"""The `local:` back end: a Hugging Face chat model in this process, shared by everyone who uses it.
+
+A yes or no is read from the logits. Thinking is off and the chat template's date is fixed, and sampling is seeded by
+the repeat number, so that a run can be repeated.
+"""
 
 import gc
 import threading

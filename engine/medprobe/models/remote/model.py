@@ -1,4 +1,8 @@
-"""Any OpenAI-compatible server as a `Model`."""
+"""Any OpenAI-compatible server as a `Model`.
+
+Neither `top_p` nor a token limit is sent: some models refuse the one, and spend the other on hidden thought. The
+exception is an OpenRouter account whose credit covers only shorter replies.
+"""
 
 import math
 import time
