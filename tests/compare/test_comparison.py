@@ -1,5 +1,6 @@
 import json
 from copy import deepcopy
+from dataclasses import replace
 
 import pytest
 from scipy import stats
@@ -7,7 +8,7 @@ from scipy import stats
 from medprobe.checks.base import Check, Report
 from medprobe.checks.registry import register, unregister
 from medprobe.compare import tables, words
-from medprobe.compare.comparison import Cohort, cohorts, compare_runs, short_names
+from medprobe.compare.comparison import Cohort, cohorts, compare_runs, like_runs, short_names
 from medprobe.compare.document import comparison_document
 from medprobe.compare.figures.ranking import comparison_figures, heat_map_figure
 from medprobe.compare.opening import remembered_comparison
@@ -167,6 +168,13 @@ def test_a_click_on_the_heat_maps_mean_or_on_a_gap_opens_no_run():
     points = comparison_figures(compare_runs(own))["Heat map"].data[1]
     opens = {(x, y): run for x, y, (run,) in zip(points.x, points.y, points.customdata, strict=True)}
     assert opens == {(0, 0): own[0].id, (1, 0): own[2].id, (2, 0): "", (0, 1): own[1].id, (1, 1): "", (2, 1): ""}
+
+
+def test_an_example_that_was_checked_again_does_not_join_two_models_of_the_users():
+    copies = [replace(each, copy_of="example") for each in runs("recorded", GOOD)]
+    own = runs("a", GOOD) + runs("b", POOR)
+    assert list(like_runs(copies + own).values()) == [own]
+    assert list(like_runs(copies).values()) == [copies]
 
 
 def test_a_remembered_comparison_follows_its_runs_and_ratings():

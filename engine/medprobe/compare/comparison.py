@@ -90,7 +90,7 @@ def like_runs(infos: Sequence[RunInfo]) -> dict[Cohort, list[RunInfo]]:
     Each cohort of claims is joined by its models' exams on one key, and the largest that has any by all exams on that
     key. Models that finished no run of a cohort bring their unfinished ones, so that the comparison can name them.
     """
-    found = cohorts(infos)
+    found = {cohort: _without_examples(own) for cohort, own in cohorts(infos).items()}
     keys = [own for cohort, own in found.items() if cohort.subject == "exams" and not is_quiz(own[0].request)]
     joined = False
     for cohort, own in found.items():
@@ -107,6 +107,12 @@ def like_runs(infos: Sequence[RunInfo]) -> dict[Cohort, list[RunInfo]]:
         if meant and meant in found and model_of(info) not in finished[meant]:
             found[meant].append(info)
     return found
+
+
+def _without_examples(infos: list[RunInfo]) -> list[RunInfo]:
+    """Checking a recorded example again stores a copy, which must not join a comparison of the user's own models."""
+    asked = [info for info in infos if not info.copy_of]
+    return asked if len(set(map(model_of, asked))) > 1 else infos
 
 
 def short_names(models: Iterable[str]) -> dict[str, str]:

@@ -185,6 +185,11 @@ def test_slides_the_camera_back_and_the_folded_form_in_the_dark_theme():
             page.go_back()
             page.get_by_text(link).first.wait_for()
             assert (page.url, f"section={section}" in address) == (address, True)
+        # As when a late message of the server's undoes a click: the next drawing puts the section back.
+        settle(page)
+        page.evaluate("history.replaceState({}, '', location.href.replace('section=Graphs', 'section=Exam'))")
+        page.keyboard.press("r")
+        expect(page).to_have_url(re.compile("section=Graphs"))
         assert_healthy(page)
 
 

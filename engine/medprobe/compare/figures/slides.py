@@ -1,6 +1,6 @@
 """A comparison as 16:9 slides on white: a sentence, a chart, and what it rests on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 import plotly.graph_objects as go
@@ -120,7 +120,7 @@ def _slide(chart: go.Figure | None, title: str, meaning: str, notes: Sequence[st
         template="none",
         paper_bgcolor="white",
         font={"color": style.INK, "family": style.PAPER_FONT, "size": 19},
-        margin={"t": top, "b": bottom, "l": _names_width(figure), "r": max(_EDGE, figure.layout.margin.r + 20)},
+        margin={"t": top, "b": bottom, "l": _names_width(figure), "r": _right_margin(figure)},
         xaxis={"title": {"standoff": 8, "font": {"size": 18}}},
         yaxis={"automargin": False},
     )
@@ -143,9 +143,19 @@ def _slide(chart: go.Figure | None, title: str, meaning: str, notes: Sequence[st
 def _names_width(figure: go.Figure) -> int:
     """Room for the longest line of a row's name, even if it is all capitals."""
     axis = figure.layout.yaxis
-    lines = [line for name in axis.ticktext for line in name.split("<br>")]
-    widths = [sum(_letter_width(letter) for letter in line) for line in lines]
-    return round(_EDGE + max(widths) * float(axis.tickfont.size))
+    return round(_EDGE + _longest_line(axis.ticktext) * float(axis.tickfont.size))
+
+
+def _right_margin(figure: go.Figure) -> int:
+    """Room for the counts or the legend that stand there."""
+    legend = figure.layout.legend
+    if not figure.layout.showlegend or legend.orientation == "h":
+        return int(max(_EDGE, figure.layout.margin.r + 20))
+    return round(_EDGE + 50 + _longest_line(trace.name for trace in figure.data) * float(legend.font.size))
+
+
+def _longest_line(names: Iterable[str]) -> float:
+    return max(sum(map(_letter_width, line)) for name in names for line in name.split("<br>"))
 
 
 def _letter_width(letter: str) -> float:
