@@ -172,6 +172,11 @@ class Comparison:
         return _frame(self._document["differences"], ["measure", "a", "b", "value", "outcome"])
 
     @property
+    def aids(self) -> pd.DataFrame:
+        """One row for each model, aid and task: the score with the aid minus that without."""
+        return _frame(self._document["aids"], ["model", "aid", "task", "value", "outcome"])
+
+    @property
     def outcomes(self) -> dict[str, str]:
         """By measure, a sentence on who is ahead."""
         return dict(self._document["verdicts"])

@@ -1,5 +1,6 @@
 """`medprobe compare`."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from itertools import groupby
 from operator import itemgetter
@@ -12,6 +13,7 @@ from medprobe.cli.output import emit, progress_bar, say, show_table, warn
 from medprobe.errors import InputError
 
 if TYPE_CHECKING:
+    from medprobe.compare.aids import AidEffect
     from medprobe.compare.records import Comparison
 
 _PAIRS_SHOWN = 45
@@ -45,6 +47,7 @@ def compare(
     ratings: Annotated[bool, typer.Option("--ratings", help="Compare models on their ratings alone.")] = False,
     published: Annotated[Paper | None, typer.Option("--published", help="Show a paper's printed figures.")] = None,
     backdrop: BackdropOption = False,
+    aids: Annotated[bool, typer.Option("--aids", help="Only what aids changed, for every model and task.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Rank models, and say whether a difference is real."""
@@ -56,6 +59,11 @@ def compare(
 
     if sum(map(bool, (runs, recorded or size, ratings, published))) > 1:
         raise InputError("Those sources cannot be mixed; give run ids, --recorded or --size, --ratings or --published.")
+    if aids:
+        if any((measure, size, ratings, published, backdrop)):
+            raise InputError("--aids goes only with run ids or --recorded; leave the other options out.")
+        _only_aids(runs or (), recorded, as_json)
+        return
     if published:
         comparison = (medg_comparison if published is Paper.MEDG else hamed_comparison)(measure)
     elif ratings:
@@ -72,6 +80,25 @@ def compare(
         warn(warning)
     # Only the JSON has the slower tests, which never decide.
     emit(comparison_document(comparison) if as_json else None, as_json, lambda: _show_comparison(comparison))
+
+
+def _only_aids(runs: Sequence[str], recorded: bool, as_json: bool) -> None:
+    from medprobe.compare.aid_words import effect_entries
+    from medprobe.compare.comparison import effects_among, stored_effects
+    from medprobe.runs.store import activity
+
+    named = [activity(run_id).info for run_id in dict.fromkeys(runs)]
+    if not (effects := effects_among(named) if named else stored_effects(recorded=recorded)):
+        raise InputError("No model has finished the same work with and without an aid; repeat a run with --aid.")
+    emit({"aids": effect_entries(effects)}, as_json, lambda: _show_aids(effects))
+
+
+def _show_aids(effects: "Sequence[AidEffect]") -> None:
+    from medprobe.compare import aid_words
+
+    say(f"{aid_words.TITLE}. {aid_words.source_line(effects)}")
+    for line in [*aid_words.sentences(effects), *aid_words.notes(effects)]:
+        say(f"  {line}")
 
 
 def _show_rows(rows: list[dict[str, Any]]) -> None:
@@ -91,6 +118,9 @@ def _show_comparison(comparison: "Comparison") -> None:
     first, *others = comparison.measures
     say("\n" + " ".join([words.headline(comparison), *words.standing(comparison, first)]))
     _show_measure(comparison, first)
+    if comparison.aids:
+        say("")
+        _show_aids(comparison.aids)
     for rows in exam_tables(comparison).values():
         _show_rows(rows)
     _show_rows(tables.verdict_rows(comparison))

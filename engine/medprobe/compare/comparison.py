@@ -10,6 +10,7 @@ from typing import cast
 
 from medprobe.checks.metrics import stored_figures
 from medprobe.checks.verdict.measures import stored_digest
+from medprobe.compare.aids import AidEffect, aid_effects
 from medprobe.compare.exams import has_default_key, sittings_of
 from medprobe.compare.records import (
     ASSOCIATION_RELATIONS,
@@ -21,9 +22,11 @@ from medprobe.compare.records import (
 )
 from medprobe.compare.statistics import summarise
 from medprobe.compare.warnings import differing_settings, setup_of, warnings_about
+from medprobe.display.numbers import counted
 from medprobe.errors import InputError
 from medprobe.measures import Figure
 from medprobe.parsing.folding import fold
+from medprobe.probes.aids import aided_by
 from medprobe.probes.exam.probe import is_quiz
 from medprobe.probes.registry import EXAM, probe_of
 from medprobe.probes.verify.probe import is_answer
@@ -45,7 +48,7 @@ class Cohort:
 
 
 def cohort_of(info: RunInfo) -> Cohort | None:
-    """None for a run that has nothing to compare: unfinished, simulated abstracts, or an exam without a score."""
+    """None for a run that has nothing to compare: unfinished, aided, simulated abstracts or an unmarked exam."""
     figures = info.metrics.get("figures")
     has_figures = info.state == "done" and figures and (EXAM_SCORE in figures or not EXAM.made(info))
     return _intended_cohort(info) if has_figures else None
@@ -149,7 +152,7 @@ def compare_stored(
     if size and by_size and size not in by_size:
         raise InputError(f"There are no finished runs of size {size!r}; choose from {'; '.join(by_size)}.")
     chosen = size or next(iter(by_size), "")
-    comparison = compare_runs(by_size.get(chosen, []), list_ratings(), measures)
+    comparison = with_aids(compare_runs(by_size.get(chosen, []), list_ratings(), measures), list_runs())
     taken = {info.id for info in by_size[chosen]}
     others = [name for name, infos in by_size.items() if any(info.id not in taken for info in infos)]
     if others and not size:
@@ -161,8 +164,11 @@ def compare_runs(
     infos: Sequence[RunInfo], ratings: Sequence[Rating] = (), measures: Collection[str] | None = None
 ) -> Comparison:
     """Compare runs, with those of `ratings` that refer to them or, naming no run, to their model and concept."""
-    distinct = {info.id: info for info in infos}.values()
-    placed = [(info, cohort) for info in distinct if (cohort := cohort_of(info))]
+    given = list({info.id: info for info in infos}.values())
+    # Beside plain runs, aided ones only give the effect of their aid. On their own, they compare under its name.
+    has_plain = any(map(cohort_of, given))
+    distinct = [info for info in given if not (has_plain and info.request.aid)]
+    placed = [(info, cohort) for info in distinct if (cohort := cohort_of(_as_plain(info)))]
     if not placed:
         raise InputError(
             "There is no finished graph, dataset or exam to compare; finish a run, and see `medprobe runs`."
@@ -173,12 +179,13 @@ def compare_runs(
     subject: Subject = subjects.pop() if subjects else "exams"
     left_out = len(distinct) - len(placed)
     placed, other_keys = _on_one_key(placed)
-    series = _series(placed)
+    aid_of = {info.id: f" ({aided_by(info.request)})" for info, _ in placed if info.request.aid}
+    series = {run_id: name + aid_of.get(run_id, "") for run_id, name in _series(placed).items()}
     order = {name: place for place, name in enumerate(dict.fromkeys(series.values()))}
     kept = sorted((info for info, _ in placed), key=lambda info: (order[series[info.id]], info.request.repeat))
     exams, claims = EXAM.runs_in(kept), [info for info in kept if not EXAM.made(info)]
     observations = [_observe(info, series[info.id], subject) for info in claims]
-    own = _ratings_of(claims, series, ratings) if subject == "graphs" else []
+    own = _ratings_of(claims, series, ratings) if subject == "graphs" and has_plain else []
     comparison = summarise(
         _with_ratings(observations, own), subject, _source(kept), measures, sittings_of(exams, series)
     )
@@ -199,6 +206,8 @@ def compare_runs(
     comparison.warnings = warnings_about(comparison, left_out)
     if other_keys:
         comparison.warnings.append(f"Left out, since scores of different keys never mix: {'; '.join(other_keys)}.")
+    comparison.aids = effects_among(given)
+    comparison.warnings += _aid_warnings(given, comparison.aids, has_plain=has_plain)
     unnamed = Counter(info.request.source for info in claims if not info.request.model)
     comparison.warnings += [
         f"{count:,} runs from {source} name no model, and count as one model's; name it when you check its claims."
@@ -219,6 +228,39 @@ def _on_one_key(placed: Sequence[tuple[RunInfo, Cohort]]) -> tuple[list[tuple[Ru
     chosen = max(fitting, key=lambda cohort: _preference(by_key[cohort]), default=None)
     others = [cohort for cohort in by_key if cohort != chosen]
     return [run for run in placed if run[1] not in others], [cohort.size for cohort in others]
+
+
+def _as_plain(info: RunInfo) -> RunInfo:
+    return replace(info, request=replace(info.request, aid=None)) if info.request.aid else info
+
+
+def _aid_warnings(infos: Sequence[RunInfo], effects: Sequence[AidEffect], *, has_plain: bool) -> list[str]:
+    if not has_plain:
+        return ["These runs are aided. An aid that draws on the checker's own sources makes their scores open book."]
+    paired = {run_id for effect in effects for run_id in effect.aided_runs}
+    unpaired = sum(bool(info.request.aid) and info.id not in paired for info in infos)
+    return [f"Left out for lack of a finished pair with and without the aid: {counted(unpaired, 'aided run')}."] * bool(
+        unpaired
+    )
+
+
+def effects_among(infos: Sequence[RunInfo]) -> list[AidEffect]:
+    """What aids changed, wherever these runs hold a model's work both with and without one."""
+    return aid_effects(infos, short_names({model_of(info) for info in infos if info.request.aid}))
+
+
+def stored_effects(*, recorded: bool = False) -> list[AidEffect]:
+    """Among the user's runs; the recorded examples stand in when those have none."""
+    return (not recorded and effects_among(list_runs(recorded=False))) or effects_among(list_runs(recorded=True))
+
+
+def with_aids(comparison: Comparison, stored: Sequence[RunInfo]) -> Comparison:
+    """With what aids changed for the compared models, on any task. The user's runs never pair with recorded ones."""
+    compared = set(comparison.runs)
+    shown = {(model_of(info), info.recorded) for info in stored if info.id in compared}
+    return replace(
+        comparison, aids=effects_among([info for info in stored if (model_of(info), info.recorded) in shown])
+    )
 
 
 def compare_ratings(ratings: Sequence[Rating], measures: Collection[str] | None = None) -> Comparison:

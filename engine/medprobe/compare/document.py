@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from medprobe.compare import exam_tables, tables, words
+from medprobe.compare.aid_words import effect_entries
 from medprobe.compare.breakdowns import all_breakdowns
 from medprobe.compare.measures import measure_of
 from medprobe.compare.records import Comparison, Difference, Summary
@@ -36,6 +37,7 @@ def comparison_document(comparison: Comparison) -> dict[str, Any]:
         "summaries": [_summary(summary) for summary in comparison.summaries],
         "backdrop": [_summary(summary) for summary in comparison.backdrop],
         "differences": difference_entries(comparison),
+        "aids": effect_entries(comparison.aids),
         "conditions": tables.condition_means(comparison),
         **{breakdown.key: tables.breakdown_rows(comparison, breakdown) for breakdown in all_breakdowns()},
         "periods": tables.period_rows(comparison),

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from medprobe.checks.verdict.measures import Digest
+from medprobe.compare.aids import AidEffect
 from medprobe.measures import Figure
 from medprobe.probes.associations.prompts import ASSOCIATION_RELATIONS as ASSOCIATION_RELATIONS
 from medprobe.probes.exam.marking import Mark
@@ -161,6 +162,8 @@ class Comparison:
     quiz: str | None = None
     # Recorded models, for scale. No test, ranking or sentence reads them.
     backdrop: list[Summary] = field(default_factory=list)
+    # What aids changed. Aided runs are in no other figure, unless they are all that was compared.
+    aids: list[AidEffect] = field(default_factory=list)
     # The verdicts of each run that has them, by its id.
     digests: dict[str, Digest] = field(default_factory=dict)
     # Models that were asked, and have no finished run.

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from medprobe.checks.verdict.words import LOOKS
-from medprobe.compare import words
+from medprobe.compare import aid_words, words
 from medprobe.compare.breakdowns import all_breakdowns, parts_of, rating_correlations
 from medprobe.compare.exam_tables import Rows, exam_tables
 from medprobe.compare.measures import measure_of
@@ -311,6 +311,7 @@ def comparison_tables(comparison: Comparison) -> dict[str, Rows]:
         "Every rating": score_rows(comparison.ratings),
         "Arrows flagged as wrong": flagged_rows(comparison.ratings),
         "Ratings against shape": correlation_rows(comparison),
+        aid_words.TITLE: aid_words.effect_rows(comparison.aids),
         "Sources and method": setup_rows(comparison),
     }
     return {title: rows for title, rows in tables.items() if rows}

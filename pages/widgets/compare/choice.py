@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from medprobe.compare.backdrop import with_backdrop
-from medprobe.compare.comparison import compare_ratings, short_names
+from medprobe.compare.comparison import compare_ratings, short_names, with_aids
 from medprobe.compare.measures import measure_of
 from medprobe.compare.opening import Sets, opens_on_own, own_and_recorded, remembered_comparison
 from medprobe.compare.published import hamed_comparison, medg_comparison
@@ -67,6 +67,7 @@ def choose_comparison() -> Comparison:
         bind=_ADDRESS,
     )
     comparison = build(measures) if measures else comparison
+    comparison = with_aids(comparison, runs) if source in (OWN, RECORDED) else comparison
     if source in (CHOSEN, OWN) and advanced.checkbox(
         BACKDROP,
         key="backdrop",

@@ -15,6 +15,7 @@ from medprobe.compare.records import EXAM_SCORE, NET_SUPPORT, Comparison
 from medprobe.compare.verdicts import Mistake, no_errors, verdict_counts, worst_errors
 from medprobe.display import numbers
 from pages.widgets.checks.verdict import headline
+from pages.widgets.compare.aids import effects_chart
 from pages.widgets.compare.choice import BACKDROP
 from pages.widgets.compare.parts import chart, pair_sentences, show_warnings, text_table
 from pages.widgets.shared.compare_link import OWN
@@ -36,6 +37,9 @@ def overview(comparison: Comparison, measure: str) -> None:
     with saving:
         _slide_menu(comparison, measure)
     _worst_errors(comparison)
+    if comparison.aids:
+        st.subheader("Does help make a model better?", anchor=False)
+        effects_chart(comparison.aids, "aids.overview")
     if comparison.differences_of(measure):
         st.subheader("Pair by pair", anchor=False)
         pair_sentences(comparison, measure)

@@ -20,6 +20,7 @@ from medprobe.reviews.store import SCALES, list_ratings
 from medprobe.reviews.summary import agreement
 from medprobe.reviews.words import agreement_sentence
 from medprobe.runs.store import activity
+from pages.widgets.compare.aids import aids_section
 from pages.widgets.compare.choice import RATINGS
 from pages.widgets.compare.concept import one_concept
 from pages.widgets.compare.overview import overview, ranking
@@ -35,8 +36,10 @@ def show_sections(comparison: Comparison) -> None:
     # A row that wraps, since a projector has no room for all of it on one line.
     row = st.container(horizontal=True, vertical_alignment="center")
     breakdowns = {found.title: found for found in all_breakdowns() if has_parts(comparison, found.key)}
-    exam, graphs, shape, *others = _OTHERS
-    names = [name for name in (*_BY_MEASURE, exam, graphs, shape, *breakdowns, *others) if _applies(name, comparison)]
+    exam, aids, graphs, shape, *others = _OTHERS
+    names = [
+        name for name in (*_BY_MEASURE, exam, aids, graphs, shape, *breakdowns, *others) if _applies(name, comparison)
+    ]
     _keep_in_address(names)
     with row:
         section = st.segmented_control(
@@ -104,6 +107,7 @@ def _applies(section: str, comparison: Comparison) -> bool:
         "Differences": bool(comparison.differences),
         "Conditions": bool(comparison.claim_measures) and (graphs or bool(comparison.runs)),
         "Exam": bool(comparison.exams),
+        "Aids": bool(comparison.runs),
         "Graphs": graphs and bool(comparison.setup),
         "Shape": any(key in comparison.measures for key in _SHAPE),
         "Literature": has_parts(comparison, "coverage"),
@@ -225,6 +229,7 @@ _BY_MEASURE: dict[str, Callable[[Comparison, str], None]] = {
 }
 _OTHERS: dict[str, Callable[[Comparison], None]] = {
     "Exam": _exam,
+    "Aids": aids_section,
     "Graphs": one_concept,
     "Shape": _shape,
     "Literature": _literature,

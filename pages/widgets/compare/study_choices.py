@@ -19,6 +19,7 @@ from medprobe.records import SIZES
 from medprobe.studies.file import MAX_REQUESTS, preset_design, read_design, study_from
 from medprobe.studies.records import Study
 from pages.widgets.checks.paths import pick_reference
+from pages.widgets.compare.aids import with_chosen_aids
 from pages.widgets.compare.studies import EXAM_DESIGN
 from pages.widgets.shared.model_picker import completed, model_label
 from pages.widgets.shared.safe_text import plain
@@ -60,7 +61,7 @@ def choose_study() -> Study | None:
     models = list(dict.fromkeys(map(completed, models)))
     exam_alone = preset == EXAM_DESIGN
     with st.expander(f"Advanced: {'questions' if exam_alone else 'conditions, size, checks'}, cap and prices"):
-        design = _exam_design(models) if exam_alone else _design(preset, models)
+        design = with_chosen_aids(_exam_design(models) if exam_alone else _design(preset, models))
     if not models:
         return None
     if not any(design.get(part) for part in ("exams", "graphs", "associations", "abstracts")):

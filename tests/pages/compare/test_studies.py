@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
@@ -5,7 +7,8 @@ from medprobe.models.saved import model_entry, save_model
 from medprobe.studies import store
 from medprobe.studies.file import study_from
 from medprobe.studies.running import run_study
-from tests.support.browser import assert_healthy, browser, dashboard, expand, go_to, open_page, pick
+from tests.support import aided
+from tests.support.browser import assert_healthy, browser, choose, dashboard, expand, go_to, open_page, pick
 
 
 def form():
@@ -42,7 +45,7 @@ def test_on_a_shared_server_an_uploaded_study_cannot_name_a_folder(monkeypatch, 
 
 
 def test_two_picked_models_lead_to_their_comparison_and_a_paused_study_continues(server):
-    for name in ("alpha", "beta"):
+    for name in ("alpha", "beta", "copier"):
         save_model(model_entry("openai", name))
     paused = {"name": "Paused *one*", "models": "openai:alpha", "concepts": ["Gout", "Acne"], "max_requests": 3}
     run_study(study_from(paused | {"size": "quick", "refine": False, "reference": "none"}))
@@ -72,8 +75,17 @@ def test_two_picked_models_lead_to_their_comparison_and_a_paused_study_continues
         expect(page.get_by_role("button", name="Remove from list")).to_have_count(2)
         page.get_by_role("link", name="Compare the quick graphs").last.click()
         expect(page.get_by_text("2 runs named in the link")).to_be_visible()
+
+        # One press gives a model the exam with and without an aid.
+        server.script = aided.pupil
+        page.get_by_role("radio", name="Aids").click()
+        choose(page, "Model", "openai:copier")
+        page.get_by_role("button", name="Run with and without").click()
+        gain = re.compile(r"copier with sources: exam, 50% to [6-9]\d.* The aid helps .* Open book")
+        expect(page.get_by_text(gain).first).to_be_visible(timeout=200_000)
+        expect(page.get_by_test_id("stPlotlyChart").get_by_text("open book")).to_be_visible()
         assert_healthy(page)
-    assert [status.state for status in store.list_studies()] == ["done", "done"]
+    assert [status.state for status in store.list_studies()] == ["done"] * 3
 
 
 def test_a_finished_study_replaces_the_results_on_show(server):

@@ -5,7 +5,8 @@ from functools import partial
 
 import plotly.graph_objects as go
 
-from medprobe.compare import words
+from medprobe.compare import aid_words, words
+from medprobe.compare.aids import AidEffect
 from medprobe.compare.exam_tables import (
     HARM_NOTE,
     HARM_TITLE,
@@ -15,6 +16,7 @@ from medprobe.compare.exam_tables import (
     division_rows,
     harm_rows,
 )
+from medprobe.compare.figures.aids import aid_figure
 from medprobe.compare.figures.exams import exam_figure, harm_figure
 from medprobe.compare.figures.opening import ranking_figure, verdict_figure
 from medprobe.compare.measures import measure_of
@@ -40,7 +42,20 @@ def slides(comparison: Comparison, measure: str | None = None) -> dict[str, Call
             found[division.title] = partial(_exam_parts, comparison, division)
     if harm_rows(comparison):
         found[HARM_TITLE] = partial(_harm, comparison)
+    if comparison.aids:
+        found[aid_words.TITLE] = partial(aid_slide, comparison.aids)
     return dict(found)
+
+
+def aid_slide(effects: Sequence[AidEffect]) -> go.Figure:
+    shown = effects[:_MOST_ROWS]
+    return _slide(
+        aid_figure(shown, 17 if len(shown) <= 8 else 13),
+        aid_words.headline(effects),
+        aid_words.MEANING,
+        aid_words.notes(effects) + _cut(len(effects)),
+        aid_words.source_line(effects),
+    )
 
 
 def _ranking(comparison: Comparison, key: str) -> go.Figure:

@@ -1,16 +1,18 @@
 """What the report of a comparison holds."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
-from medprobe.compare import words
+from medprobe.compare import aid_words, words
 from medprobe.compare.comparison import reads_logits
 from medprobe.compare.exam_tables import AREA, DIFFICULTY, HARM_TITLE, KIND
+from medprobe.compare.figures.aids import aid_figure
 from medprobe.compare.figures.ranking import comparison_figures
 from medprobe.compare.measures import measure_of
 from medprobe.compare.records import Comparison
 from medprobe.compare.tables import comparison_tables, error_rows, overview_note
 from medprobe.display.numbers import listed
-from medprobe.display.sections import Block, Chart, Quote, Quotes, Section, Table
+from medprobe.display.sections import Block, Blocks, Chart, Quote, Quotes, Section, Table, chart
 from medprobe.report.html.methods import comparison_methods
 from medprobe.report.html.page import Page
 from medprobe.report.tables import Row
@@ -34,6 +36,13 @@ def version_rows(comparison: Comparison) -> list[Row]:
 def _cited(error: Row) -> Row:
     source = Quote(error["Kind"], error["Evidence"], "Open the source" if error["Link"] else "", error["Link"])
     return {"Model": error["Model"], "Error": error["Error"], "Evidence": Quotes([source])}
+
+
+def _aids(comparison: Comparison, rows: Sequence[Row]) -> Blocks:
+    effects = comparison.aids
+    drawn = chart(aid_words.TITLE, aid_figure(effects))
+    said = [aid_words.MEANING, *aid_words.notes(effects), *aid_words.sentences(effects)] if effects else []
+    return [drawn, *said, Table("Every effect", rows, folded=True)]
 
 
 def comparison_page(comparison: Comparison, measure: str | None = None) -> Page:
@@ -84,10 +93,11 @@ def comparison_page(comparison: Comparison, measure: str | None = None) -> Page:
     setup = [{"Setting": name, "Value": value} for name, values in comparison.setup.items() for value in values]
     sections = [
         Section(measure_of(key).label, result),
+        Section(aid_words.TITLE, _aids(comparison, tables.pop(aid_words.TITLE, []))),
         Section("Every measure", measures),
         Section("In detail", [Chart(title, figure) for title, figure in figures.items()]),
         Section("Tables", [Table(title, rows, folded=True) for title, rows in tables.items()]),
-        Section("Methods", [words.METHOD, *methods]),
+        Section("Methods", [words.METHOD, *methods, *aid_words.methods(comparison.aids)]),
         Section("Data versions", [Table("Settings", setup), Table("Versions", version_rows(comparison))]),
     ]
     models = comparison.models
