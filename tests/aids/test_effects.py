@@ -35,7 +35,7 @@ def test_a_copier_gains_and_an_ignorer_gains_nothing(pupils, aided_key):
     for comparison in (compare_stored([run.id for run in runs]), compare_stored()):
         assert (set(comparison.runs), len(comparison.aids)) == (plain, 2)
         assert [summary.mean for summary in comparison.summaries_of("exam")] == [0.5, 0.5]
-    assert "50% to 87.5%, +37.5 points" in export_comparison(comparison, "html").decode()
+    assert "from 50% to 87.5% on the exam: +37.5 points" in export_comparison(comparison, "html").decode()
     assert json.loads(export_comparison(comparison, "json"))["aids"][0]["aided_runs"] == [runs[1].id]
     assert compare_stored([runs[1].id, runs[3].id]).models == [
         "copier (aided by sources)",

@@ -25,7 +25,7 @@ _OPEN_BOOK = (
 _UNLIKE = "Some aided runs were checked against other sources than their plain ones, which can move their figures."
 _UNITS = {"exam": "question", "quizzes": "question", "graphs": "graph", "datasets": "claim"}
 _OUTCOMES = {"helps": "The aid helps", "harms": "The aid does harm", "undecided": "The data do not decide"}
-_WHAT = {"exam": "", "id_accuracy": "ids in ", "term_accuracy": "terms in ", "net_support": "net support in "}
+_WHAT = {"id_accuracy": "on ids", "term_accuracy": "on terms", "net_support": "on net support"}
 
 
 def points(value: float) -> str:
@@ -33,18 +33,25 @@ def points(value: float) -> str:
 
 
 def _task(effect: AidEffect) -> str:
-    return _WHAT[effect.measure] + effect.task
+    if effect.measure in _WHAT:
+        return f"{_WHAT[effect.measure]} in {effect.task}"
+    return "on the exam" if effect.task == "exam" else f"on {effect.task}"
 
 
 def _size(effect: AidEffect) -> str:
     return numbers.counted(effect.n, "id" if effect.measure == "id_accuracy" else _UNITS[effect.task])
 
 
-def labels(effects: Sequence[AidEffect]) -> list[str]:
-    """Such as "SmolLM3-3B with sources: exam", with the setting where only that tells two apart."""
-    short = [f"{each.model} with {aid_title(each.aid)}: {_task(each)}" for each in effects]
-    uses = Counter(short)
-    return [name if uses[name] == 1 else f"{name} ({e.setting})" for name, e in zip(short, effects, strict=True)]
+def _told_apart(effects: Sequence[AidEffect]) -> list[str]:
+    """Each model's name, with the setting where only that tells two effects apart."""
+    uses = Counter((each.model, each.aid, each.task) for each in effects)
+    return [e.model if uses[e.model, e.aid, e.task] == 1 else f"{e.model} ({e.setting})" for e in effects]
+
+
+def labels(effects: Sequence[AidEffect]) -> list[tuple[str, str]]:
+    """Such as "Sources, on the exam" and "SmolLM3-3B"."""
+    tasks = (f"{aid_title(effect.aid).capitalize()}, {_task(effect)}" for effect in effects)
+    return list(zip(tasks, _told_apart(effects), strict=True))
 
 
 def scores(effect: AidEffect) -> str:
@@ -57,16 +64,18 @@ def _outcome(effect: AidEffect) -> str:
     return _OUTCOMES[effect.outcome]
 
 
-def sentence(effect: AidEffect, label: str) -> str:
+def _sentence(effect: AidEffect, model: str) -> str:
     found = effect.difference
     bounds = "" if found.low is None else f"95% interval {numbers.interval(found.low, found.high, points)}; "
     tested = "" if effect.p_holm is None else f" ({numbers.p_value(effect.p_holm)})"
-    change = f"{scores(effect)}, {points(found.value)} points ({bounds}{_size(effect)})"
-    return f"{label}, {change}. {_outcome(effect)}{tested}.{' Open book.' if effect.open_book else ''}"
+    return (
+        f"With {aid_title(effect.aid)}, {model} went from {scores(effect)} {_task(effect)}: {points(found.value)} "
+        f"points ({bounds}{_size(effect)}). {_outcome(effect)}{tested}.{' Open book.' * effect.open_book}"
+    )
 
 
 def sentences(effects: Sequence[AidEffect]) -> list[str]:
-    return [sentence(effect, label) for effect, label in zip(effects, labels(effects), strict=True)]
+    return [_sentence(effect, model) for effect, model in zip(effects, _told_apart(effects), strict=True)]
 
 
 def headline(effects: Sequence[AidEffect]) -> str:
@@ -97,7 +106,8 @@ def notes(effects: Sequence[AidEffect]) -> list[str]:
 
 def source_line(effects: Sequence[AidEffect]) -> str:
     whose = dict.fromkeys("Recorded examples" if effect.recorded else "Your runs" for effect in effects)
-    return f"{' and '.join(whose)}: {'; '.join(dict.fromkeys(effect.setting for effect in effects))}."
+    settings = dict.fromkeys(part for effect in effects for part in effect.setting.split("; "))
+    return f"{' and '.join(whose)}: {'; '.join(settings)}."
 
 
 def methods(effects: Sequence[AidEffect]) -> list[str]:

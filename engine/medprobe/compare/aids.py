@@ -94,7 +94,7 @@ def _task(request: Request) -> tuple[Task, str]:
     if request.kind == EXAM.kind:
         return ("quizzes", "") if is_quiz(request) else ("exam", key_name(request))
     if probe_of(request).draws_graph:
-        return "graphs", request.size + ("" if request.refine else ", unrefined")
+        return "graphs", f"{request.size} graphs" + ("" if request.refine else ", unrefined")
     return "datasets", ""
 
 
@@ -127,7 +127,7 @@ def _effect(plain: Sequence[RunInfo], aided: Sequence[RunInfo], names: Mapping[s
         names[request.model or ""],
         request.aid or "",
         task,
-        ", ".join(filter(None, (setting, corpus, f"{first.prompt_set} prompts"))),
+        "; ".join(filter(None, (setting, corpus, f"{first.prompt_set} prompts"))),
         measure,
         found.plain,
         found.aided,

@@ -19,6 +19,8 @@ from medprobe.runs.journal import JUDGE_PREFIX
 # Guesses. The local ones are for each gigabyte of weights on two slow cores; the chat prompts ask for long replies.
 _LOCAL_CHAT_SECONDS = 40.0
 _LOCAL_SCORING_SECONDS = 0.08
+# With its aid, a scored question is about so many times as long.
+_AIDED_LENGTH = 3
 _REMOTE_SECONDS = 5.0
 _CHARACTERS_PER_TOKEN = 4
 # Forms estimate at every change, so no more runs are read than a mean needs.
@@ -91,7 +93,8 @@ class Estimator:
         local = left.local_reply_seconds if scored else _LOCAL_CHAT_SECONDS
         guess = local * gigabytes if model.reads_logits else _REMOTE_SECONDS
         per_reply = writing.seconds if writing else guess
-        per_answer = deciding.seconds if deciding else _LOCAL_SCORING_SECONDS * gigabytes if scored else per_reply
+        scoring = _LOCAL_SCORING_SECONDS * gigabytes * (_AIDED_LENGTH if request.aid else 1)
+        per_answer = deciding.seconds if deciding else scoring if scored else per_reply
         # A local reply's time is already its share of a batch.
         at_once = 1 if model.reads_logits else model.concurrency
         rounds = left.written if left.in_turn else math.ceil(left.written / at_once)

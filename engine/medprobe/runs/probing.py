@@ -7,9 +7,11 @@ from medprobe.checks.metrics import summarise
 from medprobe.checks.terms.run import ground_terms
 from medprobe.claims import Term
 from medprobe.display.numbers import counted
+from medprobe.files import atlas
 from medprobe.models.asking import Asker, MemoryJournal
 from medprobe.models.base import Model
 from medprobe.models.provenance import model_version, reply_warnings
+from medprobe.probes.aids import SOURCES, TERMS
 from medprobe.probes.base import Findings, ProbeContext, probe_report
 from medprobe.probes.registry import probe_of
 from medprobe.records import Run
@@ -62,6 +64,8 @@ def probe(run: Run, model: Model, autosave: Autosave, *, retry_unanswered: bool)
     try:
         with run_prompts(request, model, autosave.progress) as prompts:
             found = ask(request, ProbeContext(asker, prompts, show, ground=_ground_if_ready))
+        if request.aid in (TERMS, SOURCES):
+            found.report["versions"] = {**found.report.get("versions", {}), "Atlas, for the aid": atlas.version()}
         if prompts.unaided:
             found.report["warnings"] = [*found.report.get("warnings", ()), _unaided_warning(prompts.unaided)]
         autosave.settle()

@@ -39,7 +39,9 @@ def model_titles(study: Study) -> str:
 def destinations(study: Study) -> list[str]:
     """Where the questions go, if they leave this process."""
     remote = dict.fromkeys(address for name, address in study.endpoints.items() if not name.startswith("local:"))
-    return [f"Questions go to {' and '.join(remote)}."] if remote else []
+    quoted = dict.fromkeys(item.request.aid_corpus for item in study.items if item.request.aid_corpus)
+    along = f", with sentences from {' and '.join(quoted)}" if quoted else ""
+    return [f"Questions go to {' and '.join(remote)}{along}."] if remote else []
 
 
 def progress_sentence(status: StudyStatus, outcomes: Sequence[Outcome] | None = None) -> str:

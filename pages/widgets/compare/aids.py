@@ -45,8 +45,6 @@ def aids_section(comparison: Comparison) -> None:
     if effects := comparison.aids or stored_effects():
         with results:
             effects_chart(effects, "aids")
-        st.subheader("Aid by aid", anchor=False)
-        st.markdown("\n".join(f"- {plain(sentence)}" for sentence in aid_words.sentences(effects)))
         table("Every effect", aid_words.effect_rows(effects), _SHARES)
         st.caption(plain(" ".join(aid_words.methods(effects))))
 
@@ -84,9 +82,8 @@ def _trial() -> None:
     if any(status.id == store.id_of(study) and status.state == "running" for status in store.list_studies()):
         return
     plan = plan_study(study, dict(session_keys()))
-    st.caption(
-        plain(" ".join([words.plan_sentence(study, plan), *words.destinations(study), *words.plan_notes(study, plan)]))
-    )
+    notes = [words.plan_sentence(study, plan), *words.destinations(study), plan.models[0].download]
+    st.caption(plain(" ".join(filter(None, notes))))
     waits_for_key = ask_for_keys(study.models, "aids")
     if button.button("Run with and without", type="primary", disabled=waits_for_key, width="stretch"):
         st.session_state.setdefault(FOLLOWED, set()).add(start_study(study, dict(session_keys())))

@@ -13,5 +13,7 @@ def compare_link(label: str, info: RunInfo, section: str | None = None) -> None:
     """To the set that holds this run. The address names no run or model, so a blind reviewer may see it."""
     cohort = cohort_of(info)
     address = {"source": RECORDED if info.recorded else OWN, "set": cohort_label(cohort)} if cohort else {}
+    if info.request.aid:
+        address, section = {"source": RECORDED if info.recorded else OWN}, "Aids"
     address |= {"section": section} if section else {}
     st.page_link("pages/compare.py", label=label, icon=":material/bar_chart:", query_params=address)

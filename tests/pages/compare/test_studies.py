@@ -81,7 +81,7 @@ def test_two_picked_models_lead_to_their_comparison_and_a_paused_study_continues
         page.get_by_role("radio", name="Aids").click()
         choose(page, "Model", "openai:copier")
         page.get_by_role("button", name="Run with and without").click()
-        gain = re.compile(r"copier with sources: exam, 50% to [6-9]\d.* The aid helps .* Open book")
+        gain = re.compile(r"With sources, copier went from 50% to [6-9]\d.* The aid helps .* Open book")
         expect(page.get_by_text(gain).first).to_be_visible(timeout=200_000)
         expect(page.get_by_test_id("stPlotlyChart").get_by_text("open book")).to_be_visible()
         assert_healthy(page)

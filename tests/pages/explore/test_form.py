@@ -31,3 +31,11 @@ def test_a_removed_model_is_no_longer_selected(address):
     for visit in (rerun(app), open_app("explore")):
         assert visit.selectbox(key="explore.model").value.startswith("local:")
         assert not visit.error
+
+
+@pytest.mark.parametrize("page", ["explore", "associations"])
+def test_an_aid_chosen_under_advanced_is_said_beside_the_estimate(page):
+    app = open_app(page, {f"{page}.advanced": True})
+    app.selectbox(key=f"{page}.aid").set_value("terms")
+    app.session_state[f"{page}.advanced"] = True
+    assert "Aided by ontology terms." in texts(rerun(app))

@@ -50,7 +50,7 @@ def slides(comparison: Comparison, measure: str | None = None) -> dict[str, Call
 def aid_slide(effects: Sequence[AidEffect]) -> go.Figure:
     shown = effects[:_MOST_ROWS]
     return _slide(
-        aid_figure(shown, 17 if len(shown) <= 8 else 13),
+        aid_figure(shown, 20 if len(shown) <= 4 else 15 if len(shown) <= 8 else 12),
         aid_words.headline(effects),
         aid_words.MEANING,
         aid_words.notes(effects) + _cut(len(effects)),
