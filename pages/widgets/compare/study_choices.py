@@ -19,7 +19,7 @@ from medprobe.records import SIZES
 from medprobe.studies.file import MAX_REQUESTS, preset_design, read_design, study_from
 from medprobe.studies.records import Study
 from pages.widgets.checks.paths import pick_reference
-from pages.widgets.compare.aids import with_chosen_aids
+from pages.widgets.compare.aid_trial import with_chosen_aids
 from pages.widgets.compare.studies import EXAM_DESIGN
 from pages.widgets.shared.model_picker import completed, model_label
 from pages.widgets.shared.safe_text import plain
