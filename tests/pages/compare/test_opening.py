@@ -83,7 +83,7 @@ def test_exams_alone_have_these_sections(section):
     stored_exam("a", "yn yn yy")
     stored_exam("b", "yy -n yy")
     app = open_app("compare", section=section)
-    assert app.segmented_control(key="section").options == ["Overview", "Differences", "Exam", "Tables"]
+    assert app.segmented_control(key="section").options == ["Overview", "Differences", "Exam", "Aids", "Tables"]
     assert "b refused or gave no readable answer to 1 of its 6" in texts(app)
     assert app.dataframe or "<table>" in texts(app)
 
