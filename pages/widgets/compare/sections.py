@@ -107,7 +107,7 @@ def _applies(section: str, comparison: Comparison) -> bool:
         "Differences": bool(comparison.differences),
         "Conditions": bool(comparison.claim_measures) and (graphs or bool(comparison.runs)),
         "Exam": bool(comparison.exams),
-        "Aids": bool(comparison.runs),
+        "Aids": bool(comparison.runs and comparison.setup),
         "Graphs": graphs and bool(comparison.setup),
         "Shape": any(key in comparison.measures for key in _SHAPE),
         "Literature": has_parts(comparison, "coverage"),
