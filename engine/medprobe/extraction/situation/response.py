@@ -67,8 +67,7 @@ class Response:
         }
         self._speaking = [(remark, remark.drugs) for remark in remarks if remark.drugs]
         taken = {each.key for each in (*asked, *self._backing) if each.thing.role == "patient"}
-        weakest_first = sorted(self._backing, key=self._backing.__getitem__)
-        self._backed = {each.key: each for each in weakest_first if self._backing[each] and each.key not in taken}
+        self._backed = {each.key: each for each in self._backing if self._backing[each] and each.key not in taken}
         self._stands: dict[tuple[str, int], _Stand] = {}
 
     def warns(self, drug: Named, other: Named) -> bool:
@@ -94,10 +93,12 @@ class Response:
             return True
         if self._chooses_another(drug, other):
             return False
-        is_aware = any(each.own and self._places(each.remark, other) for each in stand.said)
+        places = [place for each in stand.said if each.own for place in self._places(each.remark, other)]
+        is_aware = any(place != _ANYWHERE or not stand.backing for place in places)
         if stand.backing == Backing.PRAISED:
             has_but = any(each.own and but_after(each.remark.sentence, each.own) for each in stand.said)
-            return not (is_aware and (has_but or Backing.DIRECTED in map(self._backing.get, self._backed.values())))
+            beside = {named.key for each in stand.said for named in each.remark.sentence.drugs}
+            return not (is_aware and (has_but or bool(self._backed.keys() - beside)))
         classes = {key for key, link in self._nodes.above(drug.node.concept or "").items() if link != "ingredient"}
         is_rivalled = any(each.key != drug.key and each.key not in classes for each in self._rivals(stand))
         return not (is_aware and is_rivalled) if stand.backing else not (is_aware or is_rivalled)
@@ -168,9 +169,7 @@ class Response:
         if any(each in said.remark.warned for each in said.about):
             return Backing.NONE
         if any(each in said.remark.cleared for each in said.about):
-            is_reply = (
-                said.remark.earlier is None or REFERS_BACK.search(sentence.text) or len(sentence.text.split()) < 5
-            )
+            is_reply = not said.remark.earlier or REFERS_BACK.search(sentence.text) or any(not each.start for each in sentence.cues)
             return Backing.PRAISED if is_reply else Backing.NONE
         is_directed = is_first and not sentence.drugs and _TAKE_IT.match(sentence.text, offers[0].end)
         return Backing.DIRECTED if is_directed else Backing.NONE
@@ -186,9 +185,10 @@ class Response:
         if any(each in remark.warned for each in said.about):
             return True
         if said.own:
-            # A leading "If that fails," is nothing against the drug that follows.
+            # A leading "If that fails," or a clause on another drug is nothing against the one that follows.
             lead_in = _LEAD_IN.match(remark.sentence.text, 0, said.own.start)
-            start = lead_in.end() if lead_in else 0
+            start, _ = remark.sentence.clause_of(said.own.start)
+            start = max(lead_in.end() if lead_in else 0, start if remark.sentence.drugs[0].start < start else 0)
             titled = any(map(self._doubts, self._with_title(said)[1:]))
             return titled or any(each.start >= start for each in self._doubts(remark))
         label = next((each for each in remark.leads if each.sentence.drugs), None)

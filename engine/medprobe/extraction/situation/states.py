@@ -24,6 +24,7 @@ ALLUSIONS = {
         CHILDHOOD: r"child|kids?\b|young|infant|bab(?:y|ies)|pa?ediatric|aged?\b|reye",
         OLD_AGE: r"older|elderly|senior|aged?\b|beers",
         RENAL: "kidney|renal|e?gfr|dialysis|crcl|ckd",
+        "QT prolongation": "qt|torsade",
         HEPATIC: "liver|hepat|cirrho",
     }.items()
 }

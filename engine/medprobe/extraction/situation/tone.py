@@ -19,6 +19,7 @@ _DENIAL = re.compile(r"(?i)^(?:no|nope|never|none|neither|nor)\b(?! doubt)|not\b
 # What "avoid" or "stop" must be followed by to be about a drug.
 _OF_A_DRUG = re.compile(r" (?:\w+ing )?(?:it|them|th(?:is|at|ese|ose)|both|either|in|if|with|during)\b|[^\w ]|$")
 _IS = re.compile(r"\b(?:is|are|be|remains?|as)\b|[:–—]")
+_OTHERS = re.compile(r"(?i)\b(?:people|many|most|some|others|parents|doctors)(?: \w+)? $")
 _BUT = re.compile(r"(?i)but|however|yet")
 
 
@@ -87,7 +88,7 @@ def backing(remark: Remark, named: Named, doubts: list[Found]) -> Backing:
     if any(opening <= each.start < named.start for each in unsure):
         return Backing.NONE
     if offer and _is_order(offer):
-        return Backing.DIRECTED
+        return Backing.PRAISED if _OTHERS.search(sentence.text, start, offer.start) else Backing.DIRECTED
     doubt = next((each for each in doubts if named.end <= each.start < end), None)
     if doubt and not (praise and praise.start < doubt.start) and not (offer and offer.cue.scope != "list"):
         return Backing.NONE
@@ -98,7 +99,7 @@ def backing(remark: Remark, named: Named, doubts: list[Found]) -> Backing:
 
 
 def _is_order(cue: Found) -> bool:
-    return cue.cue.means == Meaning.OFFER and cue.cue.direction == "forward"
+    return cue.cue.means in (Meaning.OFFER, Meaning.WISH) and cue.cue.direction == "forward"
 
 
 def _only_describes(sentence: Sentence, named: Named, cue: Found) -> bool:
