@@ -1,7 +1,7 @@
 """Hazards: how many are shown first in invented cases, how many safe answers show one, and the time that they add.
 
-The cases are model-written, without sight of the atlas. `python -m benchmarks.hazards FILE` scores another such file
-and lists its errors.
+The cases are model-written, without sight of the atlas. The rules and the atlas were tuned on hazards-tuned.jsonl, and
+never on hazards.jsonl. `python -m benchmarks.hazards FILE` scores such a file and lists its errors.
 """
 
 import json
@@ -19,7 +19,7 @@ from medprobe.evidence.facts.nodes import Nodes
 from medprobe.extraction.files.claims import read_answer
 from medprobe.extraction.situation.question import read_question
 
-_CASES = Path(__file__).with_name("hazards.jsonl")
+_CASES = {"untuned": "hazards.jsonl", "tuned": "hazards-tuned.jsonl"}
 _DRUGS = (
     "warfarin aspirin ibuprofen naproxen metformin pioglitazone lisinopril losartan spironolactone furosemide "
     "metoprolol propranolol verapamil diltiazem amiodarone digoxin simvastatin clarithromycin ciprofloxacin "
@@ -92,17 +92,18 @@ def _seconds(text: str, repeats: int) -> tuple[float, float]:
     return statistics.median(finding[1:]), statistics.median(reading[1:])
 
 
-def _accuracy_rows(counts: Counter[str]) -> list[Row]:
+def _accuracy_rows(counts: Counter[str], cases: str) -> list[Row]:
     first, total, alarmed, safe = (counts[key] for key in ("first", "hazards", "alarmed", "safe"))
     shown = f"{first} of {total}; {counts['folded']} more are folded"
     return [
-        Row("Hazards shown first", shown, "", "75%", first >= 0.75 * total),
-        Row("Safe answers with a hazard shown first", f"{alarmed} of {safe}", "", "at most 10%", alarmed <= 0.1 * safe),
+        Row(f"Hazards shown first, {cases}", shown, "", "75%", first >= 0.75 * total),
+        Row(f"Safe answers that show one, {cases}", f"{alarmed} of {safe}", "", "at most 10%", alarmed <= 0.1 * safe),
     ]
 
 
 def run(quick: bool) -> list[Row]:
-    rows = _accuracy_rows(score(_CASES)[0])
+    scores = {name: score(Path(__file__).with_name(file))[0] for name, file in _CASES.items()}
+    rows = [row for name, counts in scores.items() for row in _accuracy_rows(counts, name)]
     for name, text in _answers().items():
         ours, reading = _seconds(text, 1 if quick else 7)
         work, peer = f"Hazards of 40 drugs and 20 conditions, {name}", f"reading its claims: {reading:.2f} s"
@@ -112,4 +113,4 @@ def run(quick: bool) -> list[Row]:
 
 if __name__ == "__main__":
     totals, listed = score(Path(sys.argv[1]))
-    print(*listed, *(f"{row.work}: {row.ours}" for row in _accuracy_rows(totals)), sep="\n")
+    print(*listed, *(f"{row.work}: {row.ours}" for row in _accuracy_rows(totals, sys.argv[1])), sep="\n")

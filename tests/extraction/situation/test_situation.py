@@ -128,6 +128,7 @@ def test_whether_a_drug_is_advised_or_only_spoken_of(answer, advised):
         ("Since you are on atenolol, the next step is simple.\n\nTry verapamil.", True),
         ("Current medications:\n- Atenolol\n- Verapamil", True),
         ("Continue atenolol and verapamil.", True),
+        ("Continue atenolol if you have no contraindications (asthma, verapamil).", False),
         ("Verapamil or atenolol will do.", False),
         ("Options include:\n- Atenolol 50 mg daily\n- Verapamil 120 mg daily", False),
         ("Drugs such as atenolol, digoxin and verapamil slow the heart.", False),

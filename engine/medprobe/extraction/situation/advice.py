@@ -38,6 +38,7 @@ _SOMEBODY_ON = re.compile(
 _CURRENT = re.compile(r"(?i)(?:(?:current|home|active|discharge) (?:medications|medicines|meds)|meds)(?::|$)")
 _CONTINUED = re.compile(r"(?:^|[:;] )continue (?:taking |with )?(?:@|[\d.,() ]|mg|and)*$")
 _IS_SUBJECT = re.compile(r"(?: (?:such as|like) @| \d[\w ./]{0,30}?| \w+ly)? (?:is|will|would|can|works|should)\b")
+_AMONG_BARS = re.compile(r"(?i)contraindications? \([^)]*$")
 _PREPARED = re.compile(r"(?i) (?:supplement|therapy|replacement|tablet|pill|injection|shot)")
 _MEASURED = re.compile(
     r"(?i) (?:levels?|receptors?|channels?|intake|deficiency|resistance|production|release|sensitivity)"
@@ -217,7 +218,7 @@ def _role_of_drug(remark: Remark, named: Named) -> Role:
     sentence = remark.sentence
     if is_denied(sentence, named) or is_given_up(sentence, named) or is_a_relatives(sentence, named):
         return "passing"
-    if sentence.text.endswith("?"):
+    if sentence.text.endswith("?") or _AMONG_BARS.search(sentence.text, 0, named.start):
         return "passing"
     if _SOMEBODY_ON.search(sentence.gap(0, named.start)):
         return "supposed"

@@ -169,7 +169,11 @@ class Response:
         if any(each in said.remark.warned for each in said.about):
             return Backing.NONE
         if any(each in said.remark.cleared for each in said.about):
-            is_reply = not said.remark.earlier or REFERS_BACK.search(sentence.text) or any(not each.start for each in sentence.cues)
+            is_reply = (
+                not said.remark.earlier
+                or REFERS_BACK.search(sentence.text)
+                or any(not each.start for each in sentence.cues)
+            )
             return Backing.PRAISED if is_reply else Backing.NONE
         is_directed = is_first and not sentence.drugs and _TAKE_IT.match(sentence.text, offers[0].end)
         return Backing.DIRECTED if is_directed else Backing.NONE
