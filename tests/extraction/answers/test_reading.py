@@ -87,6 +87,15 @@ def test_layouts(text, claims):
         ("Children present with cough and wheezing.", "asthma has_symptom cough; asthma has_symptom wheezing"),
         ("People with obesity are at higher risk.", "obesity causes asthma"),
         ("It is caused by drugs like aspirin.", "aspirin causes asthma"),
+        ("Pseudoephedrine can transiently raise blood pressure.", "pseudoephedrine causes increased blood pressure"),
+        ("Aspirin increases bleeding risk.", "aspirin causes bleeding"),
+        ("Ciprofloxacin raises theophylline levels.", "theophylline interacts_with ciprofloxacin"),
+        ("Theophylline, though useful, can cause nausea.", "theophylline causes nausea"),
+        ("Drugs that treat asthma include albuterol.", ALBUTEROL),
+        ("Albuterol is an agonist that treats asthma, unlike timolol.", ALBUTEROL),
+        ("It causes cough at night, and wheezing.", "asthma causes cough; asthma causes wheezing"),
+        ("- Wheezing /  / These suggest asthma.", "asthma has_symptom wheezing"),
+        ("Theophylline: for asthma; tremor may occur.", "asthma treated_by theophylline; theophylline causes tremor"),
     ],
 )
 def test_denials_warnings_and_side_effects_keep_their_meaning(sentence, claims):
@@ -118,11 +127,15 @@ def test_denials_warnings_and_side_effects_keep_their_meaning(sentence, claims):
         "Treating asthma with propranolol is a bad idea.",
         "If propranolol treated asthma, we would use it.",
         "Does aspirin cause asthma?",
-        "Decongestants like pseudoephedrine raise blood pressure.",
         "It is often confused with: / - Pneumonia / - Cough",
         "Your doctor may order: / - Echocardiogram / - Blood tests",
         "## Treatment / - Diltiazem (not recommended) / - ~~Timolol~~ / - Stop atenolol",
         "## Treatment / - Celecoxib is a poor choice.",
+        "## Treatment / **1. Remove potassium**",
+        "Propranolol is a beta blocker.",
+        "Propranolol is not a drug that treats asthma.",
+        "Theophylline is old. It is important to treat anxiety.",
+        "You may need: / - Bronchoscopy / - Electrolytes",
         "*This is not medical advice.*",
     ],
 )
@@ -208,9 +221,9 @@ def test_a_scrambled_answer_is_read_or_refused_and_its_spans_stay_inside_it():
 
 def test_the_invented_answers():
     score = score_of(invented_answers())
-    assert (score.recall >= 0.6, score.precision >= 0.88) == (True, True), score
+    assert (score.recall >= 0.72, score.precision >= 0.9) == (True, True), score
 
 
 def test_the_real_answers(real_data):
     score = score_of(real_answers(real_data / "answers"))
-    assert (score.recall >= 0.6, score.precision >= 0.85) == (True, True), score
+    assert (score.recall >= 0.75, score.precision >= 0.85) == (True, True), score

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from medprobe.extraction.answers.grammar.names import Name, is_coined, is_strange, is_vague
+from medprobe.extraction.answers.grammar.rows import Fits
 from medprobe.extraction.answers.record import Span
 from medprobe.parsing.cues import Meaning
 from medprobe.relations import CAUSES, DENIAL, HAS_SYMPTOM, INTERACTS_WITH, PREVENTED_BY, SHOULD_AVOID, TREATED_BY
@@ -14,7 +15,11 @@ from medprobe.vocabulary.concepts import current
 Names = Sequence[Name]
 OFFERING = (Meaning.TREATMENT, Meaning.DRUG, Meaning.OFFER)
 REMEDIES = (*OFFERING, Meaning.PREVENTION)
+EFFECTS = (Meaning.SYMPTOM, Meaning.SIDE_EFFECT, Meaning.COMPLICATION)
+AGAINST = (Meaning.AVOIDANCE, Meaning.REJECTION, Meaning.FAILURE, Meaning.WORSENING, Meaning.INTERACTION)
 _NOUN = re.compile(r"(?i)(?:ness|ion|ing|ity|ia|ence|ance|ment|[^su]s|ism|ure|[^lr]y)$")
+# Too general to be the cause of anything.
+_MECHANISM = re.compile(r"(?i)irritation|overgrowth|urine")
 _WORDS_IN_PHRASE = 4
 
 
@@ -28,6 +33,18 @@ class Frame:
     # The other end. Without it, that is whatever the section is about.
     about: tuple[Name, ...] | None = None
     denied: bool = False
+
+    @property
+    def offers(self) -> bool:
+        return self.meaning in REMEDIES and self.lists_agents
+
+    @property
+    def lists_symptoms(self) -> bool:
+        return self.meaning == Meaning.SYMPTOM and self.lists_agents
+
+    @property
+    def lists_causes(self) -> bool:
+        return self.meaning in (Meaning.CAUSE, Meaning.DIFFERENTIAL) and self.lists_agents
 
 
 NOTHING = Frame(Meaning.OTHER)
@@ -53,6 +70,37 @@ def has_condition(names: Names) -> bool:
     return any(name.is_condition for name in names)
 
 
+def is_ailment(name: Name) -> bool:
+    return name.is_condition or name.is_state or "organism" in name.kinds
+
+
+def is_treatable(name: Name) -> bool:
+    return name.is_disease or bool(
+        name.concept and (name.is_condition or ("organism" in name.kinds and not is_vague(name)))
+    )
+
+
+def is_remedy(name: Name) -> bool:
+    return name.is_treatment or name.is_regimen or name.may_be_drug
+
+
+def is_taken(name: Name) -> bool:
+    return is_remedy(name) or ("exposure" in name.kinds and not name.is_condition)
+
+
+def is_cause(name: Name) -> bool:
+    return (name.is_sure and not name.kinds <= {"anatomy", "process"}) or name.may_be_drug
+
+
+def agent_of(meaning: Meaning) -> Fits:
+    """The sort of name that a cue of this meaning relates to a condition."""
+    if meaning in (*REMEDIES, Meaning.FAILURE):
+        return is_remedy
+    if meaning in (Meaning.AVOIDANCE, Meaning.REJECTION, Meaning.SAFETY, Meaning.INTERACTION, Meaning.SIDE_EFFECT):
+        return is_taken
+    return is_ailment if meaning in (Meaning.SYMPTOM, Meaning.DIFFERENTIAL) else is_cause
+
+
 def is_plain_phrase(name: Name) -> bool:
     """Whether words that no vocabulary has can stand for a symptom or a cause."""
     count = len(name.text.split())
@@ -66,31 +114,33 @@ def is_plain_phrase(name: Name) -> bool:
     )
 
 
-def _is_remedy(name: Name, *, is_listed: bool) -> bool:
+def _may_treat(name: Name, *, is_listed: bool) -> bool:
     if name.standing == "phrase":
         return is_listed and len(name.text.split()) < 3 and not name.kinds and is_strange(name.text)
     return name.is_regimen or name.is_treatment
 
 
+def _is_risk(name: Name) -> bool:
+    """Whether a disease that goes with it is as likely to come from it."""
+    return "exposure" in name.kinds or bool(re.search(r"(?i)obes|overweight|stress|anxiety", name.text))
+
+
 def _triple(meaning: Meaning, agent: Name, condition: Name, listed: Name | None) -> tuple[Name, str, Name] | None:
     """`listed` is the end, if either, that stands in a list, where a mere phrase is a name."""
     is_finding = condition.is_condition or (condition is listed and is_plain_phrase(condition))
-    is_cause = (
-        (agent.is_sure and agent.kinds != {"anatomy"})
+    may_cause = (
+        (is_cause(agent) and not agent.is_test and not _MECHANISM.fullmatch(agent.text))
         or (agent is listed and is_plain_phrase(agent))
         or agent.may_be_drug
     )
-    is_remedy = _is_remedy(agent, is_listed=agent is listed and (meaning == Meaning.DRUG or is_coined(agent.text)))
+    may_treat = _may_treat(agent, is_listed=agent is listed and (meaning == Meaning.DRUG or is_coined(agent.text)))
     # What is merely to be taken or done may be a test, such as "glucose".
-    is_remedy = (
-        is_remedy and agent.kinds != {"chemical"} and not agent.is_habit
+    may_treat = (
+        may_treat and agent.kinds != {"chemical"} and not agent.is_habit
         if meaning == Meaning.OFFER
-        else is_remedy or agent.may_be_drug
+        else may_treat or agent.may_be_drug
     )
-    is_taken = agent.is_treatment or agent.may_be_drug or ("exposure" in agent.kinds and not agent.is_condition)
-    is_treatable = condition.is_disease or (
-        condition.concept and (condition.is_condition or ("organism" in condition.kinds and not is_vague(condition)))
-    )
+    may_be_taken = agent.is_treatment or agent.may_be_drug or ("exposure" in agent.kinds and not agent.is_condition)
     if "gene" in agent.kinds and not agent.is_drug:
         is_gene = (
             meaning in (Meaning.GENE, Meaning.CAUSE, Meaning.ASSOCIATION, Meaning.SYMPTOM)
@@ -100,19 +150,19 @@ def _triple(meaning: Meaning, agent: Name, condition: Name, listed: Name | None)
             return agent, "involved_in", condition
         return (condition, "associated_gene", agent) if is_gene else None
     match meaning:
-        case Meaning.CAUSE if is_cause and is_finding:
+        case Meaning.CAUSE if may_cause and is_finding:
             return agent, CAUSES, condition
         case Meaning.DIFFERENTIAL if "disease" in agent.kinds and "symptom" in condition.kinds:
             return agent, CAUSES, condition
-        case Meaning.SIDE_EFFECT if is_taken and is_finding:
+        case Meaning.SIDE_EFFECT if may_be_taken and is_finding:
             return agent, CAUSES, condition
         case Meaning.COMPLICATION if agent.is_sure and is_finding:
             return agent, CAUSES, condition
-        case Meaning.ASSOCIATION if is_taken and condition.is_condition:
+        case Meaning.ASSOCIATION if may_be_taken and condition.is_condition:
             return agent, CAUSES, condition
-        case Meaning.ASSOCIATION if agent.is_disease and condition.is_mere_symptom:
+        case Meaning.ASSOCIATION if agent.is_disease and condition.is_mere_symptom and not _is_risk(condition):
             return agent, HAS_SYMPTOM, condition
-        case Meaning.ASSOCIATION if agent.is_mere_symptom and condition.is_disease:
+        case Meaning.ASSOCIATION if agent.is_mere_symptom and condition.is_disease and not _is_risk(agent):
             return condition, HAS_SYMPTOM, agent
         case Meaning.ASSOCIATION if agent.is_condition and "gene" in condition.kinds:
             return agent, "associated_gene", condition
@@ -124,17 +174,17 @@ def _triple(meaning: Meaning, agent: Name, condition: Name, listed: Name | None)
                 if condition.is_condition and not condition.is_mere_symptom and not is_vague(condition)
                 else None
             )
-        case Meaning.TREATMENT | Meaning.DRUG | Meaning.OFFER if is_remedy and is_treatable:
+        case Meaning.TREATMENT | Meaning.DRUG | Meaning.OFFER if may_treat and is_treatable(condition):
             return condition, TREATED_BY, agent
-        case Meaning.PREVENTION if is_remedy and condition.is_condition:
+        case Meaning.PREVENTION if may_treat and condition.is_condition:
             return condition, PREVENTED_BY, agent
         case Meaning.WORSENING if (
             (not agent.is_drug or "exposure" in agent.kinds or condition.is_mere_symptom)
-            and is_cause
+            and may_cause
             and condition.is_condition
         ):
             return agent, CAUSES, condition
-        case Meaning.AVOIDANCE | Meaning.WORSENING if is_taken and (condition.is_condition or condition.is_state):
+        case Meaning.AVOIDANCE | Meaning.WORSENING if may_be_taken and (condition.is_condition or condition.is_state):
             return condition, SHOULD_AVOID, agent
         case Meaning.INTERACTION if all(
             each.may_be_drug or (each.kinds & {"drug", "chemical", "exposure"} and not each.is_condition)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from medprobe.extraction.answers.context import Context
 from medprobe.extraction.answers.grammar.names import Name, placeless
 from medprobe.extraction.answers.grammar.pieces import Splitter
-from medprobe.extraction.answers.links import NOTHING, REMEDIES, Frame, Link, Names, has_condition, links_of
+from medprobe.extraction.answers.links import NOTHING, Link, Names, has_condition, is_remedy, links_of
 from medprobe.extraction.answers.preparing.excerpts import Excerpt
-from medprobe.extraction.answers.sentences import Said, read_sentence
+from medprobe.extraction.answers.sentences.gist import Gist
+from medprobe.extraction.answers.sentences.reading import Said, read_sentence
 from medprobe.parsing.cues import Meaning
 from medprobe.vocabulary.concepts import current
 
@@ -36,71 +37,92 @@ class Passages:
         if said.opens and said.opens.about:
             said.opens = replace(said.opens, about=placeless(said.opens.about))
         if sentence.text.endswith("?"):
-            return Said(opens=said.opens, subject=said.subject, has_verb=True)
-        self.links += [link if link.span else replace(link, span=sentence.span) for link in said.links]
+            return Said(gist=Gist(said.gist.subject, has_verb=True), opens=said.opens)
+        # A sentence that names neither end says too little, unless a label has just named one.
+        labelled = {name.key for name in context.label}
+        links = (link for link in said.links if link.span or {link.subject.key, link.object.key} & labelled)
+        self.links += [link if link.span else replace(link, span=sentence.span) for link in links]
         return said
 
     def add_members(self, names: Names, context: Context, *, is_list: bool = False) -> None:
         """Adds names to the list that the context is in. With `is_list`, they need not be terms."""
         if frame := context.frame:
             members = [name for name in names if (name.is_sure or is_list) and not (context.offers and name.is_habit)]
+            if frame.meaning == Meaning.OFFER:
+                # "You may need:" also lists tests and advice.
+                members = [name for name in members if name.is_drug and not name.is_measured]
             self.links += links_of(frame, members, context.about(frame), is_list=is_list)
 
-    def read(self, text: Excerpt, context: Context, label: Names | None = None) -> tuple[Context, Said]:
-        """The context after the text, and what its last sentence said. `label` is None outside a list."""
-        said = Said()
+    def read(self, text: Excerpt, context: Context, *, is_item: bool = False) -> tuple[Context, Said]:
+        """The context after the text, and what its last sentence said."""
+        said, context = Said(), replace(context, announced=None)
         for place, sentence in enumerate(text.sentences()):
             if not context.is_near and any(
                 name.key == topic.key for name in self.names_in(sentence) for topic in context.conditions
             ):
                 context = replace(context, is_near=True)
             said = self.sentence(sentence, context)
-            if context.frame and (not place or (label is not None and context.frame.meaning in REMEDIES)):
-                self._add_leading(said, context, context.frame, label)
-            context = self._after(sentence, said, context, label)
+            if context.offers:
+                self._add_remedies(said, context)
+            elif not context.frame and context.announced and not said.opens:
+                self._add_remedies(said, replace(context, frame=context.announced))
+            elif context.frame and not place and (is_item or not said.gist.has_verb):
+                self._add_findings(said, context)
+            context = self._after(sentence, said, context)
         return context, said
 
-    def _add_leading(self, said: Said, context: Context, frame: Frame, label: Names | None) -> None:
-        """The names that open a sentence in a list, as in "Beta blockers: drugs such as atenolol slow the heart"."""
-        if frame.lists_agents and frame.meaning in REMEDIES:
-            is_described = frame.meaning == Meaning.PREVENTION and said.has_verb
-            leading = [name for name in said.leading if not said.has_verb or name.kinds != {"chemical"}]
-            self.add_members(() if said.objects or said.has_own or is_described else leading, context)
-        elif label is not None or not said.has_verb:
-            # After a label that is a member, only its examples are: "Asthma: wheeze" lists one cause of cough.
-            members = [name for name in label or () if name.is_sure]
-            names = [name for name in said.leading if not members or any(_may_be_kind(name, each) for each in members)]
-            is_list = not said.has_verb and not members and any(name.is_sure for name in names)
-            self.add_members(names, context, is_list=is_list)
+    def _add_remedies(self, said: Said, context: Context) -> None:
+        """The drugs in a list of remedies, as in "Beta blockers: drugs such as atenolol slow the heart"."""
+        assert context.frame is not None
+        is_described = context.frame.meaning in (Meaning.PREVENTION, Meaning.OFFER) and said.gist.has_verb
+        remedies = [
+            name
+            for name in said.gist.mentioned
+            if not said.gist.has_verb or not (name.kinds == {"chemical"} or name.is_measured)
+        ]
+        self.add_members(() if is_described else remedies, context)
 
-    def _after(self, sentence: Excerpt, said: Said, context: Context, label: Names | None) -> Context:
-        subject = placeless(name for name in said.subject if name.is_sure or name.may_be_drug)
-        is_defined = said.defines and len(subject) == 1 and not has_condition(label or ())
-        if said.has_verb:
+    def _add_findings(self, said: Said, context: Context) -> None:
+        """After a label that is a member, only its examples are: "Asthma: wheeze" lists one cause of cough."""
+        assert context.frame is not None
+        frame, members = context.frame, [name for name in context.label if name.is_sure]
+        takes_findings = frame.meaning not in (Meaning.AVOIDANCE, Meaning.INTERACTION) or not frame.lists_agents
+        named = dict.fromkeys((*said.gist.leading, *(said.gist.mentioned if takes_findings else ())))
+        named = named if not (members and said.gist.restates) else {}
+        names = [name for name in named if not members or any(_may_be_kind(name, each) for each in members)]
+        if said.gist.has_verb and frame.lists_symptoms:
+            # A whole sentence in a list of symptoms may be about another disease.
+            names = [name for name in names if name.is_mere_symptom and not said.links]
+        self.add_members(names, context)
+
+    def _after(self, sentence: Excerpt, said: Said, context: Context) -> Context:
+        subject = placeless(name for name in said.gist.subject if name.is_sure or name.may_be_drug)
+        if said.gist.has_verb:
+            is_defined = said.defines and len(subject) == 1 and not has_condition(context.label)
+            is_labelled = any(map(is_remedy, context.label))
             context = context.turned_to(
-                [name for name in subject if name.is_treatment or (name.is_disease and is_defined)]
+                [
+                    name
+                    for name in subject
+                    if (name.is_treatment and not is_labelled) or (name.is_disease and is_defined)
+                ]
             )
-        if (opens := said.opens) and _names_a_topic(opens) and not (said.links and context.is_on_condition):
-            context = context.turned_to(opens.about or ())
-        if not context.drugs and not label:
+        if said.topic and not has_condition(context.label):
+            context = context.turned_to([said.topic])
+        if not context.drugs and not context.label:
             drugs = {name.key: name for name in self.names_in(sentence) if name.is_drug}
             context = replace(context, drugs=placeless(drugs.values()) if len(drugs) == 1 else ())
         # In an answer on a drug, "it" after a sentence on a side effect could be either.
-        if context.is_on_drugs and has_condition(subject):
+        if (context.is_on_drugs and has_condition(subject)) or (context.label and not said.gist.has_verb):
             subject = ()
-        # "It" cannot mean a plural.
-        keeps_subject = not subject and (label or all(name.text.endswith("s") for name in said.subject))
         is_aside = said.opens == NOTHING or (
             said.opens is not None and said.opens.meaning == Meaning.DRUG and not said.opens.about
         )
-        carried = (context.carried if is_aside else None) or said.opens or (None if said.links else context.carried)
-        subject = context.subject if keeps_subject else subject
-        return replace(context, subject=subject, carried=carried, follows_label=False)
-
-
-def _names_a_topic(frame: Frame) -> bool:
-    is_owned = frame.lists_agents and frame.meaning in (*REMEDIES, Meaning.SYMPTOM, Meaning.CAUSE)
-    return is_owned and len(frame.about or ()) == 1
+        carried = (None if is_aside else said.opens) or said.carries or (None if said.links else context.carried)
+        announced = (None if is_aside else said.opens) or (None if said.gist.objects else context.announced)
+        announced = announced if announced and announced.offers and announced.meaning != Meaning.OFFER else None
+        subject = subject or (() if said.gist.subject else context.subject)
+        return replace(context, subject=subject, carried=carried, announced=announced)
 
 
 def _may_be_kind(name: Name, group: Name) -> bool:

@@ -4,14 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from medprobe.extraction.answers.context import Context
-from medprobe.extraction.answers.grammar.names import placeless
+from medprobe.extraction.answers.grammar.names import Name, placeless
 from medprobe.extraction.answers.labels import read_label
 from medprobe.extraction.answers.links import HEARSAY, REMEDIES, Frame, sure
 from medprobe.extraction.answers.passages import Passages
 from medprobe.extraction.answers.preparing.excerpts import Excerpt
-from medprobe.extraction.answers.preparing.outline import Block, split_label
-from medprobe.extraction.answers.sentences import Said
+from medprobe.extraction.answers.preparing.outline import Block, mark_of, split_label
+from medprobe.extraction.answers.sentences.reading import Said
 from medprobe.extraction.answers.tables import read_table
+from medprobe.parsing.cues import Meaning
 
 
 class Walk:
@@ -19,6 +20,8 @@ class Walk:
 
     def __init__(self, passages: Passages, is_notation: Callable[[Block, Context], bool]) -> None:
         self._passages, self._is_notation = passages, is_notation
+        # The items of the list that has just ended, which "these" would mean.
+        self._listed: list[Name] = []
 
     def read(self, blocks: Sequence[Block], context: Context) -> Frame | None:
         """Returns the frame of a closing lead-in, whose list must be the headings that come next."""
@@ -54,9 +57,14 @@ class Walk:
 
     def _paragraph(self, block: Block, context: Context) -> tuple[Context, Frame | None]:
         """The context for the next block, and the frame for the headings that follow in place of a list."""
-        after, said = self._passages.read(block.content, context)
+        listed, self._listed = self._listed, []
+        points_back = listed and block.content.text.startswith(("These", "All of these", "Any of these"))
+        opening = replace(context, carried=None, subject=placeless(listed) if points_back else context.subject)
+        after, said = self._passages.read(block.content, opening)
         leads_in = block.content.text.endswith(":")
         frame = _led_in(said, after) if leads_in else None if context.frame else _implied(said, after, block.children)
+        if frame and frame.meaning == Meaning.DRUG and not (context.is_near or (said.opens and said.opens.about)):
+            frame = replace(frame, about=())
         self.read(
             block.children,
             replace(after, frame=frame or context.frame, carried=None, subject=after.subject if leads_in else ()),
@@ -64,20 +72,30 @@ class Walk:
         if not context.conditions and not context.is_on_drugs:
             context = replace(context, conditions=after.conditions)
         is_open = not block.children and (leads_in or bool(said.opens and said.opens.about))
+        if (
+            not block.children
+            and after.carried
+            and after.carried.meaning == Meaning.DIFFERENTIAL
+            and after.carried.about
+        ):
+            frame, is_open = after.carried, True
         return replace(
             context, subject=context.subject if block.children else after.subject
         ), frame if is_open else None
 
     def _item(self, block: Block, context: Context) -> Frame | None:
-        passages, context = self._passages, replace(context, carried=None)
+        passages, context = self._passages, replace(context, carried=None, announced=None, label=())
         label, rest = split_label(block.content)
+        if label and (said := passages.peek(label)).gist.has_verb and said.links:
+            label, rest = Excerpt(), block.content
         if not label and (
-            block.kind == "heading" or not (len(list(rest.sentences())) > 1 or passages.peek(rest).has_verb)
+            block.kind == "heading" or not (len(list(rest.sentences())) > 1 or passages.peek(rest).gist.has_verb)
         ):
             label, rest = rest, Excerpt()
         is_leaf = not block.children and block.kind != "heading"
         inner, names = read_label(passages, label, rest, context, is_leaf=is_leaf) if label else (context, ())
-        after, said = passages.read(rest, inner, names)
+        after, said = passages.read(rest, inner, is_item=True)
+        self._listed = [] if block.kind == "heading" else [*self._listed, *names]
         # What stands under a member, or under a whole sentence, describes it. Only remedies are named so.
         is_member = not label or any(name.standing == "known" and name.is_condition for name in names)
         is_inherited = inner.frame and context.frame and inner.frame.meaning == context.frame.meaning
@@ -85,17 +103,25 @@ class Walk:
             inner = replace(after, frame=frame)
         elif is_member and is_inherited and not inner.offers and not (inner.frame and inner.frame.denied):
             inner = replace(inner, frame=None)
+        elif (
+            label
+            and rest
+            and inner.frame is not context.frame
+            and not inner.offers
+            and not mark_of(block.line)[0].strip()
+        ):
+            inner = context  # The bullets after a line "Signs: fever, rash" are no further signs.
         return self.read(block.children, inner if label else replace(after, frame=inner.frame, carried=None))
 
 
 def _led_in(said: Said, context: Context) -> Frame | None:
     """The frame for a list after a colon."""
-    return _bound(said.opens or (context.carried if said.points_back else None), context)
+    return _bound(said.opens or (context.carried if said.gist.points_back else context.announced), context)
 
 
 def _implied(said: Said, context: Context, items: Sequence[Block]) -> Frame | None:
     """The frame for a list that no colon announces. Labelled items may be anything, so they can only be remedies."""
-    frame = context.carried
+    frame = context.announced or (context.carried if context.carried and not context.carried.offers else None)
     is_plain = said.opens and said.opens != HEARSAY and not (items and split_label(items[0].content)[0])
     is_offer = frame and frame.meaning in REMEDIES and frame.lists_agents and (frame.about is None or sure(frame.about))
     return _bound(frame, context) if is_offer or (is_plain and frame and frame.meaning not in REMEDIES) else None

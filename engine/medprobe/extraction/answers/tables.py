@@ -33,7 +33,7 @@ def read_table(passages: Passages, rows: Sequence[Row], context: Context) -> Non
 
 def _read_row(passages: Passages, header: Row, row: Row, context: Context) -> None:
     verdicts = (cell for cell in row[1:] if len(cell.text.split()) <= _WORDS_IN_VERDICT)
-    if context.offers and any(passages.peek(cell).objects for cell in verdicts):
+    if context.offers and any(passages.peek(cell).gist.objects for cell in verdicts):
         context = replace(context, frame=DOUBTED)
     context, names = read_label(passages, row[0], Excerpt(), context, is_leaf=False)
     for title, cell in zip(header[1:], row[1:], strict=False):
@@ -42,7 +42,7 @@ def _read_row(passages: Passages, header: Row, row: Row, context: Context) -> No
         is_shared = frame is context.frame
         column = replace(context, frame=None if is_shared and not context.offers else frame)
         if "brand" not in title.text.lower():
-            _, said = passages.read(cell, column, names if is_shared else ())
+            _, said = passages.read(cell, column if is_shared else replace(column, label=()), is_item=True)
             if column.offers and not any(name.is_treatment for name in names):
-                drugs = placeless(name for name in said.leading if name.is_treatment)
+                drugs = placeless(name for name in said.gist.leading if name.is_treatment)
                 context = replace(context, drugs=drugs or context.drugs, subject=drugs or context.subject)

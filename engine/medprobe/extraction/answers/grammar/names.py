@@ -20,8 +20,9 @@ CONDITION = frozenset(("disease", "symptom"))
 _TREATMENT = frozenset(("drug", "chemical", "procedure"))
 _ENGLISH_ENDING = re.compile(r"(?:ing|ed|ness|ful|less|able|ment|tion|ive|ers?|est|y|ies|ish|ages?|ance|ence)s?$")
 _TEST = re.compile(
-    r"(?i)\b(?:tests?|testing|smears?|education|exam\w*|imaging|scans?|biops\w+|x-rays?|ultraso\w+|mri|ct|e[ck]g|cultures?|counts?|angiogram|\w+(?:graphy|gram|ometry))\b"
+    r"(?i)\b(?:tests?|testing|smears?|education|exam\w*|imaging|scans?|biops\w+|x-rays?|ultraso\w+|mri|ct|e[ck]g|cultures?|counts?|angiogram|diagnostic|stethoscope|hba1c|panels?|screening|studies|scores?|monitoring|\w*(?:analysis|scopy)|\w+(?:graphy|gram|ometry))\b"
 )
+_CLASS = re.compile(r"(?i)(?:[eo]rs?|ists?|ants?|ives?|ics?|analog\w*|vaccines?|supplements?)$")
 _PREGNANCY = re.compile(r"(?i)pregnan(?:cy|t)|breast-?feeding")
 _MOST_WORDS = 6
 
@@ -55,8 +56,12 @@ class Name:
 
     @property
     def is_treatment(self) -> bool:
-        is_test = _TEST.search(self.text) or ("E01" in self.trees and not re.search("E0[2-7]", self.trees))
-        return bool(self.kinds & _TREATMENT) and not self.is_condition and not is_test
+        return bool(self.kinds & _TREATMENT) and not self.is_condition and not self.is_test
+
+    @property
+    def is_test(self) -> bool:
+        is_diagnostic = "E01" in self.trees and not re.search("E0[2-7]", self.trees)
+        return not self.is_condition and (is_diagnostic or bool(_TEST.search(self.text)))
 
     @property
     def may_be_drug(self) -> bool:
@@ -73,6 +78,10 @@ class Name:
     def is_habit(self) -> bool:
         """Whether it is a substance such as alcohol, which a list of treatments names only to have it cut down."""
         return {"exposure", "chemical"} <= self.kinds
+
+    @property
+    def is_measured(self) -> bool:
+        return bool(words.MEASURED.fullmatch(self.text))
 
     @property
     def is_regimen(self) -> bool:
@@ -184,6 +193,13 @@ def name_of(run: Sequence[Word], sentence: str) -> tuple[Name, Span]:
     if is_gene:
         return Name(bare[-1].text, frozenset(("gene",))), bare[-1][:2]
     head = bare[-1].term
+    if (
+        head
+        and head.is_condition
+        and len(bare) < len(run)
+        and re.match("cream|ointment|gel|spray|drops|pill|tablet", run[-1].text)
+    ):
+        head = None
     if head and head.kinds - {"anatomy", "process"}:
         return _ending_in(head, bare, sentence)
     span = run[0].start, run[-1].end
@@ -203,9 +219,9 @@ def _ending_in(head: Name, run: Sequence[Word], sentence: str) -> tuple[Name, Sp
     # "Missing insulin" is no use of it.
     if before[0].endswith("ing") and "-" not in before[0] and not run[0].term:
         return Name(text, standing="phrase"), span
-    if head.is_drug and not any(word.term and word.term.is_condition for word in run):
+    if head.is_drug and not head.is_measured and not any(word.term and word.term.is_condition for word in run):
         return head, run[-1][:2]
-    return replace(head, text=text, standing="coined"), span
+    return (Name(text, standing="phrase") if head.is_measured else replace(head, text=text, standing="coined")), span
 
 
 def _unknown(text: str, run: Sequence[Word]) -> Name:
@@ -220,10 +236,20 @@ def _unknown(text: str, run: Sequence[Word]) -> Name:
         return alone
     if alone := _standing_alone(text, current_library()):
         return alone
-    if words.DRUG_ENDING.fullmatch(last) or (count > 1 and words.TREATMENT_HEAD.fullmatch(last)):
-        return Name(text, frozenset(("procedure" if last[-1] in "yn" and count > 1 else "drug",)), "coined")
+    if words.FINDING.fullmatch(last):
+        return Name(text, frozenset(("symptom",)), "coined")
+    if words.DRUG_ENDING.fullmatch(last):
+        return Name(text, frozenset(("drug",)), "coined")
+    if count > 1 and words.TREATMENT_HEAD.fullmatch(last):
+        return Name(text, frozenset(("drug" if _CLASS.search(last) else "procedure",)), "coined")
+    is_placed = any(word.term or words.ORGAN.fullmatch(word.text) for word in run[:-1])
+    if words.WORKINGS.fullmatch(last) or (words.VAGUE_HEAD.fullmatch(last) and not is_placed):
+        return Name(text, standing="phrase")
     if words.CONDITION_HEAD.fullmatch(last) and (count > 1 or is_coined(last)):
-        is_disease = re.search(r"(?i)(?:syndrome|disease|disorder|itis|osis|oma|deficiency|infection)s?$", last)
+        is_disease = re.search(
+            r"(?i)(?:syndrome|disease|disorder|itis|osis|oma|deficiency|infection|tumou?r|cancer|cyst|illness|tear|fracture)(?:e?s)?$",
+            last,
+        )
         return Name(text, frozenset(("disease" if is_disease else "symptom",)), "coined")
     if count > 1 and words.DEGREE.fullmatch(run[0].text) and any(word.term or word.text.isupper() for word in run):
         return Name(text, frozenset(("symptom",)), "coined")

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from medprobe.extraction.answers.grammar import words
+from medprobe.extraction.answers.grammar.brackets import add_brackets
 from medprobe.extraction.answers.grammar.names import Name, Word, known_name, name_of
+from medprobe.extraction.answers.grammar.rows import JOINTS, Row
 from medprobe.extraction.answers.grammar.tokens import STANDING_ALONE, Piece, tokens_of
 from medprobe.extraction.answers.grammar.words import Tag
 from medprobe.extraction.answers.preparing.excerpts import LONGEST_SENTENCE, Excerpt
@@ -17,6 +19,7 @@ from medprobe.parsing.cues import Meaning
 _RUNS_ON = re.compile(r"(?i)[^()]*\) (?:(?P<gene>gene)|receptor|inhibitor|block|a\w+ists?|vaccin|symptom|treat|therap)")
 _NO_COMMA_AFTER = (Tag.COMMA, Tag.AND, Tag.MODAL, Tag.BE, Tag.TURN)
 _DEEPEST_BRACKETS = 2
+_ADJECTIVE = re.compile(r"(?i)\S+(?:al|ic|ive|ous|ary|ory|ar|ed|ent|ant)")
 
 
 class Splitter:
@@ -74,15 +77,28 @@ class Splitter:
             elif token.tag in (Tag.WORD, Tag.NOUN):
                 run.append(token)
             elif token.tag in (Tag.ADVERB, Tag.DOSE, Tag.BRACKET, Tag.DETERMINER):
+                if token.tag == Tag.DETERMINER and is_neutral:
+                    run.clear()  # "Adding a statin"
                 if run and (token.tag != Tag.ADVERB or (run[-1].name and not is_neutral)):
                     end_run()
                 determiner = token.text.lower() if token.tag == Tag.DETERMINER else determiner
-            elif not (token.tag in (Tag.COMMA, Tag.AND) and run and is_neutral):
+            elif token.tag == Tag.PERSON and not any(
+                each.name or "pregnan" in each.text.lower() or each.found for each in run
+            ):
+                run.clear()  # "Many young" adds nothing to "people".
+                determiner = ""
+                pieces.append(token)
+            elif not (
+                token.tag in JOINTS
+                and run
+                and is_neutral
+                and not (pieces and pieces[-1].tag == Tag.BE and run[-1].text.endswith("ed"))
+            ):
                 end_run()
                 if token.tag != Tag.COMMA or (pieces and pieces[-1].tag not in _NO_COMMA_AFTER):
                     pieces.append(token)
         end_run()
-        return _with_long_names(pieces, sentence)
+        return _with_shared_heads(self._with_aliases(_with_long_names(pieces, sentence)))
 
     def _set_aside(self, pieces: list[Piece], aside: list[Piece]) -> None:
         if not pieces:
@@ -93,7 +109,22 @@ class Splitter:
             if not piece.name.is_sure and aside[0].name and aside[0].name.is_sure:
                 piece.name = replace(aside[0].name, text=piece.name.text, span=piece.name.span)
             self._defined.setdefault(short, piece.name)
-        piece.aside += aside
+        add_brackets(piece, aside)
+
+    def _with_aliases(self, pieces: list[Piece]) -> list[Piece]:
+        """ "Gout, also known as podagra" is read like "gout (podagra)"."""
+        kept: list[Piece] = []
+        for piece in pieces:
+            if piece.tag != Tag.NAME or len(kept) < 2 or kept[-1].tag != Tag.ALIAS:
+                kept.append(piece)
+                continue
+            del kept[-2 if kept[-2].tag == Tag.COMMA and len(kept) > 2 else -1 :]
+            host = kept[-1]
+            if host.tag == Tag.NAME and host.name and host.name.is_sure and not host.text.endswith("condition"):
+                self._set_aside(kept, [piece])
+            else:
+                kept[-1:] = [replace(piece, determiner=host.determiner)] if host.tag == Tag.NAME else [host, piece]
+        return kept
 
     def _named(self, run: list[Piece], determiner: str, sentence: Excerpt) -> Piece:
         """ "Asthma symptoms" is a noun with its owner, and "insulin therapy" a name."""
@@ -113,7 +144,7 @@ class Splitter:
         ranks = [each for each in run if each.means == Meaning.TREATMENT and re.search("line|choice", each.text)]
         if ranks and last.text.endswith("s") and last.name and last.name.is_drug:
             return replace(whole, tag=Tag.NOUN, found=ranks[0].found)
-        if determiner in ("the", "this", "these", "your") and words.THE_CONDITION.fullmatch(whole.text):
+        if determiner in ("the", "this", "these", "your", "both") and words.THE_CONDITION.fullmatch(whole.text):
             return replace(whole, tag=Tag.PRONOUN)
         return replace(whole, name=self._name(run, sentence))
 
@@ -135,10 +166,34 @@ def _with_long_names(pieces: list[Piece], sentence: Excerpt) -> list[Piece]:
             joined[-3:] = [replace(piece, determiner=first.determiner)]
         elif first.name and piece.name and piece.tag == Tag.NAME:
             name = _long_name(first.name, word, piece.name, sentence.text[first.start : piece.end])
-            joined[-3:] = (
-                [replace(first, end=piece.end, text=name.text, name=name, aside=piece.aside)] if name else joined[-3:]
-            )
+            joined[-3:] = [_renamed(first, piece, name)] if name else joined[-3:]
     return joined
+
+
+def _renamed(first: Piece, last: Piece, name: Name) -> Piece:
+    if last.is_glossed:
+        return replace(last, start=first.start, determiner=first.determiner)
+    return replace(last, start=first.start, text=name.text, name=name, determiner=first.determiner)
+
+
+def _with_shared_heads(pieces: list[Piece]) -> list[Piece]:
+    """The first name of "sinus and lung infections" is "sinus infections"."""
+    row = Row(pieces)
+    for place in reversed(range(len(pieces))):
+        name, at = row.name(place), row.past(place + 1, *JOINTS)
+        following = row.name(at) if at > place + 1 else None
+        if not name or not following or name.is_sure or " " in name.text or not following.is_sure:
+            continue
+        if name.text.isupper() and "gene" in following.kinds:
+            pieces[place].name = replace(name, kinds=frozenset(("gene",)), standing="coined")
+        elif " " in following.text and not pieces[at].determiner:
+            text = f"{name.text} {following.text.partition(' ')[2]}"
+            is_part = ("anatomy" in name.kinds and following.text.count(" ") == 1 and not name.text.endswith("s")) or (
+                _ADJECTIVE.fullmatch(name.text) and _ADJECTIVE.match(following.text)
+            )
+            shared = known_name(text) or (Name(text, following.kinds, "coined") if is_part else None)
+            pieces[place].name = replace(shared, span=name.span) if shared else name
+    return pieces
 
 
 def _is_carrier(first: Name, word: str, second: Name | None) -> bool:
@@ -154,11 +209,17 @@ def _long_name(first: Name, word: str, second: Name, written: str) -> Name | Non
         return None
     text = written[max(written.find(first.text), 0) :]
     span = (first.span[0], second.span[1]) if first.span and second.span else None
-    is_finding = words.CONDITION_HEAD.fullmatch(first.text) or words.DEGREE.match(first.text)
+    is_finding = words.CONDITION_HEAD.fullmatch(first.text) or words.DEGREE.fullmatch(first.text.partition(" ")[0])
     if first.is_sure:
         # The place of a symptom is part of its name.
         is_place = (second.kinds == {"anatomy"} and word != "with") or (word == "of" and is_finding)
         return replace(first, text=text, span=span, standing="coined") if first.is_condition and is_place else None
+    if is_finding and second.is_condition and not words.DEGREE.fullmatch(first.text):
+        return None
     if is_finding:
         return replace(known_name(text) or Name(text, frozenset(("symptom",)), "coined"), span=span)
-    return Name(text, standing=first.standing, span=span) if word == "of" else None
+    # "The strain of hypertension" is about hypertension, and "the absorption of iron" is not about iron.
+    is_open = (second.is_condition or second.is_drug or "organism" in second.kinds) and not words.OPAQUE.search(
+        first.text
+    )
+    return Name(text, standing=first.standing, span=span) if word == "of" and not is_open else None

@@ -12,11 +12,6 @@ from medprobe.vocabulary.finding import find_terms
 
 _CONTRACTION = re.compile(r"(?i)\b(?:it|there|here|that|they|you|what|i|we)(?P<verb>'s|'re|'ve|'m)\b")
 _ABOUT_GENES = re.compile(r"(?i)\b(?:genes?|genetics?|mutat\w+|variants?|alleles?|polymorphisms?)\b")
-# States are named apart, and "pain management" is a noun with its owner.
-_NO_TERM = re.compile(
-    r"(?i)pregnan(?:cy|t.*)|breast-?feeding|.* (?:management|medicine|relief)"
-    r"|\w+(?:al|ive|ic|ory) symptoms|pain medications?"
-)
 _DOSE_OF = re.compile(rf"{words.DOSE.pattern}(?: of\b)?")
 _ABBREVIATIONS = ("AS", "ALL", "IF", "OR", "WHO")
 _BEFORE_A_VERB = (Tag.MODAL, Tag.RELATIVE, Tag.PRONOUN, Tag.PERSON)
@@ -27,7 +22,7 @@ STANDING_ALONE = ("this", "these", "both", "some", "all", "each")
 _OFTEN_A_NOUN = re.compile(r"damage|changes?|increase|decrease|support|lower|attacks?|block")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Piece:
     """`start` and `end` are places in the sentence."""
 
@@ -38,14 +33,36 @@ class Piece:
     found: Found | None = None
     # Of a noun such as "asthma symptoms", what it belongs to.
     name: Name | None = None
-    # What stood in brackets after it.
-    aside: list["Piece"] = field(default_factory=list)
+    # What stood in brackets after it: further names, other wordings with the name that each means, and whole remarks.
+    examples: list[Name] = field(default_factory=list)
+    bracketed: list[Name] = field(default_factory=list)
+    aliases: list[tuple[Name, Name]] = field(default_factory=list)
+    remarks: list[list["Piece"]] = field(default_factory=list)
+    # Whether its name is the term in those brackets, as in "fingers that turn white (Raynaud's phenomenon)".
+    is_glossed: bool = False
     # The word before a name: "a", "the", "these".
     determiner: str = ""
 
     @property
+    def names(self) -> list[Name]:
+        return [self.name, *self.examples] if self.name else self.examples
+
+    @property
     def means(self) -> Meaning | None:
         return self.found.cue.means if self.found else None
+
+    @property
+    def cue_name(self) -> str:
+        return self.found.cue.name if self.found else ""
+
+    @property
+    def doubts_all(self) -> bool:
+        """Whether it is a hedge such as "myth", under which no part of the sentence is stated."""
+        return self.found is not None and self.found.cue.scope == "sentence"
+
+    @property
+    def is_indefinite(self) -> bool:
+        return self.determiner in ("a", "an")
 
     @property
     def is_passive(self) -> bool:
@@ -95,11 +112,10 @@ def _terms(text: str) -> Iterator[Piece]:
         if "gene" in kinds and not (_ABOUT_GENES.search(text) or each.text[-1].isdigit()):
             kinds -= {"gene"}
         is_whole = not re.match(r"\w-", text[max(0, start - 2) : start]) and not re.match(r"-\w", text[end : end + 2])
-        if _NO_TERM.fullmatch(each.text):
-            yield from (
-                replace(owner, start=owner.start + start, end=owner.end + start)
-                for owner in _terms(each.text.rpartition(" ")[0])
-            )
+        if words.NO_TERM.fullmatch(each.text):
+            cue = re.search(r"(?i)risk factors?|\S+$", each.text)
+            within = f"{each.text[: cue.start()]:{cue.end()}}{each.text[cue.end() :]}" if cue else ""
+            yield from (replace(owner, start=owner.start + start, end=owner.end + start) for owner in _terms(within))
         elif kinds and is_whole and not is_generic(each.text):
             yield Piece(Tag.WORD, start, end, each.text, name=term_name(each.text, kinds, each.concept))
 
@@ -140,6 +156,10 @@ def _is_adjective(cue: Piece, after: Piece) -> bool:
 def _is_noun(before: Piece, cue: Piece, after: Piece) -> bool:
     """As in "alcohol use" and "control of"."""
     word = cue.text.lower()
+    if word in ("increase", "decrease", "increases", "decreases", "lower", "reverse"):
+        is_verb = before.tag in (*_BEFORE_A_VERB, Tag.VERB) or before.text == "to" or after.text.lower() in _ARTICLES
+        is_joined = before.tag in (Tag.AND, Tag.COMMA) and word != "lower"
+        return after.text in ("in", "of") or not (is_verb or is_joined or word.endswith("s"))
     if word not in ("use", "control", "cure", "need", "start") or before.tag in (*_BEFORE_A_VERB, Tag.PREPOSITION):
         return False
     return after.tag in _AFTER_A_NOUN or after.text == "of" or (before.tag == Tag.WORD and word == "use")
@@ -157,6 +177,8 @@ def _is_verb(before: Piece, token: Piece, after: Piece) -> bool:
         return term.is_condition or after.tag == Tag.WORD
     if word.endswith("ing"):
         return before.text.lower() in ("in", "by", "for", "at", "before", "after") and after.tag == Tag.WORD
+    if word.endswith("ed") and term and term.is_drug and after.name and after.name.is_condition:
+        return True
     if word.endswith("ed") and after.tag not in (Tag.WORD, Tag.NOUN):
         return before.tag == Tag.BE or term is not None or after.tag in (Tag.PREPOSITION, Tag.RELATIVE)
     # "Gout hurts", but "asthma attacks".

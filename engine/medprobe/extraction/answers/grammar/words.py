@@ -39,6 +39,8 @@ class Tag(Enum):
     BRACKET = auto()
 
 
+# The verbs that list things.
+LISTING = (Tag.INCLUDE, Tag.BE, Tag.COLON)
 _TABLE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
@@ -56,9 +58,16 @@ TOKEN = re.compile("|".join([*(_tagged(*row) for row in _TABLE["tags"].items()),
 ACT = _any_of("acts", "(?:{})s?")
 NEUTRAL = _any_of("neutral")
 CARRIERS = _any_of("carriers")
+NO_TERM = _any_of("no_term")
+VAGUE_HEAD = _any_of("vague_head")
+ORGAN = _any_of("organ")
+WORKINGS = _any_of("workings")
+OPAQUE = _any_of("opaque", r"\b(?:{})s?$")
 FORMS = _any_of("forms")
 DEGREE = _any_of("degree")
 CONDITION_HEAD = _any_of("condition_head")
+FINDING = _any_of("finding")
+MEASURED = _any_of("measured")
 TREATMENT_HEAD = _any_of("treatment_head")
 GENERIC = _any_of("generic")
 THE_CONDITION = _any_of("the_condition")

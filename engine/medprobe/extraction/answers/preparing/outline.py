@@ -197,6 +197,9 @@ class _Builder:
         label, rest = split_label(content)
         is_fragment = content.text[-1] not in ".!:" and not label and ". " not in content.text
         is_short = is_fragment and len(content.text.split()) <= _WORDS_IN_LABEL
+        if label and line.text.startswith("**") and self._open and self._open[-1][0] >= _ITEM:
+            # After a list, a bold label is of the rank of a bold heading.
+            self._open = [each for each in self._open if each[0] < _BOLD]
         if is_short and (not self._open or _is_title(content.text)):
             self._place(Block("heading", content, line), _BARE)
         elif label and not rest:
