@@ -8,6 +8,7 @@ from typing import Literal
 from medprobe.literature.mentions import MARKS, Text, Wording, plain_character, separate, words_of
 from medprobe.literature.other_senses import Span
 from medprobe.literature.records import Record
+from medprobe.parsing.cues import denials
 
 Role = Literal["subject", "object"]
 
@@ -19,9 +20,7 @@ _SENTENCE_END = re.compile(
 _LONG_SENTENCE = 450
 _NOT_AN_END = re.compile(r"(?:\b(?:e\.g|i\.e|vs|et al|cf|Figs?|No|Dr|St|approx|ca)|[A-Z]\.[A-Z])\.$")
 _NEGATING = re.compile(
-    r"\b(?:no|not(?! only)|neither|nor|never|cannot|without|unrelated|ineffective|unlikely|\w+n['\u2019]t|"
-    r"fail(?:s|ed)? to|lack(?:s|ed)? of|absence of|ruled? out)\b",
-    re.IGNORECASE,
+    rf"\b(?:{denials()}|without|unrelated|ineffective|unlikely|lack(?:s|ed)? of|absence of|ruled? out)\b", re.IGNORECASE
 )
 _HEDGING = re.compile(
     r"\b(?:(?-i:may)|might|could|possibl[ey]|potential(?:ly)?|probabl[ey]|perhaps|putative|suggest\w*|"

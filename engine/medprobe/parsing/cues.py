@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 Span = tuple[int, int]
 _ADVERB = r"(?: (?:\w+ly|also|often|most|more|best))* "
@@ -110,8 +110,19 @@ class Found:
 
 
 @cache
+def _rows() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+
+def denials() -> str:
+    """The plain negations as a regular expression, for the readers of papers, which add words of their own."""
+    wordings = "|".join(_rows()["cues"]["denial"]["wordings"]).replace("'", "['’]").replace("(", "(?:")
+    return rf"(?!not only)(?:{wordings})\b"
+
+
+@cache
 def table(*, of_patient: bool = False) -> tuple[Cue, ...]:
-    rows = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    rows = _rows()
 
     def compiled(wordings: list[str]) -> re.Pattern[str]:
         # Of two wordings that start alike, such as "no" and "no doubt", the one of more words is tried first.

@@ -7,6 +7,7 @@ from typing import Literal
 from medprobe.evidence.stance.cases import Case, Reading, cue
 from medprobe.evidence.stance.direction import End, cause_taken_for_granted, link_of, object_has_the_symptoms
 from medprobe.evidence.weights import HINT, PLAIN_SENTENCE
+from medprobe.parsing.cues import denials
 from medprobe.relations import (
     CAUSES,
     HAS_SYMPTOM,
@@ -64,10 +65,7 @@ _STANDARD = cue(
 )
 _FOLK_USE = cue(r"herb|phyto(?:med|ther)|traditional|folk|ayurved|homeopath|(?:alternative|complementary) (?:med|ther)")
 _USE = cue(r"treat|therap|receiv|prescri|manag|medic[ai]|drugs?\b|used?\b|given|tak(?:e|ing)")
-_NEGATION = cue(
-    r"(?:no|not(?! only)|neither|nor|never|cannot)\b|\w+n['\u2019]t|unrelated|ineffective|fail(?:s|ed) to|lack\w* of"
-    r"|myth|refut|disprove|debunk"
-)
+_NEGATION = cue(rf"{denials()}|unrelated|ineffective|lack\w* of|myth|refut|disprove|debunk")
 _SYMPTOM = cue(
     r"symptom|signs?\b|characteri[sz]|present(?:s|ed|ing|ation)|manifest|features?\b|hallmark|complain|caus|experienc"
     r"|common|frequent|suffer|accompan|le(?:ad|d)\w* to|result\w* in|typical|marked by|often|usually"
