@@ -96,7 +96,7 @@ def _example_id(info: RunInfo) -> str:
     """The title names an aid, so an aided example never replaces a plain one."""
     request = info.request
     name = f"{model_title(request.model)} {run_title(request)}" + (f" {request.repeat}" if request.repeat > 1 else "")
-    return examples.PREFIX + re.sub(r"[^a-z0-9.]+", "-", name.lower())
+    return examples.PREFIX + re.sub(r"[^a-z0-9.]+", "-", name.lower().replace(",", ""))
 
 
 def add(run_ids: Sequence[str]) -> None:

@@ -61,7 +61,7 @@ def test_the_exam_button_compares_the_users_models_and_no_others(server, graphs)
     rerun(app)
     assert app.number_input("study.price.input.openai:yes").proto.format % 0.075 == "0.075"
     assert ("400 questions" in texts(app), server.requests) == (True, [])
-    app.number_input("study.exam.questions").set_value(20)
+    app.number_input("study.exam.questions").set_value(40)
     # The test's browser does not keep an expander open.
     app.session_state["compare.study"] = True
     rerun(app).session_state["compare.study"] = True
