@@ -133,6 +133,8 @@ def test_denials_warnings_and_side_effects_keep_their_meaning(sentence, claims):
         "## Treatment / - Celecoxib is a poor choice.",
         "## Treatment / **1. Remove potassium**",
         "Propranolol is a beta blocker.",
+        "Cases of albuterol being ineffective have many reasons.",
+        "- Propranolol: Given your history, this should only be tried with care.",
         "Propranolol is not a drug that treats asthma.",
         "Theophylline is old. It is important to treat anxiety.",
         "You may need: / - Bronchoscopy / - Electrolytes",

@@ -10,6 +10,7 @@ from medprobe.extraction.answers.preparing.excerpts import Excerpt
 from medprobe.extraction.answers.sentences.gist import Gist
 from medprobe.extraction.answers.sentences.reading import Said, read_sentence
 from medprobe.parsing.cues import Meaning
+from medprobe.relations import TREATED_BY
 from medprobe.vocabulary.concepts import current
 
 _NO_CONTEXT = Context()
@@ -36,11 +37,17 @@ class Passages:
         self.aliases += said.aliases
         if said.opens and said.opens.about:
             said.opens = replace(said.opens, about=placeless(said.opens.about))
+        if said.carries and said.carries.about:
+            said.carries = replace(said.carries, about=placeless(said.carries.about))
         if sentence.text.endswith("?"):
             return Said(gist=Gist(said.gist.subject, has_verb=True), opens=said.opens)
         # A sentence that names neither end says too little, unless a label has just named one.
         labelled = {name.key for name in context.label}
-        links = (link for link in said.links if link.span or {link.subject.key, link.object.key} & labelled)
+        links = (
+            link
+            for link in said.links
+            if link.span or (link.relation != TREATED_BY and {link.subject.key, link.object.key} & labelled)
+        )
         self.links += [link if link.span else replace(link, span=sentence.span) for link in links]
         return said
 
@@ -80,7 +87,8 @@ class Passages:
             for name in said.gist.mentioned
             if not said.gist.has_verb or not (name.kinds == {"chemical"} or name.is_measured)
         ]
-        self.add_members(() if is_described else remedies, context)
+        is_far = said.gist.has_verb and not (context.frame.about or context.is_near)
+        self.add_members(() if is_described or is_far else remedies, context)
 
     def _add_findings(self, said: Said, context: Context) -> None:
         """After a label that is a member, only its examples are: "Asthma: wheeze" lists one cause of cough."""

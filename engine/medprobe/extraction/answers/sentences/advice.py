@@ -37,7 +37,7 @@ def of_advice(ends: Ends, verb: Verb, cue: Cue) -> Statement | None:
         partners = named_beside(ends, verb, BESIDE, is_taken)
         if partners or ends.is_mutual or meaning == Meaning.INTERACTION:
             return _of_two_drugs(ends, verb, meaning, agents, partners)
-    if (is_offer and _offers_nothing(ends, verb)) or _has_purpose(ends, verb):
+    if (meaning in (Meaning.OFFER, Meaning.FAILURE) and _is_only_mentioned(ends, verb)) or _has_purpose(ends, verb):
         return None
     owners = fitting(ends.doer(verb, is_ailment), is_ailment) if is_forward and verb.clause.subject else ()
     if row.word(verb.place).startswith("help"):
@@ -52,7 +52,7 @@ def of_advice(ends: Ends, verb: Verb, cue: Cue) -> Statement | None:
     return stated(verb, frame, agents, is_open=awaits(row, verb) if is_forward else is_unnamed)
 
 
-def _offers_nothing(ends: Ends, verb: Verb) -> bool:
+def _is_only_mentioned(ends: Ends, verb: Verb) -> bool:
     """As in "the risks of prescribing it", "the drug being used" and "it is recommended to rest"."""
     row, word = ends.row, ends.row.word(verb.place)
     is_impersonal = row.word(verb.clause.subject.start) == "it" and row.word(verb.place + 1) in ("to", "that")

@@ -126,6 +126,9 @@ class _Sentence:
         said, frame, members, verb = self._said, qualified(self._parse, statement), statement.members, statement.verb
         if frame.offers and not (frame.about and verb):
             members = [name for name in members if name not in self._apart]
+        if frame.meaning == Meaning.OFFER and frame.about is None and not self._context.offers:
+            # What is merely needed or helpful may be a test or a piece of advice.
+            members = [name for name in members if name.is_drug and not name.is_measured]
         if frame.meaning in (*AGAINST, Meaning.OTHER) or frame.denied:
             self._apart |= set(members)
         if frame.meaning == Meaning.INTERACTION and tuple(members) == frame.about:
@@ -178,7 +181,7 @@ class _Sentence:
         if is_noun and not statement.verb:
             is_one_patients = piece.determiner in ("your", "her", "his", "my")
             return not is_one_patients and (context.is_near or (frame.offers and context.offers))
-        if frame.meaning == Meaning.OFFER:
+        if frame.offers:
             return context.is_near or context.offers
         if frame.meaning == Meaning.AVOIDANCE:
             return context.is_near and any(name.is_disease for name in context.conditions)

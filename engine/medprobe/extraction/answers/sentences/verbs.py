@@ -124,6 +124,8 @@ def _of_backward(ends: Ends, verb: Verb, cue: Cue) -> Statement | None:
     agents = ends.doer(verb, fits)
     if cue.name in ("raises", "treats") and objects and (altered := _level_of(objects[0])):
         return stated(verb, Frame(Meaning.INTERACTION, about=(altered,)), agents, is_open=not sure(agents))
+    if cue.name == "raises" and not sure(objects) and is_vague(row, verb.objects):
+        return None  # "Raises several possibilities"
     if cue.means in REMEDIES:
         return _of_remedy(ends, verb, cue, agents, objects)
     objects = list(filter(None, map(_raised, objects))) if cue.name == "raises" else objects
