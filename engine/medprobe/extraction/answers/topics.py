@@ -81,7 +81,7 @@ def _defines(prepared: Prepared, splitter: Splitter, topic: Name) -> bool:
 
 def _standing_out(ranked: Sequence[_Candidate]) -> tuple[Name, ...]:
     is_clear = len(ranked) == 1 or (len(ranked) > 1 and ranked[0].score >= _CLEAR_LEAD * ranked[1].score)
-    is_clear = is_clear and (ranked[0].name.is_drug or ranked[0].score >= _PLAIN)
+    is_clear = is_clear and (ranked[0].name.is_drug or ranked[0].is_plain or ranked[0].score >= _PLAIN)
     return (ranked[0].name,) if is_clear else ()
 
 

@@ -64,7 +64,7 @@ def _is_one_person(ends: Ends, verb: Verb) -> bool:
     """ "She has pain" tells of one patient. "You may have pain" holds for anyone."""
     who = ends.row.word(verb.clause.subject.start)
     is_modal = ends.row.word((verb.leader or verb).start) in ("may", "might", "can", "could")
-    return who in _ONE_PERSON and not (who == "you" and is_modal and ends.context.is_near)
+    return who in _ONE_PERSON and not (who == "you" and is_modal and (ends.context.is_near or ends.context.is_on_drugs))
 
 
 def _of_having(ends: Ends, verb: Verb) -> Statement | None:
