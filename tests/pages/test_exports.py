@@ -40,15 +40,15 @@ def test_a_fresh_home_leads_to_a_chart_and_a_report_that_need_no_network(home, m
 
     with dashboard() as url, browser() as chromium:
         app = open_page(chromium, f"{url}/compare")
-        verdict = app.get_by_text("SmolLM3-3B is ahead of all 3 other models on the exam.").first
+        verdict = app.get_by_text("the data do not decide between it and granite-3.3-2b.").first
         expect(verdict).to_be_visible()
         expect(app.locator(".js-plotly-plot").first).to_contain_text("SmolLM3-3B")
-        expect(app.get_by_text("Recorded examples · 640 exam questions").first).to_be_visible()
+        expect(app.get_by_text("Recorded examples · 1,512 exam questions").first).to_be_visible()
         app.get_by_role("button", name="Export").click()
         report = saved(app, app.get_by_role("button", name="Report (HTML)"), tmp_path)
 
         page, faults = open_report(chromium, report)
-        expect(page.locator(".gtitle").first).to_contain_text("On the exam, SmolLM3-3B is ahead of")
+        expect(page.locator(".gtitle").first).to_contain_text("SmolLM3-3B is ahead of")
         expect(page.get_by_role("heading", name="Data versions")).to_be_visible()
         assert saved(page, page.get_by_role("button", name="Save PNG").first, tmp_path).read_bytes()[1:4] == b"PNG"
         chart = saved(page, page.get_by_role("button", name="Save SVG").first, tmp_path)

@@ -25,6 +25,7 @@ from medprobe.compare.warnings import differing_settings, setup_of, warnings_abo
 from medprobe.display.numbers import counted
 from medprobe.errors import InputError
 from medprobe.measures import Figure
+from medprobe.models.registry import model_title
 from medprobe.parsing.folding import fold
 from medprobe.probes.aids import aided_by
 from medprobe.probes.exam.probe import is_quiz
@@ -120,7 +121,7 @@ def _without_examples(infos: list[RunInfo]) -> list[RunInfo]:
 
 def short_names(models: Iterable[str]) -> dict[str, str]:
     """Each model without its back end and publisher where that leaves it distinct, smaller ones of a family first."""
-    short = {model: re.sub(r"^[a-z]+:(?!\d)", "", model).rstrip("/\\") for model in models}
+    short = {model: re.sub(r"^[a-z]+:(?!\d)", "", model and model_title(model)).rstrip("/\\") for model in models}
     short = {model: re.split(r"[/\\]", name)[-1].removesuffix("-Instruct") for model, name in short.items()}
     uses = Counter(short.values())
     names = {model: name if name and uses[name] == 1 else model for model, name in short.items()}

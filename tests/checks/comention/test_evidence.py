@@ -205,6 +205,6 @@ def test_the_command_line_from_a_file_to_its_sentences(tmp_path):
 def test_only_graphs_of_the_same_size_are_suggested_beside_a_run():
     runs = [info for info in recorded_runs().values() if info.request.concept == "Asthma"]
     medium, paper = (next(info for info in runs if info.request.size == size) for size in ("medium", "paper"))
-    assert [info.request.size for info in comparable_runs(medium, runs)[1]] == ["medium"] * 3
+    assert [info.request.size for info in comparable_runs(medium, runs)[1]] == ["medium"] * 4
     comparable, suggested = comparable_runs(paper, runs)
-    assert (len(comparable), suggested) == (4, [])
+    assert (len(comparable), suggested) == (5, [])

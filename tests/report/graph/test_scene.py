@@ -42,7 +42,7 @@ def faults(diagram):
 def test_every_recorded_quick_or_medium_graph_is_whole_clear_and_readable():
     infos = [info for info in examples.recorded_runs().values() if info.request.kind == "graph"]
     runs = [store.load_run(info.id) for info in infos if info.request.size in ("quick", "medium")]
-    assert len(runs) >= 80
+    assert len(runs) >= 100
     for run in runs:
         nodes, edges = model_part(run, choose_edges(run, added=False), all_colourings()["verdict"])
         missed_nodes, missed_edges = missed_part(run)
