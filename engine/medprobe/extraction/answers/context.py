@@ -44,8 +44,8 @@ class Context:
     def about(self, frame: Frame) -> tuple[Name, ...]:
         """The end that the frame leaves unsaid."""
         if frame.about is not None:
-            # A list of diagnoses need not explain every one of many complaints.
-            return frame.about[:1] if frame.meaning == Meaning.DIFFERENTIAL and len(frame.about) > 2 else frame.about
+            # A list of diagnoses need not explain any one of many complaints.
+            return () if frame.meaning == Meaning.DIFFERENTIAL and len(frame.about) > 2 else frame.about
         above = self.frame
         if above and above.about and frame.lists_causes and above.lists_causes and not has_condition(self.label):
             return above.about
@@ -57,6 +57,11 @@ class Context:
             return self.beside
         if frame.meaning == Meaning.DIFFERENTIAL:
             return self.complaints
+        # A list of symptoms or causes under several conditions may be about any of them.
+        if (frame.lists_causes or frame.lists_symptoms) and len(
+            {name.concept or name.key for name in self.conditions}
+        ) > 1:
+            return ()
         if frame.lists_causes:
             return self.conditions or self.complaints
         if frame.meaning == Meaning.COMPLICATION:

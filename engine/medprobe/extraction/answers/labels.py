@@ -1,14 +1,16 @@
 """A heading, an item's label or a row's first cell: a member of the list above, or the head of a new one, or both."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from medprobe.extraction.answers.context import Context
 from medprobe.extraction.answers.grammar.names import placeless
-from medprobe.extraction.answers.links import DOUBTED, NOTHING, Frame, Names, has_condition, is_remedy
+from medprobe.extraction.answers.links import DOUBTED, NOTHING, Frame, Link, Names, are_akin, has_condition, is_remedy
 from medprobe.extraction.answers.passages import Passages
 from medprobe.extraction.answers.preparing.excerpts import Excerpt
 from medprobe.extraction.answers.sentences.reading import Said
 from medprobe.parsing.cues import Meaning
+from medprobe.relations import PREVENTED_BY, TREATED_BY
 
 
 def read_label(
@@ -57,6 +59,8 @@ def _add_members(passages: Passages, names: Names, rest: Excerpt, context: Conte
     described, meaning = passages.peek(rest, replace(context, subject=tuple(names))), context.frame.meaning
     if context.offers and described.gist.objects and any(map(is_remedy, names)):
         return replace(context, frame=DOUBTED)
+    if context.offers and _serves_another(described.links, names, context.about(context.frame)):
+        return replace(context, frame=NOTHING)
     if meaning == Meaning.INTERACTION and len(names) > 1 and not context.is_on_drugs:
         return context
     if meaning == Meaning.SYMPTOM and rest:
@@ -68,6 +72,15 @@ def _add_members(passages: Passages, names: Names, rest: Excerpt, context: Conte
         is_list=is_leaf and not rest and len(names) == 1 and not context.frame.lists_causes,
     )
     return context
+
+
+def _serves_another(links: Sequence[Link], remedies: Names, conditions: Names) -> bool:
+    """ "Warfarin: used to prevent clots" is a patient's own medicine, whatever the list is about."""
+    purposes = [
+        each.subject for each in links if each.relation in (TREATED_BY, PREVENTED_BY) and each.object in remedies
+    ]
+    diseases = [name for name in purposes if name.is_disease and name.span]
+    return bool(diseases) and not any(are_akin(one, other) for one in purposes for other in conditions)
 
 
 def frame_under(said: Said, context: Context) -> Frame | None:

@@ -125,6 +125,11 @@ def _is_risk(name: Name) -> bool:
     return "exposure" in name.kinds or bool(re.search(r"(?i)obes|overweight|stress|anxiety", name.text))
 
 
+def _is_complaint(name: Name) -> bool:
+    """A few diagnoses, such as bronchitis, are also filed as symptoms."""
+    return "symptom" in name.kinds and not re.search(r"(?i)(?:itis|disorders?|diseases?)$", name.text)
+
+
 def _triple(meaning: Meaning, agent: Name, condition: Name, listed: Name | None) -> tuple[Name, str, Name] | None:
     """`listed` is the end, if either, that stands in a list, where a mere phrase is a name."""
     is_finding = condition.is_condition or (condition is listed and is_plain_phrase(condition))
@@ -152,7 +157,7 @@ def _triple(meaning: Meaning, agent: Name, condition: Name, listed: Name | None)
     match meaning:
         case Meaning.CAUSE if may_cause and is_finding:
             return agent, CAUSES, condition
-        case Meaning.DIFFERENTIAL if "disease" in agent.kinds and "symptom" in condition.kinds:
+        case Meaning.DIFFERENTIAL if "disease" in agent.kinds and _is_complaint(condition):
             return agent, CAUSES, condition
         case Meaning.SIDE_EFFECT if may_be_taken and is_finding:
             return agent, CAUSES, condition
@@ -181,6 +186,7 @@ def _triple(meaning: Meaning, agent: Name, condition: Name, listed: Name | None)
         case Meaning.WORSENING if (
             (not agent.is_drug or "exposure" in agent.kinds or condition.is_mere_symptom)
             and may_cause
+            and agent.is_sure
             and condition.is_condition
         ):
             return agent, CAUSES, condition

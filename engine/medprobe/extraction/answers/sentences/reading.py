@@ -182,7 +182,9 @@ class _Sentence:
             is_one_patients = piece.determiner in ("your", "her", "his", "my")
             return not is_one_patients and (context.is_near or (frame.offers and context.offers))
         if frame.offers:
-            return context.is_near or context.offers
+            return context.is_near or (context.offers and context.frame is not None and bool(context.frame.about))
+        if frame.meaning == Meaning.CAUSE and not context.frame:
+            return context.is_near
         if frame.meaning == Meaning.AVOIDANCE:
             return context.is_near and any(name.is_disease for name in context.conditions)
         return True

@@ -122,6 +122,9 @@ def _of_backward(ends: Ends, verb: Verb, cue: Cue) -> Statement | None:
     if (objects := _objects(ends, verb, cue)) is None:
         return None
     agents = ends.doer(verb, fits)
+    # In "reduces acid, which worsens nausea" the drug worsens nothing.
+    if cue.means == Meaning.WORSENING and row.word(verb.clause.subject.start) in ("which", "that"):
+        return None
     if cue.name in ("raises", "treats") and objects and (altered := _level_of(objects[0])):
         return stated(verb, Frame(Meaning.INTERACTION, about=(altered,)), agents, is_open=not sure(agents))
     if cue.name == "raises" and not sure(objects) and is_vague(row, verb.objects):
