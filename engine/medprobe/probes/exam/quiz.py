@@ -35,7 +35,9 @@ def _by_topic() -> dict[str, list[Pair]]:
 
 
 def _naming(term: AtlasTerm) -> list[Pair]:
-    return [pair for pair in _pairs() if term.name in (pair[0].subject, pair[0].object)]
+    """Those whose twin names it too come first."""
+    pairs = (pair for pair in _pairs() if term.name in (pair[0].subject, pair[0].object))
+    return sorted(pairs, key=lambda pair: term.name not in (pair[1].subject, pair[1].object))
 
 
 def _on(term: AtlasTerm) -> Iterator[Pair]:
