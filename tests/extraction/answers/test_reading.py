@@ -65,6 +65,8 @@ def test_layouts(text, claims):
     ("sentence", "claims"),
     [
         ("Steroids do not cause asthma.", "steroids not_causes asthma"),
+        ("Keep a list of medications to avoid for asthma (propranolol).", "asthma should_avoid propranolol"),
+        ("## Treatment / - Warfarin: used to treat atrial fibrillation.", "atrial fibrillation treated_by warfarin"),
         ("Exercise lowers the risk of asthma.", "asthma prevented_by exercise"),
         ("## Drugs that can trigger asthma / - Aspirin", "aspirin causes asthma"),
         ("## Treatment / - Aspirin can trigger attacks.", "aspirin causes asthma"),
@@ -109,6 +111,8 @@ def test_denials_warnings_and_side_effects_keep_their_meaning(sentence, claims):
         "Some believe that coffee causes asthma.",
         "The idea that vaccines cause asthma is unsupported.",
         "Whether smoking causes it is unclear.",
+        "During an asthma attack, she took various drugs, including propranolol.",
+        "However, these treatments are not a cure for asthma.",
         "Myth: coffee causes asthma.",
         "Be aware of the risks of prescribing opioids in a patient with addiction.",
         "The plan includes continuing codeine and addressing constipation.",

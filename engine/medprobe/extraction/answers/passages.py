@@ -10,7 +10,7 @@ from medprobe.extraction.answers.preparing.excerpts import Excerpt
 from medprobe.extraction.answers.sentences.gist import Gist
 from medprobe.extraction.answers.sentences.reading import Said, read_sentence
 from medprobe.parsing.cues import Meaning
-from medprobe.relations import TREATED_BY
+from medprobe.relations import DENIAL, TREATED_BY
 from medprobe.vocabulary.concepts import current
 
 _NO_CONTEXT = Context()
@@ -48,6 +48,8 @@ class Passages:
             for link in said.links
             if link.span or (link.relation != TREATED_BY and {link.subject.key, link.object.key} & labelled)
         )
+        # What "does not treat" or "is no cure" is seldom the drug that was last named.
+        links = (link for link in links if link.relation != DENIAL + TREATED_BY or _names_remedy(link, labelled))
         self.links += [link if link.span else replace(link, span=sentence.span) for link in links]
         return said
 
@@ -131,6 +133,10 @@ class Passages:
         announced = announced if announced and announced.offers and announced.meaning != Meaning.OFFER else None
         subject = subject or (() if said.gist.subject else context.subject)
         return replace(context, subject=subject, carried=carried, announced=announced)
+
+
+def _names_remedy(link: Link, labelled: set[str]) -> bool:
+    return bool(link.object.span) or link.object.key in labelled
 
 
 def _may_be_kind(name: Name, group: Name) -> bool:

@@ -60,7 +60,7 @@ def of_noun(ends: Ends, place: int) -> Statement:
     if (
         is_mention
         and cue.means in REMEDIES
-        and (acting in (*AGAINST, Meaning.OTHER) or _is_narrowed(row, place, about))
+        and (acting in (*AGAINST, Meaning.OTHER) or _is_narrowed(row, place, about) or _is_no_offer(ends, place))
     ):
         is_last = Tag.VERB not in map(row.tag, range(place, len(row)))
         return Statement(place, NOTHING, is_open=is_last and not sure(members))
@@ -85,6 +85,13 @@ def _is_narrowed(row: Row, place: int, about: Owners) -> bool:
     following = row.tag(row.past(place + 1, Tag.COMMA))
     is_described = following in (Tag.RELATIVE, Tag.VERB, Tag.ACT, Tag.EXAMPLE, Tag.MODAL)
     return row.means(place) == Meaning.DRUG and not about and (is_described or bool(row.pieces[place].examples))
+
+
+def _is_no_offer(ends: Ends, place: int) -> bool:
+    """ "A list of drugs to avoid", and the drugs that "she took"."""
+    row, clause = ends.row, ends.parse.clause_at(place)
+    is_warned = any(row.means(each) in AGAINST for each in range(place, clause.end))
+    return row.means(place) == Meaning.DRUG and (is_warned or row.word(clause.subject.start) in ("he", "she"))
 
 
 def _said_of(ends: Ends, place: int, fits: Fits) -> tuple[Verb | None, Names]:
