@@ -58,7 +58,7 @@ def test_a_run_survives_a_page_change_and_its_nodes_and_edges_open(tmp_path):
         expect(page.get_by_text("Up to 44 questions")).to_be_visible()
         concept.fill("Asthma")  # with no Enter
         page.get_by_role("button", name="Draw graph").click()
-        expect(page.get_by_role("button", name="Stop")).to_be_visible()
+        expect(page.get_by_test_id("stMain").get_by_role("button", name="Stop")).to_be_visible()
         settle(page)
         canvas = graph_frame(page).content_frame.locator("canvas").element_handle()
         place = canvas.bounding_box()
